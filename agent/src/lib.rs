@@ -5,11 +5,12 @@
 
 pub mod answer;
 pub mod check;
+mod child;
 pub mod conversation;
 mod editing;
-pub mod editor;
 pub mod engines;
 mod error;
+mod json;
 pub mod library;
 pub mod manual;
 pub mod ops;

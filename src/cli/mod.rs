@@ -16,6 +16,7 @@ mod history;
 mod hits;
 mod import;
 mod index;
+mod keyboard;
 mod link;
 mod manual;
 mod mcp;

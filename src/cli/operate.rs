@@ -5,15 +5,26 @@ use std::sync::Arc;
 use notegraph_agent::ops::{self, Call, Caller, Service};
 use notegraph_vault::history::Applied;
 use serde_json::Value;
+use tokio::runtime::Runtime;
 
 use super::output::notice;
 use super::{Context, Outcome, Result, changes, chat};
 
 /// The result of the operation `name`. Ctrl-C cancels it.
 pub(super) fn call(context: &Context, name: &str, arguments: Value) -> Result<Value> {
-    let call = Call::new(Service::new(Arc::new(context.text_engine()?)), Caller::person());
+    call_on(&chat::runtime()?, Service::new(Arc::new(context.text_engine()?)), name, arguments)
+}
+
+/// [`call`], for a command that has the vault open already.
+pub(super) fn call_on(
+    runtime: &Runtime,
+    service: Arc<Service>,
+    name: &str,
+    arguments: Value,
+) -> Result<Value> {
+    let call = Call::new(service, Caller::person());
     let (cancel, operation) = (call.cancel.clone(), ops::operation(name)?);
-    Ok(chat::runtime()?.block_on(chat::stoppable(&cancel, operation.call(call, arguments)))?)
+    Ok(runtime.block_on(chat::stoppable(&cancel, operation.call(call, arguments)))?)
 }
 
 /// Runs an operation that writes, and lists its files.

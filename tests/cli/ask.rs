@@ -1,6 +1,7 @@
 //! `ask`, `conversations` and the set-up of chat models.
 
-use std::io::Read;
+use std::io::{Read, Write};
+use std::net::TcpListener;
 use std::process::Stdio;
 
 use notegraph_agent::provider::Turn;
@@ -79,6 +80,58 @@ fn an_answer_streams_and_its_conversation_survives_a_kill() {
     assert!(server.requests()[1].contains(QUESTION));
 }
 
+/// The address of a provider that sends one sentence, drops the connection and stops listening.
+fn dying_provider() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut stream = listener.accept().unwrap().0;
+        drop(listener);
+        stream.read_exact(&mut [0]).unwrap();
+        let event = "data: {\"choices\":[{\"delta\":{\"content\":\"Marta\"}}]}\n\n";
+        write!(
+            stream,
+            "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n{:x}\r\n{event}\r\n",
+            event.len()
+        )
+        .unwrap();
+    });
+    url
+}
+
+#[test]
+fn a_provider_that_dies_in_mid_reply_is_named_and_the_conversation_goes_on() {
+    for (command, retries, code) in
+        [("ask", "0", "provider_cut_stream"), ("agent", "1", "provider_unreachable")]
+    {
+        let sandbox = Sandbox::new(&FILES);
+        let server =
+            ScriptedServer::start([Step::text("It holds sixty litres [S1]."), Step::text("In Leeds [S1].")]);
+        sandbox.run(&["config", "set", "chat.retries", retries]);
+        assert_eq!(sandbox.run(&with_chat(&server, &[command, QUESTION])).code, 0);
+
+        let url = dying_provider();
+        let ran = sandbox.run(&[
+            command,
+            "-c",
+            "Who bought the kiln?",
+            "--chat",
+            "compatible:test",
+            "--chat-url",
+            &url,
+        ]);
+        let is_clear =
+            [code, &url, "broke off its reply", "hint"].iter().all(|part| ran.stderr.contains(part));
+        assert!(ran.code == 2 && is_clear && !ran.stdout.contains("Marta"), "{ran:?}");
+
+        assert_eq!(sandbox.run(&with_chat(&server, &[command, "-c", "Where was the kiln bought?"])).code, 0);
+        let kept = sandbox.json(&["conversations", "export", "last"]);
+        let answers: Vec<_> = kept["exchanges"].as_array().unwrap().iter().map(|it| &it["answer"]).collect();
+        assert_eq!(answers, ["It holds sixty litres [S1].", "", "In Leeds [S1]."]);
+        assert!(server.requests()[1].contains("Who bought the kiln?"));
+    }
+}
+
 #[test]
 fn the_prompt_changes_model_and_conversations_are_managed() {
     let (sandbox, server) = (
@@ -151,19 +204,21 @@ fn a_picture_is_sent_unless_it_is_hidden() {
     let sandbox = Sandbox::new(&[
         FILES[0],
         (".notegraphignore", "Private/\n"),
-        ("pot.png", "pot"),
-        ("Private/me.png", "me"),
+        ("pot.png", "GIF89a"),
+        ("Private/me.png", "GIF89a me"),
     ]);
     let server = ScriptedServer::start([Step::text("A brown teapot with a cane handle.")]);
-    assert_eq!(
-        sandbox.run(&with_chat(&server, &["ask", "What is this?", "--image", "Private/me.png"])).code,
-        2
-    );
+    std::fs::File::create(sandbox.root().join("huge.png")).unwrap().set_len((20 << 20) + 1).unwrap();
+    for (file, cause) in [("Private/me.png", "hidden"), ("huge.png", "20 MiB"), ("Kiln.md", "not a picture")]
+    {
+        let ran = sandbox.run(&with_chat(&server, &["ask", "What is this?", "--image", file]));
+        assert!(ran.code == 2 && ran.stderr.contains(cause), "{ran:?}");
+    }
     assert_eq!(
         sandbox.json(&with_chat(&server, &["ask", "What is this?", "--image", "pot.png"]))["problems"],
         serde_json::json!([])
     );
-    assert!(server.requests()[0].contains("data:image/png;base64,cG90"));
+    assert!(server.requests()[0].contains("data:image/gif;base64,R0lGODlh"), "its bytes tell its type");
 }
 
 #[test]

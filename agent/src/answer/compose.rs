@@ -3,12 +3,12 @@
 use super::grounding::{Grounds, check_answer};
 use super::{Answer, AnswerEvent, Answerer, OnEvent};
 use crate::check::{Checked, Problem, finished_length};
-use crate::conversation::{Conversation, Entry, Prompt};
+use crate::conversation::{Conversation, Entry, Prompt, TurnEvent};
 use crate::provider::{ChatModel, Failure, FailureKind, Reply, Stop};
 use crate::{Error, Result};
 
 /// How any model that is shown sources is told to cite them, in the forms that the check reads.
-pub const CITING: &str = "\
+pub(crate) const CITING: &str = "\
 - End every sentence that states something from the notes with the id of its source, like this [S1]. Cite only ids that you were given.
 - Copy numbers, names and quotations exactly. Link a note only if it is among the sources.
 - If the sources do not hold the answer, say so in one sentence that ends with [no source].
@@ -23,8 +23,11 @@ You answer questions from a person's own notes. Passages from the notes come wit
 /// How many faults a model is shown. A draft with more needs writing again, not patching.
 const MAX_LISTED: usize = 12;
 
+/// What the person is told while a model repairs its answer.
+pub(crate) const REPAIRING: &str = "The draft failed the citation check. Asking for a repair.";
+
 /// The message that asks a model to mend what the check found.
-pub fn repair_request(problems: &[Problem]) -> String {
+pub(crate) fn repair_request(problems: &[Problem]) -> String {
     let listed: Vec<String> = problems
         .iter()
         .take(MAX_LISTED)
@@ -48,9 +51,7 @@ impl Answerer {
         let (first, mut checked) = self.draft(model, conversation, on_event).await?;
         let (mut usage, mut stop) = (first.usage, first.stop);
         if !checked.problems.is_empty() {
-            on_event(AnswerEvent::Restart {
-                reason: "The draft failed the citation check. Asking for a repair.".into(),
-            });
+            on_event(AnswerEvent::Restart { reason: REPAIRING.into() });
             conversation.push(Entry::Feedback(repair_request(&checked.problems)))?;
             match self.draft(model, conversation, on_event).await {
                 Ok((second, repaired)) => {
@@ -89,8 +90,8 @@ impl Answerer {
         let prompt = Prompt { model, system: &system, tools: &[], visible: &visible, cancel: &self.cancel };
         let grounds = Grounds::of(&self.engine, conversation);
         let (mut draft, mut passed) = (String::new(), Some(0));
-        let mut relay = |event| {
-            let Some(event) = AnswerEvent::of(event) else { return };
+        let mut relay = |event: TurnEvent| {
+            let event = AnswerEvent::from(event);
             let mut may_end_sentence = false;
             match &event {
                 AnswerEvent::Text { text } => {

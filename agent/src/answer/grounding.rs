@@ -6,6 +6,7 @@ use notegraph_query::Engine;
 use notegraph_query::evidence::{Evidence, EvidenceRequest, Source};
 use notegraph_vault::Resolved;
 
+use super::Editor;
 use crate::Result;
 use crate::check::{Check, Checked, Closeness, cited_ids};
 use crate::conversation::{Conversation, Entry, Question};
@@ -13,10 +14,11 @@ use crate::conversation::{Conversation, Entry, Question};
 /// Gathers evidence for the next question of `conversation`, under that conversation's ids.
 ///
 /// The [`Question`] that shows it to a model is returned for the caller to push.
-pub async fn gather(
+pub(crate) async fn gather(
     engine: &Arc<Engine>,
     conversation: &mut Conversation,
     mut request: EvidenceRequest,
+    editor: Option<&Editor>,
 ) -> Result<(Evidence, Question)> {
     for entry in conversation.entries() {
         match entry {
@@ -29,6 +31,10 @@ pub async fn gather(
         }
     }
     let text = request.question.trim().to_owned();
+    let open = editor.and_then(|editor| editor.open(engine.vault()));
+    if let Some(open) = &open {
+        request.question = open.widen(&text);
+    }
     let mut evidence = blocking(engine, move |engine| engine.evidence(&request)).await?;
     conversation.adopt(&mut evidence.sources)?;
     let mut context = vec![evidence.context.clone()];
@@ -39,18 +45,21 @@ pub async fn gather(
     if !evidence.found {
         context.push("The search found nothing close to this question.".into());
     }
-    let question = Question {
+    let mut question = Question {
         text,
         sources: evidence.sources.iter().map(|source| source.id.clone()).collect(),
         context: context.join("\n").trim().to_owned(),
         notes: evidence.context_notes.clone(),
         ..Question::default()
     };
+    if let Some(open) = open {
+        open.show(&mut question);
+    }
     Ok((evidence, question))
 }
 
 /// Checks `text` as an answer to the latest question of `conversation`.
-pub async fn check_answer(
+pub(crate) async fn check_answer(
     engine: &Arc<Engine>,
     conversation: &Conversation,
     text: &str,

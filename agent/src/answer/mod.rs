@@ -4,6 +4,8 @@
 //! Invariant: the text that is returned and stored has been checked, and its faults are marked.
 
 mod compose;
+mod editor;
+mod event;
 mod grounding;
 mod summaries;
 #[cfg(test)]
@@ -17,15 +19,15 @@ use notegraph_vault::Resolved;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::compose::{CITING, repair_request};
-pub(crate) use self::grounding::blocking;
-pub use self::grounding::{check_answer, gather};
+pub(crate) use self::compose::{CITING, REPAIRING, repair_request};
+pub use self::editor::{Editor, EditorCommand};
+pub use self::event::{AnswerEvent, OnEvent};
+pub(crate) use self::grounding::{blocking, check_answer, gather};
 pub use self::summaries::TopicSummary;
 use crate::Result;
 use crate::check::{Problem, cited_ids};
-use crate::conversation::{Conversation, Entry, Question, TurnEvent};
-use crate::editor::{self, Editor};
-use crate::provider::{CancellationToken, ChatModel, Delta, Image, Usage};
+use crate::conversation::{Conversation, Entry, Question};
+use crate::provider::{CancellationToken, ChatModel, Image, Usage};
 
 /// A question for the vault.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -76,59 +78,6 @@ pub struct Answer {
     pub conversation: Option<String>,
 }
 
-/// What happens while an answer is made. The [`Answer`] at the end replaces any text shown before.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum AnswerEvent {
-    /// The evidence is gathered.
-    Evidence {
-        /// The passages, under their ids in this conversation.
-        sources: Vec<Source>,
-    },
-    /// More of the draft, not yet checked.
-    Text {
-        /// The new words.
-        text: String,
-    },
-    /// More of the draft has passed the check.
-    Passed {
-        /// The sentences that follow those passed before.
-        text: String,
-    },
-    /// More of the model's reasoning.
-    Thinking {
-        /// The new words.
-        text: String,
-    },
-    /// The draft is void, and another follows.
-    Restart {
-        /// Why.
-        reason: String,
-    },
-    /// One of [`Answer::notices`].
-    Notice {
-        /// What the person should know.
-        text: String,
-    },
-}
-
-impl AnswerEvent {
-    fn of(event: TurnEvent) -> Option<Self> {
-        Some(match event {
-            TurnEvent::Notice(text) => Self::Notice { text },
-            TurnEvent::Delta(Delta::Text { text }) => Self::Text { text },
-            TurnEvent::Delta(Delta::Thinking { text }) => Self::Thinking { text },
-            TurnEvent::Delta(Delta::Retry { reason, .. }) => {
-                Self::Restart { reason: format!("{reason}. Trying again.") }
-            }
-            TurnEvent::Delta(Delta::Calling { .. }) => return None,
-        })
-    }
-}
-
-/// Told each [`AnswerEvent`].
-pub type OnEvent<'a> = &'a mut (dyn FnMut(AnswerEvent) + Send);
-
 /// Answers questions about one vault.
 #[derive(Clone)]
 pub struct Answerer {
@@ -169,7 +118,7 @@ impl Answerer {
             ..request.evidence.clone()
         };
         let (evidence, mut question) =
-            editor::gather(request.editor.as_ref(), &self.engine, conversation, wanted).await?;
+            gather(&self.engine, conversation, wanted, request.editor.as_ref()).await?;
         let hidden = self.hidden_references(&request.evidence.question, &evidence);
         warnings(&evidence, &hidden).into_iter().for_each(|text| tell(AnswerEvent::Notice { text }));
         question.images.clone_from(&request.images);
@@ -178,30 +127,28 @@ impl Answerer {
         // Other notes are no answer to a question about a hidden one.
         let is_barred = !hidden.is_empty();
         let has_material = !evidence.sources.is_empty() || has_history || !request.images.is_empty();
-        let mut answer = match self.model.as_deref().filter(|_| has_material && !is_barred) {
-            Some(model) => {
-                tell(AnswerEvent::Evidence { sources: evidence.sources.clone() });
-                conversation.push(Entry::Question(question))?;
+        let is_answered = !is_barred && if self.model.is_some() { has_material } else { evidence.found };
+        let mut answer = if is_answered {
+            conversation.push(Entry::Question(question))?;
+            tell(AnswerEvent::Evidence {
+                sources: evidence.sources.clone(),
+                conversation: conversation.saved_id(),
+            });
+            if let Some(model) = self.model.as_deref() {
                 self.compose(model, conversation, &mut tell).await?
-            }
-            None if evidence.found && !is_barred => {
-                tell(AnswerEvent::Evidence { sources: evidence.sources.clone() });
-                conversation.push(Entry::Question(question))?;
+            } else {
                 let quoted = evidence.clone();
                 Answer {
                     answer: blocking(&self.engine, move |engine| engine.quote(&quoted)).await?,
                     ..Answer::default()
                 }
             }
-            None => {
-                let notes = if is_barred { Vec::new() } else { evidence.nearest() };
-                let text = if is_barred { refusal(&hidden) } else { nothing_found(&evidence) };
-                conversation.push(Entry::Question(Question {
-                    notes: notes.clone(),
-                    ..Question::new(question.text)
-                }))?;
-                Answer { answer: text, nearest: notes, ..Answer::default() }
-            }
+        } else {
+            let notes = if is_barred { Vec::new() } else { evidence.nearest() };
+            let text = if is_barred { refusal(&hidden) } else { nothing_found(&evidence) };
+            conversation
+                .push(Entry::Question(Question { notes: notes.clone(), ..Question::new(question.text) }))?;
+            Answer { answer: text, nearest: notes, ..Answer::default() }
         };
         // That a note is hidden is for the person to know, and not for a later model.
         let kept = if is_barred {
@@ -223,11 +170,7 @@ impl Answerer {
             let earlier: Vec<Source> = earlier.filter_map(|id| conversation.source(id)).cloned().collect();
             answer.sources = [evidence.sources, earlier].concat();
         }
-        Ok(Answer {
-            notices,
-            conversation: conversation.is_saved().then(|| conversation.id().into()),
-            ..answer
-        })
+        Ok(Answer { notices, conversation: conversation.saved_id(), ..answer })
     }
 
     /// Evidence takes well under half of a small context.

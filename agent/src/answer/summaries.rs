@@ -69,7 +69,7 @@ impl Answerer {
             ..EvidenceRequest::new("an overview of my notes")
         };
         let mut conversation = Conversation::unsaved();
-        let (evidence, question) = gather(&self.engine, &mut conversation, request).await?;
+        let (evidence, question) = gather(&self.engine, &mut conversation, request, None).await?;
         let mut basis: Vec<&str> = members
             .iter()
             .chain(evidence.sources.iter().map(|source| &source.text))

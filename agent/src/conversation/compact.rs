@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use notegraph_indexer::estimate_tokens;
 use serde::{Deserialize, Serialize};
 
-use super::{Conversation, Entry, Record};
+use super::{Conversation, Entry, Record, Visible};
 use crate::Result;
 use crate::provider::Message;
 
@@ -45,6 +45,16 @@ pub(super) fn tokens_of(messages: &[Message]) -> usize {
 }
 
 impl Conversation {
+    /// Leaves out old passages and tool results now, without waiting for the context to fill.
+    /// Returns about how many tokens the history took before, and takes after.
+    pub fn compact_now(&mut self, visible: Visible) -> Result<(usize, usize)> {
+        let hidden = self.hidden_notes(visible);
+        let before = tokens_of(&self.messages(&hidden, self.compaction));
+        let compaction = Compaction { thin: self.entries.len(), ..self.compaction };
+        self.record(Record::Compaction(compaction))?;
+        Ok((before, tokens_of(&self.messages(&hidden, compaction))))
+    }
+
     /// Shrinks the history to `target` tokens, or as near as it can. Returns whether it shrank.
     pub(super) fn compact(&mut self, hidden: &BTreeSet<String>, target: usize) -> Result<bool> {
         let size = |compaction| tokens_of(&self.messages(hidden, compaction));

@@ -13,6 +13,11 @@ const THINNED: &str = "This result was removed to save space. Call the tool agai
 const NO_ANSWER: &str = "(This answer is not available.)";
 
 impl Conversation {
+    /// Every note whose text or name has come up, where it is now.
+    pub fn notes(&self) -> BTreeSet<String> {
+        self.hidden_notes(&|_| false)
+    }
+
     /// The notes that this conversation has drawn on and that the gate now refuses.
     pub(super) fn hidden_notes(&self, visible: Visible) -> BTreeSet<String> {
         let notes: BTreeSet<&str> = self.entries.iter().flat_map(|stamped| self.notes_of(stamped)).collect();

@@ -8,7 +8,6 @@
 mod compact;
 mod entry;
 mod history;
-mod notes;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -95,9 +94,9 @@ impl Conversation {
         &self.id
     }
 
-    /// Whether it is on disk.
-    pub fn is_saved(&self) -> bool {
-        self.log.is_some()
+    /// Its id, if it is on disk and so can be resumed.
+    pub fn saved_id(&self) -> Option<String> {
+        self.log.is_some().then(|| self.id.clone())
     }
 
     /// Gives it a name, by which it can also be resumed.
@@ -195,6 +194,9 @@ impl Conversation {
             let written = written.and_then(|()| if is_synced { log.sync_data() } else { Ok(()) });
             self.log = (written.is_ok() || !is_new).then_some(log);
             written.map_err(notegraph_vault::Error::io("write", path))?;
+            if matches!(&record, Record::Entry(stamped) if matches!(stamped.entry, Entry::Question(_))) {
+                store::mark_as_last(&self.id, path);
+            }
         }
         self.apply(record);
         Ok(())

@@ -11,6 +11,8 @@ use crate::stored::{check_format, open_log, read_if_present, whole_lines};
 use crate::{Error, Result};
 
 const EXTENSION: &str = ".jsonl";
+/// The name for the conversation that was last asked in, and the file that holds its id.
+const LAST: &str = "last";
 
 /// The saved conversations of one vault. They are the person's: no tool is given them.
 #[derive(Clone, Debug)]
@@ -89,11 +91,12 @@ impl Conversations {
     /// What the person typed is only ever compared with what is there, never made into a path.
     fn find(&self, name: &str) -> Result<String> {
         let name = name.trim();
-        if self.ids()?.iter().any(|id| id == name) {
-            return Ok(name.to_owned());
+        let marked = (name == LAST).then(|| fs::read_to_string(self.folder.join(LAST)).ok()).flatten();
+        if let Some(id) = self.ids()?.into_iter().find(|id| id == marked.as_deref().unwrap_or(name)) {
+            return Ok(id);
         }
         let all = self.list("")?;
-        let latest = all.first().filter(|_| name == "last").map(|summary| summary.id.clone());
+        let latest = all.first().filter(|_| name == LAST).map(|summary| summary.id.clone());
         let mut ids: Vec<String> = all
             .into_iter()
             .filter(|summary| fold(&summary.name) == fold(name))
@@ -117,6 +120,11 @@ impl Conversations {
         }
         Ok(conversation)
     }
+}
+
+/// Times would pick an older conversation once the clock is set back. Without the mark, they still serve.
+pub(super) fn mark_as_last(id: &str, path: &Path) {
+    let _ = fs::write(path.with_file_name(LAST), id);
 }
 
 /// The system lifts this lock when its process dies, so a crash leaves none behind.

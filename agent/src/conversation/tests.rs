@@ -227,3 +227,20 @@ async fn a_cancelled_turn_leaves_only_its_question() {
     let stopped = conversation.next_turn(prompt, &mut |_| cancel.cancel()).await;
     assert_eq!((stopped.unwrap_err().code(), conversation.entries().count()), ("cancelled", 1));
 }
+
+#[test]
+fn the_last_conversation_is_known_whatever_the_clock_said() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = Conversations::at(folder.path());
+    let [early, late] = ["Early", "Late"].map(|text| {
+        let mut conversation = saved.create();
+        conversation.push(Entry::Question(Question::new(text))).unwrap();
+        conversation.id().to_owned()
+    });
+    let file = folder.path().join(format!("conversations/{early}.jsonl"));
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace(r#""at":"2"#, r#""at":"3"#))
+        .unwrap();
+    assert_eq!(saved.list("").unwrap()[0].id, early);
+    assert_eq!(saved.delete("last").unwrap().id, late);
+    assert_eq!(saved.transcript("last").unwrap().summary.id, early);
+}

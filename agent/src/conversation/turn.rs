@@ -26,7 +26,11 @@ pub struct Prompt<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TurnEvent {
     /// The model said more.
-    Delta(Delta),
+    Text(String),
+    /// It reasoned more.
+    Thinking(String),
+    /// The turn starts again for this reason, and its words so far are void.
+    Restart(String),
     /// Something that the person should be told.
     Notice(String),
 }
@@ -69,7 +73,13 @@ impl Conversation {
                 tools: tools.to_vec(),
             };
             self.withheld = hidden;
-            let mut on_delta = |delta| on_event(TurnEvent::Delta(delta));
+            let mut on_delta = |delta| {
+                on_event(match delta {
+                    Delta::Text { text } => TurnEvent::Text(text),
+                    Delta::Thinking { text } => TurnEvent::Thinking(text),
+                    Delta::Retry { reason, .. } => TurnEvent::Restart(format!("{reason}. Trying again.")),
+                })
+            };
             match cancel
                 .run_until_cancelled(model.complete(&request, &mut on_delta))
                 .await

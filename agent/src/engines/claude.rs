@@ -1,9 +1,10 @@
 //! Claude Code.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, count, event, servers, text};
-use crate::provider::Usage;
+use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, event, servers};
+use crate::json::{items, text};
+use crate::provider::anthropic_usage;
 
 pub(super) const KIND: Kind = Kind {
     name: "claude",
@@ -40,47 +41,37 @@ fn launch(launch: &Launch) -> Invocation {
     .flag("--resume", launch.session)
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
     let (delta, usage) = (&event["event"]["delta"], &event["usage"]);
-    match text(&event["type"]).as_str() {
+    match text(&event["type"]) {
         "system" if event["subtype"] == "init" => {
-            let own = items(&event["tools"]).map(text).filter(|tool| FILE_AND_SHELL.contains(&tool.as_str()));
+            let own = items(&event["tools"]).iter().map(text).filter(|tool| FILE_AND_SHELL.contains(tool));
             let failed = items(&event["mcp_servers"])
+                .iter()
                 .filter(|server| server["name"] == SERVER && server["status"] == "failed");
             let failed = failed.map(|_| Heard::Failed("it could not start notegraph's MCP server".into()));
-            own.map(Heard::OwnTool)
+            own.map(|tool| Heard::OwnTool(tool.into()))
                 .chain(failed)
-                .chain([Heard::Session(text(&event["session_id"]))])
+                .chain([Heard::Session(text(&event["session_id"]).into())])
                 .collect()
         }
-        "stream_event" if delta["type"] == "text_delta" => vec![Heard::Text(text(&delta["text"]))],
+        "stream_event" if delta["type"] == "text_delta" => vec![Heard::Text(text(&delta["text"]).into())],
         "stream_event" if delta["type"] == "thinking_delta" => {
-            vec![Heard::Thinking(text(&delta["thinking"]))]
+            vec![Heard::Thinking(text(&delta["thinking"]).into())]
         }
         "assistant" => items(&event["message"]["content"])
-            .filter_map(|block| match (text(&block["type"]).as_str(), text(&block["name"])) {
-                ("text", _) => Some(Heard::Message(text(&block["text"]))),
-                ("tool_use", name) if FILE_AND_SHELL.contains(&name.as_str()) => Some(Heard::OwnTool(name)),
+            .iter()
+            .filter_map(|block| match (text(&block["type"]), text(&block["name"])) {
+                ("text", _) => Some(Heard::Message(text(&block["text"]).into())),
+                ("tool_use", name) if FILE_AND_SHELL.contains(&name) => Some(Heard::OwnTool(name.into())),
                 _ => None,
             })
             .collect(),
         "result" if event["is_error"] == true => {
-            vec![Heard::Failed(text(if event["result"].is_string() {
-                &event["result"]
-            } else {
-                &event["subtype"]
-            }))]
+            vec![Heard::Failed(event["result"].as_str().unwrap_or(text(&event["subtype"])).into())]
         }
-        "result" => {
-            let cached = count(&usage["cache_read_input_tokens"]);
-            let input = count(&usage["input_tokens"]) + count(&usage["cache_creation_input_tokens"]) + cached;
-            vec![Heard::Usage(Usage { input, output: count(&usage["output_tokens"]), cached })]
-        }
+        "result" => vec![Heard::Usage(anthropic_usage(usage))],
         _ => Vec::new(),
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, count, event, text};
+use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, event};
+use crate::json::{count, text};
 use crate::provider::Usage;
 
 pub(super) const KIND: Kind = Kind {
@@ -44,18 +45,18 @@ fn launch(launch: &Launch) -> Invocation {
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
     let (item, usage) = (&event["item"], &event["usage"]);
-    vec![match (text(&event["type"]).as_str(), text(&item["type"]).as_str()) {
-        ("thread.started", _) => Heard::Session(text(&event["thread_id"])),
+    vec![match (text(&event["type"]), text(&item["type"])) {
+        ("thread.started", _) => Heard::Session(text(&event["thread_id"]).into()),
         (_, own @ ("command_execution" | "file_change" | "web_search")) => Heard::OwnTool(own.into()),
-        ("item.completed", "agent_message") => Heard::Message(text(&item["text"])),
-        ("item.completed", "reasoning") => Heard::Thinking(text(&item["text"])),
+        ("item.completed", "agent_message") => Heard::Message(text(&item["text"]).into()),
+        ("item.completed", "reasoning") => Heard::Thinking(text(&item["text"]).into()),
         ("turn.completed", _) => Heard::Usage(Usage {
             input: count(&usage["input_tokens"]),
             output: count(&usage["output_tokens"]),
             cached: count(&usage["cached_input_tokens"]),
         }),
         // A bare `error` also announces a retry; one that is fatal ends in this.
-        ("turn.failed", _) => Heard::Failed(text(&event["error"]["message"])),
+        ("turn.failed", _) => Heard::Failed(text(&event["error"]["message"]).into()),
         _ => return Vec::new(),
     }]
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, count, event, servers, text};
+use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, event, servers};
+use crate::json::{count, text};
 use crate::provider::Usage;
 
 pub(super) const KIND: Kind = Kind {
@@ -45,14 +46,14 @@ fn launch(launch: &Launch) -> Invocation {
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
     let (tool, stats) = (text(&event["tool_name"]), &event["stats"]);
-    vec![match text(&event["type"]).as_str() {
-        "init" => Heard::Session(text(&event["session_id"])),
+    vec![match text(&event["type"]) {
+        "init" => Heard::Session(text(&event["session_id"]).into()),
         "message" if event["role"] == "assistant" && event["delta"] == true => {
-            Heard::Text(text(&event["content"]))
+            Heard::Text(text(&event["content"]).into())
         }
-        "message" if event["role"] == "assistant" => Heard::Message(text(&event["content"])),
-        "tool_use" if !tool.starts_with(&format!("mcp_{SERVER}_")) => Heard::OwnTool(tool),
-        "result" if event["status"] == "error" => Heard::Failed(text(&event["error"]["message"])),
+        "message" if event["role"] == "assistant" => Heard::Message(text(&event["content"]).into()),
+        "tool_use" if !tool.starts_with(&format!("mcp_{SERVER}_")) => Heard::OwnTool(tool.into()),
+        "result" if event["status"] == "error" => Heard::Failed(text(&event["error"]["message"]).into()),
         "result" => Heard::Usage(Usage {
             input: count(&stats["input_tokens"]),
             output: count(&stats["output_tokens"]),

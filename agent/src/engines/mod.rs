@@ -12,21 +12,20 @@ mod claude;
 mod codex;
 mod custom;
 mod gemini;
+mod installed;
 mod model;
 mod opencode;
 mod process;
 pub mod relay;
 
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use notegraph_vault::{Home, Vault};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use notegraph_vault::Vault;
 use serde_json::{Value, json};
 
+use self::installed::examine;
+pub use self::installed::{Listed, list};
 use crate::ops::Failure;
 use crate::provider::{ChatModel, Metered, Usage};
 
@@ -36,7 +35,6 @@ const KINDS: [&Kind; 6] =
 const SERVER: &str = "notes";
 /// How long an engine is told to wait for a tool, which may be waiting for the person.
 const TOOL_SECONDS: u64 = 24 * 60 * 60;
-const VERSION_PATIENCE: Duration = Duration::from_secs(20);
 
 /// How to run one coding agent.
 struct Kind {
@@ -101,96 +99,6 @@ impl Invocation {
 /// A line as JSON; null if it is anything else, since engines also print banners.
 fn event(line: &str) -> Value {
     serde_json::from_str(line).unwrap_or_default()
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
-}
-
-/// The `[engines]` section of the settings.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Settings {
-    /// The names of the engines that may run unconfined, between commas.
-    allow_unconfined: String,
-    /// The custom engine's command: words, or a JSON list of them.
-    custom: String,
-}
-
-/// An engine as it stands on this machine.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Listed {
-    /// What to choose it by.
-    pub name: &'static str,
-    /// Its program, if that is installed.
-    pub program: Option<PathBuf>,
-    /// Its version, if that was asked for and it gave one.
-    pub version: Option<String>,
-    /// Why choosing it would fail. Without its version, only a missing program is known.
-    pub problem: Option<Failure>,
-    #[serde(skip)]
-    args: Vec<String>,
-}
-
-/// Every engine. With `versions`, each installed one is run with `--version`.
-pub async fn list(home: &Home, versions: bool) -> Result<Vec<Listed>, Failure> {
-    let settings: Settings = home.settings()?.section("engines")?;
-    Ok(futures::future::join_all(KINDS.map(|kind| examine(kind, &settings, versions))).await)
-}
-
-async fn examine(kind: &'static Kind, settings: &Settings, with_version: bool) -> Listed {
-    let (name, is_custom) = (kind.name, kind.program.is_empty());
-    let mut args = if is_custom { custom::words(&settings.custom) } else { vec![kind.program.to_owned()] };
-    let program = (!args.is_empty()).then(|| args.remove(0)).and_then(|program| which(&program));
-    let mut listed = Listed { name, program, version: None, problem: None, args };
-    let Some(program) = &listed.program else {
-        let problem =
-            Failure::new("engine_missing", format!("the engine `{name}` is not installed"), kind.install);
-        return Listed { problem: Some(problem), ..listed };
-    };
-    if !with_version {
-        return listed;
-    }
-    listed.version = if is_custom { None } else { version(program).await };
-    let numbers: Vec<u64> =
-        listed.version.iter().flat_map(|version| version.split('.')).flat_map(str::parse).collect();
-    let is_allowed =
-        kind.launch.is_some() && settings.allow_unconfined.split(',').any(|allowed| allowed.trim() == name);
-    listed.problem = (kind.unconfined)(&numbers).filter(|_| !is_allowed).map(|reason| {
-        let hint = match kind.launch {
-            Some(_) => format!(
-                "it could read hidden notes; to accept that, run `notegraph config set engines.allow_unconfined {name}`"
-            ),
-            None => "choose another engine".to_owned(),
-        };
-        Failure::new("engine_unconfined", format!("the engine `{name}` cannot be confined: {reason}"), hint)
-    });
-    listed
-}
-
-/// A relative folder in `PATH` is passed over: the current folder is often the vault.
-fn which(program: &str) -> Option<PathBuf> {
-    let folders: Vec<_> = std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect();
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
-    let named = folders
-        .iter()
-        .flat_map(|folder| endings.iter().map(move |end| folder.join(format!("{program}{end}"))));
-    std::iter::once(PathBuf::from(program)).chain(named).find(|file| file.is_absolute() && file.is_file())
-}
-
-async fn version(program: &Path) -> Option<String> {
-    let mut command = tokio::process::Command::new(program);
-    command.arg("--version").current_dir(program.parent()?).stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(VERSION_PATIENCE, command.output()).await.ok()?.ok()?;
-    let printed = String::from_utf8_lossy(&output.stdout);
-    printed
-        .split(|c: char| !c.is_ascii_digit() && c != '.')
-        .find(|word| word.contains('.') && word.len() > 2)
-        .map(Into::into)
 }
 
 /// The engine `NAME` or `NAME:MODEL`, if it is installed and may run.

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, count, event, text};
+use super::{Heard, Invocation, Kind, Launch, SERVER, TOOL_SECONDS, event};
+use crate::json::{count, text};
 use crate::provider::Usage;
 
 pub(super) const KIND: Kind = Kind {
@@ -42,11 +43,13 @@ fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
     let part = &event["part"];
     let (tool, tokens) = (text(&part["tool"]), &part["tokens"]);
-    vec![match text(&event["type"]).as_str() {
-        "step_start" => Heard::Session(text(&event["sessionID"])),
-        "text" => Heard::Message(text(&part["text"])),
+    vec![match text(&event["type"]) {
+        "step_start" => Heard::Session(text(&event["sessionID"]).into()),
+        "text" => Heard::Message(text(&part["text"]).into()),
         // `invalid` is how it reports a call that it could not make.
-        "tool_use" if !tool.starts_with(&format!("{SERVER}_")) && tool != "invalid" => Heard::OwnTool(tool),
+        "tool_use" if !tool.starts_with(&format!("{SERVER}_")) && tool != "invalid" => {
+            Heard::OwnTool(tool.into())
+        }
         "step_finish" => {
             let cached = count(&tokens["cache"]["read"]);
             Heard::Usage(Usage {

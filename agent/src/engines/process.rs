@@ -8,7 +8,7 @@ use std::time::Duration;
 use notegraph_vault::{create_private_dir, decode, write_private};
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
-use tokio::process::{Child, ChildStdout, Command};
+use tokio::process::{Child, ChildStdout};
 
 use super::relay::{Listener, Relay};
 use super::{Kind, Launch};
@@ -74,16 +74,16 @@ impl Program {
         };
         let invocation = self.kind.launch.map(|invoke| invoke(&launch)).ok_or(io::ErrorKind::Unsupported)?;
         invocation.files.iter().try_for_each(|(name, json)| write(name, json.to_string().as_bytes()))?;
-        let mut command = Command::new(&self.file);
+        let mut command = crate::child::command(&self.file);
         command.args(&self.args).args(&invocation.args).current_dir(&folder).envs(invocation.env);
-        command.env("PWD", &folder).env_remove("OLDPWD").env_remove("NOTEGRAPH_VAULT");
+        command.env("PWD", &folder).env_remove("OLDPWD");
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(std::fs::File::create(folder.join(ERRORS))?);
         #[cfg(unix)]
         command.process_group(0);
-        let mut child = command.kill_on_drop(true).spawn()?;
+        let mut child = command.spawn()?;
         let (mut stdin, stdout) =
             child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         // An engine that does not read its prompt has failed, and says so in its own way.

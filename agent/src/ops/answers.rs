@@ -1,15 +1,19 @@
-//! Evidence, answers, conversations and the choice of a model.
+//! Evidence, answers, and saving one as a note.
 
 use notegraph_query::TopicsRequest;
-use notegraph_vault::Home;
+use notegraph_query::evidence::Source;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Deserialize;
 
-use super::{Audience, Call, Events, Failure, Nothing, Operation};
+use super::conversations::saved;
+use super::{Audience, Call, Events, Failure, Operation, Risk};
 use crate::answer::{AnswerEvent, Answerer, AskRequest, blocking};
-use crate::conversation::{Conversation, Conversations, Summary};
-use crate::provider::{self, ChatChoice, Setup};
+use crate::conversation::Conversation;
+use crate::editing::{self, Edited, link_citations};
+use crate::provider::{self, ChatChoice};
+
+/// How much of a question names the note that its answer is saved in.
+const NAME_CHARS: usize = 80;
 
 #[derive(Deserialize, JsonSchema)]
 struct Ask {
@@ -30,49 +34,32 @@ struct Summarize {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Search {
-    /// Words that a conversation must hold.
-    #[serde(default)]
-    search: String,
+struct SaveAnswer {
+    /// What was asked.
+    question: String,
+    /// The answer, as `ask` gave it.
+    answer: String,
+    /// The sources that came with it.
+    sources: Vec<Source>,
+    /// Where to save it; a name is made from the question if left out.
+    path: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Listed {
-    /// The latest first.
-    conversations: Vec<Summary>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Named {
-    /// The conversation's id or name.
-    conversation: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Rename {
-    /// The conversation's id or name.
-    conversation: String,
-    /// Its new name.
-    name: String,
-}
-
-fn home(call: &Call) -> &Home {
-    call.engine().vault().home()
-}
-
-fn saved(call: &Call) -> Conversations {
-    Conversations::at(call.engine().vault().data_dir())
+pub(super) fn all() -> Vec<Operation> {
+    let save = "Save an answer as a note that links its sources.";
+    let save = Operation::blocking("save_answer", Audience::Person, save, save_answer).risking(Risk::Add);
+    vec![evidence(), ask(), summarize_topic(), save]
 }
 
 fn answerer(call: &Call, choice: &ChatChoice) -> Result<Answerer, Failure> {
     Ok(Answerer {
         engine: call.engine().clone(),
-        model: provider::connect(home(call), choice)?,
+        model: provider::connect(call.engine().vault().home(), choice)?,
         cancel: call.cancel.clone(),
     })
 }
 
-pub(super) fn evidence() -> Operation {
+fn evidence() -> Operation {
     let description = "Gather the passages that answer a question, across notes, in one call. Start here for any \
         question about the vault, \"what did I write last week\" and \"what are my notes about\" included. Cite \
         them by id, as [S1]. If not `found`, the vault may hold no answer.";
@@ -83,7 +70,7 @@ pub(super) fn evidence() -> Operation {
 }
 
 /// It is the person's, because it spends their tokens, may name an endpoint, and says when a note is hidden.
-pub(super) fn ask() -> Operation {
+fn ask() -> Operation {
     let description =
         "Answer a question from the vault, with checked citations: by the chosen model, or else by quoting.";
     Operation::streaming(
@@ -102,84 +89,7 @@ pub(super) fn ask() -> Operation {
     )
 }
 
-pub(super) fn conversations() -> Operation {
-    Operation::blocking(
-        "conversations",
-        Audience::Person,
-        "List or search the saved conversations.",
-        |call, Search { search }| Ok(Listed { conversations: saved(call).list(&search)? }),
-    )
-}
-
-pub(super) fn conversation() -> Operation {
-    let description = "Read a conversation's questions and answers.";
-    Operation::blocking("conversation", Audience::Person, description, |call, Named { conversation }| {
-        Ok(saved(call).transcript(&conversation)?)
-    })
-}
-
-pub(super) fn rename_conversation() -> Operation {
-    Operation::blocking(
-        "rename_conversation",
-        Audience::Person,
-        "Name a conversation.",
-        |call, Rename { conversation, name }| {
-            let mut conversation = saved(call).open(&conversation)?;
-            conversation.rename(&name)?;
-            Ok(conversation.transcript().summary)
-        },
-    )
-}
-
-pub(super) fn delete_conversation() -> Operation {
-    let description = "Delete a conversation for good.";
-    Operation::blocking(
-        "delete_conversation",
-        Audience::Person,
-        description,
-        |call, Named { conversation }| Ok(saved(call).delete(&conversation)?),
-    )
-}
-
-pub(super) fn chat_status() -> Operation {
-    let description = "The chosen chat model, the providers on offer, and the tokens spent with each model.";
-    Operation::blocking("chat_status", Audience::Person, description, |call, Nothing {}| {
-        let settings: provider::ChatSettings = home(call).settings()?.section("chat")?;
-        Ok(
-            json!({"model": settings.model, "url": settings.url, "providers": provider::PROVIDERS, "tokens": provider::totals(home(call))?}),
-        )
-    })
-}
-
-pub(super) fn chat_models() -> Operation {
-    Operation::streaming(
-        "chat_models",
-        Audience::Person,
-        "List a provider's models.",
-        |call, setup: Setup, _: Events<()>| async move { Ok(json!({"models": setup.models(home(&call)).await?})) },
-    )
-}
-
-pub(super) fn set_up_chat() -> Operation {
-    let description =
-        "Try a chat model and, if it answers, make it the default. The model `none` goes back to quoting.";
-    Operation::streaming(
-        "set_up_chat",
-        Audience::Person,
-        description,
-        |call, setup: Setup, _: Events<()>| async move {
-            let trial = if setup.choice.chat.as_deref() == Some("none") {
-                None
-            } else {
-                Some(setup.test(home(&call)).await?)
-            };
-            setup.save(home(&call))?;
-            Ok(json!({"trial": trial}))
-        },
-    )
-}
-
-pub(super) fn summarize_topic() -> Operation {
+fn summarize_topic() -> Operation {
     let description = "A cited overview of a topic by the chosen model, kept until the topic changes.";
     Operation::streaming(
         "summarize_topic",
@@ -194,4 +104,27 @@ pub(super) fn summarize_topic() -> Operation {
                 .await?)
         },
     )
+}
+
+fn save_answer(
+    call: &Call,
+    SaveAnswer { question, answer, sources, path }: SaveAnswer,
+) -> Result<Edited, Failure> {
+    if answer.trim().is_empty() {
+        return Err(Failure::new("nothing_to_do", "there is no answer to save", "ask something first"));
+    }
+    let words = question.split(|c: char| !c.is_alphanumeric() && !"'’-,".contains(c));
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let name: String = name.chars().take(NAME_CHARS).collect();
+    let path = path.unwrap_or_else(|| format!("Answers/{}", name.trim_end()));
+    let vault = call.engine().vault();
+    let text = link_citations(vault, &path, &answer, &sources);
+    let text = format!("> {}\n\n{text}", question.trim().replace('\n', "\n> "));
+    // A model wrote these words, so a remote embed or a script among them needs approval as ever.
+    let mut call = call.clone();
+    let run = editing::run_of(&call, &format!("Save the answer as {path}"))?;
+    call.caller.role = super::Role::Tool;
+    call.caller.access = run.access;
+    call.part = Some(editing::Part { name: "a saved answer".into(), claims: None });
+    editing::write(&call, "", |draft| Ok(draft.create(&path, &text).map(drop)?))
 }

@@ -19,7 +19,23 @@ struct AboutClass {
     class: String,
 }
 
-pub(super) fn topics() -> Operation {
+pub(super) fn all() -> Vec<Operation> {
+    vec![
+        topics(),
+        neighbors(),
+        path(),
+        links(),
+        backlinks(),
+        orphans(),
+        broken(),
+        export(),
+        class(),
+        ontology(),
+        cycles(),
+    ]
+}
+
+fn topics() -> Operation {
     let description = "What the vault is about: groups of notes that belong together, largest first. \
         Name a `topic` with `levels` 2 for its subtopics; `search` and `list` take its id as a filter.";
     Operation::blocking("topics", Audience::Models, description, |call, request| {
@@ -30,7 +46,7 @@ pub(super) fn topics() -> Operation {
     .tool_omits(&["fresh", "central", "overview", "bridges", "unsorted"])
 }
 
-pub(super) fn neighbors() -> Operation {
+fn neighbors() -> Operation {
     let description = "The notes that a note links to or is linked from (`direction` `in`: its backlinks), \
         with the sentence that makes each link.";
     Operation::blocking("neighbors", Audience::Models, description, |call, request| {
@@ -40,7 +56,7 @@ pub(super) fn neighbors() -> Operation {
     .tool_omits(&["title", "kinds"])
 }
 
-pub(super) fn path() -> Operation {
+fn path() -> Operation {
     let description = "A shortest chain of links between two notes; empty if there is none.";
     Operation::blocking("path", Audience::Scripts, description, |call, request| {
         Ok(call.engine().path(&request)?)
@@ -48,56 +64,56 @@ pub(super) fn path() -> Operation {
     .tool_omits(&["relations", "direction", "kinds", "all_targets"])
 }
 
-pub(super) fn links() -> Operation {
+fn links() -> Operation {
     let description = "The links in a note, those to attachments and to missing notes too.";
     Operation::blocking("links", Audience::Scripts, description, |call, AboutNote { note }| {
         Ok(call.engine().links(&note)?)
     })
 }
 
-pub(super) fn backlinks() -> Operation {
+fn backlinks() -> Operation {
     let description = "The links to a note or an attachment.";
     Operation::blocking("backlinks", Audience::Scripts, description, |call, AboutNote { note }| {
         Ok(call.engine().backlinks(&note)?)
     })
 }
 
-pub(super) fn orphans() -> Operation {
+fn orphans() -> Operation {
     let description = "The notes with no link to or from another.";
     Operation::blocking("orphans", Audience::Scripts, description, |call, Nothing {}| {
         Ok(call.engine().orphans()?)
     })
 }
 
-pub(super) fn broken() -> Operation {
+fn broken() -> Operation {
     let description = "The links that lead nowhere.";
     Operation::blocking("broken", Audience::Scripts, description, |call, Nothing {}| {
         Ok(call.engine().broken_links()?)
     })
 }
 
-pub(super) fn export() -> Operation {
+fn export() -> Operation {
     let description = "The graph, or a part of it, as the text of a file.";
     Operation::blocking("export", Audience::Scripts, description, |call, request| {
         Ok(call.engine().export_graph(&request)?)
     })
 }
 
-pub(super) fn class() -> Operation {
+fn class() -> Operation {
     let description = "The notes of a class and of its subclasses.";
     Operation::blocking("class", Audience::Scripts, description, |call, AboutClass { class }| {
         Ok(call.engine().class_members(&class)?)
     })
 }
 
-pub(super) fn ontology() -> Operation {
+fn ontology() -> Operation {
     let description = "The classes and typed relations that the vault uses.";
     Operation::blocking("ontology", Audience::Scripts, description, |call, Nothing {}| {
         Ok(call.engine().ontology()?)
     })
 }
 
-pub(super) fn cycles() -> Operation {
+fn cycles() -> Operation {
     let description = "The loops in hierarchies of typed relations.";
     Operation::blocking("cycles", Audience::Scripts, description, |call, Nothing {}| {
         Ok(call.engine().cycles()?)

@@ -7,12 +7,14 @@ mod agent;
 mod answers;
 mod app;
 mod call;
+mod conversations;
 mod detached;
 mod documents;
 mod edits;
 mod failure;
 mod graph;
 mod library;
+mod models;
 mod notes;
 mod operation;
 mod outside;
@@ -36,45 +38,23 @@ pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// Every operation, in the order in which they are listed.
 pub fn operations() -> &'static [Operation] {
     static ALL: LazyLock<Vec<Operation>> = LazyLock::new(|| {
-        vec![
-            notes::search(),
-            answers::evidence(),
-            notes::read(),
-            notes::list(),
-            notes::similar(),
-            notes::duplicates(),
-            graph::neighbors(),
-            graph::topics(),
-            graph::path(),
-            graph::links(),
-            graph::backlinks(),
-            graph::orphans(),
-            graph::broken(),
-            graph::export(),
-            graph::class(),
-            graph::ontology(),
-            graph::cycles(),
-            upkeep::status(),
-            upkeep::left_out(),
-            upkeep::why(),
-            answers::ask(),
-            answers::conversations(),
-            answers::conversation(),
-            answers::rename_conversation(),
-            answers::delete_conversation(),
-            answers::summarize_topic(),
-            answers::chat_status(),
-            answers::chat_models(),
-            answers::set_up_chat(),
-        ]
-        .into_iter()
-        .chain(
-            [documents::all(), edits::all(), runs::all(), agent::all(), library::all(), outside::all()]
-                .into_iter()
-                .flatten(),
-        )
-        .chain([app::all(), detached::all()].into_iter().flatten())
-        .collect()
+        let subjects = [
+            notes::all,
+            answers::all,
+            graph::all,
+            upkeep::all,
+            conversations::all,
+            models::all,
+            documents::all,
+            edits::all,
+            runs::all,
+            agent::all,
+            library::all,
+            outside::all,
+            app::all,
+            detached::all,
+        ];
+        subjects.into_iter().flat_map(|all| all()).collect()
     });
     &ALL
 }

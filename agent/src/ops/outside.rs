@@ -48,5 +48,11 @@ pub(super) fn all() -> Vec<Operation> {
             .risking(Risk::Add),
         Operation::blocking("speak", Scripts, "Read a note aloud into an attachment.", media::speak)
             .risking(Risk::Add),
+        Operation::blocking(
+            "say",
+            Person,
+            "Read a few sentences of a note aloud, and write nothing.",
+            media::say,
+        ),
     ]
 }

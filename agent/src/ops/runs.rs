@@ -1,6 +1,5 @@
 //! History, approval, undo and redo.
 
-use notegraph_query::evidence::Source;
 use notegraph_vault::Vault;
 use notegraph_vault::edit::{FileDiff, Viewer};
 use notegraph_vault::history::{Applied, Proposal, Run, Summary};
@@ -9,10 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Audience, Call, Failure, Nothing, Operation, Risk};
-use crate::editing::{self, Edited, PERSON, catch_up, link_citations};
-
-/// How much of a question names the note that its answer is saved in.
-const NAME_CHARS: usize = 80;
+use crate::editing::{PERSON, catch_up};
 
 #[derive(Deserialize, JsonSchema)]
 struct Filter {
@@ -96,18 +92,6 @@ struct Travel {
     file: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct SaveAnswer {
-    /// What was asked.
-    question: String,
-    /// The answer, as `ask` gave it.
-    answer: String,
-    /// The sources that came with it.
-    sources: Vec<Source>,
-    /// Where to save it; a name is made from the question if left out.
-    path: Option<String>,
-}
-
 impl ShownProposal {
     /// The person is told that a hidden note's links are repaired, but its text stays off every wire.
     pub(crate) fn of(vault: &Vault, run: &Run, proposal: Proposal) -> Result<Self, Failure> {
@@ -187,29 +171,6 @@ fn indexed(call: &Call, mut applied: Applied) -> Result<Applied, Failure> {
     Ok(applied)
 }
 
-fn save_answer(
-    call: &Call,
-    SaveAnswer { question, answer, sources, path }: SaveAnswer,
-) -> Result<Edited, Failure> {
-    if answer.trim().is_empty() {
-        return Err(Failure::new("nothing_to_do", "there is no answer to save", "ask something first"));
-    }
-    let words = question.split(|c: char| !c.is_alphanumeric() && !"'’-,".contains(c));
-    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let name: String = name.chars().take(NAME_CHARS).collect();
-    let path = path.unwrap_or_else(|| format!("Answers/{}", name.trim_end()));
-    let vault = call.engine().vault();
-    let text = link_citations(vault, &path, &answer, &sources);
-    let text = format!("> {}\n\n{text}", question.trim().replace('\n', "\n> "));
-    // A model wrote these words, so a remote embed or a script among them needs approval as ever.
-    let mut call = call.clone();
-    let run = editing::run_of(&call, &format!("Save the answer as {path}"))?;
-    call.caller.role = super::Role::Tool;
-    call.caller.access = run.access;
-    call.part = Some(editing::Part { name: "a saved answer".into(), claims: None });
-    editing::write(&call, "", |draft| Ok(draft.create(&path, &text).map(drop)?))
-}
-
 pub(super) fn all() -> Vec<Operation> {
     use Audience::{Person, Scripts};
     vec![
@@ -247,12 +208,5 @@ pub(super) fn all() -> Vec<Operation> {
             indexed(call, call.engine().vault().history().redo(run.as_deref(), file.as_deref())?)
         })
         .risking(Risk::Change),
-        Operation::blocking(
-            "save_answer",
-            Person,
-            "Save an answer as a note that links its sources.",
-            save_answer,
-        )
-        .risking(Risk::Add),
     ]
 }

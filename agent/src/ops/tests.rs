@@ -71,3 +71,11 @@ async fn events_come_before_the_result_and_a_panic_is_a_failure() {
         Operation::blocking::<Nothing, ()>("broken", Audience::Person, "", |_, _| panic!("on purpose"));
     assert_eq!(broken.call(call, Value::Null).await.unwrap_err().code, "internal");
 }
+
+#[tokio::test]
+async fn a_result_that_would_flood_a_model_is_refused() {
+    let scratch = Scratch::new(&[]);
+    let flood = Operation::blocking("flood", Audience::Models, "", |_, Nothing {}| Ok("a".repeat(99_999)));
+    let refused = flood.call_as_tool(call(&scratch, Caller::person()), Value::Null).await;
+    assert_eq!(refused.unwrap_err().code, "result_too_large");
+}

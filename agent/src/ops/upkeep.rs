@@ -18,7 +18,11 @@ struct LiveStatus {
     problems: Vec<Failure>,
 }
 
-pub(super) fn status() -> Operation {
+pub(super) fn all() -> Vec<Operation> {
+    vec![status(), left_out(), why()]
+}
+
+fn status() -> Operation {
     let description =
         "Count the indexed notes and the passages that wait for a vector, and say what holds them up.";
     Operation::blocking("status", Audience::Scripts, description, |call, Nothing {}| live_status(call))
@@ -33,14 +37,14 @@ fn live_status(call: &Call) -> Result<LiveStatus, Failure> {
     Ok(LiveStatus { index: call.engine().status()?, watching, problems })
 }
 
-pub(super) fn left_out() -> Operation {
+fn left_out() -> Operation {
     let description = "List the files that are hidden or could not be read, each with the reason.";
     Operation::blocking("left_out", Audience::Person, description, |call, Nothing {}| {
         Ok(call.engine().left_out()?)
     })
 }
 
-pub(super) fn why() -> Operation {
+fn why() -> Operation {
     let description = "Explain why a file is hidden or skipped, or ranks where it does for a query.";
     Operation::blocking("why", Audience::Person, description, |call, request| {
         Ok(call.engine().why(&request)?)

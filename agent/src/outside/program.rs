@@ -22,12 +22,12 @@ pub(super) struct Program {
 
 impl Program {
     pub fn command(&self) -> Command {
-        Command::new(self.name)
+        crate::child::command(self.name)
     }
 
     /// Runs it to its end, whatever its status. Dropping the future kills it.
     pub async fn output(&self, command: &mut Command, input: &[u8]) -> Result<Output> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
                 Failure::new(MISSING, format!("`{}` is not installed", self.name), self.install)

@@ -1,26 +1,19 @@
 //! Requests to a service that the person chose, and the reading of any reply.
 
-use std::error::Error;
-
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 
 use super::Result;
 use crate::ops::Failure;
-use crate::provider::Key;
+use crate::provider::{self, FailureKind, Key};
 
 const REPLY_BYTES: usize = 64 << 20;
+/// How often a passing fault is tried again.
+const RETRIES: u32 = 3;
 
-/// Names the root cause, and not the address, which may hold a key or a note's words.
 pub(super) fn unreachable(host: &str, error: reqwest::Error) -> Failure {
-    let error = error.without_url();
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-    let cause = cause.map(ToString::to_string).unwrap_or_default();
-    Failure::new(
-        "unreachable",
-        format!("cannot reach {host}: {cause}"),
-        "check the address and the connection",
-    )
+    let message = format!("cannot reach {host}: {}", provider::Failure::from_network(error).detail);
+    Failure::new("unreachable", message, "check the address and the connection")
 }
 
 /// The body of a reply, unless it is longer than `limit` bytes.
@@ -43,30 +36,38 @@ pub(super) async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>
     Ok(bytes)
 }
 
-/// Sends a request that carries `key` to the service `name`, and puts a refusal into plain words.
-pub(super) async fn send(name: &str, request: RequestBuilder, key: Option<&Key>) -> Result<Vec<u8>> {
-    let response = request.send().await.map_err(|error| unreachable(name, error))?;
-    let status = response.status();
-    let bytes = body(response, REPLY_BYTES).await?;
-    if status.is_success() {
-        return Ok(bytes);
-    }
-    let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-    let places = ["/error/message", "/error/detail", "/detail/error", "/error", "/detail", "/message"];
-    let said = places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap_or_default();
-    let said = key.map_or_else(|| said.to_owned(), |key| said.replace(key.expose(), "[key]"));
-    let is_spent = reply.to_string().to_lowercase().contains("quota");
-    let (code, what, hint) = match status.as_u16() {
-        403 if name == "searxng" => {
-            ("provider_refused", "refuses JSON", "add json to search.formats in its settings")
+/// Sends a request that carries `key` to the service `name`. Passing refusals are waited out, since a
+/// long recording or note takes many requests and is lost with any one of them.
+pub(super) async fn send(
+    name: &str,
+    request: impl Fn() -> RequestBuilder,
+    key: Option<&Key>,
+) -> Result<Vec<u8>> {
+    let mut retries = 0;
+    loop {
+        let response = request().send().await.map_err(|error| unreachable(name, error))?;
+        if response.status().is_success() {
+            return body(response, REPLY_BYTES).await;
         }
-        401 | 403 => ("provider_key", "did not accept the key", "check the key"),
-        429 if !is_spent => ("provider_busy", "gets too many requests", "try again in a moment"),
-        402 | 429 | 432 | 433 => ("provider_quota", "says that your quota is spent", "check your plan there"),
-        _ => ("provider_refused", "refused the request", "check the settings, or try again later"),
-    };
-    let message = format!("{name} {what} ({}) {said:.300}", status.as_u16());
-    Err(Failure::new(code, message.trim_end(), hint))
+        let refusal = provider::Failure::from_response(response).await.at(name, key.map(Key::expose));
+        match refusal.pause_after(retries).filter(|_| retries < RETRIES) {
+            Some(pause) => tokio::time::sleep(pause).await,
+            None => return Err(Failure::new(refusal.code(), refusal.to_string(), remedy(&refusal))),
+        }
+        retries += 1;
+    }
+}
+
+fn remedy(refusal: &provider::Failure) -> &'static str {
+    match refusal.kind {
+        FailureKind::Unauthorized if refusal.origin == "searxng" => {
+            "it takes no key, but needs json among search.formats in its settings"
+        }
+        FailureKind::Unauthorized => "check the key",
+        FailureKind::Quota => "check your plan there",
+        FailureKind::RateLimited | FailureKind::Unavailable => "try again in a moment",
+        _ => "check the settings, or try again later",
+    }
 }
 
 /// The failure for a reply that lacks `what` was asked for.

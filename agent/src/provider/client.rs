@@ -8,14 +8,10 @@ use reqwest::{Client, RequestBuilder, Response};
 use serde_json::Value;
 
 use super::frames::Frames;
+use super::http::client_builder;
 use super::sink::Sink;
 use super::wire::{Call, Wire, model_names, wire};
 use super::{ChatModel, ChatRequest, Delta, Endpoint, Failure, FailureKind, Key, Message, Replay, Reply};
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const FIRST_PAUSE: Duration = Duration::from_millis(400);
-/// A server that asks for a longer pause is reported, not waited for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// A model at an [`Endpoint`]. Making one sends nothing.
 pub struct HttpModel {
@@ -28,28 +24,13 @@ pub struct HttpModel {
     stream_usage: AtomicBool,
 }
 
-/// A client for `url` that follows no redirect, and if `is_direct` takes no proxy.
-pub(crate) fn client_builder(url: &reqwest::Url, is_direct: bool) -> reqwest::ClientBuilder {
-    let builder = Client::builder()
-        .user_agent(concat!("notegraph/", env!("CARGO_PKG_VERSION")))
-        // A redirect would carry the key and the notes to a host that nobody chose.
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT);
-    match (is_direct, url.scheme()) {
-        // Reading the system's certificates takes longer than gathering the evidence.
-        (true, "http") => builder.no_proxy().tls_certs_only([]),
-        (true, _) => builder.no_proxy(),
-        _ => builder,
-    }
-}
-
 impl HttpModel {
     /// Prepares a client for `endpoint`.
     pub fn new(endpoint: Endpoint) -> Result<Self, Failure> {
         let builder = client_builder(&endpoint.url, endpoint.is_loopback()).read_timeout(endpoint.timeout);
         Ok(Self {
             id: format!("{}:{}", endpoint.provider.name, endpoint.model),
-            client: builder.build().map_err(network_failure)?,
+            client: builder.build().map_err(Failure::from_network)?,
             wire: wire(endpoint.provider.protocol),
             stream: AtomicBool::new(true),
             stream_usage: AtomicBool::new(true),
@@ -87,11 +68,10 @@ impl HttpModel {
             let pause = if self.give_up_refused_option(&failure) {
                 Duration::ZERO
             } else {
-                let backoff = FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(6)) * (0.5 + fastrand::f64()));
-                let pause = failure.retry_after.unwrap_or(backoff);
-                if !failure.is_passing() || retries == self.endpoint.retries || pause > LONGEST_PAUSE {
+                let Some(pause) = failure.pause_after(retries).filter(|_| retries < self.endpoint.retries)
+                else {
                     return Err(failure);
-                }
+                };
                 retries += 1;
                 pause
             };
@@ -146,7 +126,7 @@ impl HttpModel {
         while !frames.done {
             let events = match response.chunk().await {
                 Ok(Some(chunk)) => frames.push(&chunk)?,
-                Err(error) if sink.stop.is_none() => return Err(network_failure(error)),
+                Err(error) if sink.stop.is_none() => return Err(Failure::from_network(error)),
                 Ok(None) | Err(_) => {
                     frames.done = true;
                     frames.finish()?.into_iter().collect()
@@ -163,19 +143,12 @@ impl HttpModel {
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let request = self.wire.authorize(request, self.endpoint.key.as_ref().map(Key::expose));
-        let response = request.send().await.map_err(network_failure)?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
+        let response = self.endpoint.authorize(request).send().await.map_err(Failure::from_network)?;
+        if response.status().is_success() {
+            Ok(response)
+        } else {
+            Err(Failure::from_response(response).await)
         }
-        if status.is_redirection() {
-            return Err(Failure::new(FailureKind::NotFound, "it redirects, and redirects are not followed"));
-        }
-        let retry_after = response.headers().get("retry-after").and_then(|value| pause(value.to_str().ok()?));
-        let body = response.text().await.unwrap_or_default();
-        let failure = Failure::from_response(status.as_u16(), &body);
-        Err(Failure { retry_after: retry_after.filter(|_| failure.is_passing()), ..failure })
     }
 
     fn locate(&self, failure: Failure) -> Failure {
@@ -200,26 +173,4 @@ impl ChatModel for HttpModel {
     ) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(self.complete_with_retries(request, on_delta))
     }
-}
-
-/// Reads `Retry-After`, which is seconds or a date.
-fn pause(header: &str) -> Option<Duration> {
-    let until =
-        || Some(jiff::Timestamp::now().duration_until(jiff::fmt::rfc2822::parse(header).ok()?.timestamp()));
-    let seconds = header.trim().parse().ok().or_else(|| Some(until()?.as_secs_f64()))?;
-    Duration::try_from_secs_f64(f64::max(seconds, 0.0)).ok()
-}
-
-fn network_failure(error: reqwest::Error) -> Failure {
-    if error.is_timeout() && !error.is_connect() {
-        return Failure::new(FailureKind::Timeout, "nothing arrived in the time allowed");
-    }
-    let kind = if error.is_connect() || error.is_builder() {
-        FailureKind::Unreachable
-    } else {
-        FailureKind::CutStream
-    };
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    Failure::new(kind, causes.last().map(ToString::to_string).unwrap_or_default())
 }

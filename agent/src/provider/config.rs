@@ -4,10 +4,11 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use notegraph_vault::Home;
-use reqwest::Url;
+use reqwest::{RequestBuilder, Url};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::wire::wire;
 use super::{Key, KeySource, Keys, Protocol, Provider};
 use crate::{Error, Result};
 
@@ -195,6 +196,11 @@ impl Endpoint {
         self.url.host_str() == Some("localhost") || ip_address(&self.url).is_some_and(|ip| ip.is_loopback())
     }
 
+    /// Adds the key to a request, as this provider wants it.
+    pub(crate) fn authorize(&self, request: RequestBuilder) -> RequestBuilder {
+        wire(self.provider.protocol).authorize(request, self.key.as_ref().map(Key::expose))
+    }
+
     /// The address of `path`, which may carry a query of its own.
     pub(crate) fn join(&self, path: &str) -> Url {
         let (path, query) = path.split_once('?').map_or((path, None), |(path, query)| (path, Some(query)));
@@ -212,7 +218,8 @@ fn split_spec(spec: &str) -> Result<(&'static Provider, &str)> {
     Ok((provider, model.trim()))
 }
 
-fn ip_address(url: &Url) -> Option<IpAddr> {
+/// The address, if the host is written as one.
+pub(crate) fn ip_address(url: &Url) -> Option<IpAddr> {
     url.host_str()?.trim_matches(['[', ']']).parse().ok()
 }
 

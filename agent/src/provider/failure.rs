@@ -6,6 +6,9 @@ use serde_json::Value;
 
 /// The longest part of a server's complaint that is repeated.
 const MAX_DETAIL_CHARS: usize = 500;
+const FIRST_PAUSE: Duration = Duration::from_millis(400);
+/// A server that asks for a longer pause is reported, not waited for.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// The kinds of failure that call for different remedies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,16 +86,20 @@ impl FailureKind {
             "exceed_context_size",
             "request_too_large",
         ];
-        const QUOTA: &[&str] = &["insufficient_quota", "spend_limit", "credit balance"];
+        // The word "quota" tells nothing: Gemini and Brave also use it of a limit that lasts a moment.
+        const QUOTA: &[&str] =
+            &["insufficient_quota", "spend_limit", "credit balance", "perday", "quota_limited"];
         let body = body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         match status {
             _ if says(QUOTA) => Self::Quota,
             Some(429) => Self::RateLimited,
             _ if says(OVERFLOW) => Self::Overflow,
-            _ if says(&["api_key_invalid", "authentication_error"]) => Self::Unauthorized,
+            _ if says(&["api_key_invalid", "authentication_error", "subscription_token_invalid"]) => {
+                Self::Unauthorized
+            }
             Some(401 | 403) => Self::Unauthorized,
-            Some(402) => Self::Quota,
+            Some(402 | 432 | 433) => Self::Quota,
             Some(404) => Self::NotFound,
             Some(413) => Self::Overflow,
             Some(408 | 500..) => Self::Unavailable,
@@ -110,11 +117,15 @@ impl Failure {
         Self { kind, origin: "the model".into(), detail: detail.into(), retry_after: None }
     }
 
-    /// Reads the body of an HTTP error.
-    pub(super) fn from_response(status: u16, body: &str) -> Self {
-        let message = serde_json::from_str(body).ok().as_ref().and_then(message_of);
-        let detail = format!("{} (HTTP {status})", message.as_deref().unwrap_or(body).trim());
-        Self::new(FailureKind::classify(Some(status), body), detail.trim_start())
+    /// Reads the body of an HTTP error, whose header may have `asked` for a pause.
+    pub(super) fn from_status(status: u16, body: &str, asked: Option<Duration>) -> Self {
+        let reply: Value = serde_json::from_str(body).unwrap_or_default();
+        let detail = format!("{} (HTTP {status})", message_of(&reply).as_deref().unwrap_or(body).trim());
+        let failure = Self::new(FailureKind::classify(Some(status), body), detail.trim_start());
+        Self {
+            retry_after: asked.or_else(|| retry_delay(&reply)).filter(|_| failure.is_passing()),
+            ..failure
+        }
     }
 
     /// Reads an error that arrived after a 200.
@@ -125,7 +136,7 @@ impl Failure {
     }
 
     /// Names the server, and makes its words safe to show: servers echo keys back in errors.
-    pub(super) fn at(mut self, origin: &str, key: Option<&str>) -> Self {
+    pub(crate) fn at(mut self, origin: &str, key: Option<&str>) -> Self {
         if let Some(key) = key {
             self.detail = self.detail.replace(key, "[key]");
         }
@@ -135,8 +146,14 @@ impl Failure {
         self
     }
 
+    /// How long to wait before trying again after so many `retries`; `None` if that is of no use.
+    pub(crate) fn pause_after(&self, retries: u32) -> Option<Duration> {
+        let backoff = FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(6)) * (0.5 + fastrand::f64()));
+        Some(self.retry_after.unwrap_or(backoff)).filter(|pause| self.is_passing() && *pause <= LONGEST_PAUSE)
+    }
+
     /// Whether the same request may succeed a moment later.
-    pub(super) fn is_passing(&self) -> bool {
+    fn is_passing(&self) -> bool {
         matches!(self.kind, FailureKind::CutStream | FailureKind::RateLimited | FailureKind::Unavailable)
     }
 
@@ -189,8 +206,15 @@ impl Failure {
 }
 
 fn message_of(body: &Value) -> Option<String> {
-    ["/error/message", "/0/error/message", "/error", "/message", "/detail"]
+    ["/error/message", "/0/error/message", "/error/detail", "/detail/error", "/error", "/message", "/detail"]
         .iter()
         .find_map(|pointer| body.pointer(pointer)?.as_str())
         .map(str::to_owned)
+}
+
+/// Gemini names its pause in the body, as `26s`, and sends no header.
+fn retry_delay(body: &Value) -> Option<Duration> {
+    let delay =
+        body["error"]["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }

@@ -24,7 +24,7 @@ impl Frames {
     pub fn push(&mut self, chunk: &[u8]) -> Result<Vec<Value>, Failure> {
         self.received += chunk.len();
         if self.received > MAX_REPLY_BYTES {
-            return Err(Failure::new(FailureKind::BadReply, "the reply is over 64 MB"));
+            return Err(Failure::new(FailureKind::BadReply, "the reply is over 64 MiB"));
         }
         let mut values = Vec::new();
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,10 +51,17 @@ pub struct Image {
 }
 
 impl Image {
-    /// The media type of a PDF.
-    pub const PDF: &str = "application/pdf";
+    const PDF: &str = "application/pdf";
 
-    pub(super) fn is_pdf(&self) -> bool {
+    /// The file, if it is of a kind that models read. Its bytes decide: providers refuse a wrong label.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        let picture = notegraph_extract::image_type(bytes).filter(|kind| *kind != "image/tiff");
+        let media_type = picture.or(bytes.starts_with(b"%PDF").then_some(Self::PDF))?;
+        Some(Self { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) })
+    }
+
+    /// Whether it is a PDF and no picture.
+    pub fn is_pdf(&self) -> bool {
         self.media_type == Self::PDF
     }
 
@@ -191,11 +199,6 @@ pub enum Delta {
     Thinking {
         /// The new words.
         text: String,
-    },
-    /// The model began a tool call, whose arguments come with the reply.
-    Calling {
-        /// The tool.
-        name: String,
     },
     /// The turn starts again: discard what was shown of it.
     Retry {

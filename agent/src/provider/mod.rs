@@ -9,6 +9,7 @@ mod client;
 mod config;
 mod failure;
 mod frames;
+mod http;
 mod keys;
 mod message;
 mod meter;
@@ -22,21 +23,22 @@ mod wire;
 
 use std::sync::Arc;
 
-use futures::future::BoxFuture;
-use notegraph_vault::Home;
-pub use tokio_util::sync::CancellationToken;
-
 pub use catalog::{PROVIDERS, Protocol, Provider};
 pub use client::HttpModel;
-pub(crate) use client::client_builder;
+pub(crate) use config::ip_address;
 pub use config::{ChatChoice, ChatSettings, Endpoint, Thinking};
 pub use failure::{Failure, FailureKind};
+use futures::future::BoxFuture;
+pub(crate) use http::client_builder;
 pub use keys::{Key, KeySource, Keys};
 pub use message::{
     ChatRequest, Delta, Image, Message, Replay, Reply, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage,
 };
 pub use meter::{Metered, Total, totals};
+use notegraph_vault::Home;
 pub use setup::{Setup, Trial};
+pub use tokio_util::sync::CancellationToken;
+pub(crate) use wire::anthropic_usage;
 
 /// A model that continues a conversation.
 pub trait ChatModel: Send + Sync {

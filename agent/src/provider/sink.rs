@@ -80,7 +80,6 @@ impl<'a> Sink<'a> {
             id => id.to_owned(),
         };
         self.turn.calls.push(ToolCall { id, name: name.to_owned(), arguments: arguments_text(arguments) });
-        (self.on_delta)(Delta::Calling { name: name.to_owned() });
     }
 
     /// The reply, if the server said why it stopped.

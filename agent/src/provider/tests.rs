@@ -263,6 +263,33 @@ async fn retry_after_is_obeyed_and_retries_are_bounded() {
 }
 
 #[tokio::test]
+async fn gemini_names_its_pause_in_the_body() {
+    let details = json!([{"violations": [{"quotaId": "RequestsPerMinute"}]}, {"retryDelay": "0.03s"}]);
+    let limited = json!({"error": {"message": "You exceeded your current quota", "details": details}});
+    let server = ScriptedServer::start([Step::raw(429, limited), Step::text("Hot.")]);
+    let (reply, deltas) = complete(&server.model("gemini"), &question()).await;
+    assert!(reply.is_ok() && matches!(deltas[0], Delta::Retry { wait_ms: 30, .. }), "{deltas:?}");
+}
+
+#[tokio::test]
+async fn ollama_gets_a_level_of_thinking_only_for_a_model_that_takes_one() {
+    for (name, think) in [("gpt-oss:20b", json!("low")), ("qwen3", json!(true))] {
+        let server = ScriptedServer::start([Step::text("Hot.")]);
+        let model = model_with(&server, "ollama", |endpoint| {
+            (endpoint.model, endpoint.thinking) = (name.into(), Some(Thinking::Low));
+        });
+        complete(&model, &question()).await.0.unwrap();
+        assert_eq!(server.requests()[0].body["think"], think);
+    }
+}
+
+#[tokio::test]
+async fn a_runaway_reply_is_refused() {
+    let failure = reply_to("compatible", [Step::raw(200, "a".repeat((64 << 20) + 1))]).await.unwrap_err();
+    assert_eq!(failure.detail, "the reply is over 64 MiB");
+}
+
+#[tokio::test]
 async fn failures_are_told_apart_and_lasting_ones_are_not_retried() {
     use FailureKind::*;
     let cases = [
@@ -271,6 +298,7 @@ async fn failures_are_told_apart_and_lasting_ones_are_not_retried() {
         (429, "insufficient_quota", Quota),
         (429, "enforced_spend_limit_reached", Quota),
         (402, "add credits", Quota),
+        (429, "GenerateRequestsPerDayPerProjectPerModel-FreeTier", Quota),
         (404, "model 'x' not found", NotFound),
         (400, "prompt is too long: 210000 tokens", Overflow),
         (400, "context_length_exceeded", Overflow),

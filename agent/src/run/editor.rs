@@ -7,7 +7,7 @@ use super::event::QuestionKind;
 use super::job::Result;
 use super::tools::{bad_arguments, own_tool, parse};
 use super::worker::Worker;
-use crate::editor::EditorCommand;
+use crate::answer::EditorCommand;
 use crate::ops::Failure;
 use crate::provider::ToolSpec;
 

@@ -1,15 +1,13 @@
-//! What a run tells the person as it goes, and at its end.
+//! What a run tells the person as it goes.
 
 use notegraph_query::evidence::Source;
-use notegraph_vault::edit::{FileChange, FileDiff};
+use notegraph_vault::edit::FileDiff;
 use notegraph_vault::history::{Access, Problem as Breakage, Proposal};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::check::Problem;
-use crate::ops::{Failure, ShownProposal};
-use crate::provider::Usage;
+use crate::ops::ShownProposal;
 
 /// Something that happened in a run.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -101,55 +99,4 @@ pub enum StepState {
     Done,
     /// Given up.
     Failed,
-}
-
-/// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    /// The model had no more to do.
-    Finished,
-    /// The person stopped it.
-    Stopped,
-    /// It reached its limit of steps or tokens.
-    Limit,
-    /// Its plan is kept for approval, since nobody was there to ask.
-    Planned,
-    /// See `error`.
-    Failed,
-}
-
-/// The closing card. However a run ends, this says what it did.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Card {
-    /// The run's id.
-    pub run: String,
-    /// The conversation to go on with, unless the run ended before it had one.
-    pub conversation: Option<String>,
-    /// How it ended.
-    pub ending: Ending,
-    /// Why, unless it finished or was stopped.
-    pub error: Option<Failure>,
-    /// The model's last words, checked: [unverified: …] follows each sentence that failed.
-    pub answer: String,
-    /// The passages that they cite.
-    pub sources: Vec<Source>,
-    /// What the citation check found in them.
-    pub problems: Vec<Problem>,
-    /// The files created, changed, moved and deleted.
-    pub files: Vec<FileChange>,
-    /// How many proposals are kept for approval.
-    pub waiting: usize,
-    /// What the run broke and did not mend.
-    pub broken: Vec<Breakage>,
-    /// Queued messages that no model read.
-    pub unsent: Vec<String>,
-    /// How long it took.
-    pub seconds: f32,
-    /// The tokens of every model that took part.
-    pub usage: Usage,
-    /// The command that takes it all back, if it changed anything.
-    pub undo: Option<String>,
-    /// The command that goes on with its plan, if steps are left.
-    pub resume: Option<String>,
 }

@@ -3,7 +3,7 @@
 use super::event::Happening;
 use super::job::Result;
 use super::worker::Worker;
-use crate::answer::{check_answer, repair_request};
+use crate::answer::{REPAIRING, check_answer, repair_request};
 use crate::check::Checked;
 use crate::conversation::Entry;
 use crate::editing::{broken, link_citations};
@@ -42,8 +42,7 @@ impl Worker<'_> {
             !self.job.has_edited() && (self.job.cited || self.found && !self.has_other_grounds);
         let mut checked = check_answer(self.job.engine(), self.conversation, &answer, needs_citations).await;
         if !checked.problems.is_empty() {
-            let reason = "The draft failed the citation check. Asking for a repair.".into();
-            self.tell(Happening::Restart { reason });
+            self.tell(Happening::Restart { reason: REPAIRING.into() });
             if let Some(again) = self.once_more(repair_request(&checked.problems)).await? {
                 let repaired =
                     check_answer(self.job.engine(), self.conversation, &again, needs_citations).await;

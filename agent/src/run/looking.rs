@@ -1,6 +1,5 @@
 //! Shows a model a picture or a PDF.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,20 +33,18 @@ impl Worker<'_> {
             None => self.job.engine().read_file(&path)?,
         };
         let refuse = |why: &str| Err(Failure::new("cannot_show", format!("`{path}` {why}"), "try `read`"));
-        let (media_type, limit) = match notegraph_extract::image_type(&bytes) {
-            Some(picture) if picture != "image/tiff" => (picture, MAX_BYTES.0),
-            None if bytes.starts_with(b"%PDF") && !self.model.id().starts_with("ollama:") => {
-                (Image::PDF, MAX_BYTES.1)
-            }
-            _ => return refuse("is no kind of file that this model can be shown"),
+        let takes = |image: &Image| !(image.is_pdf() && self.model.id().starts_with("ollama:"));
+        let Some(image) = Image::of(&bytes).filter(takes) else {
+            return refuse("is no kind of file that this model can be shown");
         };
+        let limit = if image.is_pdf() { MAX_BYTES.1 } else { MAX_BYTES.0 };
         if bytes.len() > limit {
             return refuse(&format!("is larger than the limit of {} MiB", limit >> 20));
         }
         if self.shown.len() == MAX_SHOWN {
             return refuse(&format!("must wait: {MAX_SHOWN} files are shown at a time"));
         }
-        self.shown.push(Image { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) });
+        self.shown.push(image);
         Ok(json!({"path": path, "shown": "in the next message"}))
     }
 }

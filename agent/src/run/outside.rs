@@ -1,6 +1,5 @@
-//! Tools that reach beyond the vault: the person's consent, and ids for what they bring back.
+//! Tools that reach beyond the vault: the person's consent, and the commit that ends a run.
 
-use notegraph_query::evidence::Source;
 use serde_json::Value;
 
 use super::event::QuestionKind;
@@ -11,7 +10,7 @@ use crate::outside::{Leave, NEEDS_CONSENT, git};
 
 impl Worker<'_> {
     /// Runs an operation, and once more if it needs consent and the person gives it.
-    pub async fn reach(&mut self, operation: &Operation, arguments: Value) -> Result<Value> {
+    pub async fn reach(&self, operation: &Operation, arguments: Value) -> Result<Value> {
         let mut leave = Leave { typed: self.job.control.typed(&self.job.request.task), granted: None };
         loop {
             let mut call = self.job.call(&self.part, self.may_write);
@@ -27,7 +26,7 @@ impl Worker<'_> {
                 Err(failure) if failure.code == NEEDS_CONSENT => {
                     leave.granted = Some(self.consent(failure).await?)
                 }
-                result => return self.with_ids(operation.name, result?),
+                result => return result,
             }
         }
     }
@@ -48,33 +47,6 @@ impl Worker<'_> {
             )),
             None => Err(needed),
         }
-    }
-
-    fn with_ids(&mut self, tool: &str, mut result: Value) -> Result<Value> {
-        let passages: Vec<&mut Value> = match tool {
-            "fetch" => vec![&mut result],
-            "web_search" | "manual" => {
-                let list = result.get_mut(if tool == "manual" { "hits" } else { "results" });
-                list.and_then(Value::as_array_mut).into_iter().flatten().collect()
-            }
-            _ => return Ok(result),
-        };
-        for passage in passages {
-            let field = |name: &str| passage[name].as_str().unwrap_or_default().to_owned();
-            let path = if tool == "manual" { format!("manual://{}", field("path")) } else { field("url") };
-            let line = passage["line"].as_u64().unwrap_or(1) as usize;
-            let mut source = [Source {
-                path,
-                title: field("title"),
-                text: field("text"),
-                line,
-                end_line: line,
-                ..Source::default()
-            }];
-            self.conversation.adopt(&mut source)?;
-            passage["id"] = source[0].id.as_str().into();
-        }
-        Ok(result)
     }
 }
 

@@ -1,7 +1,9 @@
 //! What a task is, once its slash command is expanded, and the order in which it is worked.
 
+use notegraph_vault::Vault;
 use serde_json::{Value, json};
 
+use super::AgentRequest;
 use super::following::{follow, may_send};
 use super::job::{Job, Result};
 use super::models::Models;
@@ -10,8 +12,8 @@ use super::worker::Worker;
 use crate::check::Checked;
 use crate::conversation::{Conversation, Entry, Question};
 use crate::editing::Part;
-use crate::library::{Action, Command, wiki};
-use crate::ops::{self, Access};
+use crate::library::{Action, Command, Library, wiki};
+use crate::ops::{self, Access, Failure};
 
 pub(super) struct Task {
     /// What the model is told.
@@ -23,6 +25,25 @@ pub(super) struct Task {
 }
 
 impl Task {
+    /// The task as the person typed it.
+    pub fn read(request: &AgentRequest, library: &Library, vault: &Vault) -> Result<Self> {
+        let typed = request.task.trim();
+        if typed.is_empty() {
+            return Err(Failure::new("no_task", "the task is empty", "say what the agent should do"));
+        }
+        let mut task = match library.command(vault, typed)? {
+            Some((command, arguments)) => Self {
+                text: command.expand(arguments),
+                subject: arguments.into(),
+                command: Some(command),
+                plan: None,
+            },
+            None => Self { text: typed.into(), subject: typed.into(), command: None, plan: None },
+        };
+        task.plan = (request.plan || task.action() == Some(Action::Plan)).then(|| Plan::new(&task.text));
+        Ok(task)
+    }
+
     pub fn action(&self) -> Option<Action> {
         self.command.as_ref()?.action
     }

@@ -111,19 +111,21 @@ impl Worker<'_> {
     async fn use_tool(&mut self, name: &str, arguments: Value) -> Result<Value> {
         self.has_other_grounds |= !["search", "read", "evidence", "web_search", "fetch"].contains(&name);
         let is_offered = self.tools.iter().any(|tool| tool.name == name);
-        match name {
+        let mut result = match name {
             "ask_user" => self.ask_user(parse(arguments)?).await,
             "skill" if is_offered => self.load_skill(parse(arguments)?),
             "look" if is_offered => self.look(parse(arguments)?),
             "consult" if is_offered => self.consult(parse(arguments)?).await,
             "delegate" if is_offered => self.delegate(parse(arguments)?).await,
             "open_note" | "run_command" if is_offered => self.use_editor(name, arguments).await,
-            _ if name == "manual" || outside::set_up(self.job.vault()).contains(&name) => {
+            _ if outside::set_up(self.job.vault()).contains(&name) => {
                 self.reach(ops::operation(name)?, arguments).await
             }
             _ if ALSO.contains(&name) => self.operate(ops::operation(name)?, arguments).await,
             _ => self.operate(ops::tool(name, &self.caller())?, arguments).await,
-        }
+        }?;
+        self.give_ids(name, &mut result)?;
+        Ok(result)
     }
 
     async fn ask_user(&self, AskUser { question, options }: AskUser) -> Result<Value> {
@@ -144,10 +146,7 @@ impl Worker<'_> {
 
     async fn operate(&mut self, operation: &Operation, mut arguments: Value) -> Result<Value> {
         if operation.risk == Risk::Read || !self.may_write {
-            let mut result =
-                operation.call_as_tool(self.job.call(&self.part, self.may_write), arguments).await?;
-            self.give_ids(operation.name, &mut result)?;
-            return Ok(result);
+            return operation.call_as_tool(self.job.call(&self.part, self.may_write), arguments).await;
         }
         self.cite_as_links(operation.name, &mut arguments).await?;
         self.job.edit(self.label.as_deref(), &self.part, operation, arguments).await

@@ -13,6 +13,7 @@ use super::worker::Worker;
 use crate::answer::check_answer;
 use crate::check::{ProblemKind, cited_ids};
 use crate::editing::link_citations;
+use crate::json::text;
 use crate::ops::Failure;
 
 /// Every visible file that a result names, in a field of its own or between backticks.
@@ -40,29 +41,42 @@ pub(super) fn notes_named(vault: &Vault, result: &Value) -> BTreeSet<String> {
     paths.into_iter().filter(|path| vault.is_visible(path)).collect()
 }
 
+/// A passage in the result of `tool`, as something to cite.
+fn source_of(tool: &str, passage: &Value) -> Source {
+    let field = |name: &str| text(&passage[name]).to_owned();
+    let outside = |path: String| {
+        let line = passage["line"].as_u64().unwrap_or(1) as usize;
+        Source { path, title: field("title"), text: field("text"), line, end_line: line, ..Source::default() }
+    };
+    let mut source = match tool {
+        "manual" => return outside(format!("manual://{}", field("path"))),
+        "fetch" | "web_search" => return outside(field("url")),
+        _ => Source::deserialize(passage).unwrap_or_default(),
+    };
+    if tool == "search" {
+        (source.text, source.end_line) = (field("snippet"), source.line);
+    } else if tool == "read" && source.line > 1 {
+        let opening = parse_note(&source.text).headings.into_iter().find(|found| found.range.start == 0);
+        source.heading = opening.map(|heading| heading.text);
+    }
+    source
+}
+
 impl Worker<'_> {
     /// Gives each passage in a result the id by which this conversation cites it.
     pub fn give_ids(&mut self, tool: &str, result: &mut Value) -> Result<()> {
-        let passages: Vec<&mut Value> = match tool {
-            "read" => vec![result],
-            "evidence" | "search" => {
-                let list = result.get_mut(if tool == "search" { "hits" } else { "sources" });
-                list.and_then(Value::as_array_mut).into_iter().flatten().collect()
-            }
+        let list = match tool {
+            "read" | "fetch" => None,
+            "evidence" => Some("sources"),
+            "search" | "manual" => Some("hits"),
+            "web_search" => Some("results"),
             _ => return Ok(()),
         };
-        let source = |passage: &&mut Value| {
-            let mut source = Source::deserialize(&**passage).unwrap_or_default();
-            if let Some(snippet) = passage["snippet"].as_str() {
-                (source.text, source.end_line) = (snippet.to_owned(), source.line);
-            } else if tool == "read" && source.line > 1 {
-                let opening =
-                    parse_note(&source.text).headings.into_iter().find(|found| found.range.start == 0);
-                source.heading = opening.map(|heading| heading.text);
-            }
-            source
+        let passages: Vec<&mut Value> = match list {
+            None => vec![result],
+            Some(list) => result.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().collect(),
         };
-        let mut sources: Vec<Source> = passages.iter().map(source).collect();
+        let mut sources: Vec<Source> = passages.iter().map(|passage| source_of(tool, passage)).collect();
         self.conversation.adopt(&mut sources)?;
         passages.into_iter().zip(sources).for_each(|(passage, source)| passage["id"] = source.id.into());
         Ok(())

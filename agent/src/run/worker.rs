@@ -9,12 +9,12 @@ use super::event::Happening;
 use super::following::{follow, may_send};
 use super::job::{Job, Result, stopped};
 use super::prompt;
+use crate::answer::gather;
 use crate::conversation::{Conversation, Entry, Prompt, Question, TurnEvent};
 use crate::editing::Part;
-use crate::editor::gather;
 use crate::library::recall;
 use crate::ops::{Access, Failure};
-use crate::provider::{ChatModel, Delta, Reply, Stop, ToolSpec};
+use crate::provider::{ChatModel, Reply, Stop, ToolSpec};
 
 pub(super) struct Worker<'a> {
     pub job: &'a Job,
@@ -105,7 +105,7 @@ impl<'a> Worker<'a> {
         let wanted = EvidenceRequest { tokens: Some(tokens), ..EvidenceRequest::new(subject) };
         follow(self.job.vault(), self.conversation, &self.job.run)?;
         let editor = self.job.request.editor.as_ref();
-        let (evidence, question) = gather(editor, self.job.engine(), self.conversation, wanted).await?;
+        let (evidence, question) = gather(self.job.engine(), self.conversation, wanted, editor).await?;
         if let Some(reason) = &evidence.meaning_missing {
             self.job.notice(format!("Search by meaning failed, so only keywords were used: {reason}"));
         }
@@ -197,12 +197,9 @@ impl<'a> Worker<'a> {
         let mut relay = |event| {
             let what = match event {
                 TurnEvent::Notice(text) => Happening::Notice { text },
-                TurnEvent::Delta(Delta::Text { text }) => Happening::Text { text },
-                TurnEvent::Delta(Delta::Thinking { text }) => Happening::Thinking { text },
-                TurnEvent::Delta(Delta::Retry { reason, .. }) => {
-                    Happening::Restart { reason: format!("{reason}. Trying again.") }
-                }
-                TurnEvent::Delta(Delta::Calling { .. }) => return,
+                TurnEvent::Text(text) => Happening::Text { text },
+                TurnEvent::Thinking(text) => Happening::Thinking { text },
+                TurnEvent::Restart(reason) => Happening::Restart { reason },
             };
             job.tell(label.as_deref(), what);
         };

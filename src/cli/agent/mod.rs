@@ -1,6 +1,5 @@
 //! `notegraph agent`.
 
-mod keyboard;
 pub(super) mod lists;
 mod person;
 mod prompt;
@@ -12,14 +11,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use notegraph_agent::library::Library;
-use notegraph_agent::ops::{self, Access, Call, Caller, Service};
+use notegraph_agent::ops::{self, Access, Service};
 use notegraph_agent::provider::CancellationToken;
 use notegraph_agent::run::{self, AgentRequest, Card, Control, Ending};
 use serde_json::Value;
 
-use self::keyboard::Keyboard;
 use self::screen::Screen;
 use super::chat::{ChatArgs, stoppable};
+use super::keyboard::Keyboard;
 use super::{Context, Failure, Outcome, Result};
 
 /// How often the keyboard is looked at while the agent is silent.
@@ -173,7 +172,6 @@ impl Session<'_> {
 
     /// Calls an operation as the person.
     fn call(&self, name: &str, arguments: Value) -> Result<Value> {
-        let call = Call::new(self.service.clone(), Caller::person());
-        Ok(self.runtime.block_on(ops::operation(name)?.call(call, arguments))?)
+        super::operate::call_on(&self.runtime, self.service.clone(), name, arguments)
     }
 }

@@ -6,8 +6,8 @@ use notegraph_vault::history::Proposal;
 use serde_json::json;
 
 use super::Session;
-use super::keyboard::Typed;
 use crate::cli::Result;
+use crate::cli::keyboard::Typed;
 use crate::cli::output::notice;
 
 impl Session<'_> {

@@ -7,9 +7,9 @@ use notegraph_agent::run::{AgentRequest, Card};
 use notegraph_vault::history::Applied;
 use serde_json::json;
 
-use super::keyboard::Typed;
 use super::{Session, lists};
 use crate::cli::changes::show_files;
+use crate::cli::keyboard::Typed;
 use crate::cli::output::notice;
 use crate::cli::{Failure, Outcome, Result};
 
@@ -29,10 +29,7 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
     let (mut last, mut unsent) = (None, String::new());
     loop {
         let library = Library::of(session.service.engine.vault());
-        let own = HELP.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned);
-        session
-            .keyboard
-            .offer(library.commands.iter().map(|command| format!("/{}", command.name)).chain(own).collect());
+        session.keyboard.offer(library.commands.iter().map(|command| format!("/{}", command.name)), HELP);
         let line = match session.keyboard.read("agent> ", &std::mem::take(&mut unsent))? {
             Typed::Line(line) if line == "/quit" || line == "/exit" => break,
             Typed::Line(line) if !line.is_empty() => line,

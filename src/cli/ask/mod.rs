@@ -6,10 +6,9 @@ pub(super) mod screen;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base64::Engine as _;
 use notegraph_agent::answer::{Answer, Answerer, AskRequest};
 use notegraph_agent::conversation::{Conversation, Conversations};
-use notegraph_agent::ops::{self, Call, Caller, Service};
+use notegraph_agent::ops::Service;
 use notegraph_agent::provider::{CancellationToken, Image};
 use notegraph_query::Filters;
 use notegraph_query::evidence::EvidenceRequest;
@@ -19,8 +18,9 @@ use serde_json::json;
 use self::screen::Screen;
 use super::chat::{ChatArgs, runtime, stoppable};
 use super::context::{answer_lines, print_json};
+use super::import::path_in_vault;
 use super::output::notice;
-use super::{Context, Failure, Outcome, Result};
+use super::{Context, Failure, Outcome, Result, operate};
 
 /// The largest picture that the providers take.
 const MAX_IMAGE_BYTES: u64 = 20 << 20;
@@ -117,9 +117,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         let question = args.question.join(" ");
         let answer = session.ask(&question)?;
         if let Some(path) = args.save.filter(|_| answer.found) {
-            let call = Call::new(Service::new(session.answerer.engine.clone()), Caller::person());
+            let service = Service::new(session.answerer.engine.clone());
             let note = json!({"question": question, "answer": answer.answer, "sources": answer.sources, "path": path});
-            let saved = session.runtime.block_on(ops::operation("save_answer")?.call(call, note))?;
+            let saved = operate::call_on(&session.runtime, service, "save_answer", note)?;
             let done = if saved["status"] == "applied" { "Saved" } else { "Saving it needs approval" };
             notice(format!("{done}: see `notegraph history {}`.", saved["run"].as_str().unwrap_or_default()));
         }
@@ -151,36 +151,20 @@ fn attach(request: &mut AskRequest, vault: &Vault, file: &Path) -> Result<()> {
     let refuse = |problem: &str, hint: &str| {
         Failure::new("bad_image", format!("cannot send {}: {problem}", file.display()), hint)
     };
-    let kind =
-        match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
-            Some("jpg" | "jpeg") => "jpeg".to_owned(),
-            Some(kind @ ("png" | "gif" | "webp")) => kind.to_owned(),
-            _ => {
-                return Err(refuse(
-                    "it is not a picture that models read",
-                    "give a PNG, JPEG, GIF or WebP file",
-                ));
-            }
-        };
     let unreadable = |error: std::io::Error| refuse(&error.to_string(), "check the path");
-    let real = file.canonicalize().map_err(unreadable)?;
-    if real.metadata().map_err(unreadable)?.len() > MAX_IMAGE_BYTES {
-        return Err(refuse("it is over 20 MB", "scale it down"));
+    if file.metadata().map_err(unreadable)?.len() > MAX_IMAGE_BYTES {
+        return Err(refuse("it is over 20 MiB", "scale it down"));
     }
-    let bytes = match real.strip_prefix(vault.root()) {
-        Ok(inside) => {
-            let path = notegraph_vault::path::normalize(&inside.to_string_lossy())?;
-            let bytes = vault
-                .read_bytes(&path)
-                .map_err(|_| refuse("it is hidden", "`notegraph why` names the rule"))?;
-            request.image_paths.push(path);
-            bytes
+    let inside = path_in_vault(vault.root(), file);
+    let bytes = match &inside {
+        Some(path) => {
+            vault.read_bytes(path).map_err(|_| refuse("it is hidden", "`notegraph why` names the rule"))?
         }
-        Err(_) => std::fs::read(&real).map_err(unreadable)?,
+        None => std::fs::read(file).map_err(unreadable)?,
     };
-    request.images.push(Image {
-        media_type: format!("image/{kind}"),
-        base64: base64::prelude::BASE64_STANDARD.encode(bytes),
-    });
+    let image = Image::of(&bytes).filter(|image| !image.is_pdf());
+    let unknown = || refuse("it is not a picture that models read", "give a PNG, JPEG, GIF or WebP file");
+    request.images.push(image.ok_or_else(unknown)?);
+    request.image_paths.extend(inside);
     Ok(())
 }

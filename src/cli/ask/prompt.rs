@@ -1,15 +1,14 @@
 //! The interactive prompt of `ask`.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
 use notegraph_agent::check::cited_ids;
 use notegraph_agent::conversation::{Conversation, Conversations};
-use rustyline::DefaultEditor;
-use rustyline::error::ReadlineError;
 
 use super::Session;
 use super::screen::show_source;
 use crate::cli::chat::{ChatArgs, tokens};
+use crate::cli::keyboard::{Keyboard, Typed};
 use crate::cli::output::{Out, notice, plain};
 use crate::cli::{Failure, Outcome, Result, conversations};
 
@@ -27,29 +26,24 @@ const HELP: &str = "\
 
 /// `saved` is `None` when nothing is to be kept.
 pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<Outcome> {
-    let unusable = |error: ReadlineError| Failure::from(std::io::Error::other(error));
-    let mut editor = DefaultEditor::new().map_err(unusable)?;
-    let is_terminal = std::io::stdin().is_terminal();
+    let mut keyboard = Keyboard::new()?;
+    let is_terminal = keyboard.is_terminal;
+    keyboard.offer([], HELP);
     for exchange in session.conversation.transcript().exchanges {
-        editor.add_history_entry(exchange.question).map_err(unusable)?;
+        keyboard.remember(&exchange.question)?;
     }
     if is_terminal {
         notice(format!("{} Type /help for commands.", describe_model(&session)));
         show_last_exchange(&session);
     }
     loop {
-        let line = match editor.readline(if is_terminal { "> " } else { "" }) {
-            Ok(line) => line,
-            Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => break,
-            Err(error) => return Err(unusable(error)),
+        let line = match keyboard.read("> ", "")? {
+            Typed::Line(line) if line == "/quit" || line == "/exit" => break,
+            Typed::Line(line) if !line.is_empty() => line,
+            Typed::Line(_) | Typed::Interrupt => continue,
+            Typed::End => break,
         };
-        match line.trim() {
-            "" => continue,
-            "/quit" | "/exit" => break,
-            line => editor.add_history_entry(line).map_err(unusable)?,
-        };
-        match obey(&mut session, saved.as_ref(), line.trim()) {
+        match obey(&mut session, saved.as_ref(), &line) {
             Err(failure) if failure.is_closed_pipe() => return Err(failure),
             Err(failure) if failure.code == "cancelled" => notice("Stopped."),
             Err(failure) => failure.report(session.context.json),
@@ -59,8 +53,8 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
             notice("");
         }
     }
-    if session.conversation.is_saved() {
-        notice(format!("Go on with: notegraph ask --resume {}", session.conversation.id()));
+    if let Some(id) = session.conversation.saved_id() {
+        notice(format!("Go on with: notegraph ask --resume {id}"));
     }
     Ok(Outcome::Done)
 }

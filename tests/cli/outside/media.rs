@@ -9,6 +9,8 @@ use super::{
 use crate::harness::Sandbox;
 
 const PICTURE: &[u8] = b"\x89PNG\r\n\x1a\npixels";
+/// Two samples at 22,050 a second.
+const WAVE: &[u8] = b"RIFF(\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x22\x56\0\0\x44\xAC\0\0\x02\0\x10\0data\x04\0\0\0\x01\x02\x03\x04";
 const FILES: &[(&str, &str)] = &[
     (".obsidian/app.json", r#"{"attachmentFolderPath": "Media"}"#),
     (".notegraphignore", "Vaulted/\n"),
@@ -26,16 +28,26 @@ fn studio() -> Site {
         "/v1/images/generations" | "/v1/images/edits" => {
             json_reply(200, json!({"data": [{"b64_json": BASE64_STANDARD.encode(PICTURE)}]}))
         }
-        "/v1/audio/speech" => reply(200, "audio/pcm", [1u8, 2, 3, 4]),
+        "/v1/audio/speech" => reply(200, "audio/wav", WAVE),
         "/v1beta/models/hear:generateContent" => gemini(json!({"text": "Centre the clay."})),
         "/v1beta/models/draw:generateContent" => {
             gemini(json!({"inlineData": {"data": BASE64_STANDARD.encode(PICTURE)}}))
         }
         "/v1beta/models/say:generateContent" => {
-            gemini(json!({"inlineData": {"data": BASE64_STANDARD.encode([1u8, 2, 3, 4])}}))
+            let data = BASE64_STANDARD.encode([1u8, 2, 3, 4]);
+            gemini(json!({"inlineData": {"mimeType": "audio/L16;codec=pcm;rate=22050", "data": data}}))
+        }
+        "/v1beta/models/wave:generateContent" => {
+            gemini(json!({"inlineData": {"mimeType": "audio/wav", "data": BASE64_STANDARD.encode(WAVE)}}))
+        }
+        path if path.starts_with("/mute/") => json_reply(200, json!({"data": []})),
+        path if path.starts_with("/spent/") => {
+            json_reply(429, json!({"error": {"code": "insufficient_quota"}}))
         }
         "/v1beta/models/mute:generateContent" => gemini(json!({"text": " "})),
-        _ => json_reply(429, json!({"error": {"message": "You exceeded your current quota"}})),
+        _ => {
+            json_reply(429, json!({"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}))
+        }
     })
 }
 
@@ -109,8 +121,7 @@ fn pictures_and_speech_are_attached_linked_and_undone() {
         assert_eq!(bytes(&sandbox, "Media/A kiln 2.png"), PICTURE);
         sandbox.json(&["speak", "Kiln"]);
         assert_has(&site.requests()[2], &[r#""Kiln\nFire slowly.""#]);
-        let wave = bytes(&sandbox, "Media/Kiln.wav");
-        assert!(wave.starts_with(b"RIFF(\0\0\0WAVE") && wave.ends_with(b"data\x04\0\0\0\x01\x02\x03\x04"));
+        assert_eq!(bytes(&sandbox, "Media/Kiln.wav"), WAVE);
         assert_has(&text(&sandbox, "Kiln.md"), &["![[Media/A kiln 2.png]]", "![[Media/Kiln.wav]]"]);
         sandbox.json(&["undo"]);
         assert!(
@@ -124,11 +135,45 @@ fn a_spent_quota_or_an_empty_reply_leaves_nothing() {
     let site = studio();
     let sandbox = sandbox_for(&site);
     let before = file_count(&sandbox);
-    for (model, code) in [("gemini:spent", "provider_quota"), ("gemini:mute", "provider_empty")] {
-        set(&sandbox, "images.model", model);
-        set(&sandbox, "speech.model", model);
+    for (model, path, code) in [
+        ("gemini:spent", "", "provider_quota"),
+        ("gemini:mute", "", "provider_empty"),
+        ("openai:any", "/spent", "provider_quota"),
+        ("openai:any", "/mute", "provider_empty"),
+    ] {
+        for section in ["images", "speech"] {
+            set(&sandbox, &format!("{section}.model"), model);
+            set(&sandbox, &format!("{section}.url"), &site.url(path));
+        }
         assert_fails(sandbox.run(&["draw", "A kiln", "--note", "Kiln"]), code);
         assert_fails(sandbox.run(&["speak", "Kiln"]), code);
     }
     assert_eq!((file_count(&sandbox), text(&sandbox, "Kiln.md").as_str()), (before, FILES[2].1));
+}
+
+#[test]
+fn a_long_note_is_spoken_in_pieces_up_to_a_limit() {
+    let site = studio();
+    let sandbox = sandbox_for(&site);
+    set(&sandbox, "speech.model", "gemini:wave");
+    sandbox.write("Long.md", &"Fire it slowly. ".repeat(3200));
+    assert_has(&sandbox.run(&["speak", "Long"]).stderr, &["50000 bytes"]);
+    sandbox.write("Long.md", &"Fire it slowly. ".repeat(200));
+    sandbox.json(&["speak", "Long"]);
+    let wave = bytes(&sandbox, "Media/Long.wav");
+    assert_eq!((site.requests().len(), &wave[40..]), (2, &[8, 0, 0, 0, 1, 2, 3, 4, 1, 2, 3, 4][..]));
+}
+
+#[test]
+fn a_note_that_is_hidden_while_it_is_spoken_is_sent_no_further() {
+    let sandbox = Sandbox::new(&[("Long.md", &"Fire it slowly. ".repeat(200))]);
+    let rules = sandbox.root().join(".notegraphignore");
+    let site = Site::start(move |_| {
+        std::fs::write(&rules, "Long.md\n").unwrap();
+        reply(200, "audio/wav", WAVE)
+    });
+    set(&sandbox, "speech.model", "compatible:say");
+    set(&sandbox, "speech.url", &site.url(""));
+    assert_fails(sandbox.run(&["speak", "Long"]), "note_not_found");
+    assert_eq!(site.requests().len(), 1);
 }

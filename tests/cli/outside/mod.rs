@@ -5,6 +5,9 @@ mod git;
 mod manual;
 #[cfg(unix)]
 mod media;
+// Elsewhere the system decides whom to trust, and no variable can.
+#[cfg(target_os = "linux")]
+mod tls;
 mod web;
 
 use std::sync::{Arc, Mutex};
@@ -98,6 +101,6 @@ fn script(path: &std::path::Path, body: &str) {
 #[cfg(unix)]
 fn run_with_programs(sandbox: &Sandbox, args: &[&str], input: &str) -> Ran {
     let mut command = sandbox.command(args);
-    command.env("PATH", sandbox.home_dir().join("bin"));
+    command.env("PATH", sandbox.home_dir().join("bin")).env("PGPASSWORD", "word2");
     Ran::of(command, input)
 }

@@ -98,6 +98,16 @@ fn each_search_service_is_asked_in_its_own_way() {
         "/res/v1/web/search" => json_reply(200, json!({"web": {"results": found}})),
         "/none/res/v1/web/search" => json_reply(200, json!({"type": "search"})),
         "/spent/search" => json_reply(432, json!({"detail": {"error": "word1 is over its limit"}})),
+        "/none/search" => json_reply(200, json!({"results": [], "unresponsive_engines": []})),
+        "/blocked/search" => {
+            json_reply(200, json!({"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}))
+        }
+        "/key/res/v1/web/search" => json_reply(422, json!({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}})),
+        "/spent/res/v1/web/search" => json_reply(429, json!({"error": {"code": "QUOTA_LIMITED"}})),
+        "/busy/res/v1/web/search" => {
+            let limited = json!({"error": {"code": "RATE_LIMITED", "meta": {"quota_limit": 2000}}});
+            ([("retry-after", "0")], json_reply(429, limited)).into_response()
+        }
         _ => reply(403, "text/html", "Forbidden"),
     });
     let sandbox = Sandbox::new(NOTES);
@@ -116,7 +126,15 @@ fn each_search_service_is_asked_in_its_own_way() {
         assert_has(&search(service, "").stdout, &["https://clay.example/salt", "It melts"]);
         assert_has(site.requests().last().unwrap(), &asked);
     }
-    assert_eq!(search("brave", "/none").code, 1);
+    for service in ["tavily", "brave", "searxng"] {
+        assert_eq!(search(service, "/none").code, 1, "{service}");
+    }
+    assert_fails(sandbox.run(&["web", "search", &"a".repeat(401)]), "bad_request");
+    assert_has(&search("searxng", "/blocked").stderr, &["bing: CAPTCHA"]);
+    assert_fails(search("brave", "/key"), "provider_unauthorized");
+    assert_fails(search("brave", "/spent"), "provider_quota");
+    assert_fails(search("brave", "/busy"), "provider_rate_limited");
+    assert_eq!(site.requests().iter().filter(|request| request.starts_with("/busy")).count(), 4);
     assert_has(&search("searxng", "/closed").stderr, &["search.formats"]);
     assert_has(&search("tavily", "/spent").stderr, &["quota is spent", "[key] is over"]);
     set(&sandbox, "web.search_url", &site.url("/elsewhere"));
@@ -183,7 +201,12 @@ fn captions_come_through_yt_dlp() {
     assert_fails(import(), "no_captions");
     super::script(
         &program,
-        r"echo Throwing; printf 'WEBVTT\n\n01:05.000 --> 01:07.000\nCentre it.\n' > captions.en.vtt",
+        "echo Throwing; echo 'WARNING: Unable to download video subtitles: HTTP Error 429' >&2",
+    );
+    assert_has(&import().stderr, &["program_failed", "429"]);
+    super::script(
+        &program,
+        r"echo Throwing$PGPASSWORD; printf 'WEBVTT\n\n01:05.000 --> 01:07.000\nCentre it.\n' > captions.en.vtt",
     );
     assert_eq!(import().code, 0);
     assert_has(&text(&sandbox, "Throwing.md"), &["**0:01:05** Centre it."]);

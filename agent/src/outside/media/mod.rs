@@ -1,13 +1,17 @@
 //! Transcripts, pictures and speech.
 
-mod make;
+mod attach;
+mod draw;
+mod sound;
+mod speech;
 mod studio;
 mod transcribe;
 
 use notegraph_vault::Vault;
 use serde::Deserialize;
 
-pub(crate) use self::make::{draw, speak};
+pub(crate) use self::draw::draw;
+pub(crate) use self::speech::{say, speak};
 pub(crate) use self::transcribe::transcribe;
 use super::{Result, settings};
 

@@ -10,11 +10,14 @@ use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
 use super::MediaSettings;
+use super::sound::Sound;
 use crate::ops::Failure;
-use crate::outside::{Result, not_set_up, service};
+use crate::outside::{Result, not_set_up, service, settings};
 use crate::provider::{Endpoint, Protocol, client_builder};
 
 const TIME: Duration = Duration::from_secs(600);
+/// The sample rate of bare speech that does not name its own.
+const USUAL_RATE: u32 = 24_000;
 
 /// A file to send.
 pub(super) struct Upload {
@@ -25,28 +28,32 @@ pub(super) struct Upload {
 
 impl Upload {
     /// Its name in the vault is none of the provider's business.
-    fn part(self) -> Result<Part> {
+    fn part(&self) -> Part {
         let name = self.media_type.replace('/', ".");
-        Part::bytes(self.bytes).file_name(name).mime_str(&self.media_type).map_err(Failure::internal)
+        Part::bytes(self.bytes.clone())
+            .file_name(name)
+            .mime_str(&self.media_type)
+            .expect("it is one of a few known types")
     }
 
-    fn inline(self) -> Value {
-        json!({"inlineData": {"mimeType": self.media_type, "data": BASE64_STANDARD.encode(self.bytes)}})
+    fn inline(&self) -> Value {
+        json!({"inlineData": {"mimeType": self.media_type, "data": BASE64_STANDARD.encode(&self.bytes)}})
     }
 }
 
 pub(super) struct Studio {
     endpoint: Endpoint,
     client: Client,
+    voice: Option<String>,
 }
 
 impl Studio {
     /// The provider that the settings' `section` names.
-    pub fn of(vault: &Vault, section: &str, settings: &MediaSettings) -> Result<Self> {
+    pub fn of(vault: &Vault, section: &str) -> Result<Self> {
+        let MediaSettings { model, url, voice, .. } = settings(vault, section)?;
         let unset =
             || not_set_up(&format!("a model for {section}"), &format!("{section}.model PROVIDER:MODEL"));
-        let endpoint = Endpoint::for_service(vault.home(), settings.model.clone(), settings.url.clone())?
-            .ok_or_else(unset)?;
+        let endpoint = Endpoint::for_service(vault.home(), model, url)?.ok_or_else(unset)?;
         if matches!(endpoint.provider.protocol, Protocol::Anthropic | Protocol::Ollama) {
             let message = format!("{} offers no {section}", endpoint.provider.name);
             return Err(Failure::new("not_set_up", message, "use openai, gemini or compatible"));
@@ -55,6 +62,7 @@ impl Studio {
         Ok(Self {
             client: client.map_err(|error| service::unreachable(endpoint.provider.name, error))?,
             endpoint,
+            voice,
         })
     }
 
@@ -66,13 +74,9 @@ impl Studio {
         self.endpoint.provider.protocol == Protocol::Gemini
     }
 
-    async fn post(&self, path: &str, body: impl FnOnce(RequestBuilder) -> RequestBuilder) -> Result<Vec<u8>> {
-        let (request, key) = (body(self.client.post(self.endpoint.join(path))), self.endpoint.key.as_ref());
-        let request = match key {
-            Some(key) if self.is_gemini() => request.header("x-goog-api-key", key.expose()),
-            Some(key) => request.bearer_auth(key.expose()),
-            None => request,
-        };
+    async fn post(&self, path: &str, body: impl Fn(RequestBuilder) -> RequestBuilder) -> Result<Vec<u8>> {
+        let key = self.endpoint.key.as_ref();
+        let request = || self.endpoint.authorize(body(self.client.post(self.endpoint.join(path))));
         service::send(self.name(), request, key).await
     }
 
@@ -96,38 +100,41 @@ impl Studio {
             .ok_or_else(|| service::lacking(self.name(), what))
     }
 
-    pub async fn transcribe(&self, audio: Upload, language: Option<&str>) -> Result<String> {
+    pub async fn transcribe(&self, audio: &Upload, language: Option<&str>) -> Result<String> {
         if self.is_gemini() {
             let order = json!({"text": "Transcribe this recording word for word, in its own language. Reply with the words alone."});
             let parts = self.generate(vec![order, audio.inline()], json!({})).await?;
             return Ok(parts.iter().filter_map(|part| part["text"].as_str()).collect());
         }
-        let mut form = Form::new().text("model", self.endpoint.model.clone()).part("file", audio.part()?);
-        if let Some(language) = language {
-            form = form.text("language", language.to_owned());
-        }
+        let form = || {
+            let form = Form::new().text("model", self.endpoint.model.clone()).part("file", audio.part());
+            language.into_iter().fold(form, |form, language| form.text("language", language.to_owned()))
+        };
         let reply = service::json(
             self.name(),
-            &self.post("/audio/transcriptions", |request| request.multipart(form)).await?,
+            &self.post("/audio/transcriptions", |request| request.multipart(form())).await?,
         )?;
         reply["text"].as_str().map(str::to_owned).ok_or_else(|| service::lacking(self.name(), "transcript"))
     }
 
     pub async fn draw(&self, prompt: &str, sketch: Option<Upload>) -> Result<Vec<u8>> {
         if self.is_gemini() {
-            let parts = std::iter::once(json!({"text": prompt})).chain(sketch.map(Upload::inline)).collect();
+            let parts =
+                std::iter::once(json!({"text": prompt})).chain(sketch.as_ref().map(Upload::inline)).collect();
             let parts = self.generate(parts, json!({"responseModalities": ["TEXT", "IMAGE"]})).await?;
             return self
                 .decoded(parts.iter().find_map(|part| part["inlineData"]["data"].as_str()), "picture");
         }
-        let model = self.endpoint.model.clone();
+        let model = &self.endpoint.model;
         let reply = match sketch {
             Some(sketch) => {
-                let form = Form::new()
-                    .text("model", model)
-                    .text("prompt", prompt.to_owned())
-                    .part("image", sketch.part()?);
-                self.post("/images/edits", |request| request.multipart(form)).await?
+                let form = || {
+                    Form::new()
+                        .text("model", model.clone())
+                        .text("prompt", prompt.to_owned())
+                        .part("image", sketch.part())
+                };
+                self.post("/images/edits", |request| request.multipart(form())).await?
             }
             None => {
                 self.post("/images/generations", |request| {
@@ -139,19 +146,26 @@ impl Studio {
         self.decoded(service::json(self.name(), &reply)?["data"][0]["b64_json"].as_str(), "picture")
     }
 
-    /// Bare samples, which both providers give as one channel of 16 bits at 24 kHz.
-    pub async fn speak(&self, text: &str, voice: Option<&str>) -> Result<Vec<u8>> {
-        let samples = if self.is_gemini() {
-            let voice =
-                json!({"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice.unwrap_or("Kore")}}});
+    pub async fn speak(&self, text: &str) -> Result<Sound> {
+        let sound = if self.is_gemini() {
+            let name = self.voice.as_deref().unwrap_or("Kore");
+            let voice = json!({"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": name}}});
             let config = json!({"responseModalities": ["AUDIO"], "speechConfig": voice});
             let parts = self.generate(vec![json!({"text": text})], config).await?;
-            self.decoded(parts.iter().find_map(|part| part["inlineData"]["data"].as_str()), "audio")?
+            let audio = parts.iter().find_map(|part| part.get("inlineData")).unwrap_or(&Value::Null);
+            let bytes = self.decoded(audio["data"].as_str(), "audio")?;
+            // Some of its models send a WAV file, and others bare samples as `audio/L16;rate=24000`.
+            let mut parameters = audio["mimeType"].as_str().unwrap_or_default().split(';');
+            let rate = parameters.find_map(|parameter| parameter.trim().strip_prefix("rate=")?.parse().ok());
+            Sound::of_wave(&bytes).or_else(|| Some(Sound::bare(bytes, rate.unwrap_or(USUAL_RATE))))
         } else {
-            let voice = voice.unwrap_or("alloy");
-            let body = json!({"model": self.endpoint.model, "input": text, "voice": voice, "response_format": "pcm"});
-            self.post("/audio/speech", |request| request.json(&body)).await?
+            // Servers that copy this endpoint have rates of their own, which bare samples would not tell.
+            let voice = self.voice.as_deref().unwrap_or("alloy");
+            let body = json!({"model": self.endpoint.model, "input": text, "voice": voice, "response_format": "wav"});
+            Sound::of_wave(&self.post("/audio/speech", |request| request.json(&body)).await?)
         };
-        if samples.is_empty() { Err(service::lacking(self.name(), "audio")) } else { Ok(samples) }
+        sound
+            .filter(|sound| !sound.samples.is_empty())
+            .ok_or_else(|| service::lacking(self.name(), "WAV audio"))
     }
 }

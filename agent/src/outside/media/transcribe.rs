@@ -60,10 +60,7 @@ pub(crate) fn transcribe(call: &Call, request: TranscribeRequest) -> Result<Edit
     // Whoever has set up a local model does not expect a recording to leave, so nothing falls back.
     let cues = match &chosen.whisper_model {
         Some(model) => wait(call, locally(&file, Path::new(model), language, scratch.path()))?,
-        None => wait(
-            call,
-            remotely(&file, &Studio::of(vault, "transcription", &chosen)?, language, scratch.path()),
-        )?,
+        None => wait(call, remotely(&file, &Studio::of(vault, "transcription")?, language, scratch.path()))?,
     };
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     if cues.is_empty() {
@@ -165,7 +162,7 @@ async fn remotely(file: &Path, studio: &Studio, language: Option<&str>, scratch:
             continue;
         }
         let words = studio
-            .transcribe(Upload { bytes, media_type: format!("audio/{}", extension(piece)) }, language)
+            .transcribe(&Upload { bytes, media_type: format!("audio/{}", extension(piece)) }, language)
             .await?;
         let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
         cues.extend((!words.is_empty()).then_some((number as u64 * PIECE_SECONDS, words)));

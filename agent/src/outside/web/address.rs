@@ -72,17 +72,12 @@ pub(super) fn is_public(ip: IpAddr) -> bool {
     }
 }
 
-/// The address, if the host is written as one.
-pub(super) fn literal(url: &Url) -> Option<IpAddr> {
-    url.host_str()?.trim_matches(['[', ']']).parse().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn is_open(host: &str) -> bool {
-        is_public(literal(&parse(&format!("http://{host}/")).unwrap()).unwrap())
+        is_public(crate::provider::ip_address(&parse(&format!("http://{host}/")).unwrap()).unwrap())
     }
 
     #[test]

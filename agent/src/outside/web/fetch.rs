@@ -10,7 +10,7 @@ use super::address;
 use crate::ops::Failure;
 use crate::outside::Result;
 use crate::outside::service::{body, unreachable};
-use crate::provider::client_builder;
+use crate::provider::{client_builder, ip_address};
 
 const TIME: Duration = Duration::from_secs(30);
 const BYTES: usize = 20 << 20;
@@ -25,8 +25,13 @@ pub(super) struct Download {
 }
 
 pub(super) async fn download(url: &Url, allowed_hosts: &str) -> Result<Download> {
-    tokio::time::timeout(TIME, follow(url.clone(), allowed_hosts)).await.unwrap_or_else(|_| {
-        let message = format!("{url} took longer than {} s", TIME.as_secs());
+    download_within(TIME, url, allowed_hosts).await
+}
+
+/// The time covers every hop and the whole body, so a server cannot hold on by sending a little.
+async fn download_within(time: Duration, url: &Url, allowed_hosts: &str) -> Result<Download> {
+    tokio::time::timeout(time, follow(url.clone(), allowed_hosts)).await.unwrap_or_else(|_| {
+        let message = format!("{url} took longer than {} s", time.as_secs_f32());
         Err(Failure::new("unreachable", message, "try again later"))
     })
 }
@@ -60,7 +65,7 @@ async fn follow(mut url: Url, allowed_hosts: &str) -> Result<Download> {
 /// The addresses of `url`'s host, if all are public or the person has named the host.
 pub(super) async fn vet(url: &Url, allowed_hosts: &str) -> Result<Vec<SocketAddr>> {
     let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
-    let addresses: Vec<SocketAddr> = match address::literal(url) {
+    let addresses: Vec<SocketAddr> = match ip_address(url) {
         Some(ip) => vec![(ip, port).into()],
         None => tokio::net::lookup_host((host, port)).await.map(Iterator::collect).map_err(|_| {
             Failure::new("unreachable", format!("cannot find {host}"), "check the address and the connection")
@@ -79,4 +84,31 @@ async fn get(url: &Url, allowed_hosts: &str) -> Result<Response> {
     let client = client_builder(url, true).resolve_to_addrs(host, &addresses).build();
     let failed = |error| unreachable(host, error);
     client.map_err(failed)?.get(url.clone()).send().await.map_err(failed)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_silent_or_dripping_server_is_given_up() {
+        for (start, drop) in [("", ""), ("HTTP/1.1 200 OK\r\n\r\n", "a")] {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let host = listener.local_addr().unwrap().to_string();
+            tokio::spawn(async move {
+                let mut stream = listener.accept().await.unwrap().0;
+                stream.readable().await.unwrap();
+                stream.write_all(start.as_bytes()).await.unwrap();
+                while stream.write_all(drop.as_bytes()).await.is_ok() {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+            });
+            let url = address::parse(&format!("http://{host}/")).unwrap();
+            let failure = download_within(Duration::from_millis(250), &url, &host).await.err().unwrap();
+            assert_eq!(failure.message, format!("{url} took longer than 0.25 s"));
+        }
+    }
 }

@@ -5,6 +5,7 @@ mod feed;
 mod fetch;
 mod page;
 mod search;
+mod video;
 
 use notegraph_vault::Vault;
 use notegraph_vault::history::Submitted;
@@ -116,9 +117,9 @@ fn permitted(call: &Call, web: &WebSettings, address: &str) -> Result<Url> {
 }
 
 fn read(call: &Call, web: &WebSettings, url: &Url, as_video: bool, language: Option<&str>) -> Result<Page> {
-    if as_video || page::is_video(url) {
+    if as_video || video::is_video(url) {
         wait(call, fetch::vet(url, &web.allow_hosts))?;
-        return wait(call, page::captions(url, language));
+        return wait(call, video::captions(url, language));
     }
     page::read(call.engine().vault(), wait(call, fetch::download(url, &web.allow_hosts))?)
 }

@@ -1,22 +1,16 @@
-//! A download, or a video's captions, as Markdown.
+//! A download as Markdown.
 
 use std::sync::LazyLock;
 
 use notegraph_extract::{Format, Settings, extract};
 use notegraph_vault::{Vault, decode, path};
 use regex::Regex;
-use reqwest::Url;
 
 use super::feed;
 use super::fetch::Download;
 use crate::ops::Failure;
+use crate::outside::Result;
 use crate::outside::notes::plain_text;
-use crate::outside::program::Program;
-use crate::outside::{Result, io_failure, subtitles};
-
-const YT_DLP: Program =
-    Program { name: "yt-dlp", install: "install it with `pipx install yt-dlp`", seconds: 180 };
-const VIDEO_SITES: [&str; 3] = ["youtube.com", "youtu.be", "vimeo.com"];
 
 pub(super) struct Page {
     pub title: String,
@@ -86,36 +80,4 @@ fn article(html: &str) -> (String, String) {
         main[1..].starts_with(['m', 'M']) || main.matches("<p").count() * 2 > html.matches("<p").count()
     });
     (title, main.unwrap_or(html).to_owned())
-}
-
-pub(super) fn is_video(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    VIDEO_SITES.contains(&host.trim_start_matches("www.").trim_start_matches("m."))
-}
-
-/// The captions of a video, in `language` or else as spoken or in English.
-pub(super) async fn captions(url: &Url, language: Option<&str>) -> Result<Page> {
-    let folder = tempfile::tempdir().map_err(io_failure)?;
-    let languages =
-        language.map_or(".*-orig,en,en-[A-Z]+".into(), |code| regex::escape(code).replace(',', ""));
-    let mut command = YT_DLP.command();
-    command.current_dir(&folder).args([
-        "--ignore-config",
-        "--no-playlist",
-        "--playlist-items=1",
-        "--skip-download",
-    ]);
-    command.args(["--no-simulate", "--write-subs", "--write-auto-subs", "--sub-format=vtt", "--print=title"]);
-    command.arg(format!("--sub-langs={languages}")).args(["--output=captions", "--", url.as_str()]);
-    let title = YT_DLP.run(&mut command).await?.trim().to_owned();
-    let mut files: Vec<_> =
-        folder.path().read_dir().map_err(io_failure)?.flatten().map(|file| file.path()).collect();
-    files.sort_by_key(|file| !file.to_string_lossy().ends_with("-orig.vtt"));
-    let vtt = files.first().map(std::fs::read).transpose().map_err(io_failure)?.unwrap_or_default();
-    let markdown = subtitles::paragraphs(&subtitles::cues(&decode(&vtt).0));
-    if markdown.is_empty() {
-        let hint = "try another `--language`, or download it and run `notegraph transcribe`";
-        return Err(Failure::new("no_captions", format!("{url} has no captions"), hint));
-    }
-    Ok(Page { title, markdown, warnings: Vec::new() })
 }

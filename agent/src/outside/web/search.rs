@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{WebSettings, address};
+use crate::json::{items, text};
 use crate::ops::Failure;
 use crate::outside::notes::plain_text;
 use crate::outside::{Result, not_set_up, service};
-use crate::provider::{Key, client_builder};
+use crate::provider::{Key, client_builder, ip_address};
 
 const TIME: Duration = Duration::from_secs(30);
 
@@ -45,41 +46,48 @@ pub(super) async fn search(settings: &WebSettings, query: &str, limit: usize) ->
         let hint = format!("set {variable}, or run `notegraph config set web.search_key -`");
         return Err(Failure::new("not_set_up", format!("{name} needs a key"), hint));
     }
-    let is_local = url.host_str() == Some("localhost")
-        || address::literal(&url).is_some_and(|ip| !address::is_public(ip));
+    let is_local =
+        url.host_str() == Some("localhost") || ip_address(&url).is_some_and(|ip| !address::is_public(ip));
     let client = client_builder(&url, is_local)
         .timeout(TIME)
         .build()
         .map_err(|error| service::unreachable(&name, error))?;
     let secret = key.as_ref().map_or("", Key::expose);
-    let (request, list, quote) = match name.as_str() {
-        "tavily" => (
-            client.post(url).bearer_auth(secret).json(&json!({"query": query, "max_results": limit})),
-            "/results",
-            "content",
-        ),
-        "brave" => {
-            let request =
-                client.get(url).header("X-Subscription-Token", secret).header("Accept", "application/json");
-            (request.query(&[("q", query), ("count", &limit.to_string())]), "/web/results", "description")
+    let count = limit.to_string();
+    let request = || match name.as_str() {
+        "tavily" => {
+            client.post(url.clone()).bearer_auth(secret).json(&json!({"query": query, "max_results": limit}))
         }
-        _ => (client.get(url).query(&[("q", query), ("format", "json")]), "/results", "content"),
+        "brave" => {
+            let request = client.get(url.clone()).header("X-Subscription-Token", secret);
+            request.header("Accept", "application/json").query(&[("q", query), ("count", &count)])
+        }
+        _ => client.get(url.clone()).query(&[("q", query), ("format", "json")]),
     };
     let reply = service::json(&name, &service::send(&name, request, key.as_ref()).await?)?;
+    let (results, quote) = match name.as_str() {
+        "brave" => (items(&reply["web"]["results"]), "description"),
+        _ => (items(&reply["results"]), "content"),
+    };
+    // SearXNG answers with success when the engines behind it have refused, which is not "nothing found".
+    let refused = items(&reply["unresponsive_engines"]);
+    if results.is_empty() && !refused.is_empty() {
+        let causes: Vec<_> =
+            refused.iter().map(|pair| format!("{}: {}", text(&pair[0]), text(&pair[1]))).collect();
+        let message = format!("{name} found nothing, and its engines failed ({:.300})", causes.join("; "));
+        return Err(Failure::new(
+            "provider_unavailable",
+            message,
+            "try again later, or enable other engines there",
+        ));
+    }
     let found = |result: &Value| {
-        let text = |field: &str| plain_text(result[field].as_str().unwrap_or_default());
+        let field = |name: &str| plain_text(text(&result[name]));
         Some(Found {
             url: address::parse(result["url"].as_str()?).ok()?.into(),
-            title: text("title"),
-            text: text(quote),
+            title: field("title"),
+            text: field(quote),
         })
     };
-    Ok(reply
-        .pointer(list)
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(found)
-        .take(limit)
-        .collect())
+    Ok(results.iter().filter_map(found).take(limit).collect())
 }

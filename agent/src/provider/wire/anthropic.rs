@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Call, Decoder, Wire, append, count, declare, items, native, push_blocks, text};
 use crate::provider::sink::Sink;
-use crate::provider::{Failure, Message, Stop, Turn};
+use crate::provider::{Failure, Message, Stop, Turn, Usage};
 
 /// The API has no default for the length of a reply.
 const DEFAULT_MAX_TOKENS: u32 = 16_000;
@@ -178,9 +178,15 @@ fn end(message: &Value, usage: &Value, sink: &mut Sink) {
 
 /// Counts are running totals, and a later event may leave some out.
 fn read_usage(usage: &Value, sink: &mut Sink) {
-    let cached = count(&usage["cache_read_input_tokens"]);
-    let input = count(&usage["input_tokens"]) + count(&usage["cache_creation_input_tokens"]) + cached;
+    let Usage { input, output, cached } = anthropic_usage(usage);
     sink.usage.input = sink.usage.input.max(input);
     sink.usage.cached = sink.usage.cached.max(cached);
-    sink.usage.output = sink.usage.output.max(count(&usage["output_tokens"]));
+    sink.usage.output = sink.usage.output.max(output);
+}
+
+/// Anthropic counts a prompt in three parts.
+pub(crate) fn anthropic_usage(usage: &Value) -> Usage {
+    let cached = count(&usage["cache_read_input_tokens"]);
+    let input = count(&usage["input_tokens"]) + count(&usage["cache_creation_input_tokens"]) + cached;
+    Usage { input, output: count(&usage["output_tokens"]), cached }
 }

@@ -9,8 +9,10 @@ mod responses;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
+pub(crate) use self::anthropic::anthropic_usage;
 use super::sink::Sink;
 use super::{ChatRequest, Endpoint, Failure, Protocol, ToolSpec, Turn};
+use crate::json::{count, items, text};
 
 /// One request, as a wire format needs it.
 pub(super) struct Call<'a> {
@@ -75,18 +77,6 @@ pub(super) fn model_names(list: &Value) -> Vec<String> {
         .collect();
     names.sort();
     names
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Adds to a string field that arrives in fragments.

@@ -26,8 +26,9 @@ impl Wire for Ollama {
         if let Some(limit) = endpoint.max_output_tokens {
             body["options"]["num_predict"] = json!(limit);
         }
-        if endpoint.thinking.is_some() {
-            body["think"] = json!(true);
+        if let Some(level) = endpoint.thinking {
+            // That family takes only a level, and Ollama may refuse a level for any other.
+            body["think"] = if endpoint.model.contains("gpt-oss") { json!(level) } else { json!(true) };
         }
         ("/api/chat".into(), body)
     }

@@ -59,3 +59,14 @@ async fn a_file_is_shown_if_it_is_visible_and_only_for_its_own_task() {
         .await;
     assert!(!was_sent("image/gif", "GIF89a pot"));
 }
+
+#[tokio::test]
+async fn one_reply_gets_only_so_many_calls_and_pictures() {
+    let huge = format!("GIF89a{}", " ".repeat((5 << 20) - 5));
+    let studio = Studio::new(&[("pot.gif", "GIF89a"), ("huge.gif", &huge)]);
+    let look = |path: &str| ("look", json!({ "path": path }));
+    let calls = std::iter::once(look("huge.gif")).chain(std::iter::repeat_n(look("pot.gif"), 50));
+    let ran = studio.full("Look", [Step::calls(calls), Step::text("Seen.")]).await;
+    let expected = [&["cannot_show"][..], &["ok"; 4], &["cannot_show"; 45], &["too_many_calls"]].concat();
+    assert_eq!(ran.outcomes(), expected);
+}

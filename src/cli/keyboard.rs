@@ -7,7 +7,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{Behavior, CompletionType, Config, Editor};
 
-use crate::cli::{Failure, Result};
+use super::{Failure, Result};
 
 pub(super) struct Keyboard {
     editor: Editor<Commands, DefaultHistory>,
@@ -64,9 +64,15 @@ impl Keyboard {
         Ok(Self { editor: Editor::with_config(config).map_err(unusable)?, is_terminal })
     }
 
-    /// Sets what Tab completes.
-    pub fn offer(&mut self, commands: Vec<String>) {
-        self.editor.set_helper(Some(Commands(commands)));
+    /// Has Tab complete `commands`, and then the slash commands that begin the lines of `help`.
+    pub fn offer(&mut self, commands: impl IntoIterator<Item = String>, help: &str) {
+        let own = help.lines().filter_map(|line| line.split(' ').next()).filter(|word| word.starts_with('/'));
+        self.editor.set_helper(Some(Commands(commands.into_iter().chain(own.map(str::to_owned)).collect())));
+    }
+
+    /// Lets the up arrow recall a line from an earlier session.
+    pub fn remember(&mut self, line: &str) -> Result<()> {
+        self.editor.add_history_entry(line).map(drop).map_err(unusable)
     }
 
     /// Waits for a line, of which `start` is already typed.

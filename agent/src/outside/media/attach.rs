@@ -1,0 +1,34 @@
+//! Putting a file into the attachment folder, and showing it in a note.
+
+use crate::editing::{self, Edited, link_to, run_of};
+use crate::ops::{Call, Role};
+use crate::outside::Result;
+use crate::outside::notes::free_path;
+
+/// The path of a note, once it is clear that a link can be added. Nothing is paid for before that.
+pub(super) fn editable(call: &Call, name: &str) -> Result<String> {
+    let (vault, path) = (call.engine().vault(), call.engine().resolve_note(name)?.path);
+    let mut draft =
+        if call.caller.role == Role::Tool { vault.draft_for(&run_of(call, "")?) } else { vault.draft() }?;
+    draft.append(&path, "A link.", None)?;
+    Ok(path)
+}
+
+/// Creates a file called after `name`, and embeds it at the end of `note`.
+pub(super) fn attach(
+    call: &Call,
+    note: Option<&str>,
+    name: &str,
+    extension: &str,
+    bytes: Vec<u8>,
+) -> Result<Edited> {
+    let vault = call.engine().vault();
+    let file =
+        free_path(vault, &vault.config().attachment_folder_for(note.unwrap_or_default()), name, extension);
+    editing::write(call, &format!("Create {file}"), |draft| {
+        let file = draft.create_bytes(&file, bytes)?;
+        Ok(note.map_or(Ok(()), |note| {
+            draft.append(note, &format!("!{}", link_to(vault, note, &file, None)), None)
+        })?)
+    })
+}
