@@ -76,6 +76,18 @@ export const STRINGS = {
   done: ["Done", "완료", "已完成", "完了"],
   toDo: ["To do", "할 일", "待办", "未完了"],
 
+  // Listening
+  listen: ["Listen", "듣기", "朗读", "聴く"],
+  readAloud: ["Read aloud", "소리 내어 읽기", "朗读控制", "読み上げ"],
+  play: ["Play", "재생", "播放", "再生"],
+  pause: ["Pause", "일시 정지", "暂停", "一時停止"],
+  previousSentence: ["Previous sentence", "이전 문장", "上一句", "前の文"],
+  nextSentence: ["Next sentence", "다음 문장", "下一句", "次の文"],
+  speed: ["Speed", "속도", "语速", "速度"],
+  sentenceOf: ["Sentence {at} of {n}", "{n}개 중 {at}번째 문장", "第 {at} 句，共 {n} 句", "{n} 文中 {at} 文目"],
+  preparingSpeech: ["Preparing speech…", "음성 준비 중…", "正在准备语音…", "音声を準備中…"],
+  noVoice: ["No voice is set up, so nothing was sent. Listening needs a speech model.", "음성이 설정되지 않아 아무것도 보내지 않았습니다. 들으려면 음성 모델이 필요합니다.", "尚未设置语音，未发送任何内容。朗读需要语音模型。", "音声が未設定のため、何も送信していません。読み上げには音声モデルが必要です。"],
+
   // Topics
   lightUp: ["Search the map", "지도에서 검색", "在地图中搜索", "マップを検索"],
   mapLabel: ["Map of topics. The list beside it holds the same topics and notes.", "주제 지도. 옆 목록에 같은 주제와 노트가 있습니다.", "主题地图。旁边的列表包含相同的主题和笔记。", "トピックのマップ。隣の一覧に同じトピックとノートがあります。"],
@@ -142,6 +154,7 @@ export const STRINGS = {
   no: ["No", "아니요", "否", "いいえ"],
   planFirst: ["Make a plan first", "먼저 계획 세우기", "先制定计划", "先に計画を立てる"],
   useCritic: ["Have a critic review the result", "결과를 비평 모델이 검토", "让评审模型检查结果", "結果を批評モデルに確認させる"],
+  delegate: ["Let the agent hand out subtasks", "에이전트가 하위 작업을 나눠 맡기도록 허용", "允许智能体分派子任务", "エージェントにサブタスクの分担を許可"],
   reviewPassed: ["Review {round}: approved", "검토 {round}: 통과", "第 {round} 轮评审：通过", "レビュー {round}: 承認"],
   reviewFailed: ["Review {round}: sent back", "검토 {round}: 반려", "第 {round} 轮评审：退回", "レビュー {round}: 差し戻し"],
   yourReply: ["Your reply", "답변 입력", "你的回复", "返信を入力"],

@@ -178,3 +178,36 @@ test("a plan is approved, shows its progress, and goes on after a stop", async (
   await expect(app.locator(".ng-answer")).toContainText("Both are written.");
   expect(vault.read("Slip.md") + vault.read("Grog.md")).toMatch(/About Slip.\s*About Grog/);
 });
+
+test("subtasks are offered to the model only once they are switched on", async ({ model, app }) => {
+  model.will(ANSWER, ANSWER);
+  await goTo(app, "Chat");
+  await say(app, QUESTION);
+  await expect(app.locator(".ng-answer")).toHaveCount(1);
+  await app.getByRole("button", { name: "hand out subtasks" }).click();
+  await say(app, QUESTION);
+  await expect(app.locator(".ng-answer")).toHaveCount(2);
+  expect(model.requests.map((body) => body.includes('"name":"delegate"'))).toEqual([false, true]);
+});
+
+test("a provider that dies in the first answer is named, and the chat goes on", async ({
+  model,
+  app,
+  vault,
+}) => {
+  model.will(["The bottom", pause()[0]]);
+  await goTo(app, "Chat");
+  await app.getByLabel("Access").selectOption("answer");
+  await say(app, QUESTION);
+  await expect(app.locator(".ng-draft")).toHaveText("The bottom");
+  model.stop();
+  await expect(app.getByRole("alert")).toContainText("cannot be reached");
+
+  const revived = await new Model().start();
+  revived.will(ANSWER);
+  await vault.useModel(revived.url);
+  await say(app, "By how much is the bottom shelf cooler?");
+  await expect(app.locator(".ng-answer").last()).toContainText("15 degrees");
+  expect(revived.requests[0]).toContain(QUESTION);
+  revived.stop();
+});

@@ -2,6 +2,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import axe from "axe-core";
 import { Model } from "./model";
 import { FAST_MODEL, Vault } from "./vault";
+import { Voice } from "./voice";
 
 export { expect };
 
@@ -12,6 +13,8 @@ interface Fixtures {
   vault: Vault;
   /** The chat model, which is set up for the vault. */
   model: Model;
+  /** The speech model, likewise. */
+  voice: Voice;
   /** The page, signed in. The test fails if it throws, breaks its policy or reaches for another host. */
   app: Page;
 }
@@ -31,6 +34,13 @@ export const test = base.extend<Fixtures>({
     await vault.useModel(model.url);
     await use(model);
     model.stop();
+  },
+  voice: async ({ vault }, use) => {
+    const voice = new Voice();
+    await vault.run("config", "set", "speech.model", "compatible:hum");
+    await vault.run("config", "set", "speech.url", await voice.start());
+    await use(voice);
+    voice.stop();
   },
   app: async ({ page, vault }, use) => {
     await vault.serve();

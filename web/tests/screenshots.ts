@@ -20,7 +20,7 @@ async function shoot(app: Page, name: string, prepare?: () => Promise<unknown>):
   }
 }
 
-test("every view", async ({ model, app }) => {
+test("every view", async ({ model, voice, app }) => {
   test.setTimeout(300_000);
   await app.getByRole("combobox").fill("why do hot pots crack");
   await expect(app.locator("mark").first()).toBeVisible();
@@ -28,6 +28,10 @@ test("every view", async ({ model, app }) => {
   await app.getByRole("option", { name: /^Glaze firing/ }).click();
   await expect(app.locator(".ng-embed p")).toBeVisible();
   await shoot(app, "note");
+  await app.getByRole("button", { name: "Listen" }).click();
+  await expect.poll(() => voice.requests.length).toBeGreaterThan(2);
+  await app.getByRole("button", { name: "Pause" }).click();
+  await shoot(app, "listen");
 
   await goTo(app, "Topics");
   await expect(app.locator("canvas[data-drawn]")).toBeVisible();

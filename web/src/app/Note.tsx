@@ -8,6 +8,7 @@ import { Similar } from "../components/Similar";
 import { useHost, useQuery } from "../host";
 import { t } from "../i18n";
 import { Markdown, Tag } from "../markdown/Markdown";
+import { useListening } from "./Listen";
 import { LocalGraph } from "./LocalGraph";
 import { placeParams, router } from "./route";
 
@@ -43,6 +44,7 @@ export function Note({ path, line, fragment }: Place) {
     [path, fragment, isNote(path) || line],
   );
   const article = useRef<HTMLElement>(null);
+  const listening = useListening(article, path, page?.body);
   const wanted = page?.part?.line ?? line;
   useEffect(() => {
     const blocks = wanted ? [...(article.current?.querySelectorAll<HTMLElement>("[data-line]") ?? [])] : [];
@@ -69,11 +71,13 @@ export function Note({ path, line, fragment }: Place) {
         <div class="ng-note-bar">
           <Back onClick={() => router.go("search", placeParams({}))} />
           <span class="ng-crumbs">{folderOf(path).replaceAll("/", " / ")}</span>
+          {listening.button}
           <a class="ng-button ng-quiet" href={inObsidian}>
             <ExternalLink size={14} />
             {t("openInObsidian")}
           </a>
         </div>
+        {listening.controls}
         <h1>{page?.title ?? stem(path)}</h1>
         {failure?.code.endsWith("not_found") ? (
           <Empty icon={FileX} title={t("noSuchNote")} text={t("noSuchNoteHint")} />

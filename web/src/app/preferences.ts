@@ -1,9 +1,9 @@
 import { Store } from "../client/store";
 import { chooseLanguage } from "../i18n";
 
-export type Theme = "" | "light" | "dark";
+type Name = "theme" | "language" | "speed";
 
-/** What this browser remembers of how the app should look. Empty means as the system does. */
+/** What this browser remembers of how the app should look and sound. Empty means as the system does. */
 class Preferences extends Store {
   private readonly darkSystem = matchMedia("(prefers-color-scheme: dark)");
 
@@ -13,11 +13,11 @@ class Preferences extends Store {
     this.darkSystem.addEventListener("change", () => this.apply());
   }
 
-  get(name: "theme" | "language"): string {
+  get(name: Name): string {
     return localStorage.getItem(name) ?? "";
   }
 
-  set(name: "theme" | "language", value: string): void {
+  set(name: Name, value: string): void {
     localStorage.setItem(name, value);
     this.apply();
   }

@@ -1,4 +1,4 @@
-import { ArrowUp, CircleStop, ListChecks, ScanEye } from "lucide-preact";
+import { ArrowUp, CircleStop, ListChecks, ScanEye, Split } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { wikilink } from "../client/paths";
@@ -9,6 +9,11 @@ import { droppedNames, loadOptions, type Suggestion, suggest, type Typed, typedA
 import type { Mode, Session } from "./session";
 
 const MODES: Mode[] = ["answer", "read", "ask", "full"];
+const SWITCHES = [
+  ["plan", ListChecks, "planFirst"],
+  ["critic", ScanEye, "useCritic"],
+  ["delegate", Split, "delegate"],
+] as const;
 
 /** Where a message is written. `children` stand above it. */
 export function Composer({ session, children }: { session: Session; children?: ComponentChildren }) {
@@ -125,7 +130,7 @@ function allowFiles(event: DragEvent): void {
 
 function Pickers({ session }: { session: Session }) {
   const host = useHost();
-  const { mode, model, plan = false, critic = false, instructions = "" } = session.state;
+  const { mode, model, instructions = "" } = session.state;
   // Listing models asks the provider, so it waits until the list is wanted.
   const [isWanted, setWanted] = useState(false);
   const [others, setOthers] = useState<[string, string][]>([]);
@@ -179,24 +184,17 @@ function Pickers({ session }: { session: Session }) {
           onChange={(value) => session.set({ instructions: value })}
         />
       )}
-      {isAgent && (
-        <>
+      {isAgent &&
+        SWITCHES.map(([name, icon, label]) => (
           <Button
+            key={name}
             look="icon"
-            icon={ListChecks}
-            label={t("planFirst")}
-            pressed={plan}
-            onClick={() => session.set({ plan: !plan })}
+            icon={icon}
+            label={t(label)}
+            pressed={Boolean(session.state[name])}
+            onClick={() => session.set({ [name]: !session.state[name] })}
           />
-          <Button
-            look="icon"
-            icon={ScanEye}
-            label={t("useCritic")}
-            pressed={critic}
-            onClick={() => session.set({ critic: !critic })}
-          />
-        </>
-      )}
+        ))}
     </div>
   );
 }

@@ -16,6 +16,7 @@ export interface Choices {
   model: string;
   plan?: boolean;
   critic?: boolean;
+  delegate?: boolean;
   instructions?: string;
 }
 
@@ -163,7 +164,7 @@ export class Session extends Store {
   }
 
   private async request(text: string): Promise<Start> {
-    const { mode, model, conversation, plan, critic, instructions } = this.state;
+    const { mode, model, conversation, plan, critic, delegate, instructions } = this.state;
     const engine = /^engine:(.*)/.exec(model)?.[1];
     const chosen = model || (await this.backend.client.call("chat_status", {})).model;
     const shared = { chat: (!engine && model) || undefined, editor: await this.editor?.context() };
@@ -177,7 +178,12 @@ export class Session extends Store {
     // Beside an editor every edit comes here first, so that it can wait for a note's unsaved changes.
     this.acceptsEdits = mode === "full";
     const access = mode === "answer" ? "read" : mode === "full" && this.editor ? "ask" : mode;
-    const extras = { engine, plan: plan || undefined, critic: critic ? "same" : undefined };
+    const extras = {
+      engine,
+      plan: plan || undefined,
+      delegate: delegate || undefined,
+      critic: critic ? "same" : undefined,
+    };
     const task = { task: text, access, conversation, instructions: instructions || undefined };
     return { operation: "agent", arguments: { ...shared, ...task, ...extras } };
   }
@@ -227,7 +233,8 @@ export class Session extends Store {
   }
 
   private hear(turn: Turn, event: ChatEvent): void {
-    if (event.type === "started") this.state.conversation = event.conversation;
+    // It is learnt before the answer, so that it goes on even if the provider fails.
+    if ("conversation" in event && event.conversation) this.state.conversation = event.conversation;
     if (event.type === "question" && event.kind === "editor") void this.perform(turn, event);
     else hear(turn, event);
     if (event.type === "decided") this.backend.refresh();

@@ -169,7 +169,7 @@ export interface PlanStep {
 
 export type ChatEvent = { part?: string } & (
   | { type: "started"; run: string; conversation: string }
-  | { type: "evidence"; sources: Source[] }
+  | { type: "evidence"; sources: Source[]; conversation?: string | null }
   | { type: "text" | "thinking" | "notice" | "message"; text: string }
   | { type: "restart"; reason: string }
   | { type: "tool_call"; id: string; name: string; arguments: unknown }
@@ -255,6 +255,7 @@ export interface Operations {
     { note: string; from_line: number; max_chars: number },
     { title: string; text: string; line: number; truncated: boolean },
   ];
+  say: [{ path: string; text: string }, { wav: string }];
   resolve: [{ from?: string; targets: string[] }, { paths: (string | null)[] }];
   names: [Nothing, { notes: string[]; tags: string[] }];
   neighbors: [{ note: string; limit: number }, Graph];

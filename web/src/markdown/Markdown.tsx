@@ -138,7 +138,7 @@ function render(node: Node, scope: Scope): ComponentChild {
     case "td":
       return h(type, { "data-align": String(token.attrGet("style")).split(":")[1] }, children());
     case "footnote_ref":
-      return <sup>[{Number(token.meta?.id) + 1}]</sup>;
+      return <sup class="ng-footnote-mark">[{Number(token.meta?.id) + 1}]</sup>;
     case "footnote_block":
       return <ol class="ng-footnotes">{children()}</ol>;
     case "footnote":
