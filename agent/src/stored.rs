@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub(crate) use notegraph_vault::read_if_present;
 use notegraph_vault::{Error, Result, create_private_dir};
 use serde::Serialize;
 
@@ -12,13 +13,6 @@ pub(crate) const FORMAT: u64 = 1;
 
 pub(crate) fn check_format(file: &Path, found: u64) -> Result<()> {
     if found > FORMAT { Err(Error::NewerFormat { file: file.to_owned(), found }) } else { Ok(()) }
-}
-
-pub(crate) fn read_if_present(file: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).map_err(Error::io("read", file)),
-    }
 }
 
 /// Opens a log that only the user can read, making it if need be.

@@ -48,7 +48,7 @@ pub enum Error {
     #[error("`{path}` {cause}; nothing was changed")]
     Conflict { path: String, cause: &'static str },
     #[error("cannot write `{path}`: {cause}; nothing was changed")]
-    WriteFailed { path: String, cause: String },
+    WriteFailed { path: String, cause: io::Error },
     #[error("this run may only read")]
     ReadOnlyRun,
     #[error("there is no run `{0}`")]
@@ -95,6 +95,7 @@ impl Error {
     /// What to do about it.
     pub fn hint(&self) -> Option<String> {
         let hint = match self {
+            Self::Io { cause, .. } | Self::WriteFailed { cause, .. } => disk_hint(cause)?,
             Self::NoHome => "set NOTEGRAPH_HOME to a folder",
             Self::VaultMissing(_) => "check the path, and that its drive is mounted",
             Self::VaultEmptied { .. } => "if you emptied it on purpose, run `notegraph index`",
@@ -112,7 +113,12 @@ impl Error {
             }
             Self::ReadOnlyRun => "the person can allow edits with `--access ask` or `--access full`",
             Self::RunNotFound(_) => "`notegraph history` lists the runs",
-            Self::HistoryDamaged(_) => "delete that file; the notes themselves are not affected",
+            Self::HistoryDamaged(file) if file.ends_with("journal") => {
+                "delete that file, and look over the notes of the last edit"
+            }
+            Self::HistoryDamaged(_) => {
+                "that run cannot be undone, and its folder can be deleted; no note is affected"
+            }
             _ => return None,
         };
         Some(hint.to_owned())
@@ -122,4 +128,15 @@ impl Error {
     pub fn io<'a, E: Into<io::Error>>(action: &'static str, path: &'a Path) -> impl FnOnce(E) -> Self + 'a {
         move |cause| Self::Io { action, path: path.to_owned(), cause: cause.into() }
     }
+}
+
+fn disk_hint(cause: &io::Error) -> Option<&'static str> {
+    use io::ErrorKind::*;
+    Some(match cause.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => "make room on that disk, then try again",
+        PermissionDenied => "check who owns it, and its permissions",
+        ReadOnlyFilesystem => "its disk is mounted read-only",
+        CrossesDevices => "a move or a delete cannot cross from one disk to another; use a file manager",
+        _ => return None,
+    })
 }

@@ -65,8 +65,7 @@ pub(crate) fn replace_private(path: &Path, bytes: &[u8], durable: bool) -> Resul
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_dir(folder)?;
     let write = || -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
+        let file = scratch_file(folder, bytes)?;
         // Even where losing the new version is harmless, a crash must not leave half of it.
         file.as_file().sync_data()?;
         file.persist(path)?;
@@ -76,6 +75,23 @@ pub(crate) fn replace_private(path: &Path, bytes: &[u8], durable: bool) -> Resul
         Ok(())
     };
     write().map_err(Error::io("write", path))
+}
+
+/// Fails, with the system's reason, if `folder` cannot be made or has no room for a small file.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    scratch_file(nearest, &[1; 1 << 16]).map(drop).map_err(Error::io("write in", nearest))
+}
+
+/// A private file that is removed when dropped. Unlike the library's own, its errors do not name it.
+fn scratch_file(folder: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |path| options.write(true).create_new(true).open(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file)
 }
 
 /// Makes renames in a folder durable, on the systems that can.
@@ -91,7 +107,7 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
 }
 
 /// A file's bytes, or `None` if there is no such file.
-pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Ok(bytes) => Ok(Some(bytes)),
         Err(error) if crate::file::is_absent(&error) => Ok(None),

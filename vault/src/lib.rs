@@ -30,7 +30,7 @@ pub use gate::{
     Entry, FileKind, Gate, Hidden, INSTRUCTION_FOLDERS, SETTINGS_NOTE, Scan, Scope, Skipped, Visibility,
     denies,
 };
-pub use home::{Home, create_private_dir, write_private};
+pub use home::{Home, check_writable, create_private_dir, read_if_present, write_private};
 pub use note::{Block, BlockId, BlockKind, Fence, Field, Heading, Link, LinkSyntax, Note, Task};
 pub use parse::yaml::properties as parse_yaml;
 pub use parse::{line_of, parse_note};

@@ -1,19 +1,19 @@
 //! The one place that changes files in the vault.
 //!
 //! 1. The journal, with every file's bytes before and after, is written durably.
-//! 2. All new contents are staged in a dot-folder of the vault, so a full disk stops things here.
+//! 2. All new contents are staged in a dot-folder on their own disk, so a full one stops things here.
 //! 3. Step by step, staged files are exchanged with the real ones, and files are moved.
 //! 4. The displaced files are read once more, in case one was saved in the meantime.
 //! 5. The run's record gains the set. That is the commit: without it, all is rolled back.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::disk::{content, flush_disk, flushes_at_once, locate, rename_new, stage, swap};
+use super::disk::{content, flush_disk, flushes_at_once, locate, rename_new, stage, swap, top_of_mount};
 use super::run::{Journal, Purpose};
 use super::{History, Run, new_id, store};
 use crate::edit::{Edit, Op, Rewrite, carried, permit};
@@ -56,7 +56,7 @@ impl History<'_> {
         checkpoint().map_err(Error::io("write", &self.journal_file()))?;
         store::write_packed(&self.journal_file(), &journal)?;
         let mut updated = run.clone();
-        updated.record(purpose, &journal.edits);
+        updated.record(purpose, &journal.edits, self.next_turn());
         let outcome = Work { history: self, journal: &journal }.perform().and_then(|()| self.save(&updated));
         let _ = checkpoint();
         let settled = self.settle(&journal);
@@ -79,7 +79,10 @@ impl History<'_> {
             work.roll_back()?;
         }
         let _ = checkpoint();
-        let _ = fs::remove_dir_all(work.staging());
+        let written = journal.edits.iter().flat_map(Edit::rewrites);
+        for staging in BTreeSet::from_iter(written.map(|rewrite| work.staging(&rewrite.path))) {
+            let _ = fs::remove_dir_all(staging);
+        }
         let file = self.journal_file();
         let done = match is_committed {
             true => fs::rename(&file, self.set_file(&journal.run, journal.set)),
@@ -101,12 +104,13 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    fn staging(&self) -> PathBuf {
-        self.history.vault.root().join(&self.journal.staging)
+    /// Where new contents for `path` wait.
+    fn staging(&self, path: &str) -> PathBuf {
+        top_of_mount(self.history.vault.root(), path).join(&self.journal.staging)
     }
 
-    fn slot(&self, slot: usize) -> PathBuf {
-        self.staging().join(slot.to_string())
+    fn slot(&self, slot: usize, path: &str) -> PathBuf {
+        self.staging(path).join(slot.to_string())
     }
 
     fn place(&self, path: &str) -> io::Result<PathBuf> {
@@ -149,7 +153,7 @@ impl Work<'_> {
         for &(slot, rewrite) in
             steps.iter().flat_map(Step::writes).filter(|(_, rewrite)| rewrite.before.is_some())
         {
-            if content(&self.slot(slot)).map_err(failed(shown(rewrite)))? != rewrite.before {
+            if content(&self.slot(slot, &rewrite.path)).map_err(failed(shown(rewrite)))? != rewrite.before {
                 return Err(Error::Stale(shown(rewrite).to_owned()));
             }
         }
@@ -157,7 +161,7 @@ impl Work<'_> {
     }
 
     fn stage_all(&self, steps: &[Step]) -> Result<()> {
-        let (mut moves, mut writes) = (Vec::new(), Vec::new());
+        let (mut moves, mut writes, mut folders) = (Vec::new(), Vec::new(), BTreeMap::new());
         for step in steps {
             if let Step::Other(Op::Move { from, to, .. }) = step {
                 moves.push((from, to));
@@ -165,11 +169,14 @@ impl Work<'_> {
             for &(slot, rewrite) in step.writes() {
                 let back =
                     |path: String, (from, to): &(&String, &String)| carried(&path, to, from).unwrap_or(path);
-                writes.push((self.slot(slot), rewrite, moves.iter().rev().fold(rewrite.path.clone(), back)));
+                let now_at = moves.iter().rev().fold(rewrite.path.clone(), back);
+                folders.entry(self.staging(&now_at)).or_insert(shown(rewrite));
+                writes.push((self.slot(slot, &now_at), rewrite, now_at));
             }
         }
-        let Some((_, first, _)) = writes.first() else { return Ok(()) };
-        checkpoint().and_then(|()| fs::create_dir(self.staging())).map_err(failed(shown(first)))?;
+        for (folder, name) in &folders {
+            checkpoint().and_then(|()| fs::create_dir(folder)).map_err(failed(name))?;
+        }
         let at_once = flushes_at_once(writes.len());
         let stage_one = |(slot, rewrite, now_at): &(PathBuf, &Rewrite, String)| {
             let old = rewrite.before.as_ref().and_then(|_| self.place(now_at).ok());
@@ -187,11 +194,14 @@ impl Work<'_> {
                 .map_err(failed(shown(rewrite)))
         };
         parallel(|| writes.par_iter().try_for_each(stage_one))?;
-        if at_once { flush_disk(&self.staging()).map_err(failed(shown(first))) } else { Ok(()) }
+        folders
+            .iter()
+            .filter(|_| at_once)
+            .try_for_each(|(folder, name)| flush_disk(folder).map_err(failed(name)))
     }
 
     fn write(&self, slot: usize, rewrite: &Rewrite) -> Result<()> {
-        let (slot, name) = (self.slot(slot), shown(rewrite));
+        let (slot, name) = (self.slot(slot, &rewrite.path), shown(rewrite));
         let target = checkpoint().and_then(|()| self.place(&rewrite.path)).map_err(failed(name))?;
         if rewrite.before.is_some() && content(&target).map_err(failed(name))? != rewrite.before {
             return Err(Error::Stale(name.to_owned()));
@@ -242,7 +252,7 @@ impl Work<'_> {
     /// Takes back one write, if the file holds just what it wrote.
     fn unwrite(&self, number: usize, rewrite: &Rewrite) -> Result<()> {
         let Ok(target) = self.place(&rewrite.path) else { return Ok(()) };
-        let slot = self.slot(number);
+        let (staging, slot) = (self.staging(&rewrite.path), self.slot(number, &rewrite.path));
         let (Ok(now), Ok(displaced)) = (content(&target), content(&slot)) else { return Ok(()) };
         // The slot still holds what was staged, so the exchange never happened or is taken back.
         let is_untouched = displaced == rewrite.after || (rewrite.before.is_none() && now.is_none());
@@ -250,11 +260,11 @@ impl Work<'_> {
             return Ok(());
         }
         let restore = || match (&rewrite.before, &rewrite.after) {
-            (None, _) => fs::create_dir_all(self.staging()).and_then(|()| rename_new(&target, &slot)),
+            (None, _) => fs::create_dir_all(&staging).and_then(|()| rename_new(&target, &slot)),
             (_, None) => rename_new(&slot, &target),
             (Some(before), _) => {
                 if displaced.is_none() {
-                    fs::create_dir_all(self.staging())?;
+                    fs::create_dir_all(&staging)?;
                     stage(&slot, before, Some(&target))?.sync_all()?;
                 }
                 swap(&slot, &target)
@@ -290,7 +300,7 @@ fn shown(rewrite: &Rewrite) -> &str {
 fn failed(path: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| match error.kind() {
         io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),
-        _ => Error::WriteFailed { path: path.to_owned(), cause: error.to_string() },
+        _ => Error::WriteFailed { path: path.to_owned(), cause: error },
     }
 }
 

@@ -22,6 +22,40 @@ pub(crate) fn locate(root: &Path, path: &str) -> io::Result<PathBuf> {
     Ok(place)
 }
 
+/// The outermost folder of the vault that is on the same mount as `path`. No rename leaves a mount.
+pub(super) fn top_of_mount(root: &Path, path: &str) -> PathBuf {
+    let (mut top, mut mount) = (root.to_owned(), mount_of(root));
+    for folder in crate::path::ancestors(path).filter_map(|folder| locate(root, folder).ok()) {
+        if let Some(inner) = mount_of(&folder).filter(|&inner| Some(inner) != mount) {
+            (top, mount) = (folder, Some(inner));
+        }
+    }
+    top
+}
+
+/// The device, and on Linux the mount too, since one disk can be mounted in many places.
+#[cfg(all(unix, not(test)))]
+fn mount_of(folder: &Path) -> Option<(u64, u64)> {
+    let device = std::os::unix::fs::MetadataExt::dev(&folder.metadata().ok()?);
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+        if let Ok(found) = statx(CWD, folder, AtFlags::empty(), StatxFlags::MNT_ID) {
+            return Some((device, found.stx_mnt_id));
+        }
+    }
+    Some((device, 0))
+}
+
+/// Here a disk is mounted through a link, and links are never followed.
+#[cfg(not(any(unix, test)))]
+fn mount_of(_: &Path) -> Option<(u64, u64)> {
+    None
+}
+
+#[cfg(test)]
+use super::faults::mount_of;
+
 /// A file's bytes; `None` if nothing is there.
 pub(super) fn content(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match crate::file::read_regular(path, crate::limits::ATTACHMENT_BYTES) {

@@ -26,6 +26,11 @@ pub(super) fn checkpoint() -> io::Result<()> {
     Ok(())
 }
 
+/// A folder called `mounted` stands in for another disk.
+pub(super) fn mount_of(folder: &Path) -> Option<(u64, u64)> {
+    folder.exists().then(|| (folder.iter().filter(|name| *name == "mounted").count() as u64, 0))
+}
+
 /// Runs `work` with a fault at one checkpoint. Returns its result if it survived, and whether it
 /// got as far as the fault.
 fn with_fault<T>(at: usize, fault: Fault, work: impl FnOnce() -> T) -> (Option<T>, bool) {
@@ -53,8 +58,8 @@ fn tree(root: &Path) -> BTreeMap<String, Option<String>> {
 fn scene() -> (tempfile::TempDir, Vault, String, Plan) {
     let dir = tempfile::tempdir().unwrap();
     let root = dir.path().join("notes");
-    fs::create_dir(&root).unwrap();
-    for (name, text) in [("a.md", "[[b]]\n"), ("b.md", "bee\n"), ("c.md", "[[a]] [[b]]\n")] {
+    fs::create_dir_all(root.join("mounted")).unwrap();
+    for (name, text) in [("a.md", "[[b]]\n"), ("b.md", "bee\n"), ("mounted/c.md", "[[a]] [[b]]\n")] {
         fs::write(root.join(name), text).unwrap();
     }
     let vault = Vault::open(&root, &Home::at(dir.path().join("home"))).unwrap();
@@ -144,12 +149,20 @@ fn a_save_at_any_step_is_never_lost() {
 #[test]
 fn a_note_saved_after_a_crash_is_kept_in_both_versions() {
     let (_dir, vault, run, plan) = scene();
-    with_fault(4, kill(), || vault.history().apply(&run, &plan));
+    with_fault(5, kill(), || vault.history().apply(&run, &plan));
     assert!(vault.read("a.md").unwrap().text.contains("more"));
     fs::write(vault.root().join("a.md"), "mine").unwrap();
     let notices = vault.history().recover().unwrap();
     assert_eq!(vault.read("a.md").unwrap().text, "mine");
     assert_eq!(fs::read_to_string(notices[0].split_once(" is in ").unwrap().1).unwrap(), "[[b]]\n");
+}
+
+#[test]
+fn a_note_on_another_disk_is_staged_on_that_disk() {
+    let (_dir, vault, run, plan) = scene();
+    with_fault(3, kill(), || vault.history().apply(&run, &plan));
+    let staged = tree(&vault.root().join("mounted"));
+    assert!(staged.values().flatten().any(|text| text == "[[a]] [[d]]\n"), "{staged:?}");
 }
 
 #[test]

@@ -57,7 +57,8 @@ impl History<'_> {
         self.prune(SystemTime::now())?;
         let (read, extra, proposals, changes, sets) = Default::default();
         let (id, title, started) = (new_id(), title.chars().take(500).collect(), Timestamp::now());
-        let run = Run { id, title, access, started, read, extra, proposals, changes, sets };
+        let run =
+            Run { id, title, access, started, read, extra, turn: self.next_turn(), proposals, changes, sets };
         self.save(&run)?;
         Ok(run)
     }
@@ -79,7 +80,7 @@ impl History<'_> {
             loaded.filter(|run| !matches!(run, Err(Error::HistoryDamaged(_) | Error::RunNotFound(_))));
         let mut runs = whole.collect::<Result<Vec<_>>>()?;
         runs.retain(|run| !run.changes.is_empty() || !run.proposals.is_empty());
-        runs.sort_by_key(|run| std::cmp::Reverse(run.started));
+        runs.sort_by_key(|run| std::cmp::Reverse((run.turn, run.started)));
         Ok(runs)
     }
 

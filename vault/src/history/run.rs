@@ -52,6 +52,9 @@ pub struct Run {
     pub read: BTreeMap<String, ContentHash>,
     /// What the run's owner keeps with it, such as the ids of its sources.
     pub extra: serde_json::Map<String, serde_json::Value>,
+    /// Orders its start among those of other runs, whatever the clock has done.
+    #[serde(default)]
+    pub(super) turn: i64,
     pub(super) proposals: Vec<StoredProposal>,
     pub(super) changes: Vec<Change>,
     pub(super) sets: Vec<Set>,
@@ -72,6 +75,9 @@ pub(super) struct Change {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Set {
     pub at: Timestamp,
+    /// Orders it among the sets of all runs, whatever the clock has done.
+    #[serde(default)]
+    pub turn: i64,
     pub purpose: Purpose,
 }
 
@@ -125,11 +131,17 @@ impl Run {
     }
 
     /// When it last made or remade an edit or, with `undo`, last had one undone.
-    pub(super) fn last(&self, undo: bool) -> Option<Timestamp> {
-        self.sets.iter().rfind(|set| matches!(set.purpose, Purpose::Undo(_)) == undo).map(|set| set.at)
+    pub(super) fn last(&self, undo: bool) -> Option<(i64, Timestamp)> {
+        let set = self.sets.iter().rfind(|set| matches!(set.purpose, Purpose::Undo(_)) == undo)?;
+        Some((set.turn, set.at))
     }
 
-    pub(super) fn record(&mut self, purpose: Purpose, edits: &[Edit]) {
+    /// The turn of the last thing that it did.
+    pub(super) fn last_turn(&self) -> i64 {
+        self.sets.last().map_or(self.turn, |set| set.turn)
+    }
+
+    pub(super) fn record(&mut self, purpose: Purpose, edits: &[Edit], turn: i64) {
         match &purpose {
             Purpose::Undo(changes) | Purpose::Redo(changes) => {
                 changes
@@ -151,7 +163,7 @@ impl Run {
         if let Purpose::Approval(proposal, approved) = &purpose {
             approved.iter().for_each(|&edit| self.proposals[*proposal].edits[edit].1 = Decision::Approved);
         }
-        self.sets.push(Set { at: Timestamp::now(), purpose });
+        self.sets.push(Set { at: Timestamp::now(), turn, purpose });
     }
 
     /// A run knows the result of its own edit to text that it knew.

@@ -1,7 +1,8 @@
 //! How runs are kept, and for how long.
 //!
 //! Under the vault's data folder, `history/runs/ID/` holds `run.json`, and a file for each set and
-//! proposal with the bytes of its edits. Every file starts with its format.
+//! proposal with the bytes of its edits. Every file starts with its format, and those with edits end in
+//! a checksum, so that a damaged one is never written into a note.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,9 +11,10 @@ use std::time::{Duration, SystemTime};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::run::Journal;
 use super::{History, Run};
 use crate::home::read_if_present;
-use crate::{Error, Result, write_private};
+use crate::{ContentHash, Error, Result, write_private};
 
 const FORMAT: u64 = 1;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -33,7 +35,9 @@ struct Versioned<T> {
 
 pub(super) fn write_packed(path: &Path, value: &impl Serialize) -> Result<()> {
     let bytes = postcard::to_extend(&(FORMAT, value), Vec::new());
-    write_private(path, &bytes.map_err(|_| Error::HistoryDamaged(path.to_owned()))?)
+    let mut bytes = bytes.map_err(|_| Error::HistoryDamaged(path.to_owned()))?;
+    bytes.extend(ContentHash::of(&bytes).as_bytes());
+    write_private(path, &bytes)
 }
 
 pub(super) fn read_packed<T: DeserializeOwned>(path: &Path) -> Result<T> {
@@ -41,7 +45,10 @@ pub(super) fn read_packed<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = fs::read(path).map_err(Error::io("read", path))?;
     let (format, rest) = postcard::take_from_bytes(&bytes).map_err(damaged)?;
     check_format(path, format)?;
-    postcard::from_bytes(rest).map_err(damaged)
+    let (value, sum) = postcard::take_from_bytes(rest).map_err(damaged)?;
+    // Format 1 does not require the checksum.
+    let is_whole = sum.is_empty() || sum == ContentHash::of(&bytes[..bytes.len() - sum.len()]).as_bytes();
+    if is_whole { Ok(value) } else { Err(Error::HistoryDamaged(path.to_owned())) }
 }
 
 fn check_format(path: &Path, found: u64) -> Result<()> {
@@ -88,6 +95,29 @@ impl History<'_> {
         write_private(&file, &json.map_err(|_| Error::HistoryDamaged(file.clone()))?)
     }
 
+    /// The time in microseconds, or just after the last turn if the clock has been set back. The lock
+    /// must be held.
+    pub(super) fn next_turn(&self) -> i64 {
+        let file = self.folder.join("turn");
+        let last = fs::read(&file).ok().and_then(|bytes| Some(i64::from_le_bytes(bytes.try_into().ok()?)));
+        let turn = jiff::Timestamp::now().as_microsecond().max(last.unwrap_or(0).saturating_add(1));
+        // Without the file, the clock alone decides.
+        let _ = fs::write(file, turn.to_le_bytes());
+        turn
+    }
+
+    /// Reads every run and its edits, and returns what is wrong with those that cannot be undone.
+    pub fn verify(&self) -> Vec<Error> {
+        let read = |id: &String| {
+            let sets = self.load(id)?.sets.len();
+            (0..sets).try_for_each(|set| read_packed::<Journal>(&self.set_file(id, set)).map(drop))
+        };
+        let mut faults: Vec<_> = self.ids().iter().filter_map(|id| read(id).err()).collect();
+        // A run that is being started or edited has not all its files yet.
+        faults.retain(|fault| !matches!(fault, Error::RunNotFound(_)) && !self.journal_file().exists());
+        faults
+    }
+
     /// Forgets the runs that are past keeping, looking at most once a day. The lock must be held.
     pub(super) fn prune(&self, now: SystemTime) -> Result<()> {
         let marker = self.folder.join("pruned");
@@ -95,11 +125,12 @@ impl History<'_> {
         if age(&marker).is_some_and(|age| age < DAY) {
             return Ok(());
         }
-        let folders = self.ids().into_iter().map(|id| self.run_folder(&id));
-        let mut runs: Vec<_> = folders.map(|folder| (age(&folder).unwrap_or_default(), folder)).collect();
-        runs.sort();
+        let mut ids = self.ids();
+        let turn = |id: &str| self.load(id).map_or(0, |run| run.last_turn());
+        ids.sort_by_cached_key(|id| (std::cmp::Reverse(turn(id)), age(&self.run_folder(id))));
         let (mut with_edits, mut bytes) = (0, 0);
-        for (age, folder) in runs {
+        for folder in ids.iter().map(|id| self.run_folder(id)) {
+            let age = age(&folder).unwrap_or_default();
             let files = fs::read_dir(&folder).into_iter().flatten().flatten();
             let sizes: Vec<_> = files.filter_map(|file| Some(file.metadata().ok()?.len())).collect();
             bytes += sizes.iter().sum::<u64>();
