@@ -136,7 +136,10 @@ impl Error {
             Self::Refused { .. } => {
                 "check the model's name, and the server's address and key in `notegraph config`"
             }
-            Self::Io { .. } | Self::Inference { .. } => return None,
+            Self::Io { .. } => {
+                "check that its folder is writable and its disk has room, then run `notegraph index`"
+            }
+            Self::Inference { .. } => return None,
         };
         Some(hint.to_owned())
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::StatusCode;
-use reqwest::blocking::Client;
+use reqwest::blocking::{Client, Response};
 
 use crate::error::root_cause;
 use crate::{Error, LoadOptions, Result};
@@ -189,29 +189,40 @@ impl Repository<'_> {
         path: &Path,
         options: &LoadOptions,
     ) -> Result<bool> {
-        let mut response =
+        let response =
             client.get(self.url(commit, file)).send().map_err(|error| self.failed(root_cause(&error)))?;
         if is_absent(response.status()) {
             return Ok(false);
         } else if !response.status().is_success() {
             return Err(self.failed(format!("the hub answered {} for {file}", response.status())));
         }
-        // The lock makes a fixed name safe, and an interrupted download leaves one stray file at most.
+        // The lock makes a fixed name safe, and a download that is killed leaves one stray file at most.
         let partial = self.root.join("notegraph.partial");
-        let mut out = File::create(&partial).map_err(Error::io(&partial))?;
+        // Half a model must not keep a disk full.
+        self.receive(response, file, &partial, options).inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        create_parent(path)?;
+        fs::rename(&partial, path).map_err(Error::io(path))?;
+        Ok(true)
+    }
+
+    fn receive(
+        &self,
+        mut response: Response,
+        file: &str,
+        partial: &Path,
+        options: &LoadOptions,
+    ) -> Result<()> {
+        let mut out = File::create(partial).map_err(Error::io(partial))?;
         let (mut done, total) = (0, response.content_length().unwrap_or(0));
         let mut buffer = vec![0; 1 << 18];
         while let read @ 1.. = response.read(&mut buffer).map_err(|error| self.failed(root_cause(&error)))? {
-            out.write_all(&buffer[..read]).map_err(Error::io(&partial))?;
+            out.write_all(&buffer[..read]).map_err(Error::io(partial))?;
             done += read as u64;
             if let Some(progress) = &options.progress {
                 progress(file, done, total);
             }
         }
-        out.sync_all().map_err(Error::io(&partial))?;
-        create_parent(path)?;
-        fs::rename(&partial, path).map_err(Error::io(path))?;
-        Ok(true)
+        out.sync_all().map_err(Error::io(partial))
     }
 
     fn client(&self) -> Result<Client> {

@@ -1,6 +1,7 @@
 //! Locks between processes. The system drops them when their holder dies.
 
 use std::fs::{File, TryLockError};
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -38,9 +39,21 @@ impl Lease {
         Err(Error::Busy)
     }
 
-    /// Whether somebody holds the lock. The probe is shared, so that two probes do not see each other.
+    /// Says whether others can leave the work to this process. While they can, the file holds its id.
+    pub(crate) fn set_working(&mut self, is_working: bool) {
+        let id = if is_working { std::process::id().to_string() } else { String::new() };
+        // A write that fails leaves the file empty, and others then do the work as well.
+        let _ =
+            self.0.set_len(0).and_then(|()| self.0.rewind()).and_then(|()| self.0.write_all(id.as_bytes()));
+    }
+
+    /// Whether somebody holds the lock, is [working](Self::set_working), and is not suspended.
     pub(crate) fn is_held(path: &Path) -> bool {
-        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        let Ok(file) = File::open(path) else { return false };
+        // The probe is shared, so that two probes do not see each other.
+        matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
+            // On Windows a locked file cannot be read.
+            && std::io::read_to_string(file).map_or(true, |id| id.parse().is_ok_and(|id| !is_suspended(id)))
     }
 }
 
@@ -51,6 +64,12 @@ impl Drop for Lease {
     }
 }
 
+/// Whether a process is stopped, as by Ctrl-Z. Only Linux tells.
+fn is_suspended(process: u32) -> bool {
+    let status = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    status.rsplit_once(") ").is_some_and(|(_, state)| state.starts_with('T'))
+}
+
 fn open(path: &Path) -> Result<File> {
-    File::options().create(true).append(true).read(true).open(path).map_err(at(path))
+    File::options().create(true).truncate(false).write(true).open(path).map_err(at(path))
 }

@@ -8,6 +8,7 @@ use tantivy::query::{EnableScoring, PhraseQuery, Query};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, InvertedIndexReader, ReloadPolicy, SegmentReader, TERMINATED, TantivyError, Term};
 
+use super::unflushed::Unflushed;
 use super::{Field, schema};
 use crate::error::Result;
 use crate::snapshot::NoteId;
@@ -60,7 +61,7 @@ impl Segment {
 
 impl Keywords {
     pub(super) fn open(dir: &Path) -> Result<Self> {
-        let index = tantivy::Index::open_in_dir(dir)?;
+        let index = tantivy::Index::open(Unflushed::open(dir)?)?;
         // Read first: if a commit lands in between, the segments are newer than is claimed, not older.
         let generation = index.load_metas()?.payload.and_then(|payload| payload.parse().ok()).unwrap_or(0);
         let reader: tantivy::IndexReader =

@@ -1,28 +1,50 @@
-//! A tantivy folder that does not wait for the disk.
+//! A tantivy folder that does not wait for the disk, and checks each file before it is read.
 //!
 //! One commit would flush some twenty files, which is most of the time that a save takes. The keyword
-//! index is only a copy of what SQLite holds: if a power cut damages it, it is written again.
+//! index is only a copy of what SQLite holds: if a power cut damages it, it is written again. Tantivy
+//! itself trusts its files, and panics on a block of zeros.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex};
 
+use notegraph_vault::Stamp;
+use rustc_hash::FxHashSet;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite,
-    WatchCallback, WatchHandle, WritePtr,
+    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, ManagedDirectory, MmapDirectory,
+    TerminatingWrite, WatchCallback, WatchHandle, WritePtr,
 };
+
+/// A file of this size is checked once in a process, so that a save costs no pass over the whole index.
+const LARGE_BYTES: u64 = 128 << 10;
+static CHECKED: LazyLock<Mutex<FxHashSet<Stamp>>> = LazyLock::new(Mutex::default);
 
 #[derive(Debug, Clone)]
 pub(super) struct Unflushed {
     root: PathBuf,
     mapped: MmapDirectory,
+    /// The same folder, through the type that knows a file's checksum.
+    summed: ManagedDirectory,
 }
 
 impl Unflushed {
     pub fn open(root: &Path) -> tantivy::Result<Self> {
-        Ok(Self { root: root.to_owned(), mapped: MmapDirectory::open(root)? })
+        let mapped = MmapDirectory::open(root)?;
+        Ok(Self { root: root.to_owned(), summed: ManagedDirectory::wrap(Box::new(mapped.clone()))?, mapped })
+    }
+
+    fn is_whole(&self, path: &Path) -> Result<bool, OpenReadError> {
+        let stamp = self.root.join(path).metadata().map(|metadata| Stamp::of(&metadata)).unwrap_or_default();
+        let checked = || CHECKED.lock().expect("no panic while noting a file");
+        if checked().contains(&stamp) {
+            return Ok(true);
+        }
+        // The last eight bytes lead to the checksum, and tantivy panics if there are fewer.
+        let is_whole = stamp.size >= 8 && self.summed.validate_checksum(path)?;
+        checked().extend((is_whole && stamp.size >= LARGE_BYTES).then_some(stamp));
+        Ok(is_whole)
     }
 }
 
@@ -64,7 +86,9 @@ impl Directory for Unflushed {
     }
 
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        self.mapped.get_file_handle(path)
+        let file = self.mapped.get_file_handle(path)?;
+        let damaged = || OpenReadError::wrap_io_error(io::ErrorKind::InvalidData.into(), path.into());
+        if self.is_whole(path)? { Ok(file) } else { Err(damaged()) }
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {

@@ -62,8 +62,7 @@ impl KeywordStore {
 
     /// Whether every file matches its checksum. It reads them all.
     pub fn is_sound(&self) -> bool {
-        let damaged = tantivy::Index::open_in_dir(&self.dir).and_then(|index| index.validate_checksum());
-        damaged.is_ok_and(|files| files.is_empty())
+        Keywords::open(&self.dir).is_ok()
     }
 
     pub fn discard(&self) -> Result<()> {

@@ -17,9 +17,10 @@ pub use links::LinkRow;
 pub use notes::Body;
 pub(crate) use notes::{changed_since, removed_since};
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, OptionalExtension, ToSql};
+use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::index::Index;
 
 /// Counts commits. A note carries the generation that last wrote it.
 pub(crate) const GENERATION: &str = "generation";
@@ -32,6 +33,10 @@ pub(crate) const MODEL: &str = "model";
 /// How many rows the vector files must have at least.
 pub(crate) const VECTOR_ROWS: &str = "vector_rows";
 
+/// The KiB of pages that a connection keeps while it reads, and while it writes. A server has a
+/// connection for each call under way, and the system caches the file once for them all.
+const CACHE_KIB: (i64, i64) = (256, 32_000);
+
 /// A pool of connections, so that threads do not wait for each other.
 pub(crate) struct Store {
     path: PathBuf,
@@ -43,7 +48,14 @@ impl Store {
         Self { path: dir.join("index.sqlite"), idle: Mutex::default() }
     }
 
+    /// Fails from the moment that any process has met damage, so that the next to open the index
+    /// starts a new one.
+    pub fn check_unharmed(&self) -> Result<()> {
+        if self.damage_mark().exists() { Err(malformed()) } else { Ok(()) }
+    }
+
     pub fn is_created(&self) -> Result<bool> {
+        self.check_unharmed()?;
         self.with(|db| Ok(db.pragma_query_value(None, "user_version", |row| row.get(0))?))
     }
 
@@ -61,12 +73,16 @@ impl Store {
 
     /// Runs `work` on one consistent state of the database. What it writes is committed if it succeeds.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        self.transact(rusqlite::TransactionBehavior::Deferred, work)
+        self.with(|db| transact(db, TransactionBehavior::Deferred, work))
     }
 
     /// Runs `work` as one write.
     pub fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        self.transact(rusqlite::TransactionBehavior::Immediate, work)
+        self.with(|db| {
+            keep_pages(db, CACHE_KIB.1)?;
+            let result = transact(db, TransactionBehavior::Immediate, work)?;
+            keep_pages(db, CACHE_KIB.0).map(|()| result)
+        })
     }
 
     /// Rewrites the file and empties the log, leaving no trace of deleted rows. Returns false if a
@@ -78,36 +94,69 @@ impl Store {
         })
     }
 
-    fn transact<T>(
-        &self,
-        behavior: rusqlite::TransactionBehavior,
-        work: impl FnOnce(&Connection) -> Result<T>,
-    ) -> Result<T> {
-        self.with(|db| {
-            let transaction = db.transaction_with_behavior(behavior)?;
-            let result = work(&transaction)?;
-            transaction.commit()?;
-            Ok(result)
-        })
-    }
-
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().expect("no panic while pooling").pop();
-        let mut db = idle.map_or_else(|| self.connect(), Ok)?;
-        let result = work(&mut db)?;
+        let mut db = idle.map_or_else(|| self.connect(), Ok).map_err(|error| self.diagnose(error))?;
+        let result = work(&mut db).map_err(|error| self.diagnose(error))?;
         self.idle.lock().expect("no panic while pooling").push(db);
         Ok(result)
+    }
+
+    /// Notes damage for the next process, and finds the cause behind SQLite's "disk I/O error".
+    fn diagnose(&self, error: Error) -> Error {
+        use rusqlite::ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+        let Error::Database(cause) = &error else { return error };
+        if error.is_damage() {
+            // If this fails, the next process meets the damage for itself.
+            let _ = std::fs::write(self.damage_mark(), "");
+        } else if let Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure) = cause.sqlite_error_code()
+            && let Some(Err(cause)) = self.path.parent().map(notegraph_vault::check_writable)
+        {
+            return cause.into();
+        }
+        error
+    }
+
+    fn damage_mark(&self) -> PathBuf {
+        self.path.with_extension("damaged")
     }
 
     fn connect(&self) -> Result<Connection> {
         let db = Connection::open(&self.path)?;
         db.busy_timeout(Duration::from_secs(60))?;
         db.set_prepared_statement_cache_capacity(48);
-        db.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 8000000",
-        )?;
-        Ok(db)
+        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")?;
+        keep_pages(&db, CACHE_KIB.0).map(|()| db)
     }
+}
+
+impl Index {
+    /// Reads the whole database in search of damage. If there is any, the next process starts a new one.
+    pub fn verify(&self) -> Result<()> {
+        self.store.read(|db| {
+            let verdict: Option<String> = value(db, "PRAGMA quick_check(1)", [])?;
+            if verdict.as_deref() == Some("ok") { Ok(()) } else { Err(malformed()) }
+        })
+    }
+}
+
+fn transact<T>(
+    db: &mut Connection,
+    behavior: TransactionBehavior,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    let transaction = db.transaction_with_behavior(behavior)?;
+    let result = work(&transaction)?;
+    transaction.commit()?;
+    Ok(result)
+}
+
+fn keep_pages(db: &Connection, kib: i64) -> Result<()> {
+    Ok(db.pragma_update(None, "cache_size", -kib)?)
+}
+
+fn malformed() -> Error {
+    rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), None).into()
 }
 
 /// A value of the `meta` table, or the type's default.

@@ -12,8 +12,10 @@ use super::hints::{Burst, Hint, subscribe};
 use super::system::{Identity, identity, is_remote};
 use super::vectors::Embedding;
 use super::{Reporter, WatchEvent, WatchMode, WatchOptions};
+use crate::embedding::EmbedOptions;
 use crate::error::{Error, Result};
 use crate::index::Index;
+use crate::locks::Lease;
 
 /// How often a watcher on standby asks for the lease.
 const STANDBY: Duration = Duration::from_millis(250);
@@ -50,18 +52,18 @@ pub(super) fn keep(
     };
     // Before the lease, because queries stop looking for changes themselves once it is held.
     keeper.update(Scope::All);
-    let _lease = loop {
+    let lease = loop {
         keeper.check_index()?;
         if let Some(lease) = keeper.index.try_watch_lease()? {
             break lease;
         }
         keeper.reporter.set_mode(WatchMode::Standby);
-        keeper.reporter.set_problem(|state| &mut state.text_problem, None);
+        keeper.stand_by();
         if inbox.recv_timeout(STANDBY).is_ok() {
             return Ok(());
         }
     };
-    keeper.lead(&inbox)
+    keeper.lead(lease, &inbox)
 }
 
 struct Keeper {
@@ -84,7 +86,22 @@ struct Keeper {
 }
 
 impl Keeper {
-    fn lead(&mut self, inbox: &Receiver<Hint>) -> Result<()> {
+    /// Does the work, by scanning, only while the holder of the lease is suspended or failing.
+    fn stand_by(&mut self) {
+        if self.index.is_watched() {
+            self.reporter.set_problem(|state| &mut state.text_problem, None);
+        } else if self.is_due(POLL) {
+            self.update(Scope::All);
+            let options =
+                EmbedOptions { download: false, deadline: Some(Instant::now() + TICK), batch_seconds: 0.5 };
+            // What stays without a vector is counted as pending.
+            let _ = self.index.embed(options, |_| true);
+        }
+    }
+
+    fn lead(&mut self, mut lease: Lease, inbox: &Receiver<Hint>) -> Result<()> {
+        let mut is_working = !self.has_failed;
+        lease.set_working(is_working);
         let embedding = Embedding::start(self.index.clone(), &self.reporter);
         let mut burst = Some(Burst { lost: true, ..Burst::default() });
         let (mut tick, reading) = (Instant::now() + TICK, Reading::default());
@@ -101,6 +118,10 @@ impl Keeper {
                     embedding.around(Vec::new(), || {});
                     tick = Instant::now() + TICK;
                 }
+            }
+            if is_working == self.has_failed {
+                is_working = !is_working;
+                lease.set_working(is_working);
             }
             reading.resume(&self.index, &self.reporter);
             self.reporter.set_mode(if self.is_polling() { WatchMode::Polling } else { WatchMode::Events });
@@ -155,7 +176,10 @@ impl Keeper {
     }
 
     fn is_scan_due(&self) -> bool {
-        let (least, ratio) = if self.is_polling() || self.has_failed { POLL } else { AUDIT };
+        self.is_due(if self.is_polling() || self.has_failed { POLL } else { AUDIT })
+    }
+
+    fn is_due(&self, (least, ratio): (Duration, u32)) -> bool {
         self.last_scan.0.elapsed() >= least.max(self.last_scan.1 * ratio)
     }
 
@@ -191,8 +215,10 @@ impl Keeper {
     }
 
     /// With its folder gone, this process would go on with a database that no other sees, and write
-    /// keywords and vectors for it among the files of the new one.
+    /// keywords and vectors for it among the files of the new one. A damaged one is replaced
+    /// only by a process that opens it.
     fn check_index(&self) -> Result<()> {
+        self.index.store.check_unharmed()?;
         if identity(self.index.dir()) == self.index_folder { Ok(()) } else { Err(Error::Removed) }
     }
 }

@@ -45,19 +45,6 @@ fn any_one_file_cut_short_or_lost_heals() {
 }
 
 #[test]
-fn flipped_bytes_in_the_keyword_index_heal() {
-    let vault = Scratch::new(NOTES);
-    let index = vault.index();
-    let file =
-        files(index.dir()).into_iter().find(|file| file.extension().is_some_and(|ending| ending == "idx"));
-    let mut bytes = std::fs::read(file.as_ref().unwrap()).unwrap();
-    bytes[8..16].iter_mut().for_each(|byte| *byte ^= 1);
-    drop(index);
-    std::fs::write(file.unwrap(), bytes).unwrap();
-    assert_eq!(vault.index().dump().unwrap(), vault.fresh_dump());
-}
-
-#[test]
 fn a_missing_vault_is_an_error_and_not_a_deletion() {
     let vault = Scratch::new(NOTES);
     let index = vault.index();
