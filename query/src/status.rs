@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use notegraph_indexer::{EmbedOptions, EmbedProgress};
-use notegraph_vault::{Scan, Scope, Skipped};
+use notegraph_vault::{Scan, Scope, Skipped, check_writable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, describe};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What a run of `index` did. For the person alone: it tells of hidden files.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -150,6 +150,17 @@ impl Engine {
             generation: snapshot.generation,
             watched: index.is_watched(),
         })
+    }
+
+    /// What is wrong with the folders, the index, the history or the model. It reads the whole index,
+    /// and is for the person alone.
+    pub fn faults(&self) -> Vec<Error> {
+        let (vault, index) = (self.vault(), self.index());
+        let folders = [vault.cache_dir(), vault.data_dir(), &vault.home().config];
+        let unwritable = folders.map(check_writable).into_iter().chain([vault.check_editable()]);
+        let files = unwritable.filter_map(|checked| checked.err()).chain(vault.history().verify());
+        let stores = [index.verify().err(), index.embedder(false).err()];
+        files.map(Error::from).chain(stores.into_iter().flatten().map(Error::from)).collect()
     }
 
     /// The hidden and the skipped files.

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use notegraph_agent::provider::{ChatChoice, Endpoint};
 use notegraph_query::{Engine, Status};
 use notegraph_vault::{Hidden, Skipped};
 use serde::Serialize;
@@ -35,7 +36,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let left_out = engine.left_out()?;
     let status = engine.status()?;
     let report = Report {
-        problems: problems(&engine, &status),
+        problems: problems(&engine, &status, context),
         status,
         index: engine.index().dir().display().to_string(),
         settings: context.home.settings_file().display().to_string(),
@@ -48,12 +49,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 /// What is wrong with the set-up, each with the step that mends it.
-fn problems(engine: &Engine, status: &Status) -> Vec<Failure> {
-    let mut problems = Vec::from_iter(engine.index().embedder(false).err().map(Failure::from));
+fn problems(engine: &Engine, status: &Status, context: &Context) -> Vec<Failure> {
+    let mut problems = Vec::from_iter(engine.faults().into_iter().map(Failure::from));
     if problems.is_empty() && status.pending > 0 && !status.watched {
         let message = format!("{} can be found by keyword alone", count(status.pending, "passage"));
         problems.push(Failure::new("pending", message, "run `notegraph index`"));
     }
+    problems.extend(Endpoint::chosen(&context.home, &ChatChoice::default()).err().map(Failure::from));
     let unclear = |problem: &String| Failure::new("vault_settings", problem, "edit the file that it names");
     problems.extend(engine.vault().config().diagnostics.iter().map(unclear));
     problems

@@ -2,8 +2,10 @@
 
 mod agent;
 mod ask;
+mod confined;
 mod documents;
 mod editing;
+mod faults;
 mod find;
 mod graph;
 mod harness;

@@ -136,6 +136,14 @@ impl Vault {
         self.root.join(self.state().spelling(path))
     }
 
+    /// Fails if the vault's folder is read-only for this user. It writes nothing.
+    pub fn check_editable(&self) -> Result<()> {
+        #[cfg(unix)]
+        rustix::fs::access(&self.root, rustix::fs::Access::WRITE_OK)
+            .map_err(Error::io("edit notes in", &self.root))?;
+        Ok(())
+    }
+
     pub(crate) fn remember_place(&self) -> Result<()> {
         let place = Place::of(&self.root);
         if Place::read(&self.data_dir).as_ref() == Some(&place) {
