@@ -1,5 +1,6 @@
 //! Embedding servers: Ollama, and anything that speaks OpenAI's `/embeddings`.
 
+use std::io::Read;
 use std::net::IpAddr;
 use std::path::Path;
 use std::time::Duration;
@@ -20,6 +21,8 @@ const BATCH: usize = 32;
 const MAX_TOKENS: usize = 512;
 /// No token is shorter than a byte, and OpenAI refuses more than 8,192 of them.
 const MAX_BYTES: usize = 8000;
+/// Twice what a batch of 8,192 dimensions takes, written out in full.
+const MAX_REPLY_BYTES: u64 = 16 << 20;
 /// Its vector tells whether the model behind a name is still the same.
 const PROBE: &str = "A heron stood in the shallows while the ferry crossed.";
 
@@ -146,17 +149,22 @@ impl Remote {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key);
         }
-        let answer = request.send().and_then(|response| {
+        let answer = request.send().map_err(std::io::Error::other).and_then(|response| {
             let pause = response
                 .headers()
                 .get(header::RETRY_AFTER)
                 .and_then(|value| value.to_str().ok()?.parse().ok());
-            Ok((response.status(), pause.map(Duration::from_secs), response.bytes()?))
+            let (status, mut bytes) = (response.status(), Vec::new());
+            response.take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes)?;
+            Ok((status, pause.map(Duration::from_secs), bytes))
         });
         let (status, pause, bytes) = match answer {
             Ok(answer) => answer,
             Err(error) => return Ok(Err(Setback { reason: root_cause(&error), pause: None })),
         };
+        if bytes.len() as u64 > MAX_REPLY_BYTES {
+            return Err(self.refused(format!("sent more than the limit of {} MiB", MAX_REPLY_BYTES >> 20)));
+        }
         let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if status.is_success() {
             return Ok(Ok(reply));

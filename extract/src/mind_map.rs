@@ -113,6 +113,12 @@ mod tests {
     }
 
     #[test]
+    fn one_card_past_the_limit_is_refused() {
+        let error = mind_map(&"- Clay\n".repeat(MAX_CARDS + 1), |_| None).unwrap_err();
+        assert!(error.to_string().contains("500 cards"), "{error}");
+    }
+
+    #[test]
     fn no_two_cards_overlap() {
         let mut rng = fastrand::Rng::with_seed(9);
         for _ in 0..20 {

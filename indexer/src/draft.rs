@@ -47,7 +47,8 @@ impl Draft {
         }
         let mut names = note.names(&path);
         names.extend(format.map(|_| notegraph_vault::path::file_name(&path).to_owned()));
-        let title = note.title.clone().or_else(|| names.first().cloned()).unwrap_or_default();
+        let title = note.title.clone().filter(|title| title.len() <= notegraph_vault::limits::NAME_BYTES);
+        let title = title.or_else(|| names.first().cloned()).unwrap_or_default();
         let cuts =
             format.map_or_else(|| cut(&text, &note, false), |format| cut_document(&text, &note, format));
         let keywords = KeywordDoc::new(&text, &names, cuts.iter().map(|cut| &cut.passage));

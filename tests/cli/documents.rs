@@ -25,7 +25,7 @@ const HANDBOOKS: [&str; 10] = [
     "pandoc.rtf",
 ];
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/documents").join(name)
 }
 

@@ -9,6 +9,7 @@ mod faults;
 mod find;
 mod graph;
 mod harness;
+mod limits;
 mod outside;
 mod search;
 mod server;

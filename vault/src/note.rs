@@ -174,7 +174,8 @@ impl Note {
         let stem = stem(path);
         let names = [stem.strip_suffix(".excalidraw").unwrap_or(stem)].into_iter();
         let names = names.chain(self.title.as_deref()).chain(self.aliases.iter().map(String::as_str));
-        distinct(names.map(str::to_owned).chain(h1.map(|heading| crate::parse::plain(&heading.text))))
+        let names = names.map(str::to_owned).chain(h1.map(|heading| crate::parse::plain(&heading.text)));
+        distinct(names.filter(|name| name.len() <= crate::limits::NAME_BYTES))
     }
 
     /// The date in a property such as `date` or `created`, or else in the file's name.

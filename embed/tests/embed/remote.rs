@@ -92,6 +92,14 @@ fn texts_go_in_batches_and_come_back_in_order() {
 }
 
 #[test]
+fn a_reply_past_the_limit_is_refused() {
+    let scripted = Scripted::start();
+    let model = scripted.load("ollama:tiny").unwrap();
+    scripted.next.lock().unwrap().push_back(response(200, "", vec![b' '; (16 << 20) + 1]));
+    assert!(model.embed_query("kiln").unwrap_err().to_string().contains("limit of 16 MiB"));
+}
+
+#[test]
 fn texts_get_their_prefix_and_a_size_that_servers_take() {
     let scripted = Scripted::start();
     let model = scripted.load("ollama:nomic-embed-text").unwrap();

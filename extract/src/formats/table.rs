@@ -23,8 +23,13 @@ pub(super) fn read(text: &str) -> String {
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
     let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    reader.into_records().flatten().map(|row| row.iter().map(str::to_owned).collect())
+    let mut reader =
+        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // The library's own iterator copies its buffer for each row, at the size of the widest so far.
+    let mut row = csv::StringRecord::new();
+    std::iter::from_fn(move || {
+        reader.read_record(&mut row).ok()?.then(|| row.iter().map(str::to_owned).collect())
+    })
 }
 
 /// The separator that cuts the most rows into the same number of cells.

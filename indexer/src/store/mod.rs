@@ -105,16 +105,19 @@ impl Store {
     /// Notes damage for the next process, and finds the cause behind SQLite's "disk I/O error".
     fn diagnose(&self, error: Error) -> Error {
         use rusqlite::ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
-        let Error::Database(cause) = &error else { return error };
-        if error.is_damage() {
-            // If this fails, the next process meets the damage for itself.
-            let _ = std::fs::write(self.damage_mark(), "");
-        } else if let Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure) = cause.sqlite_error_code()
-            && let Some(Err(cause)) = self.path.parent().map(notegraph_vault::check_writable)
-        {
-            return cause.into();
-        }
-        error
+        let may_be_the_disk = match &error {
+            Error::Database(_) if error.is_damage() => {
+                // If this fails, the next process meets the damage for itself.
+                let _ = std::fs::write(self.damage_mark(), "");
+                false
+            }
+            Error::Database(cause) => {
+                matches!(cause.sqlite_error_code(), Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure))
+            }
+            other => matches!(other, Error::Keywords(_)),
+        };
+        let folder = self.path.parent().filter(|_| may_be_the_disk);
+        folder.and_then(|folder| notegraph_vault::check_writable(folder).err()).map_or(error, Error::from)
     }
 
     fn damage_mark(&self) -> PathBuf {

@@ -4,10 +4,7 @@ use super::{denies, walk};
 use crate::edit::permit::check_name;
 use crate::file::{is_absent, read_regular};
 use crate::history::disk::locate;
-use crate::{ContentHash, Error, NoteFile, Result, Vault, decode, path};
-
-/// The largest command, skill or file of a skill.
-const MAX_BYTES: u64 = 1 << 20;
+use crate::{ContentHash, Error, NoteFile, Result, Vault, decode, limits, path};
 
 impl Vault {
     /// The paths of all files in one of the [`INSTRUCTION_FOLDERS`](super::INSTRUCTION_FOLDERS), in
@@ -30,7 +27,7 @@ impl Vault {
         if !is_open {
             return Err(Error::NotFound(path));
         }
-        match locate(self.root(), &path).and_then(|file| read_regular(&file, MAX_BYTES)) {
+        match locate(self.root(), &path).and_then(|file| read_regular(&file, limits::INSTRUCTION_BYTES)) {
             Ok((bytes, _)) if denies(&bytes) => Err(Error::NotFound(path)),
             Ok((bytes, stamp)) => {
                 let (text, clean) = decode(&bytes);

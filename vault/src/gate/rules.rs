@@ -117,6 +117,9 @@ impl Rules {
     pub fn compile(&self) -> Result<Matchers> {
         let matchers = self.content().map(|(file, descent, patterns, held)| {
             let test = match is_obsidian(file) {
+                _ if patterns.len() > limits::RULE_PATTERNS => {
+                    Err(format!("it has more than the limit of {} patterns", limits::RULE_PATTERNS))
+                }
                 true => patterns
                     .iter()
                     .map(|filter| Filter::new(filter))
@@ -139,7 +142,9 @@ impl Rules {
     }
 }
 
-fn bad(file: &str, cause: String) -> Error {
+fn bad(file: &str, mut cause: String) -> Error {
+    // It may quote a pattern of any length.
+    cause.truncate(cause.floor_char_boundary(400));
     Error::BadRule { file: file.to_owned(), cause }
 }
 
