@@ -63,6 +63,11 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
             } else if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
                 interview(&mut setup, context, &runtime)?;
             }
+            if setup.choice.chat.is_none() && matches!(setup.endpoint(home), Err(Error::NoChatModel)) {
+                let hint =
+                    "name one, as in `notegraph config setup ollama:gemma3`, or run this in a terminal";
+                return Err(Failure::new("no_chat_model", "no provider is named", hint));
+            }
             if setup.choice.chat.as_deref() == Some("none") {
                 setup.save(home)?;
                 notice("Answers are quoted from your notes again, and nothing leaves this machine.");

@@ -200,6 +200,11 @@ fn a_provider_is_set_up_and_its_key_is_never_shown() {
 }
 
 #[test]
+fn a_setup_that_cannot_ask_says_what_to_name() {
+    assert!(Sandbox::new(&[]).run(&["config", "setup"]).stderr.contains("config setup ollama:gemma3"));
+}
+
+#[test]
 fn a_picture_is_sent_unless_it_is_hidden() {
     let sandbox = Sandbox::new(&[
         FILES[0],

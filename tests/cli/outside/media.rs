@@ -91,6 +91,16 @@ fn a_provider_transcribes_whole_or_in_pieces() {
     assert_has(&site.requests()[3], &["Bearer word1", r#"filename="audio.wav""#, "second"]);
     assert_has(&text(&sandbox, "Talks/Monday transcript 2.md"), &["\n\n**0:02:00** Centre the clay."]);
     assert_eq!(sandbox.paths(&["search", "centre"]).len(), 2);
+
+    for (model, sent) in [
+        ("openai:gpt-transcribe", r#"name="languages[]""#),
+        ("compatible:whisper", r#"name="language""#),
+        ("gemini:hear", "language (ko)"),
+    ] {
+        set(&sandbox, "transcription.model", model);
+        run_with_programs(&sandbox, &["transcribe", "Monday.mp3", "--language", "ko"], "");
+        assert_has(site.requests().last().unwrap(), &[sent]);
+    }
 }
 
 #[test]

@@ -206,7 +206,8 @@ fn captions_come_through_yt_dlp() {
     assert_has(&import().stderr, &["program_failed", "429"]);
     super::script(
         &program,
-        r"echo Throwing$PGPASSWORD; printf 'WEBVTT\n\n01:05.000 --> 01:07.000\nCentre it.\n' > captions.en.vtt",
+        // The real one gives up at the first captions that are refused, unless it is told to go on.
+        r"case $* in *--ignore-errors*) ;; *) exit 1; esac; echo Throwing$PGPASSWORD; printf 'WEBVTT\n\n01:05.000 --> 01:07.000\nCentre it.\n' > captions.en.vtt",
     );
     assert_eq!(import().code, 0);
     assert_has(&text(&sandbox, "Throwing.md"), &["**0:01:05** Centre it."]);

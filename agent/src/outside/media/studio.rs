@@ -102,13 +102,17 @@ impl Studio {
 
     pub async fn transcribe(&self, audio: &Upload, language: Option<&str>) -> Result<String> {
         if self.is_gemini() {
-            let order = json!({"text": "Transcribe this recording word for word, in its own language. Reply with the words alone."});
+            let known = language.map(|code| format!(" ({code})")).unwrap_or_default();
+            let order = json!({"text": format!("Transcribe this recording word for word, in its own language{known}. Reply with the words alone.")});
             let parts = self.generate(vec![order, audio.inline()], json!({})).await?;
             return Ok(parts.iter().filter_map(|part| part["text"].as_str()).collect());
         }
+        // The gpt-transcribe models take a list of languages in place of the one.
+        let field =
+            if self.endpoint.model.starts_with("gpt-transcribe") { "languages[]" } else { "language" };
         let form = || {
             let form = Form::new().text("model", self.endpoint.model.clone()).part("file", audio.part());
-            language.into_iter().fold(form, |form, language| form.text("language", language.to_owned()))
+            language.into_iter().fold(form, |form, language| form.text(field, language.to_owned()))
         };
         let reply = service::json(
             self.name(),

@@ -189,3 +189,13 @@ async fn a_wiki_is_set_up_fed_and_checked() {
         (&json!("Nowhere"), &json!("It turns 200 times a minute ([[Letter]])."))
     );
 }
+
+#[test]
+fn a_skill_past_the_limit_is_named_and_passed_over() {
+    let paths: Vec<_> = (0..41).map(|number| format!(".claude/skills/{number}/SKILL.md")).collect();
+    let files: Vec<_> =
+        paths.iter().map(|path| (path.as_str(), "---\ndescription: Fires\n---\nFire.")).collect();
+    let library = crate::library::Library::of(Studio::new(&files).service.engine.vault());
+    assert_eq!(library.skills.len(), 40);
+    assert!(matches!(&library.problems[..], [only] if only.contains("only 40 skills")));
+}
