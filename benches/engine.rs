@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let probe = vectors.probe(&index.embedder(false)?.embed_query("how are notes linked")?);
     for (name, exact) in [("vector search, exact", true), ("vector search, sign bits first", false)] {
         criterion.bench_function(name, |bench| {
-            bench.iter(|| vectors.nearest_by(&snapshot, &probe, |_| true, 100, exact))
+            bench.iter(|| vectors.nearest_by(&snapshot, &probe, |_| true, 100, Some(exact)))
         });
     }
 

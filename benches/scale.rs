@@ -4,6 +4,7 @@
 //! flat folder under WORK, from the sentences of the vault SOURCE. Embedding a million passages would
 //! take hours, so each passage's vector is a mix of three real ones of SOURCE. Queries use the real model.
 //! Indexing and serving each run in a process of their own, whose peak memory Linux reports.
+//! Under `tests/services/postgres.sh`, the vectors are then moved to PostgreSQL and served from there.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use notegraph::embed::{Embedded, Embedder, ModelInfo};
-use notegraph::indexer::{EmbedOptions, Options, normalise, sentences};
+use notegraph::indexer::{EmbedOptions, Options, Vectors, normalise, sentences};
 use notegraph::vault::Scope;
 use notegraph::{Engine, Home, SearchRequest, SimilarRequest};
 
@@ -55,14 +56,19 @@ fn main() -> Result<()> {
     let (work, notes) = (PathBuf::from(work).join(notes), notes.parse()?);
     let (mixer, sentences) = sample(source.as_ref())?;
     let (root, home) = (work.join("vault"), Home::at(work.join("home")));
-    let open =
-        || Engine::open_with(&root, &home, Options { embedder: Some(Arc::new(mixer)), ..Options::default() });
+    let (mixer, store) = (Arc::new(mixer), std::env::var("NOTEGRAPH_TEST_STORE").ok());
+    let open = |store: &str| {
+        let options =
+            Options { embedder: Some(mixer.clone()), store: Some(store.into()), ..Options::default() };
+        Engine::open_with(&root, &home, options)
+    };
     match step.first().map(String::as_str) {
-        Some("index") => index(&open()?)?,
-        Some(_) => serve(&open()?, &sentences)?,
+        Some("index") => index(&open("")?)?,
+        Some("serve") => serve(&open("")?, &sentences)?,
+        Some(_) => serve_from_database(&open("")?, &open(&store.unwrap_or_default())?, &sentences)?,
         None => {
             generate(&root, notes, &sentences)?;
-            for step in ["index", "serve"] {
+            for step in ["index", "serve"].into_iter().chain(store.map(|_| "database")) {
                 std::process::Command::new(std::env::current_exe()?).args(&args).arg(step).status()?;
             }
             return Ok(());
@@ -82,7 +88,8 @@ fn sample(source: &Path) -> Result<(Mixer, Vec<String>)> {
     engine.build(|_| {})?;
     let (index, snapshot) = (engine.index(), engine.index().snapshot()?);
     let stored = index.vectors(&snapshot)?.ok_or("the source has no vectors")?;
-    let slots = snapshot.notes().flat_map(|note| &note.passages).filter_map(|passage| passage.vector_slot());
+    stored.fetch(snapshot.notes())?;
+    let slots = snapshot.notes().flat_map(|note| note.slots());
     let mixer = Mixer {
         real: index.embedder(false)?,
         vectors: slots.filter_map(|slot| stored.vector(slot)).collect(),
@@ -133,8 +140,7 @@ fn index(engine: &Engine) -> Result<()> {
 
 fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
     let (index, mut rng) = (engine.index(), Rng::with_seed(2));
-    let mut query =
-        || sentences[rng.usize(..sentences.len())].split(' ').take(8).collect::<Vec<_>>().join(" ");
+    let mut query = || query(&mut rng, sentences);
     timed("open and scan", 1, |_| Ok(engine.refresh_text()?))?;
     timed("first searches", 20, |_| Ok(engine.search(&SearchRequest::new(query())).map(drop)?))?;
     timed("search", 200, |_| Ok(engine.search(&SearchRequest::new(query())).map(drop)?))?;
@@ -153,17 +159,51 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
         index.update(Scope::Paths(&path))?;
         Ok(index.embed(EmbedOptions::default(), |_| true).map(drop)?)
     })?;
-    let snapshot = index.snapshot()?;
-    let vectors = index.vectors(&snapshot)?.ok_or("no vectors")?;
-    let mut agreed = 0;
-    for _ in 0..50 {
-        let probe = vectors.probe(&index.embedder(false)?.embed_query(&query())?);
-        let [exact, quick] =
-            [true, false].map(|exact| vectors.nearest_by(&snapshot, &probe, |_| true, 10, exact));
-        agreed += exact.iter().filter(|note| quick.contains(note)).count();
+    if index.placement()?.actual.is_none() {
+        let vectors = index.vectors(&*index.snapshot()?)?.ok_or("no vectors")?;
+        println!("  recall@10 against the exact scan: {:.3}", recall(engine, [&vectors; 2], 1, query)?);
     }
-    println!("  recall@10 of sign bits first, against the exact scan: {:.3}", agreed as f32 / 500.0);
     Ok(())
+}
+
+/// Moves the vectors of `embedded` to the store of `shared`, searches there, and moves them back.
+fn serve_from_database(embedded: &Engine, shared: &Engine, sentences: &[String]) -> Result<()> {
+    let vectors = |engine: &Engine| -> Result<_> {
+        Ok(engine.index().vectors(&*engine.index().snapshot()?)?.ok_or("no vectors")?)
+    };
+    println!("On PostgreSQL:");
+    let scanned = vectors(embedded)?;
+    timed("copy there", 1, |_| Ok(shared.index().settle()?))?;
+    let mut rng = Rng::with_seed(3);
+    for every in [1, 3, 100] {
+        let recall = recall(shared, [&scanned, &vectors(shared)?], every, || query(&mut rng, sentences))?;
+        println!("  recall@10 against the exact scan, one note in {every} allowed: {recall:.3}");
+    }
+    serve(shared, sentences)?;
+    timed("copy back", 1, |_| Ok(embedded.index().settle()?))
+}
+
+/// The share of the ten nearest notes by an exact scan of the first vectors that the second find,
+/// among one note in `every`.
+fn recall(
+    engine: &Engine,
+    [exact, quick]: [&Vectors; 2],
+    every: u32,
+    mut query: impl FnMut() -> String,
+) -> Result<f32> {
+    let (snapshot, mut agreed) = (engine.index().snapshot()?, 0);
+    for _ in 0..100 {
+        let probe = exact.probe(&engine.index().embedder(false)?.embed_query(&query())?);
+        let wanted = exact.nearest_by(&snapshot, &probe, |id| id % every == 0, 10, Some(true))?;
+        // As many as a search asks for.
+        let found = quick.nearest(&snapshot, &probe, |id| id % every == 0, 100)?;
+        agreed += wanted.iter().filter(|note| found[..10].contains(note)).count();
+    }
+    Ok(agreed as f32 / 1000.0)
+}
+
+fn query(rng: &mut Rng, sentences: &[String]) -> String {
+    sentences[rng.usize(..sentences.len())].split(' ').take(8).collect::<Vec<_>>().join(" ")
 }
 
 fn timed(name: &str, rounds: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<()> {

@@ -15,6 +15,7 @@ impl Index {
     pub fn dump(&self) -> Result<String> {
         let snapshot = self.snapshot()?;
         let (keywords, vectors) = (self.keywords(&snapshot)?, self.vectors(&snapshot)?);
+        vectors.iter().try_for_each(|vectors| vectors.fetch(snapshot.notes()))?;
         let mut notes = BTreeMap::new();
         for note in snapshot.notes() {
             let body = self.body(note.id)?.unwrap_or_default();

@@ -1,16 +1,14 @@
 //! Works off the queue of passages that have no vector yet.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use notegraph_embed::{Embedded, Embedder};
 
 use crate::error::Result;
 use crate::index::Index;
 use crate::locks::Lease;
-use crate::model::Model;
-use crate::store;
-use crate::store::slots::{self, Job};
-use crate::vectors::VectorFiles;
+use crate::store::slots::Job;
+use crate::vectors::Row;
 
 /// Seconds that a batch may grow to. Longer ones waste less at their ends, where cores finish
 /// unevenly, but a kill loses more.
@@ -44,31 +42,53 @@ pub struct EmbedProgress {
     pub pending: usize,
 }
 
+/// Sizes each batch by how fast the last one went.
+pub(crate) struct Pace {
+    pub batch: usize,
+}
+
+impl Pace {
+    pub fn new() -> Self {
+        Self { batch: rayon::current_num_threads() * 2 }
+    }
+
+    /// Aims at `seconds` for the next batch, after one of `passages` that took `time`.
+    pub fn follow(&mut self, passages: usize, time: Duration, seconds: f64) {
+        let (threads, per_second) = (rayon::current_num_threads(), passages as f64 / time.as_secs_f64());
+        self.batch =
+            ((per_second * seconds) as usize).clamp(threads, (self.batch * 4).min(4096).max(threads));
+    }
+}
+
+/// The vectors of `jobs`, in their order.
+pub(crate) fn embed_jobs(embedder: &dyn Embedder, jobs: &[Job]) -> notegraph_embed::Result<Embedded> {
+    embedder.embed_passages(&jobs.iter().map(|job| job.text.as_str()).collect::<Vec<_>>())
+}
+
 impl Index {
-    /// Embeds queued passages on the current rayon pool, newest notes first, until none is left,
-    /// the deadline passes or `report`, called after each batch, returns false. It returns at once
-    /// if another thread or process is embedding. What was finished before an error is kept.
+    /// Embeds queued passages on the current rayon pool, newest notes first, until none is left for
+    /// this machine, the deadline passes or `report`, called after each batch, returns false. It returns
+    /// at once if another thread or process here is embedding. What was finished before an error is kept.
     pub fn embed(
         &self,
         options: EmbedOptions,
         mut report: impl FnMut(EmbedProgress) -> bool,
     ) -> Result<EmbedProgress> {
         let mut progress = EmbedProgress { pending: self.pending()?, ..EmbedProgress::default() };
-        if self.snapshot()?.is_empty() {
-            return Ok(progress);
-        }
         let Some(_lease) = self.try_embed_lease()? else { return Ok(progress) };
-        let threads = rayon::current_num_threads();
-        let mut batch = threads * 2;
-        let mut counted = Instant::now();
-        loop {
+        let (mut pace, mut counted) = (Pace::new(), Instant::now());
+        while !self.snapshot()?.is_empty() {
             let embedder = self.adopted_embedder(options.download)?;
-            let jobs = self.next_batch(batch)?;
-            let start = Instant::now();
-            if jobs.is_empty() || options.deadline.is_some_and(|deadline| start >= deadline) {
+            if options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
             }
-            progress.tokens += self.embed_jobs(embedder.as_ref(), &jobs)?;
+            let jobs = self.claim(None, pace.batch)?;
+            if jobs.is_empty() {
+                break;
+            }
+            let start = Instant::now();
+            let embedded = embed_jobs(embedder.as_ref(), &jobs);
+            progress.tokens += self.store_vectors(embedder.as_ref(), &jobs, embedded)?;
             progress.embedded += jobs.len();
             progress.pending = progress.pending.saturating_sub(jobs.len());
             // Counting reads the whole queue, which is too much for each short batch of a long one.
@@ -80,10 +100,9 @@ impl Index {
             }
             let left =
                 options.deadline.map_or(f64::MAX, |deadline| (deadline - Instant::now()).as_secs_f64());
-            let per_second = jobs.len() as f64 / start.elapsed().as_secs_f64();
-            batch = ((per_second * options.batch_seconds.min(left)) as usize)
-                .clamp(threads, (batch * 4).min(4096).max(threads));
+            pace.follow(jobs.len(), start.elapsed(), options.batch_seconds.min(left));
         }
+        self.catch_up_vectors()?;
         progress.pending = self.pending()?;
         Ok(progress)
     }
@@ -93,42 +112,38 @@ impl Index {
         Lease::try_take(&self.dir().join("embed.lock"))
     }
 
-    pub(crate) fn next_batch(&self, most: usize) -> Result<Vec<Job>> {
-        let mut jobs = self.store.read(|db| slots::next_jobs(db, most))?;
+    /// Has the store take in what commits have queued and freed.
+    pub(crate) fn catch_up_vectors(&self) -> Result<()> {
+        let Some(model) = self.snapshot()?.model.clone() else { return Ok(()) };
+        self.vector_store(&model)?.catch_up(self)
+    }
+
+    /// Up to `most` texts of the backlog, or of those `among` some slots.
+    pub(crate) fn claim(&self, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
+        let Some(model) = self.snapshot()?.model.clone() else { return Ok(Vec::new()) };
+        let store = self.vector_store(&model)?;
+        store.catch_up(self)?;
+        if among.is_none() && !self.embeds_backlog(&model)? {
+            return Ok(Vec::new());
+        }
+        let mut jobs = store.claim(self, among, most)?;
         // With the short texts last, the cores finish together.
         jobs.sort_by_key(|job| std::cmp::Reverse(job.text.len()));
         Ok(jobs)
     }
 
-    /// Embeds and stores one batch, and returns its tokens.
-    fn embed_jobs(&self, embedder: &dyn Embedder, jobs: &[Job]) -> Result<usize> {
-        let texts: Vec<&str> = jobs.iter().map(|job| job.text.as_str()).collect();
-        let embedded = embedder.embed_passages(&texts)?;
-        self.store_vectors(embedder, jobs, &embedded)?;
-        Ok(embedded.tokens)
-    }
-
-    /// Stores the vectors that `embedder` made for `jobs`, as far as they are still wanted.
+    /// Stores what `embedder` made of `jobs`, as far as it is still wanted, and returns its tokens.
     pub(crate) fn store_vectors(
         &self,
         embedder: &dyn Embedder,
         jobs: &[Job],
-        embedded: &Embedded,
-    ) -> Result<()> {
-        let _lock = self.lock_commits(None)?;
-        self.store.write(|db| {
-            let Some(model) = Model::stored(db)?.filter(|model| model.id == embedder.info().id) else {
-                return Ok(());
-            };
-            let mut wanted = Vec::new();
-            for (job, vector) in jobs.iter().zip(&embedded.vectors) {
-                if slots::finish(db, job)? {
-                    wanted.push((job.slot, vector.as_slice()));
-                }
-            }
-            // The rows reach the disk before the queue forgets them.
-            let rows = VectorFiles::new(self.dir(), &model).write(&wanted)?;
-            store::set_meta(db, store::VECTOR_ROWS, rows as i64)
-        })
+        embedded: notegraph_embed::Result<Embedded>,
+    ) -> Result<usize> {
+        let model = self.snapshot()?.model.clone().filter(|model| model.id == embedder.info().id);
+        let Some(model) = model else { return Ok(embedded?.tokens) };
+        let store = self.vector_store(&model)?;
+        let embedded = embedded.inspect_err(|_| store.give_back(jobs))?;
+        store.finish(self, jobs, Row::all(&embedded.vectors, &model.centre))?;
+        Ok(embedded.tokens)
     }
 }

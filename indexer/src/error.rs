@@ -14,6 +14,17 @@ pub enum Error {
     /// The embedding model could not be loaded or run.
     #[error(transparent)]
     Embed(#[from] notegraph_embed::Error),
+    /// The PostgreSQL store failed.
+    #[error(transparent)]
+    Store(#[from] crate::StoreError),
+    /// The vectors could not be copied to the store that the settings name, and stay where they are.
+    #[error("the vectors have not been moved: {cause}")]
+    Moving {
+        /// Why.
+        cause: crate::StoreError,
+        /// The servers that hold them, unless the embedded store does.
+        from: Option<String>,
+    },
     /// SQLite failed.
     #[error("the index database failed: {0}")]
     Database(#[from] rusqlite::Error),
@@ -45,6 +56,7 @@ impl Error {
         match self {
             Self::Vault(error) => error.code(),
             Self::Embed(error) => error.code(),
+            Self::Store(cause) | Self::Moving { cause, .. } => cause.code(),
             Self::Busy => "index_busy",
             Self::Removed => "index_removed",
             _ if self.is_damage() => "index_damaged",
@@ -57,6 +69,11 @@ impl Error {
         match self {
             Self::Vault(error) => error.hint(),
             Self::Embed(error) => error.hint(),
+            Self::Store(cause) | Self::Moving { cause, from: None } => cause.hint(),
+            Self::Moving { cause, from: Some(from) } => Some(format!(
+                "{}; if {from} is gone for good, `notegraph index --rebuild` embeds everything again",
+                cause.hint()?
+            )),
             Self::Busy => Some("try again in a moment".into()),
             Self::Removed => Some("start notegraph again, and it builds a new one".into()),
             _ if self.is_damage() => Some("run `notegraph index --rebuild`; your notes are untouched".into()),
@@ -66,6 +83,11 @@ impl Error {
                     .into(),
             ),
         }
+    }
+
+    /// Whether it is a failure of the model or the store that may pass with nobody changing a setting.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Embed(_)) || matches!(self, Self::Store(error) if error.is_passing())
     }
 
     /// Whether the stored bytes are wrong, as opposed to out of reach.

@@ -8,13 +8,16 @@ use notegraph_embed::Embedder;
 use notegraph_vault::{Vault, create_private_dir};
 
 use crate::draft::Draft;
+use crate::embedded::VectorFiles;
 use crate::error::{Result, at};
 use crate::keywords::{KeywordStore, Keywords};
 use crate::locks::Lease;
-use crate::model::{DownloadProgress, Loaded};
+use crate::model::{DownloadProgress, Loaded, Model};
+use crate::placement::Opened;
 use crate::snapshot::{NoteId, Snapshot};
-use crate::store::{self, Store, slots};
-use crate::vectors::{VectorFiles, Vectors};
+use crate::store::slots::{self, Freed};
+use crate::store::{self, Store};
+use crate::vectors::Vectors;
 
 /// The index folder's name. Change its number whenever the tables, passages or terms change: another
 /// version then builds its own index.
@@ -27,6 +30,8 @@ pub struct Options {
     pub embedder: Option<Arc<dyn Embedder>>,
     /// Told how a model's download is going.
     pub download_progress: Option<DownloadProgress>,
+    /// Takes the place of the user's [store setting](crate::store_setting).
+    pub store: Option<String>,
 }
 
 /// The index of one vault. Any number of threads and processes may have it open.
@@ -40,7 +45,7 @@ pub struct Index {
     pub(crate) on_queued: Mutex<Option<Box<dyn Fn() + Send>>>,
     keywords: KeywordStore,
     snapshot: Mutex<Arc<Snapshot>>,
-    vectors: Mutex<Option<Arc<Vectors>>>,
+    pub(crate) opened: Mutex<Option<Opened>>,
 }
 
 impl Index {
@@ -67,13 +72,13 @@ impl Index {
             loaded: Mutex::default(),
             on_queued: Mutex::default(),
             snapshot: Mutex::default(),
-            vectors: Mutex::default(),
+            opened: Mutex::default(),
         };
         if !index.store.is_created()? {
             let _lock = index.lock_commits(None)?;
             index.store.create()?;
             index.keywords.discard()?;
-            VectorFiles::discard(&index.dir)?;
+            VectorFiles::discard_except(&index.dir, None)?;
         }
         index.store.create_for_documents()?;
         Ok(index)
@@ -111,15 +116,12 @@ impl Index {
         self.keywords.reader(snapshot.generation)
     }
 
-    /// The vectors of `snapshot`'s model, or `None` if nothing has been embedded. Rows that are
-    /// filled later show through.
-    pub fn vectors(&self, snapshot: &Snapshot) -> Result<Option<Arc<Vectors>>> {
-        let Some(model) = &snapshot.model else { return Ok(None) };
-        let mut mapped = self.vectors.lock().expect("no panic while mapping");
-        if !mapped.as_ref().is_some_and(|vectors| vectors.is_current(model)) {
-            *mapped = VectorFiles::new(&self.dir, model).map()?.map(Arc::new);
-        }
-        Ok(mapped.clone())
+    /// The vectors of `snapshot`'s model for one question, or `None` if nothing has been embedded.
+    /// It waits for no server.
+    pub fn vectors(&self, snapshot: &Snapshot) -> Result<Option<Vectors>> {
+        let Some(model) = snapshot.model.clone() else { return Ok(None) };
+        let store = self.vector_store(&model)?;
+        Ok(store.reader(false)?.map(|reader| Vectors { model, store, reader }))
     }
 
     /// How many passages wait for a vector.
@@ -156,7 +158,7 @@ impl Index {
                 .try_for_each(|key| store::set_meta(db, key, generation))
         })?;
         self.keywords.discard()?;
-        VectorFiles::discard(&self.dir)
+        VectorFiles::discard_except(&self.dir, None)
     }
 
     /// Removes every trace of removed notes from the index files, if any may be left. It rewrites
@@ -170,7 +172,7 @@ impl Index {
         if !is_needed()? {
             return Ok(());
         }
-        let _lock = self.lock_commits(patience)?;
+        let lock = self.lock_commits(patience)?;
         if is_needed()? {
             self.follow_store(Vec::new())?;
             self.keywords.expunge()?;
@@ -178,7 +180,29 @@ impl Index {
                 self.store.write(|db| store::set_meta(db, store::NEEDS_PURGE, false))?;
             }
         }
-        Ok(())
+        drop(lock);
+        match self.catch_up_vectors() {
+            // The removals stay queued, and whoever embeds next tells why.
+            Err(crate::Error::Store(_)) => Ok(()),
+            done => done,
+        }
+    }
+
+    /// Whether `model` and its store are still the index's.
+    pub(crate) fn is_current(&self, model: &Model) -> Result<bool> {
+        Ok(self.snapshot()?.model.as_ref().is_some_and(|current| current.is_same(model)))
+    }
+
+    /// Runs `work` as one write, unless another model or store has taken over from `model`.
+    pub(crate) fn write_for(
+        &self,
+        model: &Model,
+        work: impl FnOnce(&rusqlite::Connection) -> Result<()>,
+    ) -> Result<()> {
+        self.store.write(|db| match Model::stored(db)? {
+            Some(current) if current.is_same(model) => work(db),
+            _ => Ok(()),
+        })
     }
 
     pub(crate) fn lock_commits(&self, patience: Option<Duration>) -> Result<Lease> {
@@ -205,13 +229,15 @@ impl Index {
     /// `drafts` saves parsing again the notes that were just written.
     pub(crate) fn follow_store(&self, drafts: Vec<(NoteId, Draft)>) -> Result<()> {
         let unwiped = self.store.read(slots::unwiped)?;
-        if !unwiped.is_empty() {
-            if let Some(model) = &self.snapshot()?.model {
+        let model = if unwiped.is_empty() { None } else { self.snapshot()?.model.clone() };
+        // A database is told later, without the lock.
+        if !unwiped.is_empty() && model.as_ref().is_none_or(|model| model.collection.is_none()) {
+            if let Some(model) = &model {
                 // An edit's old vectors can wait for the disk's own time. A removed note's cannot.
                 let durably = self.store.read(|db| store::meta(db, store::NEEDS_PURGE))?;
                 VectorFiles::new(&self.dir, model).wipe(&unwiped, durably)?;
             }
-            self.store.write(slots::mark_wiped)?;
+            self.store.write(|db| slots::mark(db, &unwiped, Freed::Wiped))?;
         }
         self.store.read(|db| self.keywords.catch_up(db, drafts))
     }

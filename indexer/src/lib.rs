@@ -1,21 +1,24 @@
 //! Keeps a vault's passages, keywords, links and vectors current.
 //!
-//! Invariant: SQLite is the truth. The keyword index and the vector files follow it, and catch up
+//! Invariant: SQLite is the truth. The keyword index and the store of vectors follow it, and catch up
 //! after a crash.
 //! Invariant: any history of changes leaves the same [`Index::dump`] as a fresh build.
 //! Invariant: nothing is written in the vault, and notes are read through its gate alone.
-//! Invariant: the commit lock is never held while embedding, and readers never take it.
+//! Invariant: the commit lock is never held while embedding or waiting for a server, and readers never take it.
 
 mod changes;
 mod documents;
 mod draft;
 mod dump;
+mod embedded;
 mod embedding;
 mod error;
 mod index;
 mod keywords;
 mod locks;
 mod model;
+mod placement;
+mod postgres;
 mod snapshot;
 mod store;
 #[cfg(feature = "testing")]
@@ -30,7 +33,9 @@ pub use error::{Error, Result};
 pub use index::{Index, Options};
 pub use keywords::{Field, Keywords};
 pub use locks::Lease;
-pub use model::{DownloadProgress, Model};
+pub use model::{DownloadProgress, Model, default_model, load_options};
+pub use placement::{Placement, store_setting};
+pub use postgres::{Addresses, StoreError, Worked, WorkerEvent, work};
 pub use snapshot::{NoteId, NoteMeta, PassageRef, Snapshot};
 pub use store::{BOILERPLATE_NOTES, Body, LinkRow};
 pub use text::{

@@ -16,7 +16,7 @@ use crate::store::{self, slots};
 /// Names a note for as long as it keeps its path. Never used for another.
 pub type NoteId = u32;
 
-/// Where a passage is found in the vector files and among its note's terms.
+/// Where a passage is found among the vectors and among its note's terms.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct PassageRef {
@@ -26,7 +26,7 @@ pub struct PassageRef {
 }
 
 impl PassageRef {
-    /// Its row in the vector files, unless it has nothing to embed.
+    /// Its row among the vectors, unless it has nothing to embed.
     pub fn vector_slot(&self) -> Option<u32> {
         (self.slot != slots::NONE).then_some(self.slot)
     }
@@ -62,6 +62,11 @@ impl NoteMeta {
             let changed = jiff::Timestamp::from_nanosecond(self.stamp.mtime_ns.into()).unwrap_or_default();
             changed.to_zoned(jiff::tz::TimeZone::system()).date()
         })
+    }
+
+    /// The slots of its passages that have something to embed.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.passages.iter().filter_map(PassageRef::vector_slot)
     }
 
     /// How many terms its text has.
@@ -207,6 +212,5 @@ impl Snapshot {
 
 /// Whether `path` is `folder` or lies beneath it.
 pub(crate) fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path == folder || notegraph_vault::path::beneath(path, folder).is_some()
 }

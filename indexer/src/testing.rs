@@ -77,6 +77,8 @@ pub struct Scratch {
     dir: tempfile::TempDir,
     /// The embedder of the indexes that it opens.
     pub embedder: Arc<WordEmbedder>,
+    /// Their store's address: at first `NOTEGRAPH_TEST_STORE`, so that one suite runs on either store.
+    pub store: String,
 }
 
 impl Scratch {
@@ -85,6 +87,7 @@ impl Scratch {
         let scratch = Self {
             dir: tempfile::tempdir().expect("a scratch folder"),
             embedder: WordEmbedder::new("words"),
+            store: std::env::var("NOTEGRAPH_TEST_STORE").unwrap_or_default(),
         };
         std::fs::create_dir_all(scratch.root().join(".obsidian")).expect("a vault folder");
         files.iter().for_each(|(path, text)| scratch.write(path, text));
@@ -106,9 +109,13 @@ impl Scratch {
         Home::at(self.home_dir())
     }
 
-    /// Options that embed with [`embedder`](Self::embedder).
+    /// Options with [`embedder`](Self::embedder) and [`store`](Self::store).
     pub fn options(&self) -> Options {
-        Options { embedder: Some(self.embedder.clone()), ..Options::default() }
+        Options {
+            embedder: Some(self.embedder.clone()),
+            store: Some(self.store.clone()),
+            download_progress: None,
+        }
     }
 
     /// Writes a file of the vault.
@@ -147,6 +154,7 @@ impl Scratch {
         let index = Index::open(Arc::new(vault), self.options()).expect("an index");
         index.update(Scope::Release).expect("an update");
         index.extract(|_, _| true).expect("documents");
+        index.settle().expect("a store");
         index.embed(EmbedOptions::default(), |_| true).expect("vectors");
         index
     }

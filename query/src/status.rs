@@ -38,7 +38,7 @@ pub struct IndexReport {
     pub hidden: BTreeMap<String, usize>,
     /// Files that were hidden at the last run and no longer are.
     pub unhidden: Vec<String>,
-    /// What could not be understood in the vault's settings.
+    /// What could not be understood in the vault's settings, and former stores that could not be emptied.
     pub warnings: Vec<String>,
     /// Why passages were left without vectors.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,7 +79,7 @@ pub struct LeftOut {
 
 impl Engine {
     /// Indexes the whole vault at the person's request and waits for every vector, also when another
-    /// process embeds them. If the model fails, the text is indexed all the same and the report says why.
+    /// process embeds them. If the model or the store fails, the text is indexed all the same and the report says why.
     pub fn build(&self, progress: impl FnMut(EmbedProgress)) -> Result<IndexReport> {
         self.build_reporting(|_, _| {}, progress)
     }
@@ -97,6 +97,7 @@ impl Engine {
             true
         })?;
         let mut done = EmbedProgress::default();
+        let mut settled = index.settle();
         let meaning_missing = loop {
             let before = done;
             let mut report = |step: EmbedProgress| {
@@ -108,10 +109,12 @@ impl Engine {
                 progress(done);
                 true
             };
-            match index.embed(EmbedOptions::default(), &mut report) {
+            match std::mem::replace(&mut settled, Ok(()))
+                .and_then(|()| index.embed(EmbedOptions::default(), &mut report))
+            {
                 Ok(step) if report(step) && step.pending == 0 => break None,
                 Ok(_) => std::thread::sleep(Duration::from_millis(100)),
-                Err(error @ notegraph_indexer::Error::Embed(_)) => break Some(describe(&error.into())),
+                Err(error) if error.may_pass() => break Some(describe(&error.into())),
                 Err(error) => return Err(error.into()),
             }
         };
@@ -131,7 +134,7 @@ impl Engine {
             skipped: self.skipped(&scan)?,
             hidden,
             unhidden: scan.released,
-            warnings: self.vault().config().diagnostics.clone(),
+            warnings: [self.vault().config().diagnostics.clone(), index.drop_former_stores()?].concat(),
             meaning_missing,
         })
     }

@@ -1,18 +1,21 @@
 //! What one question sees: the stores at one generation, and the gate as it is now.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use notegraph_indexer::{Body, Field, Keywords, NoteId, NoteMeta, Snapshot, Vectors};
 use notegraph_vault::{Gate, VaultConfig};
 
-use crate::engine::Engine;
+use crate::engine::{Engine, describe};
 use crate::error::Result;
 
 pub(crate) struct View<'a> {
     pub engine: &'a Engine,
     pub snapshot: Arc<Snapshot>,
     pub keywords: Arc<Keywords>,
-    pub vectors: Option<Arc<Vectors>>,
+    vectors: Option<Vectors>,
+    /// Why the store gave no vectors, or no more. The question then goes on by words alone.
+    store_failure: OnceLock<String>,
+    pending: OnceLock<usize>,
     pub config: Arc<VaultConfig>,
     gate: Gate<'a>,
 }
@@ -21,8 +24,12 @@ impl Engine {
     pub(crate) fn view(&self) -> Result<View<'_>> {
         let (index, gate) = (self.index(), self.vault().gate()?);
         let snapshot = index.snapshot()?;
-        let (keywords, vectors) = (index.keywords(&snapshot)?, index.vectors(&snapshot)?);
-        Ok(View { engine: self, snapshot, keywords, vectors, config: self.vault().config(), gate })
+        let (keywords, config) = (index.keywords(&snapshot)?, self.vault().config());
+        let (vectors, store_failure, pending) = Default::default();
+        let mut view =
+            View { engine: self, snapshot, keywords, vectors, store_failure, pending, config, gate };
+        view.vectors = view.reached(index.vectors(&view.snapshot))?.flatten();
+        Ok(view)
     }
 
     /// How much a [term](notegraph_indexer::words) tells notes apart: its inverse document frequency.
@@ -42,11 +49,43 @@ impl View<'_> {
         Ok(self.engine.index().body(id)?.unwrap_or_default())
     }
 
-    /// The vault's mean vector, which is empty while there are none.
-    pub fn mean(&self) -> Result<Arc<Vec<f32>>> {
-        let mean =
-            || Ok(self.vectors.as_ref().map(|vectors| vectors.mean(&self.snapshot)).unwrap_or_default());
-        self.engine.means.get(self.snapshot.generation, self.engine.index().pending()?, mean)
+    /// The vectors, unless there are none or their store has failed.
+    pub fn vectors(&self) -> Option<&Vectors> {
+        self.vectors.as_ref().filter(|_| self.store_failure.get().is_none())
+    }
+
+    /// The same, with those of `notes` ready to be read.
+    pub fn vectors_of<'a>(&self, notes: impl IntoIterator<Item = &'a NoteMeta>) -> Result<Option<&Vectors>> {
+        let Some(vectors) = self.vectors() else { return Ok(None) };
+        Ok(self.reached(vectors.fetch(notes))?.map(|()| vectors))
+    }
+
+    /// What the store gave, or `None` with the [reason](Self::store_failure) noted if it failed.
+    pub fn reached<T>(&self, outcome: std::result::Result<T, impl Into<crate::Error>>) -> Result<Option<T>> {
+        match outcome.map_err(Into::into) {
+            Err(error @ crate::Error::Index(notegraph_indexer::Error::Store(_))) => {
+                self.store_failure.get_or_init(|| describe(&error));
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    pub fn store_failure(&self) -> Option<String> {
+        self.store_failure.get().cloned()
+    }
+
+    /// The vault's mean vector, if there are vectors.
+    pub fn mean(&self) -> Result<Option<Arc<Vec<f32>>>> {
+        let Some(vectors) = self.vectors() else { return Ok(None) };
+        let mean = || Ok(vectors.mean(&self.snapshot)?);
+        self.reached(self.engine.means.get(self.snapshot.generation, self.pending()?, mean))
+    }
+
+    /// How many passages had no vector when this was first asked. Counting them reads the whole queue.
+    pub fn pending(&self) -> Result<usize> {
+        let pending = self.pending.get().map_or_else(|| self.engine.index().pending(), |known| Ok(*known))?;
+        Ok(*self.pending.get_or_init(|| pending))
     }
 
     /// BM25's weight for a term that `notes` notes hold.

@@ -84,11 +84,8 @@ impl Engine {
             return Ok(explanation);
         };
         explanation.passages = note.passages.len();
-        explanation.embedded = note
-            .passages
-            .iter()
-            .filter_map(|passage| view.vectors.as_ref()?.vector(passage.vector_slot()?))
-            .count();
+        let vectors = view.vectors_of([note])?;
+        explanation.embedded = note.slots().filter_map(|slot| vectors?.vector(slot)).count();
         explanation.problems = notegraph_vault::parse_note(&view.body(note.id)?.text).diagnostics;
         explanation.ranking = request.query.as_ref().map(|query| ranking(&view, note, query)).transpose()?;
         Ok(explanation)

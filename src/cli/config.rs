@@ -2,12 +2,15 @@
 
 use std::io::Write;
 
+use notegraph_indexer::Addresses;
 use serde::Serialize;
 use toml::Value;
 
 use super::output::{BOLD, DIM, notice, plain};
 use super::settings_keys::{KEYS, Kind, secret_of};
 use super::{Context, Failure, Outcome, Result, providers};
+
+const MOVE: &str = " `notegraph index` in a vault moves its vectors.";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -79,12 +82,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                     settings.unset("web.search_url");
                 }
             }
+            let is_store = key == "store.url";
+            if is_store {
+                Addresses::parse(value.as_str().unwrap_or_default())?;
+            }
             settings.set(&key, value);
             if key.starts_with("chat.") {
                 providers::check(&settings)?;
             }
             settings.save()?;
-            notice(format!("Set {key}."));
+            notice(format!("Set {key}.{}", if is_store { MOVE } else { "" }));
         }
         Action::Unset { key } => {
             settings.unset(known(&key)?.0);
@@ -92,6 +99,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 settings.unset(secret);
             }
             settings.save()?;
+            if key == "store.url" {
+                notice(format!("Unset {key}.{MOVE}"));
+            }
         }
         Action::Chat(action) => return providers::run(action, context),
         Action::Path => context.print(&settings.file(), |out, file| writeln!(out, "{}", file.display()))?,

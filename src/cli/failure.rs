@@ -66,6 +66,7 @@ from_coded!(
     notegraph_vault::Error,
     notegraph_embed::Error,
     notegraph_indexer::Error,
+    notegraph_indexer::StoreError,
     notegraph_query::Error,
     notegraph_agent::Error
 );

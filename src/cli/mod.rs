@@ -36,6 +36,7 @@ mod undo;
 mod watch;
 mod web;
 mod why;
+mod worker;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -86,6 +87,8 @@ enum Command {
     Serve(serve::Args),
     /// Serve an MCP client over standard input and output, and watch
     Mcp(mcp::Args),
+    /// Embed passages that vaults have queued in PostgreSQL
+    Worker(worker::Args),
     /// Answer a question from your notes, with checked citations
     Ask(ask::Args),
     /// Have an agent work in the vault, with diffs, approval and undo
@@ -153,6 +156,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Watch(args) => watch::run(args, context),
         Command::Serve(args) => serve::run(args, context),
         Command::Mcp(args) => mcp::run(args, context),
+        Command::Worker(args) => worker::run(args, context),
         Command::Ask(args) => ask::run(args, context),
         Command::Agent(args) => agent::run(args, context),
         Command::Engines => agent::lists::engines(context),

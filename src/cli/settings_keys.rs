@@ -59,6 +59,16 @@ pub(super) const KEYS: &[(&str, Kind, &str)] = &[
     ("embedding.model", Kind::Text, "The embedding model of vaults that have not chosen one"),
     ("embedding.url", Kind::Text, "The server for `ollama:` and `openai:` embedding models"),
     ("embedding.key", Kind::Secret, "The key for that server. Changing its address forgets the key"),
+    (
+        "store.url",
+        Kind::Secret,
+        "PostgreSQL for vectors and their queue: a postgres:// address for each shard",
+    ),
+    (
+        "store.embed_here",
+        Kind::Switch,
+        "Whether this machine works on that queue, beside workers (default true)",
+    ),
     ("vault.obsidian_excludes", Kind::Switch, "Whether Obsidian's excluded files are hidden (default true)"),
     ("git.tools", Kind::Switch, "Whether the agent may use git (default false)"),
     ("git.commit_runs", Kind::Switch, "Whether each run's files are committed (default false)"),

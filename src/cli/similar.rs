@@ -38,6 +38,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Some(note) = &args.note else { return answer_lines(similar) };
     let found = similar(note)?;
     context.print(&found, |out, found| hits::show(out, engine.vault().root(), &found.hits))?;
+    found
+        .meaning_missing
+        .iter()
+        .for_each(|reason| notice(format!("Compared by words and links alone: {reason}")));
     Ok(hits::conclude(&found.hits, found.pending))
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use notegraph_agent::ops::Service;
-use notegraph_indexer::{WatchEvent, WatchMode, WatchOptions, Watcher};
+use notegraph_indexer::{Problem, WatchEvent, WatchMode, WatchOptions, Watcher};
 use notegraph_query::Engine;
 
 use super::output::{count, notice, plain};
@@ -65,6 +65,12 @@ fn describe(event: &WatchEvent) -> Option<String> {
     })
 }
 
+/// Tells of a problem that the work goes on in spite of.
+pub(super) fn warn(problem: &Problem) {
+    let hint = problem.hint.as_ref().map(|hint| format!("\n  hint: {hint}")).unwrap_or_default();
+    notice(format!("warning[{}]: {}{hint}", problem.code, problem.message));
+}
+
 /// Runs `work` beside a watcher until either ends or the process is asked to stop. The watcher's
 /// problems go to stderr, and all its events to `listener`.
 pub(super) fn while_watching(
@@ -82,10 +88,7 @@ pub(super) fn while_watching(
     let watcher = Watcher::start(engine.index().clone(), WatchOptions { poll: args.poll }, move |event| {
         listener(&event);
         match event {
-            WatchEvent::Problem(problem) => {
-                let hint = problem.hint.map(|hint| format!("\n  hint: {hint}")).unwrap_or_default();
-                notice(format!("warning[{}]: {}{hint}", problem.code, problem.message));
-            }
+            WatchEvent::Problem(problem) => warn(&problem),
             WatchEvent::Recovered => notice("Working again"),
             WatchEvent::Ended(problem) => drop(ending.send(problem)),
             _ => {}

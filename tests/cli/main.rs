@@ -11,6 +11,7 @@ mod graph;
 mod harness;
 mod limits;
 mod outside;
+mod postgres;
 mod search;
 mod server;
 mod topics;

@@ -5,6 +5,7 @@ mod commit;
 pub(crate) mod documents;
 mod links;
 mod notes;
+mod requeue;
 pub(crate) mod slots;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub(crate) use commit::{Commit, redraft};
 pub use links::LinkRow;
 pub use notes::Body;
 pub(crate) use notes::{changed_since, removed_since};
+pub(crate) use requeue::{reembed, requeue};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior};
 
@@ -32,6 +34,8 @@ pub(crate) const NEEDS_PURGE: &str = "needs_purge";
 pub(crate) const MODEL: &str = "model";
 /// How many rows the vector files must have at least.
 pub(crate) const VECTOR_ROWS: &str = "vector_rows";
+/// How many texts waited in PostgreSQL's queue when it was last counted, with those sent since.
+pub(crate) const SENT: &str = "sent";
 
 /// The KiB of pages that a connection keeps while it reads, and while it writes. A server has a
 /// connection for each call under way, and the system caches the file once for them all.

@@ -39,7 +39,7 @@ CREATE INDEX IF NOT EXISTS links_by_key ON links (key);
 
 CREATE TABLE IF NOT EXISTS lines (hash INTEGER, note INTEGER, PRIMARY KEY (hash, note)) WITHOUT ROWID;
 
--- A slot is a row of the vector files, shared by all passages with the same embedded text.
+-- A slot is a row among the vectors, shared by all passages with the same embedded text.
 CREATE TABLE IF NOT EXISTS slots (slot INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB NOT NULL UNIQUE, uses INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS free_slots (wiped INTEGER, slot INTEGER, PRIMARY KEY (wiped, slot)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS queue (slot INTEGER PRIMARY KEY, priority INTEGER NOT NULL, text TEXT NOT NULL);

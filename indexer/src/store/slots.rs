@@ -1,17 +1,39 @@
-//! Gives each distinct embedded text a row of the vector files, and queues those not yet embedded.
+//! Gives each distinct embedded text a row among the vectors, and queues those not yet embedded.
 
 use rusqlite::Connection;
 
-use super::{rows, run, value};
+use super::{SENT, meta, rows, run, value};
 use crate::error::Result;
 
 /// The slot of a passage that has no vector. Real slots start at 1.
 pub(crate) const NONE: u32 = 0;
 
 /// A text that waits for its vector.
+#[derive(Clone)]
 pub(crate) struct Job {
     pub slot: u32,
+    pub priority: i64,
     pub text: String,
+}
+
+/// The start of a text's hash, by which a store tells whether a slot holds what it should.
+pub(crate) type Key = i64;
+
+pub(crate) fn key_of(text: &str) -> Key {
+    short(blake3::hash(text.as_bytes()).as_bytes())
+}
+
+fn short(hash: &[u8]) -> Key {
+    hash.first_chunk().map_or(0, |bytes| Key::from_le_bytes(*bytes))
+}
+
+/// What has become of a freed slot, once its vector is gone.
+#[derive(Clone, Copy)]
+pub(crate) enum Freed {
+    /// It may be used again.
+    Wiped = 1,
+    /// It may not, since a replica could still have the old vector.
+    Retired = 2,
 }
 
 /// Takes a share in the slot for `text`, which is queued if it is new.
@@ -47,25 +69,43 @@ pub(crate) fn unwiped(db: &Connection) -> Result<Vec<u32>> {
     rows(db, "SELECT slot FROM free_slots WHERE wiped = 0", [], |row| row.get(0))
 }
 
-pub(crate) fn mark_wiped(db: &Connection) -> Result<()> {
-    run(db, "UPDATE free_slots SET wiped = 1 WHERE wiped = 0", [])
+pub(crate) fn mark(db: &Connection, slots: &[u32], state: Freed) -> Result<()> {
+    let sql = "UPDATE free_slots SET wiped = ? WHERE wiped = 0 AND slot = ?";
+    slots.iter().try_for_each(|slot| run(db, sql, (state as u8, slot)))
 }
 
+/// Has a new store wipe every freed slot, since some were in use when it was filled.
+pub(crate) fn unwipe_all(db: &Connection) -> Result<()> {
+    run(db, "UPDATE free_slots SET wiped = 0 WHERE wiped != 0", [])
+}
+
+/// The slots that are left to the store.
+pub(crate) fn unqueued(db: &Connection) -> Result<Vec<(u32, Key)>> {
+    let sql = "SELECT slot, key FROM slots WHERE slot NOT IN (SELECT slot FROM queue)";
+    rows(db, sql, [], |row| Ok((row.get(0)?, short(row.get_ref(1)?.as_blob()?))))
+}
+
+/// How many texts wait for a vector, here and on the store's servers.
 pub(crate) fn pending(db: &Connection) -> Result<usize> {
-    Ok(value::<u32>(db, "SELECT count(*) FROM queue", [])?.unwrap_or(0) as usize)
+    let here: Option<u32> = value(db, "SELECT count(*) FROM queue", [])?;
+    Ok((here.unwrap_or(0) + meta::<u32>(db, SENT)?) as usize)
 }
 
 /// The next texts to embed, those of the newest notes first.
 pub(crate) fn next_jobs(db: &Connection, most: usize) -> Result<Vec<Job>> {
-    let sql = "SELECT slot, text FROM queue ORDER BY priority DESC LIMIT ?";
-    rows(db, sql, [most as i64], |row| Ok(Job { slot: row.get(0)?, text: row.get(1)? }))
+    let sql = "SELECT slot, priority, text FROM queue ORDER BY priority DESC LIMIT ?";
+    rows(db, sql, [most as i64], job)
 }
 
 /// The first `most` of these slots that wait for their vector.
 pub(crate) fn jobs_among(db: &Connection, slots: &[u32], most: usize) -> Result<Vec<Job>> {
-    let sql = "SELECT slot, text FROM queue WHERE slot IN (SELECT value FROM json_each(?)) LIMIT ?";
+    let sql = "SELECT slot, priority, text FROM queue WHERE slot IN (SELECT value FROM json_each(?)) LIMIT ?";
     let wanted = (serde_json::to_string(slots)?, most as i64);
-    rows(db, sql, wanted, |row| Ok(Job { slot: row.get(0)?, text: row.get(1)? }))
+    rows(db, sql, wanted, job)
+}
+
+fn job(row: &rusqlite::Row) -> rusqlite::Result<Job> {
+    Ok(Job { slot: row.get(0)?, priority: row.get(1)?, text: row.get(2)? })
 }
 
 /// Takes a job off the queue. Returns false if its note changed meanwhile, so that the vector is not wanted.

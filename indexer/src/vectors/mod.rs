@@ -1,17 +1,15 @@
-//! Passage vectors: int8, in memory-mapped files with one row per slot.
-//!
-//! A row holds the vector's difference from the model's centre, which is where its information is:
-//! some models put all vectors close together. Two files hold the values and the scale that turns
-//! them back into floats (0 while the row is empty). Two more serve a quicker first pass: the values'
-//! signs, and the row's height, its dot product with the centre, which the signs cannot tell.
+//! Passage vectors: int8, one row per slot, wherever they are stored.
 
-mod files;
 mod neighbours;
-mod scan;
+mod reading;
+mod row;
+mod store;
 
-pub(crate) use files::VectorFiles;
 pub use neighbours::nearest_among;
-pub use scan::{Probe, Vectors, keep_best};
+pub use reading::Vectors;
+pub use row::Probe;
+pub(crate) use row::Row;
+pub(crate) use store::{Batch, Reader, Search, VectorStore};
 
 /// Scales `vector` to unit length, unless it is zero.
 pub fn normalise(vector: &mut [f32]) {
@@ -35,13 +33,24 @@ fn quantise(vector: &[f32]) -> (Vec<i8>, f32) {
     (vector.iter().map(|value| (value / scale).round() as i8).collect(), scale)
 }
 
-fn signs(vector: &[f32]) -> Vec<u64> {
+/// One bit for each value: whether it is positive.
+pub(crate) fn signs(vector: &[f32]) -> Vec<u64> {
     vector
         .chunks(64)
         .map(|chunk| chunk.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0)))
         .collect()
 }
 
-fn minus(a: &[f32], b: &[f32]) -> Vec<f32> {
+pub(crate) fn minus(a: &[f32], b: &[f32]) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// Keeps the `most` highest scores, best first. Equal scores go by key, so the result is repeatable.
+pub fn keep_best<K: Ord>(scored: &mut Vec<(K, f32)>, most: usize) {
+    let order = |a: &(K, f32), b: &(K, f32)| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0));
+    if most < scored.len() {
+        scored.select_nth_unstable_by(most, order);
+        scored.truncate(most);
+    }
+    scored.sort_unstable_by(order);
 }

@@ -13,10 +13,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::system::{backlog_threads, lower_thread_priority};
 use super::{Reporter, WatchEvent};
+use crate::embedding::embed_jobs;
 use crate::error::Result;
 use crate::index::Index;
 use crate::locks::Lease;
-use crate::store::slots::{self, Job};
+use crate::store::slots::Job;
 
 /// A change to more paths than this is no person's save, and joins the backlog.
 const MAX_SAVED_PATHS: usize = 16;
@@ -24,8 +25,8 @@ const MAX_SAVED_PATHS: usize = 16;
 const MAX_SAVED_PASSAGES: usize = 64;
 /// Passages in a batch of the backlog, for each thread.
 const BATCH: usize = 16;
-/// How long a model that failed is left alone at first, and at most.
-const RETRY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(300));
+/// How long a model or store that failed is left alone at first, and at most.
+const RETRY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(30));
 
 enum Message {
     /// A commit of these paths is under way. A batch chosen now could take them into the slow lane.
@@ -60,6 +61,7 @@ impl Embedding {
             held: None,
             model: None,
             retry: None,
+            told: 0,
         };
         reporter.spawn(move || {
             inbox
@@ -101,6 +103,8 @@ struct Worker {
     model: Option<String>,
     /// When the model last failed, and how long it is left alone.
     retry: Option<(Instant, Duration)>,
+    /// How many passages it last said were pending.
+    told: usize,
 }
 
 impl Worker {
@@ -119,9 +123,7 @@ impl Worker {
             Message::Finished(embedder, embedded) => {
                 let (jobs, embedded) =
                     (std::mem::take(&mut self.batch), embedded.unwrap_or_else(|p| resume_unwind(p)));
-                embedded
-                    .map_err(Into::into)
-                    .and_then(|embedded| self.store(embedder.as_ref(), &jobs, &embedded))
+                self.store(embedder.as_ref(), &jobs, embedded)
             }
         };
         let failure = outcome.and_then(|()| self.start_batch()).err();
@@ -145,16 +147,15 @@ impl Worker {
         }
         let Some(embedder) = self.embedder()? else { return Ok(()) };
         let snapshot = self.index.snapshot()?;
-        let passages = paths.iter().filter_map(|path| snapshot.note_at(path)).flat_map(|note| &note.passages);
-        let mut wanted: Vec<u32> = passages.filter_map(|passage| passage.vector_slot()).collect();
+        let notes = paths.iter().filter_map(|path| snapshot.note_at(path));
+        let mut wanted: Vec<u32> = notes.flat_map(|note| note.slots()).collect();
         drop(snapshot);
         wanted.retain(|slot| self.batch.iter().all(|job| job.slot != *slot));
-        let jobs = self.index.store.read(|db| slots::jobs_among(db, &wanted, MAX_SAVED_PASSAGES))?;
+        let jobs = self.index.claim(Some(&wanted), MAX_SAVED_PASSAGES)?;
         if jobs.is_empty() {
             return Ok(());
         }
-        let texts: Vec<&str> = jobs.iter().map(|job| job.text.as_str()).collect();
-        self.store(embedder.as_ref(), &jobs, &embedder.embed_passages(&texts)?)
+        self.store(embedder.as_ref(), &jobs, embed_jobs(embedder.as_ref(), &jobs))
     }
 
     fn start_batch(&mut self) -> Result<()> {
@@ -162,15 +163,14 @@ impl Worker {
             return Ok(());
         }
         let Some(embedder) = self.embedder()? else { return Ok(()) };
-        self.batch = self.index.next_batch(BATCH * self.pool.current_num_threads())?;
+        self.batch = self.index.claim(None, BATCH * self.pool.current_num_threads())?;
         if self.batch.is_empty() {
-            return Ok(());
+            // Workers elsewhere may have done some.
+            return self.tell(0);
         }
-        let texts: Vec<String> = self.batch.iter().map(|job| job.text.clone()).collect();
-        let sender = self.sender.clone();
+        let (jobs, sender) = (self.batch.clone(), self.sender.clone());
         self.pool.spawn(move || {
-            let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-            let embedded = catch_unwind(AssertUnwindSafe(|| embedder.embed_passages(&texts)));
+            let embedded = catch_unwind(AssertUnwindSafe(|| embed_jobs(embedder.as_ref(), &jobs)));
             let _ = sender.send(Message::Finished(embedder, embedded));
         });
         Ok(())
@@ -181,7 +181,8 @@ impl Worker {
         if self.lease.is_none() {
             let model = Some(self.index.model_spec()?);
             if (model == self.model && self.index.pending()? == 0) || self.index.snapshot()?.is_empty() {
-                return Ok(None);
+                // A store may still have to remove some.
+                return self.index.catch_up_vectors().map(|()| None);
             }
             self.lease = self.index.try_embed_lease()?;
             self.model = model.filter(|_| self.lease.is_some());
@@ -190,11 +191,23 @@ impl Worker {
         embedder.inspect_err(|_| self.model = None)
     }
 
-    fn store(&mut self, embedder: &dyn Embedder, jobs: &[Job], embedded: &Embedded) -> Result<()> {
+    fn store(
+        &mut self,
+        embedder: &dyn Embedder,
+        jobs: &[Job],
+        embedded: notegraph_embed::Result<Embedded>,
+    ) -> Result<()> {
         self.index.store_vectors(embedder, jobs, embedded)?;
         self.retry = None;
         self.reporter.set_problem(|state| &mut state.vector_problem, None);
-        self.reporter.tell(WatchEvent::Embedded { embedded: jobs.len(), pending: self.index.pending()? });
+        self.tell(jobs.len())
+    }
+
+    fn tell(&mut self, embedded: usize) -> Result<()> {
+        let pending = self.index.pending()?;
+        if std::mem::replace(&mut self.told, pending) != pending || embedded > 0 {
+            self.reporter.tell(WatchEvent::Embedded { embedded, pending });
+        }
         Ok(())
     }
 }

@@ -52,10 +52,14 @@ fn the_vector_of_a_hidden_note_is_wiped() {
     let vault = vault_with("a.md");
     let index = vault.index();
     let snapshot = index.snapshot().unwrap();
-    let slot = snapshot.note_at("a.md").unwrap().passages[0].vector_slot().unwrap();
-    let vectors = index.vectors(&snapshot).unwrap().unwrap();
-    assert!(vectors.vector(slot).is_some());
+    let note = snapshot.note_at("a.md").unwrap();
+    let is_stored = || {
+        let vectors = index.vectors(&snapshot).unwrap().unwrap();
+        vectors.fetch([note]).unwrap();
+        vectors.centroid(note).is_some()
+    };
+    assert!(is_stored());
     vault.write(".notegraphignore", "a.md");
     vault.index();
-    assert!(vectors.vector(slot).is_none());
+    assert!(!is_stored());
 }

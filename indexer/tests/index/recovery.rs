@@ -29,7 +29,10 @@ fn any_one_file_cut_short_or_lost_heals() {
         "fieldnorm",
     ];
     for (ending, lose) in endings.into_iter().flat_map(|ending| [(ending, false), (ending, true)]) {
-        let vault = Scratch::new(NOTES);
+        let mut vault = Scratch::new(NOTES);
+        if ["values", "signs", "heights", "scales"].contains(&ending) {
+            vault.store.clear();
+        }
         let index = vault.index();
         let (dir, whole) = (index.dir().to_owned(), index.dump().unwrap());
         drop(index);

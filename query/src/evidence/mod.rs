@@ -231,7 +231,7 @@ impl Engine {
         let request = SearchRequest { limit, filters, ..SearchRequest::new(query) };
         let ranker = Ranker::new(view, &request)?;
         let hits = ranker.rank(&request)?;
-        evidence.meaning_missing = ranker.meaning_missing;
+        evidence.meaning_missing = ranker.meaning_missing();
         // A pinned note is what the person asked about, so the best that search adds counts for less.
         let scale = if pack.is_empty() { 1.0 } else { 0.5 };
         let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::EPSILON));

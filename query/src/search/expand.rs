@@ -54,7 +54,7 @@ impl Ranker<'_> {
         ranking.extend(self.score(reached.filter(|id| !own_places.contains_key(id)).collect())?);
         let places: FxHashMap<NoteId, usize> = ranking.iter().map(|ranked| ranked.id).zip(0..).collect();
 
-        let rest = Rest::after(self, first, self.view.mean()?);
+        let rest = Rest::after(self, first)?;
         let adds = |ranked: &Ranked| rest.added_by(self, ranked);
         let mut gains: Vec<f32> = ranking.iter().take(DEPTH).map(adds).collect();
         gains.resize(ranking.len(), 0.0);
@@ -189,8 +189,9 @@ struct Rest {
 }
 
 impl Rest {
-    fn after(ranker: &Ranker, first: &NoteMeta, mean: Arc<Vec<f32>>) -> Self {
-        let direction = ranker.meaning.as_ref().and_then(|meaning| {
+    fn after(ranker: &Ranker, first: &NoteMeta) -> Result<Self> {
+        let mean = if ranker.meaning.is_some() { ranker.view.mean()? } else { None };
+        let direction = ranker.meaning.as_ref().zip(mean).and_then(|(meaning, mean)| {
             let hit = meaning.vectors.direction(first, &mean)?;
             let mut open: Vec<f32> =
                 meaning.vector.iter().zip(mean.iter()).map(|(query, mean)| query - mean).collect();
@@ -199,7 +200,7 @@ impl Rest {
             normalise(&mut open);
             Some((mean, open.iter().zip(&hit).map(|(open, hit)| 0.5 * open + 0.53 * hit).collect()))
         });
-        Self { lacking: ranker.lacking(first.id), direction }
+        Ok(Self { lacking: ranker.lacking(first.id), direction })
     }
 
     fn added_by(&self, ranker: &Ranker, ranked: &Ranked) -> f32 {

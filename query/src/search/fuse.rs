@@ -80,8 +80,8 @@ pub(crate) struct Ranker<'a> {
     pub(super) text: String,
     mode: Mode,
     pub terms: Terms,
-    pub(super) meaning: Option<Meaning>,
-    pub meaning_missing: Option<String>,
+    pub(super) meaning: Option<Meaning<'a>>,
+    meaning_missing: Option<String>,
     pub allowed: Allowed,
     /// The notes that the query names, with their `named` and `likeness`.
     named: FxHashMap<NoteId, (f32, f32)>,
@@ -105,7 +105,7 @@ impl<'a> Ranker<'a> {
         let (text, most) = (query.text, request.limit.max(CANDIDATES));
         let by_meaning = || {
             let meaning = Meaning::of(view, &text)?;
-            Ok((meaning.best(view, |id| allowed.contains(id), most), meaning))
+            Ok((meaning.best(view, |id| allowed.contains(id), most)?, meaning))
         };
         // The two halves take about as long. A thread of its own never queues behind other work.
         let (words, meaning) = std::thread::scope(|scope| {
@@ -184,11 +184,25 @@ impl<'a> Ranker<'a> {
         found
     }
 
+    /// Why it goes by words alone, wholly or in part, against its mode.
+    pub fn meaning_missing(&self) -> Option<String> {
+        self.meaning_missing.clone().or_else(|| self.meaning.as_ref().and(self.view.store_failure()))
+    }
+
+    /// Has the vectors of these notes at hand, if they count.
+    pub(super) fn fetch(&self, ids: &[NoteId]) -> Result<()> {
+        if self.meaning.is_some() {
+            self.view.vectors_of(ids.iter().filter_map(|&id| self.view.snapshot.note(id)))?;
+        }
+        Ok(())
+    }
+
     /// Scores notes on their own merits, and orders them.
     pub fn score(&self, mut ids: Vec<NoteId>) -> Result<Vec<Ranked>> {
         ids.sort_unstable();
         ids.dedup();
         let (view, terms) = (self.view, &self.terms);
+        self.fetch(&ids)?;
         let passages = terms.passage_scores(view, ids.iter().copied())?;
         let rank = |note: &NoteMeta| {
             let id = note.id;

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::view::View;
 
 /// A query's vector against the vault's.
-pub(crate) struct Meaning {
-    pub vectors: Arc<Vectors>,
+pub(crate) struct Meaning<'a> {
+    pub vectors: &'a Vectors,
     pub vector: Arc<Vec<f32>>,
     probe: Probe,
 }
@@ -23,15 +23,16 @@ pub(crate) struct Closeness {
     pub whole: f32,
 }
 
-impl Meaning {
+impl<'a> Meaning<'a> {
     /// Embeds `text`. It fails with the reason if the vault has no vectors of the model in use.
-    pub fn of(view: &View, text: &str) -> Result<Self> {
+    pub fn of(view: &'a View, text: &str) -> Result<Self> {
         let failure = view.engine.embed_failure.lock().expect("no panic while noting it").clone();
+        let failure = view.store_failure().or(failure);
         let missing = |reason: String| Error::NoMeaning(failure.clone().unwrap_or(reason));
         let embedder =
             view.engine.index().embedder(false).map_err(|error| missing(describe(&error.into())))?;
         let id = &embedder.info().id;
-        let vectors = view.vectors.clone().filter(|vectors| vectors.model().id == *id);
+        let vectors = view.vectors().filter(|vectors| vectors.model().id == *id);
         let vectors =
             vectors.ok_or_else(|| missing("no passage has been embedded with this model yet".into()))?;
         let vector = view
@@ -43,8 +44,14 @@ impl Meaning {
     }
 
     /// The `most` notes among the `allowed` with the closest passages.
-    pub fn best(&self, view: &View, allowed: impl Fn(NoteId) -> bool, most: usize) -> Vec<(NoteId, f32)> {
-        self.vectors.nearest(&view.snapshot, &self.probe, allowed, most)
+    pub fn best(
+        &self,
+        view: &View,
+        allowed: impl Fn(NoteId) -> bool,
+        most: usize,
+    ) -> Result<Vec<(NoteId, f32)>> {
+        let found = view.reached(self.vectors.nearest(&view.snapshot, &self.probe, allowed, most))?;
+        found.ok_or_else(|| Error::NoMeaning(view.store_failure().unwrap_or_default()))
     }
 
     /// The closeness of each of the note's passages that has a vector.

@@ -143,8 +143,8 @@ impl Engine {
         let view = self.view()?;
         let ranker = Ranker::new(&view, request)?;
         let hits = ranker.rank(request)?.iter().map(|ranked| ranker.hit(ranked)).collect::<Result<_>>()?;
-        let (query, pending) = (request.query.clone(), self.index().pending()?);
-        Ok(SearchResults { query, pending, meaning_missing: ranker.meaning_missing, hits })
+        let (query, pending) = (request.query.clone(), view.pending()?);
+        Ok(SearchResults { query, pending, meaning_missing: ranker.meaning_missing(), hits })
     }
 }
 

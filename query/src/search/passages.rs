@@ -28,6 +28,8 @@ impl Engine {
     pub fn passages_for(&self, query: &str, paths: &[&str]) -> Result<Vec<Vec<ScoredPassage>>> {
         let view = self.view()?;
         let ranker = Ranker::new(&view, &SearchRequest::new(query))?;
+        ranker
+            .fetch(&Vec::from_iter(paths.iter().filter_map(|path| Some(view.snapshot.note_at(path)?.id))))?;
         let score = |path: &&str| {
             let Some(note) = view.snapshot.note_at(path).and_then(|note| view.visible(note.id)) else {
                 return Ok(Vec::new());

@@ -48,12 +48,13 @@ impl Engine {
     pub fn duplicates(&self, request: &DuplicatesRequest) -> Result<Duplicates> {
         check_limit(request.limit)?;
         let view = self.view()?;
-        let vectors = view
-            .vectors
-            .as_ref()
-            .ok_or_else(|| Error::NoMeaning("no passage has been embedded yet".into()))?;
-        let mean = view.mean()?;
-        let directed = view.snapshot.notes().filter_map(|note| Some((note, vectors.direction(note, &mean)?)));
+        let missing =
+            || Error::NoMeaning(view.store_failure().unwrap_or("no passage has been embedded yet".into()));
+        let (mean, vectors) = view.mean()?.zip(view.vectors()).ok_or_else(missing)?;
+        let notes: Vec<&NoteMeta> = view.snapshot.notes().collect();
+        let directions = vectors.pass(&notes, |vectors, note| vectors.direction(note, &mean))?;
+        let directed =
+            notes.into_iter().zip(directions).filter_map(|(note, direction)| Some((note, direction?)));
         let (notes, directions): (Vec<&NoteMeta>, Vec<_>) = directed.unzip();
         let mut close = Vec::new();
         for (own, nearest) in nearest_among(&directions, 4).into_iter().enumerate() {
@@ -77,7 +78,7 @@ impl Engine {
         let pairs = visible
             .take(request.limit)
             .map(|(pair, overlap)| Pair { paths: pair.map(|(path, _)| path.clone()), overlap });
-        Ok(Duplicates { pending: index.pending()?, pairs: pairs.collect() })
+        Ok(Duplicates { pending: view.pending()?, pairs: pairs.collect() })
     }
 }
 

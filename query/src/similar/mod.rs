@@ -42,6 +42,9 @@ pub struct SimilarNotes {
     pub note: String,
     /// How many passages have no vector yet.
     pub pending: usize,
+    /// Why meaning played no part, if the store of vectors failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning_missing: Option<String>,
     /// Best first, each with its matching passage and a reason.
     pub hits: Vec<Hit>,
 }
@@ -136,7 +139,12 @@ impl Engine {
                 ..hit
             });
         }
-        Ok(SimilarNotes { note: note.path.clone(), pending: self.index().pending()?, hits })
+        Ok(SimilarNotes {
+            note: note.path.clone(),
+            pending: view.pending()?,
+            meaning_missing: view.store_failure(),
+            hits,
+        })
     }
 }
 
@@ -183,16 +191,17 @@ fn likenesses(
     let allowed = |id| id != note.id && !(request.unlinked && linked.contains(&id));
     let mut found = through_the_graph(view, note, &linked, most)?;
     found.retain(|&id, _| allowed(id));
-    let mean = view.mean()?;
+    let mean = view.mean()?.unwrap_or_default();
     let direction =
-        view.vectors.as_ref().and_then(|vectors| Some((vectors, vectors.direction(note, &mean)?)));
-    let near = direction.iter().flat_map(|(vectors, direction)| {
-        vectors.nearest(snapshot, &vectors.probe(direction), allowed, 2 * most)
-    });
-    for (id, _) in near.chain(terms.best(view, allowed, most)) {
+        view.vectors_of([note])?.and_then(|vectors| Some((vectors, vectors.direction(note, &mean)?)));
+    let near = direction.as_ref().map_or(Ok(None), |(vectors, direction)| {
+        view.reached(vectors.nearest(snapshot, &vectors.probe(direction), allowed, 2 * most))
+    })?;
+    for (id, _) in near.into_iter().flatten().chain(terms.best(view, allowed, most)) {
         found.entry(id).or_default();
     }
     let others: Vec<&NoteMeta> = found.keys().filter_map(|&id| snapshot.note(id)).collect();
+    let direction = view.vectors_of(others.iter().copied())?.and(direction);
     let paths: Vec<&str> = others.iter().map(|other| other.path.as_str()).collect();
     let probes =
         direction.as_ref().map(|(vectors, _)| passage_probes(vectors, note, &mean)).unwrap_or_default();

@@ -81,12 +81,16 @@ impl View<'_> {
         }
         let (reading, nearest) =
             rayon::join(|| reading::read(self, &notes), || reading::nearest(self, &notes));
-        let reading = reading?;
+        let (reading, nearest) = (reading?, nearest?);
         let (mut found, memory) = find(&reading.corpus, &nearest, &memory);
         let lines =
             notes.iter().zip(&reading.lines).map(|(note, lines)| (note.path.as_str(), &lines[..])).collect();
         found.topics.par_iter_mut().for_each(|topic| overview::write(topic, &lines));
 
+        if self.store_failure().is_some() {
+            // Found from links and words alone, these must not outlast the failure.
+            return Ok(found);
+        }
         index.set_derived_durable(MEMORY, &to_json(&memory))?;
         // A commit in the meantime may have hidden a note and wiped the cache: its words must not return.
         if index.snapshot()?.generation == self.snapshot.generation {
@@ -103,9 +107,9 @@ impl View<'_> {
 
     /// Changes with anything that topics depend on.
     fn fingerprint(&self, notes: &[&NoteMeta]) -> Result<[u8; 32]> {
-        let state = (env!("CARGO_PKG_VERSION"), self.snapshot.generation, self.engine.index().pending()?);
+        let state = (env!("CARGO_PKG_VERSION"), self.snapshot.generation, self.pending()?);
         let notes: Vec<_> = notes.iter().map(|note| (note.id, reading::is_minor(self, note))).collect();
-        Ok(blake3::hash(&to_json(&(state, self.vectors.is_some(), notes))).into())
+        Ok(blake3::hash(&to_json(&(state, self.vectors().is_some(), notes))).into())
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use notegraph_graph::topics::{Corpus, NEAREST, Nearest, Note};
 use notegraph_indexer::{
-    BOILERPLATE_NOTES, LinkRow, NoteId, NoteMeta, Snapshot, nearest_among, normalise, prose, words,
+    BOILERPLATE_NOTES, LinkRow, NoteId, NoteMeta, Snapshot, Vectors, nearest_among, normalise, prose, words,
 };
 use notegraph_vault::path::is_note;
 use notegraph_vault::{BlockKind, Gate, parse_note};
@@ -165,19 +165,17 @@ fn link_pairs(snapshot: &Snapshot, notes: &[&NoteMeta], rows: &[LinkRow]) -> Vec
 }
 
 /// For each of `notes`, the others nearest to it in meaning.
-pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Vec<Nearest> {
+pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Result<Vec<Nearest>> {
     let mut nearest = vec![None; notes.len()];
-    let Some(vectors) = &view.vectors else { return nearest };
+    let Some(vectors) = view.vectors() else { return Ok(nearest) };
     // A note's opening says best what it is about, so it counts as much as the whole.
-    let direction = |(position, note): (usize, &&NoteMeta)| {
-        let opening = note.passages.iter().find_map(|passage| vectors.vector(passage.vector_slot()?))?;
-        Some((
-            position,
-            vectors.centroid(note)?.iter().zip(opening).map(|(whole, opening)| whole + opening).collect(),
-        ))
+    let direction = |vectors: &Vectors, note: &NoteMeta| {
+        let opening = note.slots().find_map(|slot| vectors.vector(slot))?;
+        Some(vectors.centroid(note)?.iter().zip(opening).map(|(whole, opening)| whole + opening).collect())
     };
+    let directions = view.reached(vectors.pass(notes, direction))?.into_iter().flatten().enumerate();
     let (positions, mut directions): (Vec<_>, Vec<Vec<f32>>) =
-        notes.par_iter().enumerate().filter_map(direction).unzip();
+        directions.filter_map(|(position, direction)| Some((position, direction?))).unzip();
     // What all notes share says nothing of any topic.
     let mut mean = vec![0.0; vectors.model().centre.len()];
     for direction in &directions {
@@ -196,5 +194,5 @@ pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Vec<Nearest> {
                 .collect(),
         );
     }
-    nearest
+    Ok(nearest)
 }

@@ -1,22 +1,25 @@
-//! Writes and maps the vector files. Writers hold the commit lock.
+//! Writes and maps the vector files. Once a model's files are in use, writers hold the commit lock.
+//!
+//! Two files hold the rows' values and scales (0 while a row is empty). Two more serve a quicker first
+//! pass: the values' signs, and the row's height, its dot product with the centre, which signs cannot tell.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use memmap2::Mmap;
 
-use super::{Vectors, cosine, minus, quantise, signs};
+use super::Mapped;
 use crate::error::{Result, at};
 use crate::model::Model;
+use crate::vectors::{Row, cosine, signs};
 
 /// Files grow by this many rows, so that readers seldom map them again.
 const GROWTH: usize = 1024;
 
 /// The files of one model: values, signs, heights and scales, in the order in which a row is written.
 pub(crate) struct VectorFiles {
-    model: Arc<Model>,
+    centre: Vec<f32>,
     dir: PathBuf,
     /// Each file's path and the bytes in one of its rows.
     parts: [(PathBuf, usize); 4],
@@ -28,13 +31,16 @@ impl VectorFiles {
         let parts =
             [("values", dimensions), ("signs", dimensions.div_ceil(64) * 8), ("heights", 4), ("scales", 4)];
         let parts = parts.map(|(name, width)| (dir.join(format!("{}.{name}", model.since)), width));
-        Self { model: Arc::new(model.clone()), dir, parts }
+        Self { centre: model.centre.clone(), dir, parts }
     }
 
-    /// Removes the files of every model. Readers keep what they have mapped.
-    pub fn discard(index_dir: &Path) -> Result<()> {
-        let dir = index_dir.join("vectors");
-        if dir.exists() { std::fs::remove_dir_all(&dir).map_err(at(dir)) } else { Ok(()) }
+    /// Removes the files of every model but the one to `keep`. Readers keep what they have mapped.
+    pub fn discard_except(index_dir: &Path, keep: Option<&Model>) -> Result<()> {
+        let kept = keep.map(|model| Self::new(index_dir, model).parts.map(|(path, _)| path));
+        let files = std::fs::read_dir(index_dir.join("vectors")).into_iter().flatten().flatten();
+        let mut others =
+            files.map(|file| file.path()).filter(|file| !kept.iter().flatten().any(|kept| kept == file));
+        others.try_for_each(|file| std::fs::remove_file(&file).map_err(at(file)))
     }
 
     /// How many rows all the files have.
@@ -44,20 +50,19 @@ impl VectorFiles {
         self.parts.iter().map(rows).min().unwrap_or(0)
     }
 
-    /// Stores unit vectors durably, and returns how many rows the files now have.
-    pub fn write(&self, vectors: &[(u32, &[f32])]) -> Result<usize> {
-        let encode = |&(slot, vector): &(u32, &[f32])| {
-            let offset = minus(vector, &self.model.centre);
-            let (values, scale) = quantise(&offset);
+    /// Stores rows durably, and returns how many rows the files now have.
+    pub fn write(&self, rows: &[(u32, &Row)]) -> Result<usize> {
+        let encode = |&(slot, row): &(u32, &Row)| {
+            let offset: Vec<f32> = row.offset().collect();
             let bytes: [&[u8]; 4] = [
-                bytemuck::cast_slice(&values),
+                bytemuck::cast_slice(&row.values),
                 &signs(&offset).iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>(),
-                &cosine(&offset, &self.model.centre).to_ne_bytes(),
-                &scale.to_ne_bytes(),
+                &cosine(&offset, &self.centre).to_ne_bytes(),
+                &row.scale.to_ne_bytes(),
             ];
             (slot, bytes.map(<[u8]>::to_vec))
         };
-        self.put(&vectors.iter().map(encode).collect::<Vec<_>>(), true)
+        self.put(&rows.iter().map(encode).collect::<Vec<_>>(), true)
     }
 
     /// Overwrites rows with zeros.
@@ -101,7 +106,7 @@ impl VectorFiles {
     }
 
     /// Maps the files, or returns `None` if they have no rows.
-    pub fn map(self) -> Result<Option<Vectors>> {
+    pub(super) fn map(&self) -> Result<Option<Mapped>> {
         let rows = self.rows();
         if rows == 0 {
             return Ok(None);
@@ -112,14 +117,13 @@ impl VectorFiles {
             // is written while it is read gives at worst one wrong score.
             File::open(path).and_then(|file| unsafe { Mmap::map(&file) }).map_err(at(path))
         };
-        Ok(Some(Vectors {
+        Ok(Some(Mapped {
             values: map(0)?,
             signs: map(1)?,
             heights: map(2)?,
             scales: map(3)?,
             rows,
-            model: self.model.clone(),
-            files: self,
+            centre: self.centre.clone(),
         }))
     }
 }

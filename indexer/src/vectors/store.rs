@@ -1,0 +1,69 @@
+//! What a place for vectors and their queue has to do. There are two: files, and PostgreSQL.
+
+use std::sync::Arc;
+
+use super::{Probe, Row};
+use crate::error::Result;
+use crate::index::Index;
+use crate::snapshot::{NoteId, NoteMeta, Snapshot};
+use crate::store::slots::{Job, Key};
+
+/// Rows to fill a store with, each with its slot and the key of its text.
+pub(crate) type Batch = Vec<(u32, Key, Row<'static>)>;
+
+/// The vectors of one model for one index, and the passages that wait for theirs.
+///
+/// A commit only writes to SQLite which texts are new and which slots are free. The store follows
+/// that, so a store that is out of reach holds up no save. No method is called under the commit lock.
+pub(crate) trait VectorStore: Send + Sync {
+    /// Takes in what commits have queued and freed, and notes how much work is left.
+    fn catch_up(&self, index: &Index) -> Result<()>;
+
+    /// Up to `most` texts to embed: those of the newest notes, or those `among` some slots.
+    fn claim(&self, index: &Index, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>>;
+
+    /// Stores the rows of those `jobs` that are still wanted and takes them off the queue, in one step.
+    fn finish(&self, index: &Index, jobs: &[Job], rows: Vec<Row>) -> Result<()>;
+
+    /// Leaves `jobs` to others, since the model failed on them. If that fails too, their claims run out.
+    fn give_back(&self, _jobs: &[Job]) {}
+
+    /// Makes the store, with the rows that `batches` gives.
+    fn create(&self, index: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()>;
+
+    /// Compares all that it holds with SQLite: drops what is not wanted, and has what is lost embedded again.
+    fn audit(&self, index: &Index) -> Result<()>;
+
+    /// A reader for one question, or `None` if there is nothing to read. Unless it must be
+    /// `current`, it may read a replica.
+    fn reader(&self, current: bool) -> Result<Option<Arc<dyn Reader>>>;
+}
+
+/// Reads a store's rows.
+pub(crate) trait Reader: Send + Sync {
+    /// Brings the rows of `notes` within reach of [`row`](Self::row).
+    fn fetch(&self, notes: &mut dyn Iterator<Item = &NoteMeta>) -> Result<()>;
+
+    /// The row in `slot`, or `None` while that has no vector.
+    fn row(&self, slot: u32) -> Option<Row<'_>>;
+
+    /// The best passage's score for some allowed notes, the closest ones among them.
+    fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>>;
+}
+
+/// A search for the notes that have the closest passages.
+pub(crate) struct Search<'a> {
+    pub snapshot: &'a Snapshot,
+    pub probe: &'a Probe,
+    pub allowed: &'a dyn Fn(NoteId) -> bool,
+    pub most: usize,
+    /// Whether every passage is compared. Without a say, the store goes by how many there are.
+    pub exact: Option<bool>,
+}
+
+impl Search<'_> {
+    /// The notes that may be found.
+    pub fn notes(&self) -> impl Iterator<Item = &NoteMeta> {
+        self.snapshot.notes().filter(|note| (self.allowed)(note.id))
+    }
+}
