@@ -35,6 +35,7 @@ pub const PAGES: &[(&str, &str)] = pages![
     "models",
     "plugin",
     "providers",
+    "scaling",
     "search",
     "server",
     "topics",
