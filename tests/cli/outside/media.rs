@@ -166,9 +166,9 @@ fn a_long_note_is_spoken_in_pieces_up_to_a_limit() {
     let site = studio();
     let sandbox = sandbox_for(&site);
     set(&sandbox, "speech.model", "gemini:wave");
-    sandbox.write("Long.md", &"Fire it slowly. ".repeat(3200));
+    sandbox.write("Long.md", "Fire it slowly. ".repeat(3200));
     assert_has(&sandbox.run(&["speak", "Long"]).stderr, &["50000 bytes"]);
-    sandbox.write("Long.md", &"Fire it slowly. ".repeat(200));
+    sandbox.write("Long.md", "Fire it slowly. ".repeat(200));
     sandbox.json(&["speak", "Long"]);
     let wave = bytes(&sandbox, "Media/Long.wav");
     assert_eq!((site.requests().len(), &wave[40..]), (2, &[8, 0, 0, 0, 1, 2, 3, 4, 1, 2, 3, 4][..]));
