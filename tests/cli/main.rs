@@ -14,4 +14,5 @@ mod outside;
 mod postgres;
 mod search;
 mod server;
+mod stored;
 mod topics;

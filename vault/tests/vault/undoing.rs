@@ -1,8 +1,6 @@
-use std::fs;
-
+use notegraph_vault::Result;
 use notegraph_vault::edit::{Draft, Viewer};
 use notegraph_vault::history::{Access, RunState};
-use notegraph_vault::{Result, Vault};
 use serde_json::json;
 
 use crate::fixture::{Fixture, utf16};
@@ -134,27 +132,4 @@ fn edits_from_several_processes_wait_their_turn() {
         }
     });
     assert_eq!(f.text("a.md").lines().count(), 20);
-}
-
-/// `format-1` holds a run and the gate's record as the first release wrote them.
-#[test]
-fn what_the_first_release_stored_still_opens() {
-    let f =
-        Fixture::new(&[("d/new.md", "words\n"), ("a.md", "[[new]]\n\nmore\n"), ("Private/p.md", "private")]);
-    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
-    for (path, bytes) in crate::fixture::tree(&stored) {
-        bytes.into_iter().for_each(|bytes| {
-            notegraph_vault::write_private(&f.vault.data_dir().join(&path), &bytes).unwrap()
-        });
-    }
-    let vault = Vault::open(f.vault.root(), f.vault.home()).unwrap();
-    assert!(!vault.is_visible("Private/p.md"), "the vanished rule file is still held");
-    let run = vault.history().runs().unwrap().remove(0);
-    vault.history().approve(&run.id, 1, None, "person").unwrap();
-    assert_eq!(f.text("proposed.md"), "waiting\n");
-    vault.history().undo(None, None).unwrap();
-    assert_eq!(
-        (f.visible(), fs::read(f.path("a.md")).unwrap()),
-        (vec!["a.md".into(), "old.md".into()], b"[[old]]\n".into())
-    );
 }
