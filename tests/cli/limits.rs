@@ -1,6 +1,7 @@
 //! The limits in docs/limits.md, each met just past its value, under caps on time and memory.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 
 use rustix::process::Resource;
@@ -9,6 +10,7 @@ use zip::write::SimpleFileOptions;
 use crate::harness::Sandbox;
 
 const MIB: usize = 1 << 20;
+const WORD: &str = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
 /// The time is the processor's, so a busy machine fails nothing.
 const CAPS: [(Resource, u64); 2] = [(Resource::Cpu, 20), (Resource::Data, 512 << 20)];
 
@@ -29,17 +31,18 @@ fn check(s: &Sandbox, args: &[&str], input: &str, told: &str) {
 }
 
 /// The fixture `name` with these entries added or replaced.
-fn repacked(name: &str, entries: &[(&str, &[u8])]) -> Vec<u8> {
+fn repacked(name: &str, entries: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
+    let entries = BTreeMap::from_iter(entries);
     let file = std::fs::File::open(crate::documents::fixture(name)).unwrap();
     let (mut original, mut copy) =
         (zip::ZipArchive::new(file).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
-    for (name, bytes) in entries {
+    for (name, bytes) in &entries {
         copy.start_file(name, SimpleFileOptions::default().compression_level(Some(1))).unwrap();
         copy.write_all(bytes).unwrap();
     }
     for at in 0..original.len() {
         let entry = original.by_index(at).unwrap();
-        if entries.iter().all(|(name, _)| *name != entry.name().unwrap()) {
+        if !entries.contains_key(&*entry.name().unwrap()) {
             copy.raw_copy_file(entry).unwrap();
         }
     }
@@ -98,14 +101,19 @@ fn a_document_past_a_limit_is_cut_or_refused() {
     let row = |number| format!(r#"<row r="{number}"><c r="A{number}"><v>1</v></c></row>"#);
     let sheet =
         format!("<worksheet><sheetData>{}</sheetData></worksheet>", String::from_iter((1..=50_002).map(row)));
-    let filler = vec![b' '; 52 * MIB];
-    let parts = ["word/a.xml", "word/b.xml", "word/c.xml", "word/d.xml", "word/e.xml"]
-        .map(|name| (name, &filler[..]));
+    let parts = (0..5).map(|at| (format!("xl/{at}.xml"), vec![b' '; 52 * MIB]));
+    let nested = format!("<w:document xmlns:w='{WORD}'>{}", "<w:tbl>".repeat(256));
     let cases = [
         ("a.txt", [vec![b'a'; 2 * MIB], vec![b'\n']].concat(), "first 2 MiB"),
         ("a.html", [vec![b'a'; 8 * MIB], b"<p>b".into()].concat(), "first 8 MiB"),
-        ("a.xlsx", repacked("stock.xlsx", &[("xl/worksheets/sheet1.xml", sheet.as_bytes())]), "50000"),
-        ("a.docx", repacked("handbook.docx", &parts), "too large"),
+        ("a.xlsx", repacked("stock.xlsx", [("xl/worksheets/sheet1.xml".into(), sheet.into())]), "50000"),
+        ("a.xlsx", repacked("stock.xlsx", parts), "more than 268435456 bytes"),
+        (
+            "a.docx",
+            repacked("handbook.docx", (0..10_001 - 16).map(|at| (at.to_string(), Vec::new()))),
+            "limit is 10000",
+        ),
+        ("a.docx", repacked("handbook.docx", [("word/document.xml".into(), nested.into())]), "depth 256"),
     ];
     for (path, bytes, told) in cases {
         let s = vault();
