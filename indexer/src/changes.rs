@@ -80,9 +80,6 @@ impl Index {
     /// Like [`update`](Self::update), but fails with [`Busy`](crate::Error::Busy) if another process
     /// keeps the commit lock for longer than `patience`.
     pub fn update_within(&self, scope: Scope, patience: Option<Duration>) -> Result<(Updated, Scan)> {
-        if matches!(scope, Scope::Release) {
-            self.check_keywords()?;
-        }
         // Loaded before the scan: a note that another process adds in between must not look deleted.
         let (snapshot, unread, shelf) = (self.snapshot()?, self.unread()?, Shelf::load(self)?);
         let scan = self.vault().scan(scope)?;

@@ -134,14 +134,9 @@ impl Index {
         Lease::try_take(&self.dir.join("watch.lock"))
     }
 
-    /// Waits until this is the one process that watches this vault.
-    pub fn watch_lease(&self) -> Result<Lease> {
-        Lease::take(&self.dir.join("watch.lock"), None)
-    }
-
-    /// Whether some process holds the watch lease.
+    /// Whether some process holds the watch lease, and is neither failing nor suspended.
     pub fn is_watched(&self) -> bool {
-        Lease::is_held(&self.dir.join("watch.lock"))
+        Lease::is_at_work(&self.dir.join("watch.lock"))
     }
 
     /// Forgets everything, so that the next update builds it all again.
@@ -207,12 +202,6 @@ impl Index {
 
     pub(crate) fn lock_commits(&self, patience: Option<Duration>) -> Result<Lease> {
         Lease::take(&self.dir.join("commit.lock"), patience)
-    }
-
-    /// Drops the keyword index if its bytes have gone bad, so that the next update writes it again.
-    pub(crate) fn check_keywords(&self) -> Result<()> {
-        let _lock = self.lock_commits(None)?;
-        if self.keywords.is_sound() { Ok(()) } else { self.keywords.discard() }
     }
 
     /// Finishes a commit whose process died, and writes a damaged keyword index again.

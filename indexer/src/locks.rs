@@ -48,7 +48,7 @@ impl Lease {
     }
 
     /// Whether somebody holds the lock, is [working](Self::set_working), and is not suspended.
-    pub(crate) fn is_held(path: &Path) -> bool {
+    pub(crate) fn is_at_work(path: &Path) -> bool {
         let Ok(file) = File::open(path) else { return false };
         // The probe is shared, so that two probes do not see each other.
         matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))

@@ -92,7 +92,10 @@ impl Engine {
 
     /// [`refresh`](Self::refresh) for questions that need no vectors.
     pub fn refresh_text(&self) -> Result<()> {
-        if self.index.is_watched() && !self.index.snapshot()?.is_empty() {
+        // A watcher that has the keywords mapped does not see their files go bad.
+        let has_keywords =
+            || Ok::<_, crate::Error>(self.index.keywords(&*self.index.snapshot()?)?.generation() > 0);
+        if self.index.is_watched() && !self.index.snapshot()?.is_empty() && has_keywords()? {
             return Ok(());
         }
         match self.index.update_within(Scope::All, Some(PATIENCE)).and_then(|_| self.index.extract_briefly())

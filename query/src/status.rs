@@ -155,14 +155,14 @@ impl Engine {
         })
     }
 
-    /// What is wrong with the folders, the index, the history or the model. It reads the whole index,
+    /// What is wrong with the folders, the index, the history, the model or the store. It reads the whole index,
     /// and is for the person alone.
     pub fn faults(&self) -> Vec<Error> {
         let (vault, index) = (self.vault(), self.index());
         let folders = [vault.cache_dir(), vault.data_dir(), &vault.home().config];
         let unwritable = folders.map(check_writable).into_iter().chain([vault.check_editable()]);
         let files = unwritable.filter_map(|checked| checked.err()).chain(vault.history().verify());
-        let stores = [index.verify().err(), index.embedder(false).err()];
+        let stores = [index.verify().err(), index.embedder(false).err(), index.check_store().err()];
         files.map(Error::from).chain(stores.into_iter().flatten().map(Error::from)).collect()
     }
 

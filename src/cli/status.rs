@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use notegraph_agent::provider::{ChatChoice, Endpoint};
+use notegraph_indexer::Placement;
 use notegraph_query::{Engine, Status};
 use notegraph_vault::{Hidden, Skipped};
 use serde::Serialize;
@@ -22,6 +23,8 @@ struct Report {
     #[serde(flatten)]
     status: Status,
     index: String,
+    /// The servers that hold the vectors, or `embedded`.
+    store: String,
     settings: String,
     hidden_files: usize,
     /// Only on request: a script's output may end up anywhere.
@@ -35,8 +38,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.open(&context.root()?)?;
     let left_out = engine.left_out()?;
     let status = engine.status()?;
+    // A setting that cannot be read is among the problems.
+    let placement = engine.index().placement().ok();
     let report = Report {
-        problems: problems(&engine, &status, context),
+        problems: problems(&engine, &status, placement.as_ref(), context),
+        store: placement
+            .map_or_else(|| "unknown".into(), |placement| store_name(&placement.actual).to_owned()),
         status,
         index: engine.index().dir().display().to_string(),
         settings: context.home.settings_file().display().to_string(),
@@ -49,16 +56,31 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 /// What is wrong with the set-up, each with the step that mends it.
-fn problems(engine: &Engine, status: &Status, context: &Context) -> Vec<Failure> {
+fn problems(
+    engine: &Engine,
+    status: &Status,
+    placement: Option<&Placement>,
+    context: &Context,
+) -> Vec<Failure> {
     let mut problems = Vec::from_iter(engine.faults().into_iter().map(Failure::from));
     if problems.is_empty() && status.pending > 0 && !status.watched {
         let message = format!("{} can be found by keyword alone", count(status.pending, "passage"));
         problems.push(Failure::new("pending", message, "run `notegraph index`"));
     }
+    if let Some(Placement { wanted, .. }) = placement.filter(|placement| placement.actual != placement.wanted)
+    {
+        let message =
+            format!("the vectors are not yet in the store that the settings name ({})", store_name(wanted));
+        problems.push(Failure::new("store_changed", message, "run `notegraph index`"));
+    }
     problems.extend(Endpoint::chosen(&context.home, &ChatChoice::default()).err().map(Failure::from));
     let unclear = |problem: &String| Failure::new("vault_settings", problem, "edit the file that it names");
     problems.extend(engine.vault().config().diagnostics.iter().map(unclear));
     problems
+}
+
+fn store_name(servers: &Option<String>) -> &str {
+    servers.as_deref().unwrap_or("embedded")
 }
 
 fn show(out: &mut Out, report: &Report) -> std::io::Result<()> {
@@ -72,6 +94,7 @@ fn show(out: &mut Out, report: &Report) -> std::io::Result<()> {
         ("model", status.model.clone()),
         ("watched", if status.watched { "yes" } else { "no" }.to_owned()),
         ("index", report.index.clone()),
+        ("store", report.store.clone()),
         ("settings", report.settings.clone()),
     ];
     let hidden = report.hidden.iter().map(|file| ("hidden", format!("{}: {}", file.path, file.reason)));

@@ -15,8 +15,9 @@ use super::{Context, Failure, Outcome, Result};
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 /// How long calls that are under way get to finish at the end.
 const GRACE: Duration = Duration::from_secs(2);
-/// The most operations that run at once. Each has a thread and a database connection.
-const MAX_CALLS: usize = 32;
+/// The most operations that run at once, for each core. Each has a thread and a database connection
+/// with caches of their own, so more of them would only take memory.
+const CALLS_PER_CORE: usize = 4;
 
 #[derive(clap::Args)]
 #[group(id = "watching")]
@@ -79,9 +80,10 @@ pub(super) fn while_watching(
     listener: impl Fn(&WatchEvent) + Send + Sync + 'static,
     work: impl AsyncFnOnce(Arc<Service>) -> Result<()>,
 ) -> Result<Outcome> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
-        .max_blocking_threads(MAX_CALLS)
+        .max_blocking_threads((cores * CALLS_PER_CORE).clamp(8, 32))
         .enable_all()
         .build()?;
     let (ending, mut ended) = tokio::sync::mpsc::unbounded_channel();

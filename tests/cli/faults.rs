@@ -197,6 +197,8 @@ fn others_do_the_work_of_a_suspended_watcher() {
     let s = used();
     let mut watcher = Running::start(&s, &["watch", "--json"]);
     while watcher.next_line()["event"] != "watching" {}
+    stored(&s, ".idx").iter().for_each(|file| fs::remove_file(file).unwrap());
+    assert_eq!(s.paths(SEARCH), ["Kiln.md"], "the watcher does not see that its keyword files are gone");
     // Stopped in the middle of a commit, it would hold up the others.
     let suspend_when_idle = || {
         let lock = fs::File::open(&stored(&s, "commit.lock")[0]).unwrap();

@@ -60,11 +60,6 @@ impl KeywordStore {
         Ok(writer.wait_merging_threads()?)
     }
 
-    /// Whether every file matches its checksum. It reads them all.
-    pub fn is_sound(&self) -> bool {
-        Keywords::open(&self.dir).is_ok()
-    }
-
     pub fn discard(&self) -> Result<()> {
         *self.reader.lock().expect("no panic while reloading") = Default::default();
         if self.dir.exists() { std::fs::remove_dir_all(&self.dir).map_err(at(&self.dir)) } else { Ok(()) }

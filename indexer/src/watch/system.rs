@@ -45,6 +45,16 @@ pub(super) fn lower_thread_priority() {
     }
 }
 
+/// Returns freed memory to the system. Each commit runs on new threads, and glibc keeps for each of its
+/// arenas the most that it has ever held.
+pub(super) fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes a plain number, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// How many threads embed the backlog. Where they cannot be made to give way, a core is left free.
 pub(super) fn backlog_threads() -> usize {
     let spare = usize::from(!cfg!(any(target_os = "linux", target_os = "macos")));

@@ -9,7 +9,7 @@ use notify::RecommendedWatcher;
 
 use super::documents::Reading;
 use super::hints::{Burst, Hint, subscribe};
-use super::system::{Identity, identity, is_remote};
+use super::system::{Identity, identity, is_remote, release_memory};
 use super::vectors::Embedding;
 use super::{Reporter, WatchEvent, WatchMode, WatchOptions};
 use crate::embedding::EmbedOptions;
@@ -116,6 +116,9 @@ impl Keeper {
                     missed = self.look_around() && is_audit;
                     // Another process may have queued passages.
                     embedding.around(Vec::new(), || {});
+                    if self.last_change.elapsed() < 3 * TICK {
+                        release_memory();
+                    }
                     tick = Instant::now() + TICK;
                 }
             }
