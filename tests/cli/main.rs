@@ -7,6 +7,7 @@ mod documents;
 mod editing;
 mod faults;
 mod find;
+mod fuzz_seeds;
 mod graph;
 mod harness;
 mod limits;
