@@ -33,7 +33,7 @@ pub use gate::{
 pub use home::{Home, check_writable, create_private_dir, read_if_present, write_private};
 pub use note::{Block, BlockId, BlockKind, Fence, Field, Heading, Link, LinkSyntax, Note, Task};
 pub use parse::yaml::properties as parse_yaml;
-pub use parse::{line_of, parse_note};
+pub use parse::{body_start, line_of, parse_note};
 pub use resolve::{Resolved, Resolver, link_key};
 pub use settings::Settings;
 pub use vault::Vault;

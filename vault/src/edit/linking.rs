@@ -21,12 +21,16 @@ impl Draft<'_> {
         self.change(path, |draft, file| {
             let note = file.note()?;
             let link = draft.link(file, &target, None, draft.vault.config().link_style)?;
-            if note.links.iter().any(|link| draft.leads_to(link, file, &target)) {
+            if draft.count_links(file, &target)? > 0 {
                 return Ok(());
             }
             match note.find_heading(RELATED) {
-                Some(_) => file.append(&format!("- {link}"), Some(RELATED)),
-                None => file.append(&format!("## {RELATED}\n\n- {link}"), None),
+                Some(_) => file.append(&format!("- {link}"), Some(RELATED))?,
+                None => file.append(&format!("## {RELATED}\n\n- {link}"), None)?,
+            }
+            match draft.count_links(file, &target)? {
+                0 => Err(file.refuse("the link would stand in code or HTML that is never closed")),
+                _ => Ok(()),
             }
         })
     }
@@ -43,8 +47,13 @@ impl Draft<'_> {
                 Some(&file.text[range.clone()]),
                 draft.vault.config().link_style,
             )?;
+            let (before, links) = (file.text.clone(), draft.count_links(file, &target)?);
             file.put(range, &if in_table { link.replace('|', "\\|") } else { link });
-            found = true;
+            // The marks around the words may keep a link from reading as one.
+            found = draft.count_links(file, &target)? == links + 1;
+            if !found {
+                file.text = before;
+            }
             Ok(())
         })?;
         Ok(found)
@@ -121,6 +130,10 @@ impl Draft<'_> {
         }
         let link = relink::write(&self.resolver, style, &file.path, target, label);
         link.ok_or_else(|| file.refuse(format!("no link can name `{target}`; rename it first")))
+    }
+
+    fn count_links(&self, file: &Text, path: &str) -> Result<usize> {
+        Ok(file.note()?.links.iter().filter(|link| self.leads_to(link, file, path)).count())
     }
 
     fn leads_to(&self, link: &Link, file: &Text, path: &str) -> bool {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Edit, Op, Rewrite, carried, in_trash};
+use crate::file::read_regular;
 use crate::gate::attachments::{link_prints, settle, targets};
 use crate::gate::record::{Content, Found, Kind, Record};
 use crate::gate::rules::is_rule_name;
@@ -12,7 +13,7 @@ use crate::gate::walk::{is_instruction, offloaded_name};
 use crate::gate::{Gate, denies};
 use crate::history::disk::locate;
 use crate::path::{self, ancestors, beneath, is_dotted, is_note};
-use crate::{Error, INSTRUCTION_FOLDERS, Result, Stamp, Vault, decode};
+use crate::{Error, INSTRUCTION_FOLDERS, Result, Stamp, Vault, decode, limits};
 
 /// The one refusal for all that is hidden or controls hiding, so that it tells nothing more.
 pub(crate) fn off_limits(path: &str) -> Error {
@@ -147,7 +148,8 @@ fn check_exposure(vault: &Vault, edits: &[Edit]) -> Result<()> {
             let found =
                 crate::gate::walk::subtree(vault.root(), path::parent(from), path::file_name(from)).found;
             for (path, _) in found.into_iter().filter(|(_, found)| found.is_file()) {
-                let read = || fs::read(locate(vault.root(), &path).ok().filter(|_| is_note(&path))?).ok();
+                let place = locate(vault.root(), &path).ok().filter(|_| is_note(&path));
+                let read = || Some(read_regular(&place?, limits::NOTE_BYTES).ok()?.0);
                 texts.entry(path.clone()).or_insert_with(|| decode(&read().unwrap_or_default()).0);
             }
             move_keys(&mut texts, from, to);

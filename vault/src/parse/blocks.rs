@@ -137,7 +137,7 @@ fn task(text: &str, item: Range<usize>) -> Option<Task> {
     let marked = text[item].trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     let boxed = marked.strip_prefix(['-', '*', '+', '.', ')'])?.trim_start_matches([' ', '\t']);
     let mut rest = boxed.strip_prefix('[')?.chars();
-    let status = rest.next()?;
+    let status = rest.next().filter(|status| !matches!(status, '\n' | '\r'))?;
     let rest =
         rest.as_str().strip_prefix(']').filter(|rest| rest.chars().next().is_none_or(char::is_whitespace))?;
     let words = rest.lines().next().unwrap_or_default().trim().to_owned();

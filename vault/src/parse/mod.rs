@@ -49,6 +49,13 @@ pub fn parse_note(text: &str) -> Note {
     note
 }
 
+/// [`Note::body_start`], without parsing the body.
+pub fn body_start(text: &str) -> usize {
+    let mut note = Note::default();
+    frontmatter::read(text, &mut note);
+    note.body_start
+}
+
 /// A property's value as a list of texts, whether it was written as one or as several.
 pub(crate) fn strings(value: &Value) -> Vec<String> {
     match value {

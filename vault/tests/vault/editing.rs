@@ -205,3 +205,11 @@ fn the_self_check_reports_only_what_the_run_broke() {
     ];
     assert_eq!(found, [&[("b.md", 1, DeadLink); 2], &in_c[..]].concat());
 }
+
+#[test]
+fn a_link_is_not_added_where_it_would_be_none() {
+    for open in ["```\ncode", "<!-- later", "<pre>\n"] {
+        let f = Fixture::new(&[("n.md", open), ("Tea.md", "")]);
+        assert!(f.edit(|d| d.add_link("n", "Tea")).unwrap_err().to_string().contains("never closed"));
+    }
+}

@@ -167,3 +167,8 @@ fn any_text_parses_into_blocks_that_cover_it() {
         }
     }
 }
+
+#[test]
+fn a_checkbox_lies_on_one_line() {
+    assert!(["- [\n] a", "- [\r] a"].iter().all(|text| parse_note(text).tasks.is_empty()));
+}
