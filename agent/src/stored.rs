@@ -23,7 +23,8 @@ pub(crate) fn open_log(file: &Path) -> Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(file).map_err(Error::io("open", file))
+    // Windows locks no file that is open for appending alone.
+    options.create(true).read(true).append(true).open(file).map_err(Error::io("open", file))
 }
 
 /// Adds a line of JSON. The line break comes first, so that a line torn by a crash spoils no other.

@@ -101,7 +101,9 @@ pub(crate) fn sync_folder(folder: &Path) {
 
 /// Waits for a lock shared between processes, held until the returned file is dropped.
 pub(crate) fn lock(path: &Path) -> Result<File> {
-    let file = File::options().create(true).append(true).open(path).map_err(Error::io("open", path))?;
+    // Windows locks no file that is open for appending alone.
+    let file =
+        File::options().create(true).read(true).append(true).open(path).map_err(Error::io("open", path))?;
     file.lock().map_err(Error::io("lock", path))?;
     Ok(file)
 }

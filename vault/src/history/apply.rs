@@ -57,7 +57,9 @@ impl History<'_> {
         store::write_packed(&self.journal_file(), &journal)?;
         let mut updated = run.clone();
         updated.record(purpose, &journal.edits, self.next_turn());
-        let outcome = Work { history: self, journal: &journal }.perform().and_then(|()| self.save(&updated));
+        updated.spellings.extend(journal.edits.iter().filter_map(|edit| self.spelling(edit)));
+        let work = Work { history: self, journal: &journal, spellings: &run.spellings };
+        let outcome = work.perform().and_then(|()| self.save(&updated));
         let _ = checkpoint();
         let settled = self.settle(&journal);
         match outcome {
@@ -68,9 +70,16 @@ impl History<'_> {
         Ok(())
     }
 
+    /// The path that an edit moves and its name on disk, if that is in another Unicode form.
+    fn spelling(&self, edit: &Edit) -> Option<(String, String)> {
+        let Op::Move { from, .. } = &edit.op else { return None };
+        let name = locate(self.vault.root(), from).ok()?.file_name()?.to_str()?.to_owned();
+        (name != file_name(from)).then(|| (from.clone(), name))
+    }
+
     /// Tidies up after a committed set, or rolls back one that is not. Returns whether it was committed.
     pub(super) fn settle(&self, journal: &Journal) -> Result<bool> {
-        let work = Work { history: self, journal };
+        let work = Work { history: self, journal, spellings: &BTreeMap::new() };
         let is_committed = match self.load(&journal.run) {
             Err(Error::RunNotFound(_)) => false,
             run => run?.sets.len() > journal.set,
@@ -101,6 +110,7 @@ impl History<'_> {
 struct Work<'a> {
     history: &'a History<'a>,
     journal: &'a Journal,
+    spellings: &'a BTreeMap<String, String>,
 }
 
 impl Work<'_> {
@@ -221,7 +231,11 @@ impl Work<'_> {
             Op::MakeFolder(path) | Op::RemoveFolder(path) | Op::Write(Rewrite { path, .. }) => (path, path),
         };
         let done = checkpoint().and_then(|()| match (op, self.place(first)?) {
-            (Op::Move { .. }, from) => rename_new(&from, &self.place(second)?),
+            (Op::Move { .. }, from) => {
+                let to = self.place(second)?;
+                let spelling = self.spellings.get(second).filter(|_| !to.exists());
+                rename_new(&from, &spelling.map_or(to.clone(), |name| to.with_file_name(name)))
+            }
             // Whatever has been put there since keeps it.
             (Op::RemoveFolder(_), folder) => fs::remove_dir(folder).or(Ok(())),
             (_, folder) => fs::create_dir_all(folder),

@@ -55,10 +55,21 @@ impl History<'_> {
     pub fn start(&self, title: &str, access: Access) -> Result<Run> {
         let _lock = self.lock()?;
         self.prune(SystemTime::now())?;
-        let (read, extra, proposals, changes, sets) = Default::default();
+        let (read, extra, spellings, proposals, changes, sets) = Default::default();
         let (id, title, started) = (new_id(), title.chars().take(500).collect(), Timestamp::now());
-        let run =
-            Run { id, title, access, started, read, extra, turn: self.next_turn(), proposals, changes, sets };
+        let run = Run {
+            id,
+            title,
+            access,
+            started,
+            read,
+            extra,
+            turn: self.next_turn(),
+            spellings,
+            proposals,
+            changes,
+            sets,
+        };
         self.save(&run)?;
         Ok(run)
     }
@@ -126,8 +137,12 @@ impl History<'_> {
     pub fn recover(&self) -> Result<Vec<String>> {
         if self.journal_file().exists() {
             let file = self.folder.join("lock");
-            let lock =
-                File::options().create(true).append(true).open(&file).map_err(Error::io("open", &file))?;
+            let lock = File::options()
+                .create(true)
+                .read(true)
+                .append(true)
+                .open(&file)
+                .map_err(Error::io("open", &file))?;
             if lock.try_lock().is_ok() {
                 self.settle_journal()?;
             }

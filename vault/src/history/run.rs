@@ -55,6 +55,9 @@ pub struct Run {
     /// Orders its start among those of other runs, whatever the clock has done.
     #[serde(default)]
     pub(super) turn: i64,
+    /// The names on disk of what it moved, by path, where they were not in NFC. They return with the file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) spellings: BTreeMap<String, String>,
     pub(super) proposals: Vec<StoredProposal>,
     pub(super) changes: Vec<Change>,
     pub(super) sets: Vec<Set>,

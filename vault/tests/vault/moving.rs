@@ -115,3 +115,14 @@ fn only_what_a_run_deleted_can_be_restored() {
     f.edit(|d| d.restore("d/a")).unwrap();
     assert_eq!(f.text("d/a.md"), "a");
 }
+
+#[test]
+fn undo_gives_a_name_back_in_its_own_unicode_form() {
+    let f = Fixture::new(&[("Cafe\u{301}/The\u{301}.md", "Tea"), ("n.md", "[[Thé]]")]);
+    let before = f.tree();
+    f.edit(|d| d.move_to("Café/Thé", "Tea")).unwrap();
+    f.edit(|d| d.delete("Café")).unwrap();
+    f.vault.history().undo(None, None).unwrap();
+    f.vault.history().undo(None, None).unwrap();
+    assert_eq!(f.tree(), before);
+}
