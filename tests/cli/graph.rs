@@ -82,6 +82,29 @@ fn a_path_gives_the_sentence_of_each_step() {
 }
 
 #[test]
+fn a_link_to_a_missing_heading_or_block_is_broken() {
+    let links = "# Own\n[[Hull#Keel]] [[Hull#^plank]] [[#Own]] [[Log#Gone]]\n[[Hull#Mast]]\n[[Hull#^rib]] [[#Gone]]\n";
+    let vault = Sandbox::new(&[
+        ("Boat.md", links),
+        ("Hull.md", "# Keel\nOak. ^plank\n"),
+        ("Log.md", "---\nai: deny\n---\n"),
+    ]);
+    let expected = ["3  link → Hull.md#Mast", "4  link → Hull.md#^rib", "4  link → Boat.md#Gone"];
+    let expected = expected.map(|link| format!("Boat.md:{link} (missing)\n")).concat();
+    assert_eq!(vault.run(&["graph", "broken"]).stdout, expected);
+}
+
+#[test]
+fn an_export_with_json_is_one_line_of_json() {
+    let vault = Sandbox::new(NOTES);
+    for more in [&[][..], &["--format", "dot"], &["--format", "canvas"], &["-o", "all.dot"]] {
+        let printed = vault.run(&[&["--json", "graph", "export"], more].concat()).stdout;
+        assert_eq!(printed.lines().count(), 1, "{more:?}");
+        assert!(serde_json::from_str::<serde_json::Value>(&printed).unwrap().get("edges").is_some());
+    }
+}
+
+#[test]
 fn a_broken_link_resolves_when_its_note_appears() {
     let vault = Sandbox::new(NOTES);
     assert_eq!(vault.run(&["graph", "broken"]).stdout, "Hull.md:1  link → Caulking (missing)\n");

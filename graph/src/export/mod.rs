@@ -36,7 +36,7 @@ pub fn render(graph: &Graph, format: Format) -> String {
     match format {
         Format::Json => {
             let (nodes, edges): (Vec<_>, Vec<_>) = (graph.nodes().collect(), graph.edges().collect());
-            format!("{:#}\n", serde_json::json!({ "nodes": nodes, "edges": edges }))
+            format!("{}\n", serde_json::json!({ "nodes": nodes, "edges": edges }))
         }
         Format::Graphml => text::graphml(graph),
         Format::Dot => text::dot(graph),

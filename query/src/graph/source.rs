@@ -1,11 +1,11 @@
 //! Reads nodes and edges from the index, through the gate.
 
 use notegraph_graph::{Edge, EdgeKind, Graph, Node, NodeKind};
-use notegraph_indexer::{LinkRow, NoteMeta, Snapshot};
-use notegraph_vault::Gate;
-use notegraph_vault::path::{file_name, fold};
+use notegraph_indexer::{LinkRow, NoteMeta, Snapshot, sentence_around};
+use notegraph_vault::path::{file_name, fold, is_note};
+use notegraph_vault::{Gate, parse_note};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{EdgeFilter, classes_of};
 use crate::view::View;
@@ -89,9 +89,44 @@ impl<'a> Source<'a> {
         Ok(edges)
     }
 
-    /// The links in `notes` that lead nowhere.
+    /// The links in `notes` that lead to no file, or to no heading or block of one of `notes`.
     pub fn broken(&self, notes: &[&NoteMeta]) -> Result<Vec<Edge>> {
-        self.links_in(notes, |row| row.dest.is_none())
+        let mut edges = self.links_in(notes, |row| row.dest.is_none())?;
+        edges.extend(self.to_missing_parts(notes)?.into_iter().filter_map(|row| self.link(row)));
+        edges.sort_by(|a, b| (&a.from, a.line).cmp(&(&b.from, b.line)));
+        Ok(edges)
+    }
+
+    /// The index keeps neither fragments nor links within a note, so this parses the notes again.
+    fn to_missing_parts(&self, notes: &[&NoteMeta]) -> Result<Vec<LinkRow>> {
+        let parse = |note: &&NoteMeta| {
+            let text = self.view.engine.index().body(note.id)?.map(|body| body.text).unwrap_or_default();
+            Ok((note.path.clone(), (note.id, parse_note(&text), text)))
+        };
+        let notes = notes.par_iter().filter(|note| is_note(&note.path));
+        let parsed = notes.map(parse).collect::<Result<FxHashMap<_, _>>>()?;
+        let (resolver, mut rows) = (self.view.engine.vault().resolver(), Vec::new());
+        for (path, (source, note, text)) in &parsed {
+            let (mut start, mut line) = (0, 1);
+            rows.extend(note.links.iter().filter_map(|link| {
+                let (fragment, dest) = (link.fragment.as_deref()?, resolver.resolve(&link.target, path)?);
+                parsed.get(dest).filter(|(_, dest, _)| dest.fragment_range(fragment).is_none())?;
+                (start, line) =
+                    (link.range.start, line + text[start..link.range.start].matches('\n').count());
+                Some(LinkRow {
+                    source: *source,
+                    target_text: format!("{dest}#{fragment}"),
+                    dest: None,
+                    embed: link.embed,
+                    relation: link.relation.clone(),
+                    start,
+                    line,
+                    sentence: sentence_around(text, link.range.clone()).to_owned(),
+                    canvas: None,
+                })
+            }));
+        }
+        Ok(rows)
     }
 
     fn links_in(&self, notes: &[&NoteMeta], keep: fn(&LinkRow) -> bool) -> Result<Vec<Edge>> {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use notegraph_graph::export::Format;
 use notegraph_query::{Engine, ExportRequest};
+use serde_json::json;
 
 use super::{EdgeArgs, by_name};
 use crate::cli::output::{count, notice};
-use crate::cli::{Failure, Outcome, Result};
+use crate::cli::{Context, Failure, Outcome, Result};
 
 /// Mermaid refuses more edges than this by default, and a canvas with more is a thicket.
 const READABLE_EDGES: usize = 500;
@@ -39,7 +40,7 @@ pub(super) struct Args {
     edges: EdgeArgs,
 }
 
-pub(super) fn run(args: Args, engine: &Engine) -> Result<Outcome> {
+pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outcome> {
     let Args { note, format, output, depth, topic, class, limit, edges } = args;
     let format = format.or_else(|| format_of(output.as_deref()?)).unwrap_or_default();
     let export = engine.export_graph(&ExportRequest {
@@ -52,7 +53,8 @@ pub(super) fn run(args: Args, engine: &Engine) -> Result<Outcome> {
         limit,
     })?;
     match output {
-        None => std::io::stdout().write_all(export.text.as_bytes())?,
+        None if format == Format::Json => std::io::stdout().write_all(export.text.as_bytes())?,
+        None => context.print(&export, |out, export| out.write_all(export.text.as_bytes()))?,
         Some(file) => {
             // Never replaced: a canvas there may have been arranged and written on by hand.
             let written =
@@ -61,6 +63,8 @@ pub(super) fn run(args: Args, engine: &Engine) -> Result<Outcome> {
                 let problem = format!("cannot create {}: {error}", file.display());
                 Failure::new("export_failed", problem, "name a new file in a folder that exists")
             })?;
+            context
+                .print(&json!({"path": file, "nodes": export.nodes, "edges": export.edges}), |_, _| Ok(()))?;
             let (nodes, edges) = (count(export.nodes, "node"), count(export.edges, "edge"));
             notice(format!("Wrote {nodes} and {edges} to {}.", file.display()));
         }

@@ -133,7 +133,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             context.print(&engine.ontology()?, show::ontology)?;
             return Ok(Outcome::Done);
         }
-        Command::Export(args) => return export::run(args, &engine),
+        Command::Export(args) => return export::run(args, &engine, context),
     };
     // The note that was asked about is always there, and is no finding unless it is a path's end too.
     let is_empty = found.edges.is_empty() && found.nodes.iter().all(|node| node.depth == Some(0) && !is_path);
