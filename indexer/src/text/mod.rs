@@ -9,6 +9,6 @@ mod words;
 pub use passages::Passage;
 pub(crate) use passages::{Cut, Line, cut};
 pub use phrases::phrases;
-pub use prose::{estimate_tokens, prose};
+pub use prose::{document_prose, estimate_tokens, prose};
 pub use sentences::{sentence_around, sentences};
 pub use words::{Word, fold, is_cjk, is_joining, name_key, stem, terms, words};

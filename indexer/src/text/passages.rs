@@ -97,7 +97,8 @@ impl Unit {
 /// The passages of a note, in order. There is always at least one. With `has_places`, each heading of
 /// the second level is a page or the like, which no passage runs across.
 pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
-    let mut cutter = Cutter { text, cuts: Vec::new(), units: Vec::new(), trail: Vec::new(), counted: (0, 1) };
+    let mut cutter =
+        Cutter { text, cuts: Vec::new(), units: Vec::new(), wordless: 0, trail: Vec::new(), counted: (0, 1) };
     cutter.add_properties(note);
     let mut headings = note.headings.iter().peekable();
     for (position, block) in note.blocks.iter().enumerate() {
@@ -109,9 +110,11 @@ pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
                 let is_title = position == 0 && heading.is_some_and(|heading| heading.level == 1);
                 // A heading with nothing under it stays with the next section.
                 let is_place = has_places && heading.is_some_and(|heading| heading.level == 2);
-                if is_place || (!is_title && cutter.units.iter().any(|unit| !unit.lines.is_empty())) {
+                let unseen = cutter.units.get(cutter.wordless..).unwrap_or_default();
+                if is_place || (!is_title && unseen.iter().any(|unit| !unit.lines.is_empty())) {
                     cutter.close_section();
                 }
+                cutter.wordless = if is_title { 0 } else { cutter.units.len() };
                 if let Some(heading) = heading {
                     cutter.trail.retain(|(level, _)| *level < heading.level);
                     cutter
@@ -136,6 +139,8 @@ struct Cutter<'a> {
     text: &'a str,
     cuts: Vec<Cut>,
     units: Vec<Unit>,
+    /// How many of the first units are known to hold no prose.
+    wordless: usize,
     /// The headings that enclose the open section, with their levels.
     trail: Vec<(u8, &'a str)>,
     /// The last offset whose line is known, and that line.
@@ -203,6 +208,7 @@ impl Cutter<'_> {
 
     fn close_section(&mut self) {
         let mut units = std::mem::take(&mut self.units);
+        self.wordless = 0;
         let headings: Vec<Line> = self.trail.iter().filter_map(|(_, heading)| Line::new(heading)).collect();
         for group in split(&units) {
             let range = units[group.start].range.start..units[group.end - 1].range.end;
@@ -260,6 +266,12 @@ mod tests {
             .into_iter()
             .map(|cut| &text[cut.passage.range])
             .collect()
+    }
+
+    #[test]
+    fn a_note_of_nothing_but_headings_is_cut_in_linear_time() {
+        let text = "## h\n".repeat(100_000);
+        assert_eq!(passages(&text).concat().matches('h').count(), 100_000);
     }
 
     #[test]

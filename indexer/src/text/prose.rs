@@ -38,6 +38,24 @@ pub fn prose(line: &str) -> String {
     composed.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// [`prose`] for the Markdown made of a document, in which a backslash marks a sign as mere text.
+pub fn document_prose(line: &str) -> String {
+    // While the markup goes, each such sign is a noncharacter, of which no text has any.
+    const SIGNS: &str = "*`[]|\\<>_#%~=$";
+    let pairs = || SIGNS.chars().zip('\u{fdd0}'..);
+    let (mut guarded, mut chars) = (String::with_capacity(line.len()), line.chars().peekable());
+    let mut open_brackets = 0;
+    while let Some(c) = chars.next() {
+        let escaped = chars.next_if(|&next| c == '\\' && SIGNS.contains(next));
+        open_brackets += usize::from(escaped == Some('['));
+        let closes = c == ']' && open_brackets > 0;
+        open_brackets -= usize::from(closes);
+        let sign = escaped.or(closes.then_some(c));
+        guarded.push(pairs().find(|pair| Some(pair.0) == sign).map_or(c, |pair| pair.1));
+    }
+    prose(&guarded).chars().map(|c| pairs().find(|pair| pair.1 == c).map_or(c, |pair| pair.0)).collect()
+}
+
 /// About how many model tokens `text` takes, erring high. It needs no tokenizer, so passages are the
 /// same for every model and can be cut before one is downloaded.
 pub fn estimate_tokens(text: &str) -> usize {
@@ -53,7 +71,13 @@ pub fn estimate_tokens(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::prose;
+    use super::{document_prose, prose};
+
+    #[test]
+    fn a_document_reads_as_it_was_written() {
+        let written = "See [1](a), 2 ** 3, #4, <b>, _x_, a|b, C:\\dir and `%%`";
+        assert_eq!(document_prose(&format!("**{}**", notegraph_extract::escape(written))), written);
+    }
 
     #[test]
     fn keeps_the_words_and_drops_the_rest() {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use notegraph_indexer::{NoteMeta, Passage, prose, sentences, words};
+use notegraph_indexer::{NoteMeta, Passage, document_prose, prose, sentences, words};
+use notegraph_vault::body_start;
+use notegraph_vault::path::is_note;
 
 use super::Hit;
 use super::keyword::Terms;
@@ -16,6 +18,7 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
     let body_start = body_start(text).saturating_sub(passage.range.start);
     let text = &text[passage.range];
     let found = sentences(text);
+    let prose = if is_note(&note.path) { prose } else { document_prose };
     let weight = |sentence: &str| {
         let mut matched: Vec<_> =
             words(sentence).iter().filter_map(|word| terms.position_of(&word.term)).collect();
@@ -69,10 +72,6 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
         via: None,
         reason: None,
     }
-}
-
-fn body_start(text: &str) -> usize {
-    text.strip_prefix("---").and_then(|rest| rest.find("\n---")).map_or(0, |close| close + 7)
 }
 
 fn shorten(snippet: &str, terms: &Terms) -> String {
