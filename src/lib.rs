@@ -1,6 +1,17 @@
 //! Semantic search and GraphRAG for Obsidian and Markdown vaults.
 //!
 //! Start with [`Engine`]: it opens a vault, keeps its index and answers questions about it.
+//! `examples/search.rs` is a whole program. Each module is a crate that can also be used alone:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`vault`] | Parsing, links, the gate that hides notes, and edits that can be undone |
+//! | [`embed`] | Text to vectors |
+//! | [`extract`] | PDFs and other documents as Markdown |
+//! | [`indexer`] | The index, and the watcher that keeps it current |
+//! | [`graph`] | Walks, topics and exports |
+//! | [`query`] | The [`Engine`] with its requests and results |
+//! | [`agent`] | Cited answers, chat providers and the editing agent |
 //!
 //! ```
 //! use notegraph::{Engine, Home, Mode, SearchRequest};

@@ -4,46 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use notegraph_indexer::{prose, sentences, words};
+pub use notegraph_manual::PAGES;
 use notegraph_vault::{line_of, parse_note};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-macro_rules! pages {
-    ($($name:literal),* $(,)?) => {
-        &[$((concat!("docs/", $name, ".md"), include_str!(concat!("../../docs/", $name, ".md")))),*]
-    };
-}
-
-/// Each page's path and text.
-pub const PAGES: &[(&str, &str)] = pages![
-    "agent",
-    "answers",
-    "architecture",
-    "benchmarks",
-    "documents",
-    "editing",
-    "engines",
-    "faults",
-    "find",
-    "git",
-    "graph",
-    "instructions",
-    "limits",
-    "long-jobs",
-    "manual",
-    "media",
-    "models",
-    "plugin",
-    "providers",
-    "scaling",
-    "search",
-    "server",
-    "topics",
-    "vaults",
-    "web-research",
-    "web",
-    "wiki"
-];
 
 /// A word of a title or heading counts as this many in the text.
 const HEADING_WEIGHT: f32 = 3.0;
@@ -201,18 +165,4 @@ pub fn search(request: &ManualRequest) -> ManualResults {
     };
     let hits = ranked.into_iter().take(request.limit.unwrap_or(5)).map(hit).collect();
     ManualResults { query: request.query.clone(), pending: 0, hits }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_page_is_built_in() {
-        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs")).unwrap() {
-            let path = format!("docs/{}", entry.unwrap().file_name().to_string_lossy());
-            let is_listed = PAGES.iter().any(|page| page.0 == path);
-            assert!(is_listed || !path.ends_with(".md"), "add {path} to PAGES in {}", file!());
-        }
-    }
 }

@@ -1,13 +1,15 @@
 //! `notegraph manual`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
+use clap::CommandFactory;
 use notegraph_agent::manual::{self, ManualRequest, PAGES};
 use notegraph_vault::path::stem;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, PATH, notice};
-use super::{Context, Failure, Outcome, Result, operate};
+use super::{Cli, Context, Failure, Outcome, Result, operate};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -19,9 +21,17 @@ pub(super) struct Args {
     /// Print this page whole
     #[arg(long, value_name = "NAME", conflicts_with = "query")]
     page: Option<String>,
+    /// Write a page for `man` about each command into this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["query", "page"])]
+    man: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
+    if let Some(folder) = &args.man {
+        std::fs::create_dir_all(folder)?;
+        clap_mangen::generate_to(Cli::command(), folder)?;
+        return Ok(Outcome::Done);
+    }
     if let Some(name) = &args.page {
         let (path, text) = PAGES.iter().find(|page| stem(page.0) == stem(name)).ok_or_else(|| {
             Failure::new(
