@@ -19,7 +19,7 @@ const LONG_BATCH_SECONDS: f64 = 1.5;
 pub struct EmbedOptions {
     /// Whether a model that is not on this machine is downloaded.
     pub download: bool,
-    /// No batch starts after this.
+    /// No batch starts after this. The time that the model takes to download and load is added to it.
     pub deadline: Option<Instant>,
     /// About how long a batch takes, and so how long a note saved meanwhile waits for its turn.
     pub batch_seconds: f64,
@@ -71,14 +71,16 @@ impl Index {
     /// at once if another thread or process here is embedding. What was finished before an error is kept.
     pub fn embed(
         &self,
-        options: EmbedOptions,
+        mut options: EmbedOptions,
         mut report: impl FnMut(EmbedProgress) -> bool,
     ) -> Result<EmbedProgress> {
         let mut progress = EmbedProgress { pending: self.pending()?, ..EmbedProgress::default() };
         let Some(_lease) = self.try_embed_lease()? else { return Ok(progress) };
         let (mut pace, mut counted) = (Pace::new(), Instant::now());
         while !self.snapshot()?.is_empty() {
+            let asked = Instant::now();
             let embedder = self.adopted_embedder(options.download)?;
+            options.deadline = options.deadline.map(|deadline| deadline + asked.elapsed());
             if options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
             }

@@ -1,7 +1,13 @@
 //! The embedded store's own files and scan.
 
-use notegraph_embed::Embedder;
-use notegraph_indexer::testing::Scratch;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use notegraph_embed::{Embedded, Embedder, ModelInfo};
+use notegraph_indexer::testing::{Scratch, WordEmbedder};
+use notegraph_indexer::{EmbedOptions, Index, Options};
+use notegraph_vault::{Scope, Vault};
 
 #[test]
 fn sign_bits_first_find_the_notes_of_the_exact_scan() {
@@ -45,4 +51,32 @@ fn a_damaged_row_alone_is_embedded_again() {
         vault.embedder.take_seen();
         assert_eq!((vault.index().dump().unwrap(), vault.embedder.take_seen().len()), (whole, 1), "{ending}");
     }
+}
+
+#[test]
+fn waiting_for_the_model_does_not_use_up_the_time_for_embedding() {
+    struct Late(Arc<WordEmbedder>, AtomicBool);
+    impl Embedder for Late {
+        fn info(&self) -> &ModelInfo {
+            if self.1.swap(false, Ordering::Relaxed) {
+                std::thread::sleep(Duration::from_secs(3));
+            }
+            self.0.info()
+        }
+        fn embed_passages(&self, texts: &[&str]) -> notegraph_embed::Result<Embedded> {
+            self.0.embed_passages(texts)
+        }
+        fn embed_query(&self, text: &str) -> notegraph_embed::Result<Vec<f32>> {
+            self.0.embed_query(text)
+        }
+    }
+    let scratch = Scratch::new(&[("kiln.md", "Fire it slowly.")]);
+    let late = Arc::new(Late(scratch.embedder.clone(), AtomicBool::new(false)));
+    let vault = Arc::new(Vault::open(&scratch.root(), &scratch.home()).unwrap());
+    let index = Index::open(vault, Options { embedder: Some(late.clone()), ..Options::default() }).unwrap();
+    index.update(Scope::All).unwrap();
+    late.1.store(true, Ordering::Relaxed);
+    let options =
+        EmbedOptions { deadline: Some(Instant::now() + Duration::from_secs(2)), ..Default::default() };
+    assert_eq!(index.embed(options, |_| true).unwrap().pending, 0);
 }
