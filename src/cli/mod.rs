@@ -83,7 +83,7 @@ enum Command {
     Graph(graph::Args),
     /// Keep the index current as notes are saved
     Watch(watch::Args),
-    /// Serve the HTTP API and MCP on this machine, and watch
+    /// Serve the web app, HTTP and MCP on this machine, and watch
     Serve(serve::Args),
     /// Serve an MCP client over standard input and output, and watch
     Mcp(mcp::Args),

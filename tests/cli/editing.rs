@@ -110,3 +110,11 @@ fn a_real_kill_during_a_move_leaves_the_vault_whole() {
     assert!((0..150).all(|n| text(&s, &format!("n{n}.md")) == name));
     assert_eq!(entries(), before);
 }
+
+#[test]
+fn one_file_is_undone_by_its_name() {
+    let s = indexed(&[("Gear/Kiln.md", "Hot.\n"), ("Log.md", "")]);
+    s.json(&["link", "Kiln", "Log"]);
+    s.json(&["undo", "--file", "kiln"]);
+    assert_eq!(text(&s, "Gear/Kiln.md"), "Hot.\n");
+}

@@ -18,7 +18,7 @@ use formula::Evaluator;
 use notegraph_vault::{Resolved, parse_note, path};
 use plan::{Filter, Plan};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use table::{FindResults, FoundRow, Group};
@@ -199,7 +199,8 @@ fn any_is(result: bool, filters: &[Filter], evaluator: &Evaluator, files: &Files
 fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     let visible = || rows.iter().filter(|row| files.gate.is_visible(row.path));
-    for name in plan.named.iter().filter(|name| !name.eq_ignore_ascii_case("tags")) {
+    let mut seen = FxHashSet::default();
+    for name in plan.named.iter().filter(|name| !name.eq_ignore_ascii_case("tags") && seen.insert(*name)) {
         if let Some(field) = name.strip_prefix("file.") {
             if files.field(files.row(""), field)?.is_none() {
                 let hint =
@@ -224,7 +225,6 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
             warnings.push(format!("no note here has the property `{name}`{others}"));
         }
     }
-    warnings.dedup();
     Ok(warnings)
 }
 

@@ -50,10 +50,13 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
         let (raw, clean) = (&text[range.clone()], prose(&text[range.clone()]));
         // A match inside an address is shown as written.
         let lost = at == best && marks(&clean, terms).is_empty() && !marks(raw, terms).is_empty();
-        snippet.extend([
-            if snippet.is_empty() || clean.is_empty() { "" } else { " " },
-            if lost { raw } else { &clean },
-        ]);
+        let gap = match raw.starts_with(['-', '*', '+']) && raw[1..].starts_with(' ') {
+            _ if snippet.is_empty() || clean.is_empty() => "",
+            // The items of a list would run together.
+            true if snippet.ends_with(char::is_alphanumeric) => " · ",
+            _ => " ",
+        };
+        snippet.extend([gap, if lost { raw } else { &clean }]);
         if at >= best && snippet.chars().count() > MAX_CHARS * 2 / 3 {
             break;
         }

@@ -94,6 +94,7 @@ fn what_could_mislead_gets_a_message() {
     let warnings = |condition| engine.find(&request(&[condition])).unwrap().warnings.join("\n");
     assert!(warnings("read>2030").starts_with("Books/Cones.md: the date `01/02/2031` is ambiguous"));
     assert!(warnings("ratng>3").starts_with("no note here has the property `ratng`; there are rating"));
+    assert_eq!(engine.find(&request(&["ratng>3", "isbm", "ratng<5"])).unwrap().warnings.len(), 2);
 }
 
 #[test]

@@ -171,3 +171,9 @@ fn reranking_leaves_a_query_in_another_script_alone() {
     let scores = |hits: Vec<notegraph_query::Hit>| hits.iter().map(|hit| hit.score).collect::<Vec<_>>();
     assert_eq!(scores(reranked.hits), scores(search(&engine, "도서관 책")));
 }
+
+#[test]
+fn a_snippet_keeps_the_items_of_a_list_apart() {
+    let (_vault, engine) = indexed(&[("jobs.md", "Teapots:\n- [x] Agree on the shape\n- Deliver\n")]);
+    assert_eq!(search(&engine, "teapots")[0].snippet, "Teapots: Agree on the shape · Deliver");
+}
