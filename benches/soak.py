@@ -5,7 +5,9 @@
 
 It works on a copy of VAULT, needs Linux, and exits with 1 if a check fails. One process serves for the
 first four fifths of the time, so that its memory can be followed. In the last fifth the server is
-killed with SIGKILL and started again every few seconds.
+killed with SIGKILL and started again every few seconds. Memory must grow by less than 5% from the
+minute around the end of the second minute to that process's last minute. A shorter run scales those
+times, and may then fail on memory while caches still fill.
 
 A reply is wrong if
 - it is an error, or does not come, although the server was not killed meanwhile;
@@ -112,8 +114,10 @@ class Server:
                 raise Killed from error
             return {"error": repr(error)}
 
-    def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.process.pid}/status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
+    def megabytes(self) -> list[float]:
+        """Its resident memory, and the part of that which is not mapped from files."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return [int(status.partition(field)[2].split()[0]) / 1024 for field in ("VmRSS:", "RssAnon:")]
 
     def kill(self) -> None:
         self.killed = True
@@ -258,10 +262,14 @@ class Soak:
             time.sleep(chance.uniform(0, 1))
             self.server = Server(self.notegraph)
             time.sleep(chance.choice([0.1, 1, 3, 2 * SETTLED]))
-        early = statistics.median(size for at, size in samples if 0.15 <= at < 0.2)
-        late = statistics.median(size for at, size in samples if at >= 0.75)
-        peak = max(size for _, size in samples)
-        return {"early_mb": early, "late_mb": late, "peak_mb": peak, "growth_percent": (late / early - 1) * 100}
+        (early, early_own), (late, late_own) = (
+            map(statistics.mean, zip(*(sizes for at, sizes in samples if since <= at < since + 0.1)))
+            for since in (0.15, 0.7)
+        )
+        # The system may drop pages of mapped files, which must not hide growth in the rest.
+        growth = max(late - early, late_own - early_own) / early * 100
+        sizes = {"early_mb": early, "late_mb": late, "early_anonymous_mb": early_own, "late_anonymous_mb": late_own}
+        return {**sizes, "peak_mb": max(size for _, (size, _) in samples), "growth_percent": growth}
 
     def run(self, seconds: float, clients: int, pause: float) -> dict[str, float]:
         with ThreadPoolExecutor(clients + 1) as pool:

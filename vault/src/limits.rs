@@ -6,7 +6,7 @@ pub const NOTE_BYTES: u64 = 32 << 20;
 pub const ATTACHMENT_BYTES: u64 = 256 << 20;
 /// The largest file of hiding rules.
 pub const RULE_FILE_BYTES: u64 = 4 << 20;
-/// The most patterns in one such file. The matcher for them is built by every command.
+/// The most gitignore patterns in one list. A matcher for more takes seconds and gigabytes to build.
 pub const RULE_PATTERNS: usize = 10_000;
 /// The longest title, alias or first heading that is a name of its note. A name is searched for as a phrase.
 pub const NAME_BYTES: usize = 1024;

@@ -117,9 +117,6 @@ impl Rules {
     pub fn compile(&self) -> Result<Matchers> {
         let matchers = self.content().map(|(file, descent, patterns, held)| {
             let test = match is_obsidian(file) {
-                _ if patterns.len() > limits::RULE_PATTERNS => {
-                    Err(format!("it has more than the limit of {} patterns", limits::RULE_PATTERNS))
-                }
                 true => patterns
                     .iter()
                     .map(|filter| Filter::new(filter))
@@ -248,6 +245,9 @@ pub(crate) struct Globs {
 
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self, String> {
+        if patterns.len() > limits::RULE_PATTERNS {
+            return Err(format!("it has more than the limit of {} patterns", limits::RULE_PATTERNS));
+        }
         let mut builder = GitignoreBuilder::new(".");
         for (index, pattern) in patterns.iter().enumerate() {
             let folded = fold(pattern.trim_start());
