@@ -12,13 +12,17 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
 }
 
-/// `text` without differences of case or Unicode form, for comparing names.
+/// `text` without differences of case, Unicode form or non-breaking spaces, for comparing names.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
     // Letter by letter, so that a part of a path folds as it does within the whole.
-    let lower = text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c });
+    let lower = text.chars().flat_map(char::to_lowercase).map(|c| match c {
+        'ς' => 'σ',
+        '\u{a0}' => ' ',
+        _ => c,
+    });
     lower.nfc().collect()
 }
 

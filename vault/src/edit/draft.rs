@@ -288,7 +288,7 @@ fn check_portable(path: &str, name: &str, depth: usize) -> Result<()> {
         || name.contains("%%")
     {
         "a name cannot hold any of # | ^ : [ ] \\ * ? \" < > or %%"
-    } else if name.ends_with(['.', ' ']) || name.starts_with(' ') || path::stem(name).ends_with(' ') {
+    } else if name.ends_with('.') || name.trim() != name || path::stem(name).ends_with(char::is_whitespace) {
         "a name cannot start with a space, or end with a space or a dot"
     } else if matches!(&*device, "CON" | "PRN" | "AUX" | "NUL") || matches!(numbered, Some("COM" | "LPT")) {
         "Windows keeps that name for a device"

@@ -193,7 +193,8 @@ impl Draft<'_> {
         for repair in &repairs {
             adopted.remove(&repair.path);
         }
-        impossible.get().is_none().then(|| (repairs, adopted.into_iter().collect()))
+        let is_possible = impossible.get().is_none() && repairs.iter().all(keeps_its_links);
+        is_possible.then(|| (repairs, adopted.into_iter().collect()))
     }
 
     /// The notes and canvases, hidden ones too, that may link to a file named like one of `paths`.
@@ -291,6 +292,14 @@ impl Draft<'_> {
             .warnings
             .extend(places.iter().map(|place| format!("{place} mentions `{name}` and was not changed")));
     }
+}
+
+/// A `` ` `` or `$` in a new name can pair with another, and make code or mathematics of the links between.
+fn keeps_its_links(repair: &Rewrite) -> bool {
+    let [before, after] = [&repair.before, &repair.after].map(|bytes| bytes.as_deref().unwrap_or_default());
+    let marks = |bytes| memchr::memchr2_iter(b'`', b'$', bytes).count();
+    let links = |bytes| parse_note(&decode(bytes).0).links.len();
+    marks(after) <= marks(before) || links(after) >= links(before)
 }
 
 fn has_links(path: &str) -> bool {

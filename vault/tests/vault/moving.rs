@@ -126,3 +126,21 @@ fn undo_gives_a_name_back_in_its_own_unicode_form() {
     f.vault.history().undo(None, None).unwrap();
     assert_eq!(f.tree(), before);
 }
+
+#[test]
+fn a_name_with_a_non_breaking_space_can_be_linked() {
+    let f = Fixture::new(&[("a.md", ""), ("n.md", "[[a]]")]);
+    f.edit(|d| d.move_to("a", "Cone\u{a0}6")).unwrap();
+    assert!(f.edit(|d| d.move_to("Cone 6", "Cone\u{2003}")).is_err());
+    f.edit(|d| d.move_to("Cone 6", "b")).unwrap();
+    assert_eq!(f.text("n.md"), "[[b]]");
+}
+
+#[test]
+fn a_name_that_would_turn_links_into_code_is_refused() {
+    let f = Fixture::new(&[("a.md", ""), ("n.md", "[[a]] and [[a]]")]);
+    for name in ["it`s", "US$5"] {
+        assert!(f.edit(|d| d.move_to("a", name)).unwrap_err().to_string().contains("some link"), "{name}");
+    }
+    f.edit(|d| d.move_to("a", "5 $ a day")).unwrap();
+}
