@@ -21,6 +21,12 @@ COMPLETIONS = {
     "zsh": "_notegraph",
 }
 NOTICE = re.compile(r"(licen[cs]e|copying|copyright|notice|unlicense)(?!.*\.(rs|c|h|py|toml)$)", re.IGNORECASE)
+PREAMBLE = """\
+notegraph includes these crates unchanged. The source of each is on crates.io. Where a crate or the code
+that it bundles offers a choice, notegraph takes the permissive licence. Their licence files follow the
+list. A crate that carries none is under the standard text of the licence that it names.
+
+"""
 
 
 def output(*command: str | Path) -> str:
@@ -46,9 +52,10 @@ def notices(target: str) -> str:
         listed.append("; ".join(filter(None, [name, *credit])))
         folder = Path(crate["manifest_path"]).parent
         for file in sorted(folder.rglob("*")):
-            if file.is_file() and any(NOTICE.match(part) for part in file.relative_to(folder).parts):
+            place = file.relative_to(folder).parts
+            if file.is_file() and any(map(NOTICE.match, place)) and not place[0].startswith("test"):
                 texts[file.read_text(encoding="utf-8", errors="replace").strip()].append(name)
-    parts = ["notegraph includes these crates unchanged. The source of each is on crates.io.\n\n" + "\n".join(listed)]
+    parts = [PREAMBLE + "\n".join(listed)]
     parts += [f"{', '.join(dict.fromkeys(names))}:\n\n{text}" for text, names in texts.items()]
     parts.append("The web app:\n\n" + (ROOT / "web/dist/licences.txt").read_text(encoding="utf-8"))
     return f"\n\n{'=' * 80}\n".join(parts)
