@@ -17,6 +17,7 @@ mod index;
 mod keywords;
 mod locks;
 mod model;
+mod owners;
 mod placement;
 mod postgres;
 mod snapshot;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::model::Model;
+use crate::owners::Owners;
 use crate::store::{self, slots};
 
 /// Names a note for as long as it keeps its path. Never used for another.
@@ -96,6 +97,7 @@ pub struct Snapshot {
     lengths: Vec<u32>,
     by_path: BTreeMap<String, NoteId>,
     by_name: FxHashMap<String, Vec<NoteId>>,
+    pub(crate) owners: Owners,
     terms: u64,
     passages: usize,
 }
@@ -114,6 +116,11 @@ impl Snapshot {
     /// The notes that go by this [`name_key`](crate::name_key), with or without a qualifier in brackets.
     pub fn named(&self, key: &str) -> &[NoteId] {
         self.by_name.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every key that [`named`](Self::named) knows, with its notes.
+    pub fn name_keys(&self) -> impl Iterator<Item = (&str, &Vec<NoteId>)> {
+        self.by_name.iter().map(|(key, ids)| (key.as_str(), ids))
     }
 
     /// All notes, by id.
@@ -189,6 +196,7 @@ impl Snapshot {
         self.lengths[at] = note.length();
         self.terms += u64::from(note.length());
         self.passages += note.passages.len();
+        self.owners.add(&note);
         self.by_path.insert(note.path.clone(), note.id);
         for key in note.spoken_names() {
             let ids = self.by_name.entry(key).or_default();
@@ -203,6 +211,7 @@ impl Snapshot {
         let Some(note) = self.notes.get_mut(id as usize).and_then(Option::take) else { return };
         self.terms -= u64::from(note.length());
         self.passages -= note.passages.len();
+        self.owners.remove(&note);
         self.by_path.remove(&note.path);
         for key in note.spoken_names() {
             self.by_name.entry(key).and_modify(|ids| ids.retain(|&other| other != id));

@@ -39,24 +39,17 @@ impl Reader for Mapped {
     }
 
     fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
-        let Search { snapshot, probe, allowed, .. } = *search;
-        let exact = search.exact.unwrap_or(snapshot.passage_count() <= EXACT_PASSAGES);
-        let shortlist = (!exact).then(|| {
-            let estimates = self.estimates(probe);
-            let sample = (0..snapshot.id_limit() as NoteId).step_by(BAR_SAMPLE).filter(|&id| allowed(id));
-            let slots = sample.filter_map(|id| snapshot.note(id)).flat_map(NoteMeta::slots);
-            (bar(slots.filter_map(|slot| estimates.get(slot as usize).copied()).collect()), estimates)
-        });
-        let is_close = |slot: &u32| {
-            shortlist.as_ref().is_none_or(|(bar, estimates)| {
-                estimates.get(*slot as usize).is_some_and(|estimate| estimate >= bar)
-            })
-        };
-        let best = |note: &NoteMeta| {
-            let rows = note.slots().filter(is_close).filter_map(|slot| self.row(slot));
-            Some((note.id, rows.map(|row| probe.score(&row)).reduce(f32::max)?))
-        };
-        Ok(search.notes().filter_map(best).collect())
+        let (probe, rows) = (search.probe, self.rows.min(search.snapshot.owners.slots().len()));
+        if search.exact.unwrap_or(rows <= EXACT_PASSAGES) {
+            let values = bytemuck::cast_slice(&self.values[..rows * self.centre.len()]);
+            return Ok(search.best_by_note(probe.scores(values, &self.floats(&self.scales)[..rows])));
+        }
+        let estimates = self.estimates(probe);
+        let slots = (0..).zip(&estimates);
+        let sample = (0..rows).step_by(BAR_SAMPLE).filter(|&slot| search.wants(slot as u32));
+        let bar = bar(sample.map(|slot| estimates[slot]).collect());
+        let close = slots.filter(|&(slot, &estimate)| estimate >= bar && search.wants(slot));
+        Ok(search.best_by_note(close.filter_map(|(slot, _)| Some((slot, probe.score(&self.row(slot)?))))))
     }
 }
 
@@ -102,7 +95,7 @@ impl Mapped {
     }
 }
 
-/// The estimate that a passage must reach to be scored, from those of one note in [`BAR_SAMPLE`].
+/// The estimate that a passage must reach to be scored, from those of one row in [`BAR_SAMPLE`].
 fn bar(mut sample: Vec<f32>) -> f32 {
     let place = (sample.len() / RESCORED_SHARE).max(MIN_RESCORED / BAR_SAMPLE);
     if place < sample.len() {

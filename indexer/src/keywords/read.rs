@@ -6,7 +6,9 @@ use std::sync::Arc;
 use tantivy::postings::{Postings, SegmentPostings};
 use tantivy::query::{EnableScoring, PhraseQuery, Query};
 use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, InvertedIndexReader, ReloadPolicy, SegmentReader, TERMINATED, TantivyError, Term};
+use tantivy::{
+    DocId, DocSet, InvertedIndexReader, ReloadPolicy, SegmentReader, TERMINATED, TantivyError, Term,
+};
 
 use super::unflushed::Unflushed;
 use super::{Field, schema};
@@ -25,6 +27,8 @@ struct Segment {
     fields: [Arc<InvertedIndexReader>; 3],
     /// The note of each document, or `None` for a deleted one.
     notes: Vec<Option<NoteId>>,
+    /// The live documents, by note.
+    docs: Vec<(NoteId, DocId)>,
 }
 
 impl Segment {
@@ -32,9 +36,14 @@ impl Segment {
         let ids = reader.fast_fields().u64("id")?;
         let note = |doc| ids.first(doc).filter(|_| !reader.is_deleted(doc)).map(|id| id as NoteId);
         let field = |field: Field| reader.inverted_index(field.handle());
+        let notes: Vec<_> = (0..reader.max_doc()).map(note).collect();
+        let mut docs: Vec<_> =
+            notes.iter().zip(0..).filter_map(|(note, doc)| Some(((*note)?, doc))).collect();
+        docs.sort();
         Ok(Self {
             fields: [field(Field::Body)?, field(Field::Names)?, field(Field::Phrases)?],
-            notes: (0..reader.max_doc()).map(note).collect(),
+            notes,
+            docs,
             reader: reader.clone(),
         })
     }
@@ -47,6 +56,10 @@ impl Segment {
     ) -> Result<Option<SegmentPostings>> {
         let term = Term::from_field_text(field.handle(), term);
         Ok(self.fields[field as usize].read_postings(&term, record).map_err(TantivyError::from)?)
+    }
+
+    fn doc(&self, note: NoteId) -> Option<DocId> {
+        self.docs.binary_search_by_key(&note, |(note, _)| *note).ok().map(|at| self.docs[at].1)
     }
 
     /// Visits the live documents of `docs` until `visit` returns false.
@@ -98,27 +111,29 @@ impl Keywords {
         self.segments.iter().map(|segment| segment.fields[field as usize].doc_freq(&term).unwrap_or(0)).sum()
     }
 
-    /// Visits the positions of `term` in the text of each `wanted` note.
+    /// Visits the positions of each of `terms`, by its place among them, in the text of each of `notes`.
     pub fn positions(
         &self,
-        term: &str,
-        wanted: impl Fn(NoteId) -> bool,
-        mut visit: impl FnMut(NoteId, &[u32]),
+        terms: &[&str],
+        notes: &[NoteId],
+        mut visit: impl FnMut(usize, NoteId, &[u32]),
     ) -> Result<()> {
         let mut positions = Vec::new();
         for segment in &self.segments {
-            let Some(postings) =
-                segment.postings(Field::Body, term, IndexRecordOption::WithFreqsAndPositions)?
-            else {
-                continue;
-            };
-            segment.walk(postings, |note, postings| {
-                if wanted(note) {
-                    postings.positions(&mut positions);
-                    visit(note, &positions);
+            let mut docs: Vec<_> =
+                notes.iter().filter_map(|&note| Some((segment.doc(note)?, note))).collect();
+            docs.sort_unstable();
+            docs.dedup();
+            for (place, term) in terms.iter().enumerate().filter(|_| !docs.is_empty()) {
+                let record = IndexRecordOption::WithFreqsAndPositions;
+                let Some(mut postings) = segment.postings(Field::Body, term, record)? else { continue };
+                for &(doc, note) in &docs {
+                    if postings.doc() <= doc && postings.seek(doc) == doc {
+                        postings.positions(&mut positions);
+                        visit(place, note, &positions);
+                    }
                 }
-                true
-            });
+            }
         }
         Ok(())
     }

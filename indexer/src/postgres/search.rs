@@ -57,10 +57,9 @@ impl Reader for Fetched {
     }
 
     fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
-        let notes: Vec<&NoteMeta> = search.notes().collect();
-        let mut closest = self.closest(search, &notes)?;
+        let mut closest = self.closest(search)?;
         keep_best(&mut closest, search.most + SPARE_NOTES);
-        let closest = || closest.iter().map(|&(at, _)| notes[at]);
+        let closest = || closest.iter().filter_map(|&(id, _)| search.snapshot.note(id));
         self.fetch(&mut closest())?;
         let best = |note: &NoteMeta| {
             let scores = note.slots().filter_map(|slot| Some(search.probe.score(&self.row(slot)?)));
@@ -82,15 +81,23 @@ enum Way {
 }
 
 impl Fetched {
-    /// The positions among `notes` of at least the closest `most`, each with its distance negated.
-    fn closest(&self, search: &Search, notes: &[&NoteMeta]) -> Result<Vec<(usize, f32)>> {
-        let parts = self.shards.split_slots(notes.iter().flat_map(|note| note.slots()));
-        let passing: usize = parts.iter().map(Vec::len).sum();
-        let are_few = passing.pow(2) <= ROWS_PER_WALK * self.shards.len() * search.snapshot.passage_count();
+    /// At least the `most` closest notes, each with its distance negated.
+    fn closest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
+        let (snapshot, all) = (search.snapshot, search.snapshot.passage_count());
+        let allowed = (0..snapshot.id_limit() as NoteId)
+            .filter(|&id| snapshot.note(id).is_some() && (search.allowed)(id))
+            .count();
+        let passing = all * allowed / snapshot.len().max(1);
+        let are_few = passing.pow(2) <= ROWS_PER_WALK * self.shards.len() * all;
         let mut way = match search.exact.unwrap_or(are_few) {
             true => Way::Exact,
-            false if notes.len() < search.snapshot.len() => Way::Filtered,
+            false if allowed < snapshot.len() => Way::Filtered,
             false => Way::Open,
+        };
+        let parts = match way {
+            // Every shard is asked, and its part is not looked at.
+            Way::Open => vec![vec![0]; self.shards.len()],
+            _ => self.shards.split_slots(snapshot.owners.slots().filter(|&slot| search.wants(slot))),
         };
         let mut limit = if way == Way::Exact { 10 } else { 3 } * search.most / self.shards.len() + 50;
         let query = minus(&search.probe.vector, &self.model.centre);
@@ -103,13 +110,9 @@ impl Fetched {
             let full = answers.iter().filter(|rows| rows.len() == limit);
             let reach = full.map(|rows| rows.iter().fold(0.0, |far, row| row.1.max(far))).reduce(f32::min);
             let rows = answers.into_iter().flatten().filter(|row| reach.is_none_or(|reach| row.1 <= reach));
-            let distances: FxHashMap<u32, f32> = rows.collect();
-            let nearest = |(at, note): (usize, &&NoteMeta)| {
-                Some((at, -note.slots().filter_map(|slot| distances.get(&slot).copied()).reduce(f32::min)?))
-            };
-            let found: Vec<_> = notes.iter().enumerate().filter_map(nearest).collect();
+            let found = search.best_by_note(rows.map(|(slot, distance)| (slot, -distance)));
             match reach {
-                _ if found.len() >= search.most.min(notes.len()) => return Ok(found),
+                _ if found.len() >= search.most.min(allowed) => return Ok(found),
                 Some(_) if limit < MAX_ROWS => limit = MAX_ROWS.min(limit * 4),
                 // The walk gave up, as it does when all that passes lies far from the query.
                 None if way == Way::Filtered => way = Way::Exact,

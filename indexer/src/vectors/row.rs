@@ -52,6 +52,18 @@ impl Probe {
 
     /// Its dot product with the row's vector.
     pub(crate) fn score(&self, row: &Row) -> f32 {
-        self.at_centre + simd::dot_i8(&self.values, &row.values) as f32 * row.scale * self.scale
+        self.scaled(simd::dot_i8(&self.values, &row.values), row.scale)
+    }
+
+    /// Its scores against rows that lie one after the other, by their position. An empty one has none.
+    pub(crate) fn scores(&self, values: &[i8], scales: &[f32]) -> impl Iterator<Item = (u32, f32)> {
+        let mut dots = vec![0; scales.len()];
+        simd::dots_i8(&self.values, values, &mut dots);
+        let filled = (0..).zip(dots.into_iter().zip(scales)).filter(|(_, (_, scale))| scale.is_normal());
+        filled.map(|(at, (dot, &scale))| (at, self.scaled(dot, scale)))
+    }
+
+    fn scaled(&self, dot: i32, scale: f32) -> f32 {
+        self.at_centre + dot as f32 * scale * self.scale
     }
 }

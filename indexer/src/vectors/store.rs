@@ -62,8 +62,21 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The notes that may be found.
-    pub fn notes(&self) -> impl Iterator<Item = &NoteMeta> {
-        self.snapshot.notes().filter(|note| (self.allowed)(note.id))
+    /// Whether a note that may be found has a passage in `slot`.
+    pub fn wants(&self, slot: u32) -> bool {
+        self.snapshot.owners.of(slot).iter().any(|&id| (self.allowed)(id))
+    }
+
+    /// The best of these slots' scores for each note that may be found.
+    pub fn best_by_note(&self, scores: impl Iterator<Item = (u32, f32)>) -> Vec<(NoteId, f32)> {
+        let mut best = vec![f32::MIN; self.snapshot.id_limit()];
+        for (slot, score) in scores {
+            self.snapshot
+                .owners
+                .of(slot)
+                .iter()
+                .for_each(|&id| best[id as usize] = best[id as usize].max(score));
+        }
+        (0..).zip(best).filter(|&(id, best)| best > f32::MIN && (self.allowed)(id)).collect()
     }
 }

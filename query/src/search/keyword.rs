@@ -42,10 +42,11 @@ impl Term {
                 );
             }
             all.sort_by_key(|(id, _)| *id);
-            Ok(all
-                .chunk_by(|a, b| a.0 == b.0)
-                .map(|same| (same[0].0, same.iter().map(|(_, count)| count).sum()))
-                .collect())
+            all.dedup_by(|later, first| {
+                first.1 += if later.0 == first.0 { later.1 } else { 0.0 };
+                later.0 == first.0
+            });
+            Ok(all)
         };
         let (text, names) = (read(Field::Body)?, read(Field::Names)?);
         let notes = text.iter().map(|(_, count)| count.min(1.0)).sum::<f32>().ceil() as usize;
@@ -178,34 +179,28 @@ impl Terms {
         view: &View,
         notes: impl Iterator<Item = NoteId>,
     ) -> Result<FxHashMap<NoteId, Vec<f32>>> {
-        let mut wanted = vec![false; view.snapshot.id_limit()];
-        let mut scores = FxHashMap::default();
-        for note in notes.filter_map(|id| view.snapshot.note(id)) {
-            wanted[note.id as usize] = true;
-            scores.insert(note.id, vec![0.0; note.passages.len()]);
-        }
-        for term in &self.terms {
-            for (form, share) in &term.forms {
-                view.keywords.positions(
-                    form,
-                    |id| wanted.get(id as usize) == Some(&true),
-                    |id, mut positions| {
-                        let (Some(note), Some(scores)) = (view.snapshot.note(id), scores.get_mut(&id)) else {
-                            return;
-                        };
-                        while let Some(&first) = positions.first() {
-                            let at = note.passages.partition_point(|passage| passage.terms_end <= first);
-                            let Some(passage) = note.passages.get(at) else { return };
-                            let start = at.checked_sub(1).map_or(0, |before| note.passages[before].terms_end);
-                            let count = positions.partition_point(|&position| position < passage.terms_end);
-                            let length = (passage.terms_end - start) as f32 / self.mean_passage;
-                            scores[at] += term.idf / self.mass * saturated(count as f32 * share, length);
-                            positions = &positions[count..];
-                        }
-                    },
-                )?;
+        let notes = notes.filter_map(|id| view.snapshot.note(id));
+        let mut scores: FxHashMap<_, _> =
+            notes.map(|note| (note.id, vec![0.0; note.passages.len()])).collect();
+        let ids: Vec<NoteId> = scores.keys().copied().collect();
+        let forms = self
+            .terms
+            .iter()
+            .flat_map(|term| term.forms.iter().map(|(form, share)| (form.as_str(), (term.idf, *share))));
+        let (forms, weights): (Vec<_>, Vec<_>) = forms.unzip();
+        view.keywords.positions(&forms, &ids, |form, id, mut positions| {
+            let (Some(note), Some(scores)) = (view.snapshot.note(id), scores.get_mut(&id)) else { return };
+            let (idf, share) = weights[form];
+            while let Some(&first) = positions.first() {
+                let at = note.passages.partition_point(|passage| passage.terms_end <= first);
+                let Some(passage) = note.passages.get(at) else { return };
+                let start = at.checked_sub(1).map_or(0, |before| note.passages[before].terms_end);
+                let count = positions.partition_point(|&position| position < passage.terms_end);
+                let length = (passage.terms_end - start) as f32 / self.mean_passage;
+                scores[at] += idf / self.mass * saturated(count as f32 * share, length);
+                positions = &positions[count..];
             }
-        }
+        })?;
         Ok(scores)
     }
 

@@ -1,7 +1,7 @@
 //! The notes that a query names.
 
 use notegraph_indexer::{NoteId, NoteMeta, keep_best, name_key, words};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::filter::Allowed;
 use super::keyword::Terms;
@@ -33,7 +33,10 @@ pub(super) fn named_notes(
     let best = |note: &NoteMeta| {
         (note.id, note.name_keys.iter().map(|name| likeness(&typed, name)).fold(0.0, f32::max))
     };
-    let candidates = view.snapshot.notes().filter(|note| !typed.is_empty() && allowed.contains(note.id));
+    let close = view.snapshot.name_keys().filter(|(key, _)| likeness(&typed, key) > 0.0);
+    let candidates: FxHashSet<NoteId> = close.flat_map(|(_, ids)| ids).copied().collect();
+    let candidates =
+        candidates.into_iter().filter(|&id| allowed.contains(id)).filter_map(|id| view.snapshot.note(id));
     let mut alike: Vec<_> = candidates.map(best).filter(|(_, likeness)| *likeness > 0.0).collect();
     keep_best(&mut alike, MOST);
     // A query of words that the vault knows well is less likely to be a slip or half a name.
