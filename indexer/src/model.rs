@@ -170,8 +170,6 @@ impl Index {
             [store::VECTOR_ROWS, store::SENT].iter().try_for_each(|key| store::set_meta(db, key, 0))?;
             model.store(db)
         })?;
-        // An interrupted move may have left files under the new model's name.
-        VectorFiles::discard_except(self.dir(), None)?;
         self.follow_store(Vec::new())
     }
 }

@@ -138,11 +138,14 @@ impl Index {
         mut model: Model,
         batches: &mut dyn Iterator<Item = Result<Batch>>,
     ) -> Result<Model> {
+        // An earlier try may have left something behind.
+        self.drop_all_but_current()?;
         let address = self.store_setting()?;
         (model.collection, model.since) = (None, self.snapshot()?.generation + 1);
         if let Some(addresses) = Addresses::parse(&address)? {
             let id = fastrand::i64(1..);
             // Asked first, so that an address that never worked is not remembered.
+            Postgres::check_width(&addresses, &model)?;
             Postgres::prepare(&addresses)?;
             self.remember(id, &address)?;
             model.collection = Some(Collection { id, servers: addresses.name() });
@@ -193,7 +196,6 @@ impl Index {
             let collection = Some(Collection { id: *id, servers: addresses.name() });
             return self.take_over(&old, &Model { collection, ..Model::clone(&old) }, |_| Ok(()));
         }
-        self.drop_all_but_current()?;
         let source = self.vector_store(&old)?;
         let mut waiting: FxHashMap<_, _> = self.store.read(slots::unqueued)?.into_iter().collect();
         let mut copied = FxHashMap::default();

@@ -27,6 +27,7 @@ pub(super) enum Kind {
     Privilege,
     ReadOnly,
     Newer,
+    TooWide,
     Lost,
     Failed,
 }
@@ -73,7 +74,7 @@ impl StoreError {
             Kind::Tls => "store_tls",
             Kind::NoExtension | Kind::ExtensionOff | Kind::OldExtension => "store_extension",
             Kind::Newer => "store_newer",
-            Kind::NoDatabase | Kind::ReadOnly | Kind::Lost | Kind::Failed => "store_failed",
+            Kind::NoDatabase | Kind::ReadOnly | Kind::TooWide | Kind::Lost | Kind::Failed => "store_failed",
         }
     }
 
@@ -102,6 +103,7 @@ impl StoreError {
                 "use the same role everywhere, and run `GRANT CREATE ON DATABASE name TO role` for it"
             }
             Kind::ReadOnly => "give the primary's address, and name a replica with ?replica=HOST:PORT",
+            Kind::TooWide => "choose a smaller model, or keep the embedded store",
             Kind::Newer => "upgrade notegraph on this machine",
             Kind::Lost => "run `notegraph index`, which makes the tables again and embeds what they lack",
             Kind::Failed => "see the server's log; saves are queued until it works again",

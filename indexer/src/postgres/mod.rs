@@ -31,6 +31,7 @@ use crate::store;
 use crate::store::slots::{self, Freed, Job};
 use crate::vectors::{Batch, Reader, Row, VectorStore};
 
+const MAX_DIMENSIONS: usize = 4_000;
 /// How many texts go to the servers at a time.
 const SENT_AT_ONCE: usize = 2_000;
 /// A queue longer than this is counted at most every few seconds.
@@ -49,6 +50,16 @@ impl Postgres {
     pub fn new(addresses: &Addresses, id: i64, model: Arc<Model>) -> Self {
         let shards = Arc::new(Shards::new(addresses, id));
         Self { model, shards, claimant: fastrand::i64(..), counted: Mutex::default() }
+    }
+
+    pub fn check_width(addresses: &Addresses, model: &Model) -> Result<()> {
+        let found = model.centre.len();
+        if found <= MAX_DIMENSIONS {
+            return Ok(());
+        }
+        let reason =
+            format!("pgvector indexes {MAX_DIMENSIONS} dimensions at most, and the model has {found}");
+        Err(StoreError::at(&addresses.name(), error::Kind::TooWide, reason).into())
     }
 
     /// Makes sure that every server can take a collection.
@@ -222,5 +233,26 @@ impl VectorStore for Postgres {
     fn reader(&self, current: bool) -> Result<Option<Arc<dyn Reader>>> {
         let (model, shards) = (self.model.clone(), self.shards.clone());
         Ok(Some(Arc::new(Fetched { model, shards, current, rows: Default::default() })))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_too_wide_for_the_graph_is_refused_before_any_connection() {
+        let addresses = Addresses::parse("postgres://localhost/notes").unwrap().unwrap();
+        let check = |width| {
+            let model = Model {
+                id: "wide".into(),
+                centre: vec![0.0; width],
+                unrelated: 0.0,
+                since: 1,
+                collection: None,
+            };
+            Postgres::check_width(&addresses, &model).is_ok()
+        };
+        assert!(check(MAX_DIMENSIONS) && !check(MAX_DIMENSIONS + 1));
     }
 }

@@ -32,6 +32,43 @@ fn with_a_shard_down_words_still_find_and_saves_wait() {
 }
 
 #[test]
+fn a_server_that_never_answers_does_not_keep_words_from_being_found() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let vault = vault_in(&format!("postgres://ana@{}/notes", silent.local_addr().unwrap()), NOTES);
+    let engine = open(&vault);
+    engine.refresh().unwrap();
+    let found = engine.search(&SearchRequest::new("wedge")).unwrap();
+    assert!(found.hits[0].path == "clay.md" && found.meaning_missing.unwrap().contains("no answer in 3 s"));
+}
+
+#[test]
+#[ignore = "needs tests/services/postgres.sh"]
+fn a_search_that_the_server_holds_up_goes_on_by_words() {
+    let vault = vault_in(&empty_store(), NOTES);
+    let engine = built(&vault);
+    let table = sql("a", "SELECT 'notegraph.vectors_' || to_hex(id) FROM notegraph.collections");
+    std::thread::scope(|scope| {
+        scope.spawn(|| sql("a", &format!("BEGIN; LOCK {table}; SELECT pg_sleep(8); COMMIT")));
+        eventually(|| sql("a", "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == "1");
+        let found = engine.search(&SearchRequest::new("wedge")).unwrap();
+        assert!(
+            found.hits[0].path == "clay.md" && found.meaning_missing.unwrap().contains("no answer in 5 s")
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs tests/services/postgres.sh"]
+fn a_server_without_pgvector_is_told_to_install_it() {
+    let vault = vault_in(&empty_store().replace("/notes", "/bare"), NOTES);
+    let control = folder().join("pg/share/extension/vector.control");
+    std::fs::rename(&control, folder().join("away")).unwrap();
+    let outcome = open(&vault).build(|_| {});
+    std::fs::rename(folder().join("away"), &control).unwrap();
+    assert!(outcome.unwrap_err().hint().unwrap().starts_with("install pgvector"));
+}
+
+#[test]
 #[ignore = "needs tests/services/postgres.sh"]
 fn a_move_that_fails_leaves_the_vectors_where_they_are() {
     let mut vault = vault_in("", NOTES);
