@@ -2,7 +2,6 @@
 //!
 //! A slot's text and its vector are on the same server, so one statement swaps the one for the other.
 
-use half::slice::HalfFloatSliceExt;
 use pgvector::HalfVector;
 
 use super::error::Result;
@@ -45,15 +44,16 @@ impl Partition<'_> {
         Ok(ask.await?.is_some())
     }
 
-    /// Makes the tables that are missing. Texts are bytes, which suit any database's encoding.
+    /// Makes the tables that are missing. Texts are bytes, which suit any database's encoding. A row's
+    /// values stand twice: as floats for the graph, and as the bytes that readers fetch in half the time.
     pub async fn create(self, dimensions: usize) -> Result<()> {
         let (vectors, queue, id, lock) = (self.vectors(), self.queue(), self.id, schema::LOCK);
         self.script(&format!(
             "{lock};
              CREATE TABLE IF NOT EXISTS {vectors} (
                  slot int PRIMARY KEY, key bigint NOT NULL, scale real NOT NULL,
-                 embedding halfvec({dimensions}) NOT NULL);
-             ALTER TABLE {vectors} ALTER embedding SET STORAGE PLAIN;
+                 bytes bytea NOT NULL CHECK (length(bytes) = {dimensions}),
+                 embedding halfvec({dimensions}) NOT NULL) WITH (toast_tuple_target = 8160);
              CREATE TABLE IF NOT EXISTS {queue} (
                  slot int PRIMARY KEY, key bigint NOT NULL, priority bigint NOT NULL, text bytea NOT NULL,
                  claimant bigint, backend int, claimed timestamptz);
@@ -198,14 +198,17 @@ impl Partition<'_> {
     ) -> Result<()> {
         let sql = format!(
             "WITH source AS ({source}) INSERT INTO {} SELECT * FROM source ON CONFLICT (slot) DO UPDATE
-             SET key = excluded.key, scale = excluded.scale, embedding = excluded.embedding",
+             SET key = excluded.key, scale = excluded.scale, bytes = excluded.bytes, embedding = excluded.embedding",
             self.vectors()
         );
-        let (slots, keys, scales, embeddings): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
-            rows.map(|(slot, key, row)| (slot as i32, key, row.scale, halves(row.offset()))).collect();
-        let store = self
-            .server
-            .run(LONG, async |client| client.execute(&sql, &[&slots, &keys, &scales, &embeddings]).await);
+        let (slots, keys, scales, bytes, embeddings): (Vec<_>, Vec<_>, Vec<_>, Vec<&[u8]>, Vec<_>) = rows
+            .map(|(slot, key, row)| {
+                (slot as i32, key, row.scale, bytemuck::cast_slice(&row.values), halves(row.offset()))
+            })
+            .collect();
+        let store = self.server.run(LONG, async |client| {
+            client.execute(&sql, &[&slots, &keys, &scales, &bytes, &embeddings]).await
+        });
         store.await.map(drop)
     }
 
@@ -215,31 +218,9 @@ impl Partition<'_> {
 }
 
 /// The rows that a statement is given.
-const MADE: &str =
-    "unnest($1::int[], $2::bigint[], $3::real[], $4::halfvec[]) AS made (slot, key, scale, embedding)";
+const MADE: &str = "unnest($1::int[], $2::bigint[], $3::real[], $4::bytea[], $5::halfvec[]) \
+     AS made (slot, key, scale, bytes, embedding)";
 
 pub(super) fn halves(values: impl Iterator<Item = f32>) -> HalfVector {
     HalfVector::from_f32_slice(&values.collect::<Vec<_>>())
-}
-
-/// The very row that was stored: 16-bit floats are fine enough to give its 8-bit values back.
-pub(super) fn row_of(scale: f32, embedding: &HalfVector) -> Row<'static> {
-    let steps = scale.recip();
-    let value = |offset: f32| (offset * steps + 0.5_f32.copysign(offset)) as i8;
-    Row { values: embedding.as_slice().to_f32_vec().into_iter().map(value).collect(), scale }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_row_comes_back_bit_for_bit() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for spread in [1.0, 0.1, 0.001] {
-            let vector: Vec<f32> = (0..4000).map(|_| (rng.f32() - 0.5) * spread).collect();
-            let row = Row::of(&vector, &[0.0; 4000]);
-            assert_eq!(row_of(row.scale, &halves(row.offset())).values, row.values);
-        }
-    }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::partition::{Partition, halves, row_of};
+use super::partition::{Partition, halves};
 use super::server::{BRIEF, LONG};
 use super::shards::Shards;
 use crate::error::Result;
@@ -40,14 +40,14 @@ impl Reader for Fetched {
         let found = self.shards.read(self.current, &parts, async |partition, slots| {
             // The subquery keeps the planner from weighing each slot.
             let table = partition.vectors();
-            let sql = format!(
-                "SELECT slot, scale, embedding FROM {table} WHERE slot = ANY((SELECT $1::int[])::int[])"
-            );
+            let sql =
+                format!("SELECT slot, scale, bytes FROM {table} WHERE slot = ANY((SELECT $1::int[])::int[])");
             partition.server.run(self.patience(), async |client| client.query(&sql, &[&slots]).await).await
         })?;
         rows.extend(parts.iter().flatten().map(|&slot| (slot as u32, None)));
         for row in found.iter().flatten() {
-            rows.insert(row.get::<_, i32>(0) as u32, Some(row_of(row.get(1), &row.get(2))));
+            let values = bytemuck::cast_slice::<u8, i8>(row.get(2)).to_vec().into();
+            rows.insert(row.get::<_, i32>(0) as u32, Some(Row { values, scale: row.get(1) }));
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ const MAX_REST: Duration = Duration::from_secs(15);
 
 /// Every statement of ours has an index to go by, which fresh tables' statistics would talk the planner out of.
 /// Iterative scans let a filter apply before the limit.
-const SESSION: &str = "SET enable_seqscan = off; SET jit = off; SET hnsw.ef_search = 200; \
+const SESSION: &str = "SET enable_seqscan = off; SET jit = off; SET hnsw.ef_search = 400; \
     SET hnsw.iterative_scan = relaxed_order; SET hnsw.max_scan_tuples = 50000; SET hnsw.scan_mem_multiplier = 8";
 
 /// Moves the connections' bytes. The engine itself stays synchronous.

@@ -76,6 +76,6 @@ impl Shards {
             work(Partition { server: &shard.primary, id: self.id }, part).await
         };
         let busy = self.shards.iter().zip(parts).filter(|(_, part)| !part.is_empty());
-        wait(join_all(busy.map(|shard| ask(shard)))).into_iter().collect()
+        wait(join_all(busy.map(&ask))).into_iter().collect()
     }
 }

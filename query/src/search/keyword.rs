@@ -68,6 +68,11 @@ impl Term {
         self.count(id).min(1.0).max(self.in_names(id))
     }
 
+    /// How many notes have it in their text.
+    pub fn notes(&self) -> usize {
+        self.text.len()
+    }
+
     /// Whether any note has it.
     pub fn is_found(&self) -> bool {
         !self.text.is_empty() || !self.names.is_empty()

@@ -21,6 +21,8 @@ const CANDIDATES: usize = 60;
 const KEY_TERMS: usize = 40;
 const KEY_PASSAGES: usize = 16;
 const KEY_NEIGHBOURS: usize = 48;
+/// A word that one note in this many has is no reason to give.
+const COMMON_SHARE: usize = 6;
 
 /// A request for the notes like one.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -127,6 +129,8 @@ impl Engine {
                 .map_or(0, |(_, at)| at),
             };
             let shared = terms.terms.iter().zip(&spellings).filter(|(term, _)| term.count(other.id) > 0.0);
+            let shared =
+                shared.filter(|(term, _)| term.notes() <= (view.snapshot.len() / COMMON_SHARE).max(2));
             let shared: Vec<&str> =
                 shared.map(|(_, word)| word.as_str()).filter(|word| word.len() > 3).take(3).collect();
             let hit =

@@ -64,3 +64,17 @@ fn near_copies_are_paired() {
     let pairs = engine.duplicates(&DuplicatesRequest { limit: 10 }).unwrap().pairs;
     assert_eq!(pairs.iter().map(|pair| &pair.paths).collect::<Vec<_>>(), [&["Throwing 2.md", "Throwing.md"]]);
 }
+
+#[test]
+fn a_reason_names_no_word_that_many_notes_have() {
+    let vault = notegraph_indexer::testing::Scratch::new(&[]);
+    (0..10).for_each(|n| {
+        vault.write(&format!("{n}.md"), format!("---\nstatus: {n}\n---\nNote that pot{n} cracked."))
+    });
+    for name in ["a.md", "b.md"] {
+        vault.write(name, "---\nstatus: new\n---\nNote that celadon cracked.");
+    }
+    let engine = crate::built(&vault);
+    let hits = engine.similar(&SimilarRequest { note: "a".into(), limit: 1, unlinked: false }).unwrap().hits;
+    assert!(hits[0].reason.as_ref().unwrap().ends_with("both say celadon"), "{hits:?}");
+}

@@ -87,7 +87,7 @@ fn what_a_server_has_lost_is_embedded_again_and_what_it_has_gained_is_dropped() 
     let (fresh, lost) = (embedded_dump(&mut vault), rows_on("a", "vectors", "true"));
     sql("a", "DROP SCHEMA notegraph CASCADE");
     let table = sql("b", "SELECT 'notegraph.vectors_' || to_hex(id) FROM notegraph.collections");
-    sql("b", &format!("INSERT INTO {table} SELECT 901, key, scale, embedding FROM {table} LIMIT 1"));
+    sql("b", &format!("INSERT INTO {table} SELECT 901, key, scale, bytes, embedding FROM {table} LIMIT 1"));
     let missing = engine.search(&SearchRequest::new("clay")).unwrap().meaning_missing.unwrap();
     assert!(missing.contains("run `notegraph index`"), "{missing}");
     assert_eq!(engine.index().check_store().unwrap_err().code(), "store_failed");
