@@ -49,7 +49,8 @@ def files_read(root: Path, lists: list[Path], target: Path) -> list[Path]:
         unit = listing.stem.rsplit("-", 1)[1]
         is_test = any(target.glob(f"debug/.fingerprint/*-{unit}/test-*"))
         if files[:1] == [root] and not is_test:
-            return files
+            # Clippy lists the workspace's manifest too.
+            return [file for file in files if file != ROOT / "Cargo.toml"]
     sys.exit(f"{root} has not been built")
 
 
