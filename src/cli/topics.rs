@@ -43,6 +43,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         }
         Ok(())
     })?;
+    if let Some(reason) = &found.meaning_missing {
+        notice(format!("Grouped by words and links alone: {reason}"));
+    }
     if found.pending > 0 {
         let pending = count(found.pending, "passage");
         notice(format!(

@@ -40,19 +40,28 @@ pub struct TopicList {
     pub unsorted: Vec<String>,
     /// How many passages have no vector yet. Notes without any are placed by links and words alone.
     pub pending: usize,
+    /// Why meaning played no part, if the store of vectors failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning_missing: Option<String>,
 }
 
 impl Engine {
     /// The vault's topics, or one of them.
     pub fn topics(&self, request: &TopicsRequest) -> Result<TopicList> {
-        let mut found = self.view()?.topics(request.fresh)?;
+        let view = self.view()?;
+        let mut found = view.topics(request.fresh)?;
         if let Some(name) = &request.topic {
             found = Topics { topics: vec![pick(&found, name)?.clone()], unsorted: Vec::new() };
         }
         let max_notes = request.max_notes.unwrap_or(usize::MAX);
         shorten(&mut found.topics, request.levels.unwrap_or(usize::MAX), max_notes);
         found.unsorted.truncate(max_notes);
-        Ok(TopicList { topics: found.topics, unsorted: found.unsorted, pending: self.index().pending()? })
+        Ok(TopicList {
+            topics: found.topics,
+            unsorted: found.unsorted,
+            pending: view.pending()?,
+            meaning_missing: view.store_failure(),
+        })
     }
 
     /// The paths of the notes in the topic with this id or label, on any level.

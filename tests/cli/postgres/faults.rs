@@ -22,6 +22,7 @@ fn with_a_shard_down_words_still_find_and_saves_wait() {
     assert!(search().meaning_missing.unwrap().contains(&port("b")));
     let similar = engine.similar(&SimilarRequest { note: "kiln".into(), limit: 5, unlinked: false });
     assert!(similar.unwrap().meaning_missing.is_some());
+    assert!(engine.topics(&Default::default()).unwrap().meaning_missing.is_some());
     let report = engine.build(|_| {}).unwrap();
     assert!(report.pending == 2 && report.meaning_missing.is_some(), "{report:?}");
 
