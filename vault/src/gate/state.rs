@@ -106,14 +106,15 @@ impl State {
         linkers.get(&name_print(attachment)).map_or(&[], Vec::as_slice)
     }
 
-    /// The marks of hidden files, and the names of attachments that are or could become private.
+    /// The marks of hidden files, the names of those that a move could expose, and the names of
+    /// attachments that could become private.
     /// A change that touches none of them changes nothing about what is hidden.
     pub fn sensitive(&self) -> &HashSet<u64> {
         self.sensitive.get_or_init(|| {
             let hidden = self.stored.records.iter().filter(|(_, record)| record.is_hidden());
             let prints = hidden.flat_map(|(path, record)| {
                 let links = record.content.links.iter().map(|link| link.name);
-                links.chain(record.marks()).chain(record.private.then(|| name_print(path)))
+                links.chain(record.marks()).chain(record.is_hidden_by_place().then(|| name_print(path)))
             });
             prints.chain(self.stored.departed.iter().copied()).filter(|&print| print != 0).collect()
         })

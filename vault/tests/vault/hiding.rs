@@ -129,6 +129,8 @@ fn held_hiding_lasts_until_released() {
     ];
     for (accident, path) in accidents {
         let f = Fixture::new(&[(".notegraphignore", "Private/"), ("Private/a.md", "marzipan"), ("n.md", "")]);
+        // Rules that have only just been saved make every look a scan of everything, which is the easy case.
+        std::thread::sleep(std::time::Duration::from_millis(20));
         f.vault.scan(Scope::All).unwrap();
         accident(&f);
         assert!(!f.vault.is_visible(path), "{path}");
