@@ -218,6 +218,7 @@ def main() -> None:
         "evidence-zh": lambda bench: evidence(bench, "xquad-zh"),
         "abstention": abstention,
         "check": check,
+        "check-unseen": lambda bench: check(bench, "claims-unseen.txt"),
         "check-translated": lambda bench: check(bench, "claims-translated.txt"),
         "latency": latency,
     }
