@@ -13,8 +13,7 @@ A reply is wrong if
 - it is an error, or does not come, although the server was not killed meanwhile;
 - it holds the text of a hidden note;
 - a hit's path was not that of a visible note at any moment between the request and the reply;
-- a word planted in a note that has been left alone for SETTLED seconds does not find that note: first by
-  keyword, and among the hits in a hybrid search, where a like word in another note may mean more to the model;
+- a word planted in a note that has been left alone for SETTLED seconds does not find that note first;
 - a word that was taken out of a note that long ago is still found.
 
 At the end every note must hold the last word planted in it, and the index, as the server left it,
@@ -227,10 +226,10 @@ class Soak:
                 continue
             self.counts["replies"] += 1
             settled = asked - SETTLED if server.since < asked - SETTLED else -math.inf
-            if fault := self.judge(reply, mode, asked, settled, note if query == version.word else []):
+            if fault := self.judge(reply, asked, settled, note if query == version.word else []):
                 self.wrong.append(f"{mode} `{query}`: {fault}")
 
-    def judge(self, reply: dict[str, Any], mode: str, asked: float, settled: float, note: list[Version]) -> str | None:
+    def judge(self, reply: dict[str, Any], asked: float, settled: float, note: list[Version]) -> str | None:
         if "error" in reply or "meaning_missing" in reply:
             return str(reply)
         hits = json.dumps(reply["hits"])
@@ -247,8 +246,7 @@ class Soak:
             return f"the word is still found in {paths}" if last.word in hits else None
         if holders and last is note[-1] and last.written < settled and not last.hidden:
             self.counts["planted words checked"] += 1
-            is_found = last.path in (paths[:1] if mode == "keyword" else paths)
-            return None if is_found else f"it is in {last.path}, and finds {paths}"
+            return None if paths[:1] == [last.path] else f"it is in {last.path}, and finds {paths}"
         return None
 
     def supervise(self, seconds: float) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use notegraph_indexer::{Body, Field, Keywords, NoteId, NoteMeta, Snapshot, Vectors};
+use notegraph_indexer::{Body, Keywords, NoteId, NoteMeta, Snapshot, Vectors};
 use notegraph_vault::{Gate, VaultConfig};
 
 use crate::engine::{Engine, describe};
@@ -30,12 +30,6 @@ impl Engine {
             View { engine: self, snapshot, keywords, vectors, store_failure, pending, config, gate };
         view.vectors = view.reached(index.vectors(&view.snapshot))?.flatten();
         Ok(view)
-    }
-
-    /// How much a [term](notegraph_indexer::words) tells notes apart: its inverse document frequency.
-    pub fn term_weights(&self, terms: &[&str]) -> Result<Vec<f32>> {
-        let view = self.view()?;
-        Ok(terms.iter().map(|term| view.idf(view.keywords.frequency(Field::Body, term) as usize)).collect())
     }
 }
 

@@ -168,3 +168,15 @@ fn a_mistyped_option_is_no_query() {
     assert!(vault.run(&["search", "--no-expnd", "loaf"]).stderr.starts_with("error[unknown_option]"));
     assert_eq!(vault.paths(&["search", "-tyre the loaf"])[0], "Bread.md");
 }
+
+#[test]
+fn the_only_note_with_a_code_comes_before_one_with_a_code_like_it() {
+    let firings =
+        "## Firing\nThe kiln reached cone six and the shelves held. We glazed the bowls.\n".repeat(12);
+    let log = format!("{firings}The order number was qzxkvbrtwplmdh.");
+    let vault = Sandbox::indexed_with(
+        FAST_MODEL,
+        &[NOTES, &[("Log.md", &log), ("Code.md", "qzxkvbrtwplmxy")]].concat(),
+    );
+    assert_eq!(vault.paths(&["search", "qzxkvbrtwplmdh"])[..2], ["Log.md", "Code.md"]);
+}

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::beside::beside;
 use super::expand::Step;
 use super::filter::{Allowed, notes_with};
 use super::keyword::Terms;
@@ -107,21 +108,13 @@ impl<'a> Ranker<'a> {
             let meaning = Meaning::of(view, &text)?;
             Ok((meaning.best(view, |id| allowed.contains(id), most)?, meaning))
         };
-        // The two halves take about as long. A thread of its own never queues behind other work.
-        let (words, meaning) = std::thread::scope(|scope| {
-            let meaning = needs_meaning.then(|| scope.spawn(by_meaning));
-            let words = Terms::typed(view, &text).map(|terms| {
-                (
-                    terms.best(view, |id| allowed.contains(id), most),
-                    named_notes(view, &text, &terms, &allowed),
-                    terms,
-                )
-            });
-            (
-                words,
-                meaning.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-            )
-        });
+        let by_words = || {
+            let terms = Terms::typed(view, &text)?;
+            let best = terms.best(view, |id| allowed.contains(id), most);
+            Ok::<_, Error>((best, named_notes(view, &text, &terms, &allowed), terms))
+        };
+        // The two halves take about as long.
+        let (words, meaning) = beside(by_words, || needs_meaning.then(by_meaning));
         let (by_words, named, terms) = words?;
         let ((by_meaning, meaning), meaning_missing) = match meaning.transpose() {
             Err(Error::NoMeaning(reason)) if request.mode == Mode::Hybrid => ((None, None), Some(reason)),
@@ -246,7 +239,14 @@ impl<'a> Ranker<'a> {
             (0.32 * signals.text + 0.2 * signals.passage + 0.08 * signals.name_words) / (2.0 * best).sqrt();
         // A note that waits for its vector is taken to mean what it says, so that it does not sink.
         let meaning = meaning.unwrap_or(0.45 * signals.coverage.powi(2) * f32::from(self.meaning.is_some()));
-        words + meaning + 0.2 * signals.named + 0.05 * signals.quoted + signals.name_bonus()
+        // Whoever types one word that only one note has, such as a code, wants that note and no lookalike.
+        let is_sole = matches!(&self.terms.terms[..], [term] if term.notes() == 1) && signals.coverage == 1.0;
+        words
+            + meaning
+            + 0.4 * f32::from(is_sole)
+            + 0.2 * signals.named
+            + 0.05 * signals.quoted
+            + signals.name_bonus()
     }
 
     /// Best first. Ties go by path, because ids depend on the order in which notes were indexed.

@@ -47,17 +47,6 @@ impl Draft<'_> {
         })
     }
 
-    /// Replaces all of a file's bytes.
-    pub fn overwrite_bytes(&mut self, path: &str, bytes: Vec<u8>) -> Result<()> {
-        let path = self.existing(path)?;
-        let before = self.bytes_as_read(&path)?;
-        if is_note(&path) {
-            Text::new(&path, &before)?;
-        }
-        self.push(Op::Write(Rewrite::new(&path, Some(before), Some(bytes))?).into());
-        Ok(())
-    }
-
     /// Adds text at the end of a file, or of the section under `heading`.
     pub fn append(&mut self, path: &str, text: &str, heading: Option<&str>) -> Result<()> {
         self.change(path, |_, file| file.append(text, heading))

@@ -59,13 +59,12 @@ fn no_path_reaches_what_is_off_limits() {
         "Mixed/scan.png",
     ];
     for path in paths {
-        let attempts: [Attempt; 8] = [
+        let attempts: [Attempt; 7] = [
             &|d| {
                 if path.ends_with(".png") { d.create_bytes(path, vec![]) } else { d.create(path, "x") }
                     .map(drop)
             },
             &|d| d.overwrite(path, "x"),
-            &|d| d.overwrite_bytes(path, vec![]),
             &|d| d.remove_property(path, "ai"),
             &|d| d.move_to(path, "out").map(drop),
             &|d| d.move_to(if path.ends_with(".png") { "Z/twin.png" } else { "open" }, path).map(drop),

@@ -57,7 +57,7 @@ fn random_edit(draft: &mut Draft, rng: &mut fastrand::Rng) -> Result<()> {
     match rng.u8(..16) {
         0 | 1 => draft.create(&one, &format!("## H\n[[{other}]] [x](./{other}.md) [[a#H]]")).map(drop),
         2 => draft.create_bytes(&one, vec![0, 255, rng.u8(..)]).map(drop),
-        3 => draft.overwrite_bytes("p.png", vec![0, rng.u8(..)]),
+        3 => draft.overwrite(&one, &format!("Version {}", rng.u8(..))),
         4 => draft.append(&one, &format!("[[{other}]]"), None),
         5 => draft.add_tag(&one, "t").and_then(|()| draft.set_property(&one, "n", &json!(rng.u8(..)))),
         6 => draft.add_relation(&one, "up", &other),
