@@ -9,7 +9,6 @@ use std::sync::Arc;
 use notegraph_indexer::{NoteId, NoteMeta, cosine, keep_best, normalise, words};
 use rustc_hash::FxHashMap;
 
-use super::beside::map_beside;
 use super::fuse::{Ranked, Ranker};
 use crate::edges::{ConnectionKind, Edge};
 use crate::error::Result;
@@ -44,7 +43,11 @@ impl Ranker<'_> {
         let seeds: Vec<(&Ranked, &NoteMeta)> = visible.take(SEEDS).collect();
         let Some(&(_, first)) = seeds.first() else { return Ok(()) };
         let unit = seeds.iter().map(|(seed, _)| seed.merit()).fold(1e-3, f32::max);
-        let offers: Vec<Offers> = map_beside(&seeds, |place, (seed, note)| self.offers(place, seed, note))?;
+        let offers: Vec<Offers> = seeds
+            .iter()
+            .enumerate()
+            .map(|(place, (seed, note))| self.offers(place, seed, note))
+            .collect::<Result<_>>()?;
 
         let own_places: FxHashMap<NoteId, usize> = ranking.iter().map(|ranked| ranked.id).zip(0..).collect();
         let reached = offers.iter().flatten().map(|(step, _)| step.edge.other);

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::beside::beside;
 use super::expand::Step;
 use super::filter::{Allowed, notes_with};
 use super::keyword::Terms;
@@ -108,13 +107,21 @@ impl<'a> Ranker<'a> {
             let meaning = Meaning::of(view, &text)?;
             Ok((meaning.best(view, |id| allowed.contains(id), most)?, meaning))
         };
-        let by_words = || {
-            let terms = Terms::typed(view, &text)?;
-            let best = terms.best(view, |id| allowed.contains(id), most);
-            Ok::<_, Error>((best, named_notes(view, &text, &terms, &allowed), terms))
-        };
-        // The two halves take about as long.
-        let (words, meaning) = beside(by_words, || needs_meaning.then(by_meaning));
+        // The two halves take about as long. A thread of its own never queues behind other work.
+        let (words, meaning) = std::thread::scope(|scope| {
+            let meaning = needs_meaning.then(|| scope.spawn(by_meaning));
+            let words = Terms::typed(view, &text).map(|terms| {
+                (
+                    terms.best(view, |id| allowed.contains(id), most),
+                    named_notes(view, &text, &terms, &allowed),
+                    terms,
+                )
+            });
+            (
+                words,
+                meaning.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            )
+        });
         let (by_words, named, terms) = words?;
         let ((by_meaning, meaning), meaning_missing) = match meaning.transpose() {
             Err(Error::NoMeaning(reason)) if request.mode == Mode::Hybrid => ((None, None), Some(reason)),

@@ -1,7 +1,6 @@
 //! Search: a query is parsed, scored by keywords and by meaning, fused, expanded through the graph
 //! and turned into hits.
 
-mod beside;
 mod expand;
 mod filter;
 mod fuse;
@@ -143,7 +142,7 @@ impl Engine {
         check_limit(request.limit)?;
         let view = self.view()?;
         let ranker = Ranker::new(&view, request)?;
-        let hits = beside::map_beside(&ranker.rank(request)?, |_, ranked| ranker.hit(ranked))?;
+        let hits = ranker.rank(request)?.iter().map(|ranked| ranker.hit(ranked)).collect::<Result<_>>()?;
         let (query, pending) = (request.query.clone(), view.pending()?);
         Ok(SearchResults { query, pending, meaning_missing: ranker.meaning_missing(), hits })
     }
