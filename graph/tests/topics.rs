@@ -101,3 +101,14 @@ fn tiny_vaults_have_no_topics() {
         assert_eq!((found.topics.len(), found.unsorted.len()), (0, len as usize));
     }
 }
+
+#[test]
+fn text_past_the_limit_is_ignored() {
+    let after = |blanks: usize| {
+        let notes = vault(60).into_iter().map(|(note, text)| (note, " ".repeat(blanks) + &text));
+        topics_of(notes.collect(), &[], &Memory::default()).0.topics.len()
+    };
+    assert!(after((32 << 10) - 300) > 0 && after(32 << 10) == 0);
+    let limits = [4096, 4097, 131_072, 131_073].map(Corpus::text_limit);
+    assert_eq!(limits, [32 << 10, (128 << 20) / 4097, 1 << 10, 1 << 10]);
+}

@@ -237,3 +237,22 @@ impl View<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use notegraph_indexer::testing::Scratch;
+
+    use super::*;
+
+    #[test]
+    fn a_link_past_the_limit_makes_no_edge() {
+        let vault = Scratch::new(&[("Near.md", "Mud."), ("Far.md", "Ash.")]);
+        vault.write("Hub.md", "[[Near]]\n".repeat(200) + "[[Far]]");
+        let engine = Engine::open_with(&vault.root(), &vault.home(), vault.options()).unwrap();
+        engine.refresh_text().unwrap();
+        let view = engine.view().unwrap();
+        let [hub, near] = ["Hub", "Near"].map(|name| view.resolve_note(name).unwrap());
+        let others: Vec<_> = view.link_edges(hub).unwrap().iter().map(|edge| edge.other).collect();
+        assert_eq!(others, [near.id; 200]);
+    }
+}

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
@@ -13,7 +14,14 @@ const CAP_DAC_OVERRIDE: libc::c_ulong = 1;
 impl Sandbox {
     /// Runs a command that must obey permissions and stay within `limits`.
     pub fn run_confined(&self, args: &[&str], input: &str, limits: &[(Resource, u64)]) -> Ran {
-        let (mut command, limits) = (self.command(args), limits.to_vec());
+        Ran::confined(self.command(args), input, limits)
+    }
+}
+
+impl Ran {
+    /// Runs `command` to its end, as [`Sandbox::run_confined`] does.
+    pub fn confined(mut command: Command, input: &str, limits: &[(Resource, u64)]) -> Self {
+        let limits = limits.to_vec();
         let confine = move || {
             // SAFETY: both take plain numbers. The first is refused to an ordinary user, who lacks the right anyway.
             unsafe {
@@ -29,6 +37,6 @@ impl Sandbox {
         unsafe { command.pre_exec(confine) };
         // Each thread's stack counts as data, so the caps must not depend on the number of cores.
         command.env("RAYON_NUM_THREADS", "2");
-        Ran::of(command, input)
+        Self::of(command, input)
     }
 }

@@ -86,7 +86,7 @@ fn a_sentence_finds_its_file_and_its_place() {
     }
 }
 
-/// A copy of an archive in which the entries whose names end so unpack to 70 MiB.
+/// A copy of an archive in which the entries whose names end so unpack to a byte over 64 MiB.
 fn inflated(name: &str, ending: &str) -> Vec<u8> {
     let mut original = zip::ZipArchive::new(std::fs::File::open(fixture(name)).unwrap()).unwrap();
     let mut copy = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
@@ -96,7 +96,7 @@ fn inflated(name: &str, ending: &str) -> Vec<u8> {
         if name.ends_with(ending) {
             copy.start_file(name, zip::write::SimpleFileOptions::default().compression_level(Some(1)))
                 .unwrap();
-            copy.write_all(&vec![b' '; 70 << 20]).unwrap();
+            copy.write_all(&vec![b' '; (64 << 20) + 1]).unwrap();
         } else {
             copy.raw_copy_file(entry).unwrap();
         }
@@ -125,7 +125,7 @@ fn each_bad_file_is_skipped_with_its_cause_and_the_rest_is_indexed() {
     vault.write("cut/a.txt", b"\0\x01\x02");
     vault.write("large/a.docx", inflated("handbook.docx", "word/document.xml"));
     vault.write("large/a.epub", inflated("handbook.epub", "ch002.xhtml"));
-    std::fs::File::create(vault.root().join("large/a.csv")).unwrap().set_len(65 << 20).unwrap();
+    std::fs::File::create(vault.root().join("large/a.csv")).unwrap().set_len((64 << 20) + 1).unwrap();
     let skipped = skipped(&vault);
     assert_eq!(skipped.len(), cut.len() + 8, "{skipped:#?}");
     for (path, reason) in &skipped {

@@ -254,12 +254,12 @@ async fn retry_after_is_obeyed_and_retries_are_bounded() {
         body: String::new(),
     };
     let server =
-        ScriptedServer::start([limited("0.02"), limited("0"), limited("0"), limited("0"), limited("3600")]);
+        ScriptedServer::start([limited("0.02"), limited("0"), limited("0"), limited("0"), limited("61")]);
     let (reply, deltas) = complete(&server.model("openai"), &question()).await;
     assert_eq!((reply.unwrap_err().kind, server.requests().len()), (FailureKind::RateLimited, 4));
     assert!(matches!(deltas[0], Delta::Retry { wait_ms: 20, .. }));
     let failure = complete(&server.model("openai"), &question()).await.0.unwrap_err();
-    assert_eq!((failure.hint().contains("3600 s"), server.requests().len()), (true, 5));
+    assert_eq!((failure.hint().contains("61 s"), server.requests().len()), (true, 5));
 }
 
 #[tokio::test]

@@ -10,12 +10,17 @@ use serde_json::{Map, Value, json};
 
 /// Writes a one-layer BERT that reads letters.
 pub fn write_model(folder: &Path, seed: u64) {
+    write_model_reading(32, folder, seed);
+}
+
+/// The same, with room for so many tokens.
+pub fn write_model_reading(positions: usize, folder: &Path, seed: u64) {
     let letters = ('a'..='z').flat_map(|letter| [letter.to_string(), format!("##{letter}")]);
     let tokens = ["[UNK]", "[CLS]", "[SEP]"].map(String::from).into_iter().chain(letters);
     let vocab: Map<String, Value> = tokens.enumerate().map(|(id, token)| (token, id.into())).collect();
     let mut shapes = vec![
         ("embeddings.word_embeddings".to_owned(), vocab.len()),
-        ("embeddings.position_embeddings".to_owned(), 32),
+        ("embeddings.position_embeddings".to_owned(), positions),
         ("embeddings.token_type_embeddings".to_owned(), 2),
         ("embeddings.LayerNorm".to_owned(), 1),
     ];
@@ -41,7 +46,7 @@ pub fn write_model(folder: &Path, seed: u64) {
     });
     let config = json!({
         "model_type": "bert", "hidden_size": 128, "intermediate_size": 128, "num_hidden_layers": 1,
-        "num_attention_heads": 4, "max_position_embeddings": 32,
+        "num_attention_heads": 4, "max_position_embeddings": positions,
     });
     let tokenizer = json!({
         "added_tokens": [], "normalizer": {"type": "Lowercase"}, "pre_tokenizer": {"type": "BertPreTokenizer"},

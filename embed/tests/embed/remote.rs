@@ -123,6 +123,8 @@ fn passing_trouble_is_retried_and_lasting_trouble_is_reported() {
 
     (0..5).for_each(|_| scripted.reply(503, "retry-after: 0\r\n", json!({"error": "loading"})));
     check_error(model.embed_passages(&["tea"]), "embedding_server_unreachable", "loading");
+    (0..2).for_each(|_| scripted.reply(503, "retry-after: 0\r\n", json!({"error": "busy"})));
+    check_error(model.embed_query("tea"), "embedding_server_unreachable", "busy");
     check_error(scripted.load_from("ollama:tiny", dead_url()), "embedding_server_unreachable", "refused");
 }
 

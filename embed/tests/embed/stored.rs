@@ -7,7 +7,7 @@ use notegraph_embed::{Embedder, LoadOptions, Result, load};
 use tempfile::TempDir;
 
 use crate::check_error;
-use crate::fixtures::{edit, write_model};
+use crate::fixtures::{edit, write_model, write_model_reading};
 
 struct Folder(TempDir);
 
@@ -86,6 +86,15 @@ fn text_past_the_limit_is_left_out() {
     let embedded = model.embed_passages(&[&"a ".repeat(30), &"a ".repeat(5_000_000)]).unwrap();
     assert_eq!((embedded.tokens, &embedded.vectors[0]), (64, &embedded.vectors[1]));
     assert!(model.embed_passages(&[]).unwrap().vectors.is_empty());
+}
+
+#[test]
+fn a_model_that_could_read_more_reads_1024_tokens() {
+    let folder = Folder::new();
+    write_model_reading(1025, &folder.file(""), 1);
+    // Two marks frame each text.
+    let embedded = folder.load().unwrap().embed_passages(&[&"a ".repeat(1022), &"a ".repeat(1023)]).unwrap();
+    assert_eq!((embedded.tokens, &embedded.vectors[0]), (2 * 1024, &embedded.vectors[1]));
 }
 
 #[test]

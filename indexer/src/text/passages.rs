@@ -299,6 +299,15 @@ mod tests {
     }
 
     #[test]
+    fn a_block_of_data_past_the_limit_is_in_no_passage() {
+        let is_kept = |bytes: usize| {
+            let text = format!("A drawing.\n\n{:Q<1$}\n```", "```compressed-json\n", bytes - 4);
+            passages(&text).concat().contains('Q')
+        };
+        assert!(is_kept(2048) && !is_kept(2049));
+    }
+
+    #[test]
     fn text_with_no_spaces_is_still_cut() {
         assert!(
             passages(&"图书馆".repeat(2000)).iter().all(|passage| estimate_tokens(passage) <= MAX_TOKENS)

@@ -3,6 +3,7 @@
 mod documents;
 mod expand;
 mod find;
+mod limits;
 mod reading;
 mod search;
 mod similar;

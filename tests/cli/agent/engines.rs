@@ -143,6 +143,7 @@ fn an_engine_is_listed_and_used_only_when_chosen_and_its_faults_give_the_remedy(
     assert_eq!(machine.run(&["agent", TASK], json!([]), "")["error"]["code"], "no_chat_model");
     assert!(machine.error("gemini", "").contains("npm install") && machine.starts().is_empty());
     assert!(machine.error("claude", "logged_out").contains("/login"));
+    assert!(machine.error("claude", "flood").contains("more than 4 MiB"));
 }
 
 #[test]

@@ -114,6 +114,8 @@ def main() -> None:
     if FAULT in ("shell", "hang"):
         time.sleep(60)
     text, usage = "It reaches 1240 degrees [S1].", {"input_tokens": 70, "output_tokens": 7}
+    if FAULT == "flood":
+        text = "a" * ((4 << 20) + 1)
     say(
         claude=[
             *({"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": part}}} for part in (text[:5], text[5:])),

@@ -173,3 +173,14 @@ fn a_run_commits_and_pushes_its_own_files_alone() {
     assert_eq!(pushed, "Tidy\n\nA\tGlaze.md\nA\tNew.md\nD\tOld.md\n");
     assert_eq!(repo.git(&["status", "--porcelain", "-uno"]), " M Clay.md\nM  Kiln.md\n");
 }
+
+#[test]
+fn a_log_is_cut_at_its_limits() {
+    let repo = Versioned::new(&[("Kiln.md", "Nine hours.\n")]);
+    (0..199).for_each(|_| drop(repo.git(&["commit", "--allow-empty", "-m", "Wait"])));
+    (0..21).for_each(|number| repo.0.write(&format!("{number}.md"), "Clay."));
+    repo.ok(&["commit", "-m", "Add"]);
+    let log: Value = serde_json::from_str(&repo.ok(&["log", "-n", "201", "--json"])).unwrap();
+    let commits = log["commits"].as_array().unwrap();
+    assert_eq!((commits.len(), commits[0]["files"].as_array().unwrap().len()), (200, 20));
+}

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod git;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 #[cfg(unix)]
 mod media;
@@ -13,6 +15,7 @@ mod web;
 use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use notegraph_agent::provider::scripted::ScriptedServer;
@@ -38,7 +41,8 @@ impl Site {
             log.lock().unwrap().push(format!("{uri} {headers:?} {}", String::from_utf8_lossy(&body)));
             std::future::ready(answer(uri.path()))
         };
-        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(handler)).into_future());
+        let routes = axum::Router::new().fallback(handler).layer(DefaultBodyLimit::disable());
+        runtime.spawn(axum::serve(listener, routes).into_future());
         Self { host, requests, _runtime: runtime }
     }
 

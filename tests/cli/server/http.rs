@@ -64,7 +64,7 @@ fn bad_requests_are_refused_with_a_code_and_the_server_goes_on() {
     );
     assert_refused(served.post(person, "search").body("{\"query\": "), 400, "bad_json");
     assert_refused(served.post(person, "search").body("[".repeat(100_000)), 400, "bad_json");
-    assert_refused(served.post(person, "search").body(vec![b' '; 5 << 20]), 413, "request_too_large");
+    assert_refused(served.post(person, "search").body(vec![b' '; (4 << 20) + 1]), 413, "request_too_large");
     assert_refused(served.post(person, "search").json(&json!({"query": 3})), 400, "bad_arguments");
     assert_refused(
         served.post(person, "search").json(&json!({"query": "a", "limit": 0})),

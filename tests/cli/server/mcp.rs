@@ -66,7 +66,7 @@ fn the_official_client_lists_and_calls_every_tool_over_both_transports() {
 fn bad_messages_get_an_error_and_the_server_goes_on() {
     let sandbox = Sandbox::new(NOTES);
     let mut mcp = Running::mcp(&sandbox, &["--json"]);
-    let huge = rpc("tools/call", json!({"name": "search", "arguments": {"query": "a".repeat(5 << 20)}}));
+    let huge = rpc("tools/call", json!({"name": "search", "arguments": {"query": "a".repeat(4 << 20)}}));
     for (line, id, code) in [
         ("{not json".to_owned(), Value::Null, "bad_json"),
         (json!({"id": 7}).to_string(), json!(7), "bad_request"),

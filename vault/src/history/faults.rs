@@ -165,15 +165,52 @@ fn a_note_on_another_disk_is_staged_on_that_disk() {
     assert!(staged.values().flatten().any(|text| text == "[[a]] [[d]]\n"), "{staged:?}");
 }
 
+fn in_days(days: u32) -> SystemTime {
+    SystemTime::now() + Duration::from_secs(86_400) * days
+}
+
 #[test]
 fn old_runs_go_unless_they_are_among_the_latest_with_edits() {
     let (_dir, vault, run, plan) = scene();
     let history = vault.history();
     history.apply(&run, &plan).unwrap();
     let idle = history.start("only read", Access::Read).unwrap();
-    let in_days = |days: u32| SystemTime::now() + Duration::from_secs(86_400) * days;
     history.prune(in_days(KEPT_DAYS - 1)).unwrap();
     assert!(history.load(&idle.id).is_ok());
     history.prune(in_days(KEPT_DAYS + 1)).unwrap();
     assert!(history.load(&idle.id).is_err() && history.load(&run).is_ok());
+}
+
+#[test]
+fn of_old_runs_with_edits_the_latest_hundred_stay() {
+    let (_dir, vault, first, plan) = scene();
+    let history = vault.history();
+    history.apply(&first, &plan).unwrap();
+    for number in 0..100 {
+        let mut draft = vault.draft().unwrap();
+        draft.create(&format!("Pot {number}"), "Clay.").unwrap();
+        history.apply(&history.start("throw", Access::Full).unwrap().id, &draft.finish().unwrap()).unwrap();
+    }
+    history.prune(in_days(KEPT_DAYS - 1)).unwrap();
+    assert_eq!(history.ids().len(), 101);
+    history.prune(in_days(KEPT_DAYS + 1)).unwrap();
+    assert_eq!((history.ids().len(), history.ids().contains(&first)), (100, false));
+}
+
+#[test]
+fn past_a_gibibyte_the_oldest_run_goes_unless_it_is_of_the_last_day() {
+    let (_dir, vault, old, _) = scene();
+    let history = vault.history();
+    let new = history.start("large", Access::Full).unwrap().id;
+    let size = |id: &String| -> u64 {
+        history.run_folder(id).read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum()
+    };
+    let room = (1 << 30) - size(&old) - size(&new);
+    let padding = fs::File::create(history.set_file(&new, 0)).unwrap();
+    for (past, days, is_kept) in [(0, 2, true), (1, 0, true), (1, 2, false)] {
+        padding.set_len(room + past).unwrap();
+        fs::remove_file(history.folder.join("pruned")).unwrap();
+        history.prune(in_days(days)).unwrap();
+        assert_eq!([&old, &new].map(|id| history.load(id).is_ok()), [is_kept, true], "{past}, {days}");
+    }
 }

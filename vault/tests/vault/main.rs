@@ -4,6 +4,7 @@ mod editing;
 mod fixture;
 mod guarding;
 mod hiding;
+mod limits;
 mod moving;
 mod parsing;
 mod resolving;

@@ -5,6 +5,7 @@ mod documents;
 mod forbidden;
 mod jobs;
 mod library;
+mod limits;
 mod working;
 
 use std::collections::BTreeMap;
