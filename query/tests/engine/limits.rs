@@ -40,11 +40,11 @@ fn a_name_past_the_limit_makes_no_edge() {
 #[test]
 fn unlinked_mentions_past_the_limits_are_not_listed() {
     let vault = Scratch::new(&[("Kiln.md", &String::from_iter((0..201).map(|at| format!("Pot{at}\n"))))]);
-    (0..201)
-        .for_each(|at| vault.write(&format!("Pot{at}.md"), if at < 66 { "From the kiln." } else { "Raw." }));
+    (0..201).for_each(|at| vault.write(&format!("Pot{at}.md"), "From the kiln."));
+    (0..201).for_each(|at| vault.write(&format!("Linked{at}.md"), "From the [[Kiln]]."));
     let mentions = built(&vault).unlinked_mentions("Kiln").unwrap();
     let outward = mentions.iter().filter(|mention| mention.from == "Kiln.md").count();
-    assert_eq!((outward, mentions.len() - outward), (200, 65));
+    assert_eq!((outward, mentions.len() - outward), (200, 200));
 }
 
 #[test]
