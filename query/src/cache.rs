@@ -7,19 +7,17 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 
-/// It starts over when it has this many entries, which bounds its memory.
-const MAX_ENTRIES: usize = 8192;
+/// Remembers a value per key until the generation changes. It starts over when it has `MAX_ENTRIES`,
+/// which bounds its memory.
+pub(crate) struct Cache<K, V, const MAX_ENTRIES: usize = 8192>(Mutex<(i64, FxHashMap<K, Arc<V>>)>);
 
-/// Remembers a value per key until the generation changes.
-pub(crate) struct Cache<K, V>(Mutex<(i64, FxHashMap<K, Arc<V>>)>);
-
-impl<K, V> Default for Cache<K, V> {
+impl<K, V, const MAX_ENTRIES: usize> Default for Cache<K, V, MAX_ENTRIES> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: Hash + Eq, V> Cache<K, V> {
+impl<K: Hash + Eq, V, const MAX_ENTRIES: usize> Cache<K, V, MAX_ENTRIES> {
     /// The value of `key` at `generation`. `make` runs outside the lock, so threads may both run it.
     pub fn get(&self, generation: i64, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
         let entries = || self.0.lock().expect("no panic while caching");
@@ -37,5 +35,18 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         }
         values.insert(key, value.clone());
         Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_forgets_when_full_and_with_a_new_generation() {
+        let cache = Cache::<u8, &str, 2>::default();
+        let get = |generation, key, fresh| *cache.get(generation, key, || Ok(fresh)).unwrap();
+        assert_eq!([get(0, 1, "old"), get(0, 2, "old"), get(0, 1, "new")], ["old"; 3]);
+        assert_eq!([get(0, 3, "new"), get(0, 1, "new"), get(1, 1, "newer")], ["new", "new", "newer"]);
     }
 }

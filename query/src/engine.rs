@@ -27,7 +27,8 @@ pub struct Engine {
     /// By whether only notes with open ones were read.
     pub(crate) tasks: Cache<bool, crate::find::Tasks>,
     /// By the model's id and the text. A question is embedded once for its search and its passages.
-    pub(crate) query_vectors: Cache<(String, String), Vec<f32>>,
+    /// No save empties this one, so it is kept small.
+    pub(crate) query_vectors: Cache<(String, String), Vec<f32>, 128>,
     /// The vault's mean vector, by the number of passages pending.
     pub(crate) means: Cache<usize, Vec<f32>>,
     pub(crate) reranker: OnceLock<Reranker>,
