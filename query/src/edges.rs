@@ -165,8 +165,7 @@ impl View<'_> {
     /// The notes whose text has `name`, up to one more than [`MAX_SHARING`].
     pub fn holders(&self, name: &str) -> Result<Arc<Vec<NoteId>>> {
         self.engine.name_holders.get(self.keywords.generation(), name.to_lowercase(), || {
-            let terms: Vec<String> = words(name).into_iter().map(|word| word.term).collect();
-            Ok(self.keywords.phrase(&terms, MAX_SHARING + 1)?)
+            Ok(self.keywords.phrase(name, MAX_SHARING + 1)?)
         })
     }
 

@@ -1,6 +1,6 @@
 //! What editing needs from the index: where links are missing, and catching up after a write.
 
-use notegraph_indexer::{NoteMeta, words};
+use notegraph_indexer::NoteMeta;
 use notegraph_vault::edit::find_mention;
 use notegraph_vault::history::Applied;
 use notegraph_vault::path::is_note;
@@ -65,8 +65,7 @@ impl Engine {
         let linkers: FxHashSet<_> =
             self.index().links_to(&view.snapshot, &note.path)?.iter().map(|link| link.source).collect();
         for name in note.spoken_names().filter(|name| view.snapshot.named(name).len() == 1) {
-            let terms: Vec<String> = words(&name).into_iter().map(|word| word.term).collect();
-            let holders = view.keywords.phrase(&terms, usize::MAX)?.into_iter();
+            let holders = view.keywords.phrase(&name, usize::MAX)?.into_iter();
             let holders = holders.filter(|id| *id != note.id && !linkers.contains(id));
             for from in holders.filter_map(|id| view.visible(id)).take(MAX_MENTIONS) {
                 let Some(Ok(file)) = is_note(&from.path).then(|| self.vault().read(&from.path)) else {

@@ -97,8 +97,7 @@ impl Engine {
             true
         })?;
         let mut done = EmbedProgress::default();
-        let mut settled = index.settle();
-        let meaning_missing = loop {
+        let embed_all = |()| loop {
             let before = done;
             let mut report = |step: EmbedProgress| {
                 done = EmbedProgress {
@@ -109,14 +108,16 @@ impl Engine {
                 progress(done);
                 true
             };
-            match std::mem::replace(&mut settled, Ok(()))
-                .and_then(|()| index.embed(EmbedOptions::default(), &mut report))
-            {
-                Ok(step) if report(step) && step.pending == 0 => break None,
-                Ok(_) => std::thread::sleep(Duration::from_millis(100)),
-                Err(error) if error.may_pass() => break Some(describe(&error.into())),
-                Err(error) => return Err(error.into()),
+            let step = index.embed(EmbedOptions::default(), &mut report)?;
+            if report(step) && step.pending == 0 {
+                return Ok(());
             }
+            std::thread::sleep(Duration::from_millis(100));
+        };
+        let meaning_missing = match index.settle().and_then(embed_all) {
+            Ok(()) => None,
+            Err(error) if error.may_pass() => Some(describe(&error.into())),
+            Err(error) => return Err(error.into()),
         };
         let mut hidden = BTreeMap::new();
         scan.hidden.iter().for_each(|file| *hidden.entry(file.reason.clone()).or_default() += 1);

@@ -14,6 +14,7 @@ use super::unflushed::Unflushed;
 use super::{Field, schema};
 use crate::error::Result;
 use crate::snapshot::NoteId;
+use crate::text::words;
 
 /// The keyword index at one generation.
 #[derive(Default)]
@@ -138,10 +139,12 @@ impl Keywords {
         Ok(())
     }
 
-    /// Up to `most` notes whose text has `terms` one after the other.
-    pub fn phrase(&self, terms: &[String], most: usize) -> Result<Vec<NoteId>> {
-        let mut terms: Vec<Term> =
-            terms.iter().map(|term| Term::from_field_text(Field::Body.handle(), term)).collect();
+    /// Up to `most` notes whose text has the words of `phrase` one after the other.
+    pub fn phrase(&self, phrase: &str, most: usize) -> Result<Vec<NoteId>> {
+        let mut terms: Vec<Term> = words(phrase)
+            .iter()
+            .map(|word| Term::from_field_text(Field::Body.handle(), &word.term))
+            .collect();
         let query: Box<dyn Query> = match terms.len() {
             0 => return Ok(Vec::new()),
             1 => Box::new(tantivy::query::TermQuery::new(terms.remove(0), IndexRecordOption::Basic)),

@@ -151,7 +151,7 @@ impl Engine {
         let mut evidence = Evidence {
             subject: rest.clone(),
             unresolved: references.unresolved.clone(),
-            pending: self.index().pending()?,
+            pending: view.pending()?,
             ..Evidence::default()
         };
         let mut filters = Filters {

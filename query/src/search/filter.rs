@@ -1,6 +1,6 @@
 //! Which notes may be hits. It is decided before any list is cut short.
 
-use notegraph_indexer::{NoteId, NoteMeta, fold, words};
+use notegraph_indexer::{NoteId, NoteMeta, fold};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +105,5 @@ impl Allowed {
 
 /// The notes whose text has the words of `phrase` one after the other.
 pub(super) fn notes_with(view: &View, phrase: &str) -> Result<rustc_hash::FxHashSet<NoteId>> {
-    let terms: Vec<String> = words(phrase).into_iter().map(|word| word.term).collect();
-    Ok(view.keywords.phrase(&terms, usize::MAX)?.into_iter().collect())
+    Ok(view.keywords.phrase(phrase, usize::MAX)?.into_iter().collect())
 }
