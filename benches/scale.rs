@@ -32,14 +32,20 @@ impl Embedder for Mixer {
 
     fn embed_passages(&self, texts: &[&str]) -> notegraph::embed::Result<Embedded> {
         let mix = |text: &&str| {
-            let mut rng = Rng::with_seed(BuildHasherDefault::<DefaultHasher>::default().hash_one(text));
+            let mut rng =
+                Rng::with_seed(BuildHasherDefault::<DefaultHasher>::default().hash_one(text));
             let [a, b, c] = [(); 3].map(|()| &self.vectors[rng.usize(..self.vectors.len())]);
             // The last two cancel on average, which spreads the mixes as widely as real passages.
-            let mut mixed: Vec<f32> = (0..a.len()).map(|at| a[at] + 0.4 * (b[at] - c[at])).collect();
+            let mut mixed: Vec<f32> = (0..a.len())
+                .map(|at| a[at] + 0.4 * (b[at] - c[at]))
+                .collect();
             normalise(&mut mixed);
             mixed
         };
-        Ok(Embedded { vectors: texts.iter().map(mix).collect(), tokens: 0 })
+        Ok(Embedded {
+            vectors: texts.iter().map(mix).collect(),
+            tokens: 0,
+        })
     }
 
     fn embed_query(&self, text: &str) -> notegraph::embed::Result<Vec<f32>> {
@@ -48,7 +54,10 @@ impl Embedder for Mixer {
 }
 
 fn main() -> Result<()> {
-    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let args: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .collect();
     let [source, work, notes, step @ ..] = &args[..] else {
         println!("usage: cargo bench --bench scale -- SOURCE WORK NOTES");
         return Ok(());
@@ -58,8 +67,11 @@ fn main() -> Result<()> {
     let (root, home) = (work.join("vault"), Home::at(work.join("home")));
     let (mixer, store) = (Arc::new(mixer), std::env::var("NOTEGRAPH_TEST_STORE").ok());
     let open = |store: &str| {
-        let options =
-            Options { embedder: Some(mixer.clone()), store: Some(store.into()), ..Options::default() };
+        let options = Options {
+            embedder: Some(mixer.clone()),
+            store: Some(store.into()),
+            ..Options::default()
+        };
         Engine::open_with(&root, &home, options)
     };
     match step.first().map(String::as_str) {
@@ -68,8 +80,14 @@ fn main() -> Result<()> {
         Some(_) => serve_from_database(&open("")?, &open(&store.unwrap_or_default())?, &sentences)?,
         None => {
             generate(&root, notes, &sentences)?;
-            for step in ["index", "serve"].into_iter().chain(store.map(|_| "database")) {
-                std::process::Command::new(std::env::current_exe()?).args(&args).arg(step).status()?;
+            for step in ["index", "serve"]
+                .into_iter()
+                .chain(store.map(|_| "database"))
+            {
+                std::process::Command::new(std::env::current_exe()?)
+                    .args(&args)
+                    .arg(step)
+                    .status()?;
             }
             return Ok(());
         }
@@ -77,7 +95,11 @@ fn main() -> Result<()> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     println!(
         "  peak {}",
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim()
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))
+            .unwrap_or("unknown")
+            .trim()
     );
     Ok(())
 }
@@ -87,7 +109,9 @@ fn sample(source: &Path) -> Result<(Mixer, Vec<String>)> {
     let engine = Engine::open(source, &Home::from_env()?)?;
     engine.build(|_| {})?;
     let (index, snapshot) = (engine.index(), engine.index().snapshot()?);
-    let stored = index.vectors(&snapshot)?.ok_or("the source has no vectors")?;
+    let stored = index
+        .vectors(&snapshot)?
+        .ok_or("the source has no vectors")?;
     stored.fetch(snapshot.notes())?;
     let slots = snapshot.notes().flat_map(|note| note.slots());
     let mixer = Mixer {
@@ -117,7 +141,10 @@ fn generate(root: &Path, notes: usize, sentences: &[String]) -> Result<()> {
         let mut text = String::new();
         for part in 0..10 {
             let [a, b, c] = [(); 3].map(|()| &sentences[rng.usize(..sentences.len())]);
-            text += &format!("## Part {part}\n{a} {b} {c} [[Note {}]]\n\n", rng.usize(..notes));
+            text += &format!(
+                "## Part {part}\n{a} {b} {c} [[Note {}]]\n\n",
+                rng.usize(..notes)
+            );
         }
         std::fs::write(root.join(format!("Note {number}.md")), text)?;
     }
@@ -142,11 +169,19 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
     let (index, mut rng) = (engine.index(), Rng::with_seed(2));
     let mut query = || query(&mut rng, sentences);
     timed("open and scan", 1, |_| Ok(engine.refresh_text()?))?;
-    timed("first searches", 20, |_| Ok(engine.search(&SearchRequest::new(query())).map(drop)?))?;
-    timed("search", 200, |_| Ok(engine.search(&SearchRequest::new(query())).map(drop)?))?;
+    timed("first searches", 20, |_| {
+        Ok(engine.search(&SearchRequest::new(query())).map(drop)?)
+    })?;
+    timed("search", 200, |_| {
+        Ok(engine.search(&SearchRequest::new(query())).map(drop)?)
+    })?;
     timed("similar", 20, |at| {
         Ok(engine
-            .similar(&SimilarRequest { note: format!("Note {at}"), limit: 10, unlinked: false })
+            .similar(&SimilarRequest {
+                note: format!("Note {at}"),
+                limit: 10,
+                unlinked: false,
+            })
             .map(drop)?)
     })?;
     timed("save until embedded", 20, |at| {
@@ -154,14 +189,22 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
         let file = engine.vault().root().join(&path[0]);
         std::fs::write(
             &file,
-            format!("{}{} {}\n", std::fs::read_to_string(&file)?, query(), fastrand::u32(..)),
+            format!(
+                "{}{} {}\n",
+                std::fs::read_to_string(&file)?,
+                query(),
+                fastrand::u32(..)
+            ),
         )?;
         index.update(Scope::Paths(&path))?;
         Ok(index.embed(EmbedOptions::default(), |_| true).map(drop)?)
     })?;
     if index.placement()?.actual.is_none() {
         let vectors = index.vectors(&*index.snapshot()?)?.ok_or("no vectors")?;
-        println!("  recall@10 against the exact scan: {:.3}", recall(engine, [&vectors; 2], 1, query)?);
+        println!(
+            "  recall@10 against the exact scan: {:.3}",
+            recall(engine, [&vectors; 2], 1, query)?
+        );
     }
     Ok(())
 }
@@ -169,14 +212,19 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
 /// Moves the vectors of `embedded` to the store of `shared`, searches there, and moves them back.
 fn serve_from_database(embedded: &Engine, shared: &Engine, sentences: &[String]) -> Result<()> {
     let vectors = |engine: &Engine| -> Result<_> {
-        Ok(engine.index().vectors(&*engine.index().snapshot()?)?.ok_or("no vectors")?)
+        Ok(engine
+            .index()
+            .vectors(&*engine.index().snapshot()?)?
+            .ok_or("no vectors")?)
     };
     println!("On PostgreSQL:");
     let scanned = vectors(embedded)?;
     timed("copy there", 1, |_| Ok(shared.index().settle()?))?;
     let mut rng = Rng::with_seed(3);
     for every in [1, 3, 100] {
-        let recall = recall(shared, [&scanned, &vectors(shared)?], every, || query(&mut rng, sentences))?;
+        let recall = recall(shared, [&scanned, &vectors(shared)?], every, || {
+            query(&mut rng, sentences)
+        })?;
         println!("  recall@10 against the exact scan, one note in {every} allowed: {recall:.3}");
     }
     serve(shared, sentences)?;
@@ -197,13 +245,20 @@ fn recall(
         let wanted = exact.nearest_by(&snapshot, &probe, |id| id % every == 0, 10, Some(true))?;
         // As many as a search asks for.
         let found = quick.nearest(&snapshot, &probe, |id| id % every == 0, 100)?;
-        agreed += wanted.iter().filter(|note| found[..10].contains(note)).count();
+        agreed += wanted
+            .iter()
+            .filter(|note| found[..10].contains(note))
+            .count();
     }
     Ok(agreed as f32 / 1000.0)
 }
 
 fn query(rng: &mut Rng, sentences: &[String]) -> String {
-    sentences[rng.usize(..sentences.len())].split(' ').take(8).collect::<Vec<_>>().join(" ")
+    sentences[rng.usize(..sentences.len())]
+        .split(' ')
+        .take(8)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn timed(name: &str, rounds: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<()> {

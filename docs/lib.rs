@@ -47,7 +47,11 @@ mod tests {
         for entry in std::fs::read_dir(env!("CARGO_MANIFEST_DIR")).unwrap() {
             let path = format!("docs/{}", entry.unwrap().file_name().to_string_lossy());
             let is_listed = PAGES.iter().any(|page| page.0 == path);
-            assert!(is_listed || !path.ends_with(".md"), "add {path} to PAGES in {}", file!());
+            assert!(
+                is_listed || !path.ends_with(".md"),
+                "add {path} to PAGES in {}",
+                file!()
+            );
         }
     }
 }

@@ -7,10 +7,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     notegraph::extract::serve_if_asked();
 
     let mut args = std::env::args().skip(1);
-    let (vault, query) = args.next().zip(args.next()).ok_or("give a vault's folder and a query")?;
+    let (vault, query) = args
+        .next()
+        .zip(args.next())
+        .ok_or("give a vault's folder and a query")?;
     let engine = Engine::open(vault.as_ref(), &Home::from_env()?)?;
     engine.build(|_| {})?;
-    for hit in engine.search(&SearchRequest { limit: 3, ..SearchRequest::new(query) })?.hits {
+    for hit in engine
+        .search(&SearchRequest {
+            limit: 3,
+            ..SearchRequest::new(query)
+        })?
+        .hits
+    {
         println!("{}:{}\n  {}", hit.path, hit.line, hit.snippet);
     }
     Ok(())

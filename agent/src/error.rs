@@ -9,7 +9,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a stable [`code`](Error::code) and often a [`hint`](Error::hint).
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+#[allow(
+    missing_docs,
+    reason = "each message says what its variant and fields mean"
+)]
 pub enum Error {
     #[error(transparent)]
     Vault(#[from] notegraph_vault::Error),
@@ -74,10 +77,15 @@ impl Error {
             Self::Vault(error) => return error.hint(),
             Self::Query(error) => return error.hint(),
             Self::Provider(failure) => failure.hint(),
-            Self::NoChatModel => "run `notegraph config setup`, or pass `--chat PROVIDER:MODEL`".into(),
+            Self::NoChatModel => {
+                "run `notegraph config setup`, or pass `--chat PROVIDER:MODEL`".into()
+            }
             Self::UnknownProvider(_) => {
                 let names: Vec<_> = PROVIDERS.iter().map(|provider| provider.name).collect();
-                format!("write PROVIDER:MODEL, where PROVIDER is one of {}", names.join(", "))
+                format!(
+                    "write PROVIDER:MODEL, where PROVIDER is one of {}",
+                    names.join(", ")
+                )
             }
             Self::MissingModel(name) => {
                 format!("write `{name}:MODEL`; `notegraph config models {name}` lists them")
@@ -89,7 +97,9 @@ impl Error {
                 "set that variable, or store a key with `notegraph config setup`".into()
             }
             Self::BadKey => "copy the key again from the provider".into(),
-            Self::BadKeyVariable => "give a name such as MY_API_KEY, and put the key in that variable".into(),
+            Self::BadKeyVariable => {
+                "give a name such as MY_API_KEY, and put the key in that variable".into()
+            }
             Self::Damaged(_) => "mend or delete that file".into(),
             Self::ConversationNotFound(_) => "`notegraph conversations` lists them".into(),
             Self::ConversationAmbiguous { .. } => "give one of those ids".into(),

@@ -79,11 +79,17 @@ fn terms(text: &str) -> impl Iterator<Item = String> + use<> {
 fn sections_of(&(path, page): &(&'static str, &'static str)) -> Vec<Section> {
     let headings = parse_note(page).headings;
     let title = headings.first().map_or(path, |heading| &heading.text);
-    let ends = headings.iter().skip(1).map(|next| next.range.start).chain([page.len()]);
+    let ends = headings
+        .iter()
+        .skip(1)
+        .map(|next| next.range.start)
+        .chain([page.len()]);
     let section = |(heading, end): (&notegraph_vault::Heading, usize)| {
         let text = page[heading.range.start..end].trim_end();
         let mut counts = HashMap::new();
-        let caption = terms(title).chain(terms(&heading.text)).map(|term| (term, HEADING_WEIGHT));
+        let caption = terms(title)
+            .chain(terms(&heading.text))
+            .map(|term| (term, HEADING_WEIGHT));
         for (term, weight) in terms(text).map(|term| (term, 1.0)).chain(caption) {
             *counts.entry(term).or_insert(0.0) += weight;
         }
@@ -110,7 +116,10 @@ fn unwrapped(section: &str) -> String {
             text.extend(["\n", line]);
         } else {
             let is_new = line.is_empty() || line.starts_with(['|', '-']);
-            text.extend([if is_new { "\n" } else { " " }, prose(line).trim_matches(['|', ' '])]);
+            text.extend([
+                if is_new { "\n" } else { " " },
+                prose(line).trim_matches(['|', ' ']),
+            ]);
         }
     }
     text
@@ -118,39 +127,62 @@ fn unwrapped(section: &str) -> String {
 
 /// Finds the sections that best match a query.
 pub fn search(request: &ManualRequest) -> ManualResults {
-    static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| PAGES.iter().flat_map(sections_of).collect());
+    static SECTIONS: LazyLock<Vec<Section>> =
+        LazyLock::new(|| PAGES.iter().flat_map(sections_of).collect());
     let all = SECTIONS.len() as f32;
     let mean_length = SECTIONS.iter().map(|section| section.length).sum::<f32>() / all;
     let asked: BTreeSet<String> = terms(&request.query).collect();
     let subject: BTreeSet<String> = &asked - &terms(ASKING).collect::<BTreeSet<_>>();
     let rarity = |term: String| {
-        let with = SECTIONS.iter().filter(|section| section.counts.contains_key(&term)).count() as f32;
+        let with = SECTIONS
+            .iter()
+            .filter(|section| section.counts.contains_key(&term))
+            .count() as f32;
         (term, (1.0 + (all - with + 0.5) / (with + 0.5)).ln())
     };
-    let wanted: Vec<(String, f32)> =
-        if subject.is_empty() { asked } else { subject }.into_iter().map(rarity).collect();
+    let wanted: Vec<(String, f32)> = if subject.is_empty() { asked } else { subject }
+        .into_iter()
+        .map(rarity)
+        .collect();
     let share = |has: &dyn Fn(&String) -> bool| {
-        let weight = wanted.iter().filter(|(term, _)| has(term)).map(|(_, rarity)| rarity).sum::<f32>();
+        let weight = wanted
+            .iter()
+            .filter(|(term, _)| has(term))
+            .map(|(_, rarity)| rarity)
+            .sum::<f32>();
         weight / wanted.iter().map(|(_, rarity)| rarity).sum::<f32>()
     };
     let score = |section: &Section| -> f32 {
-        let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * section.length / mean_length);
-        let found = wanted.iter().filter_map(|(term, rarity)| Some((section.counts.get(term)?, rarity)));
-        found.map(|(count, rarity)| rarity * count * (SATURATION + 1.0) / (count + damping)).sum()
+        let damping =
+            SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * section.length / mean_length);
+        let found = wanted
+            .iter()
+            .filter_map(|(term, rarity)| Some((section.counts.get(term)?, rarity)));
+        found
+            .map(|(count, rarity)| rarity * count * (SATURATION + 1.0) / (count + damping))
+            .sum()
     };
-    let mut ranked: Vec<_> = SECTIONS.iter().map(|section| (score(section), section)).collect();
+    let mut ranked: Vec<_> = SECTIONS
+        .iter()
+        .map(|section| (score(section), section))
+        .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut pages = BTreeSet::new();
     ranked.retain(|(score, section)| *score > 0.0 && pages.insert(section.path));
     let snippet = |section: &Section| {
         let body = unwrapped(section.text);
-        let said =
-            body.lines().flat_map(|line| sentences(line).into_iter().map(move |range| line[range].trim()));
+        let said = body.lines().flat_map(|line| {
+            sentences(line)
+                .into_iter()
+                .map(move |range| line[range].trim())
+        });
         let scored = said.map(|sentence| {
             let own: BTreeSet<String> = terms(sentence).collect();
             (share(&|term| own.contains(term)), sentence)
         });
-        scored.min_by(|a, b| b.0.total_cmp(&a.0)).map_or_else(String::new, |best| best.1.to_owned())
+        scored
+            .min_by(|a, b| b.0.total_cmp(&a.0))
+            .map_or_else(String::new, |best| best.1.to_owned())
     };
     let hit = |(score, section): (f32, &Section)| ManualHit {
         path: section.path,
@@ -163,6 +195,14 @@ pub fn search(request: &ManualRequest) -> ManualResults {
         via: None,
         text: section.text,
     };
-    let hits = ranked.into_iter().take(request.limit.unwrap_or(5)).map(hit).collect();
-    ManualResults { query: request.query.clone(), pending: 0, hits }
+    let hits = ranked
+        .into_iter()
+        .take(request.limit.unwrap_or(5))
+        .map(hit)
+        .collect();
+    ManualResults {
+        query: request.query.clone(),
+        pending: 0,
+        hits,
+    }
 }

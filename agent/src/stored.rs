@@ -12,7 +12,14 @@ use serde::Serialize;
 pub(crate) const FORMAT: u64 = 1;
 
 pub(crate) fn check_format(file: &Path, found: u64) -> Result<()> {
-    if found > FORMAT { Err(Error::NewerFormat { file: file.to_owned(), found }) } else { Ok(()) }
+    if found > FORMAT {
+        Err(Error::NewerFormat {
+            file: file.to_owned(),
+            found,
+        })
+    } else {
+        Ok(())
+    }
 }
 
 /// Opens a log that only the user can read, making it if need be.
@@ -24,7 +31,12 @@ pub(crate) fn open_log(file: &Path) -> Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // Windows locks no file that is open for appending alone.
-    options.create(true).read(true).append(true).open(file).map_err(Error::io("open", file))
+    options
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(file)
+        .map_err(Error::io("open", file))
 }
 
 /// Adds a line of JSON. The line break comes first, so that a line torn by a crash spoils no other.
@@ -36,5 +48,7 @@ pub(crate) fn append_line(mut log: &File, record: &impl Serialize) -> io::Result
 
 /// The lines of a log that are whole.
 pub(crate) fn whole_lines<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> impl Iterator<Item = T> {
-    bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
 }

@@ -19,7 +19,9 @@ enum Job {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [spec, cache_dir] = &arguments[..] else { return Err("usage: worker MODEL CACHE_DIR".into()) };
+    let [spec, cache_dir] = &arguments[..] else {
+        return Err("usage: worker MODEL CACHE_DIR".into());
+    };
     let start = Instant::now();
     let model = load(spec, &LoadOptions::new(cache_dir))?;
     let loaded = start.elapsed().as_secs_f64();
@@ -42,12 +44,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 model.embed_passages(&texts.iter().map(String::as_str).collect::<Vec<_>>())?
             }
             Job::Queries(texts) => Embedded {
-                vectors: texts.iter().map(|text| model.embed_query(text)).collect::<Result<_, _>>()?,
+                vectors: texts
+                    .iter()
+                    .map(|text| model.embed_query(text))
+                    .collect::<Result<_, _>>()?,
                 tokens: 0,
             },
         };
         let seconds = start.elapsed().as_secs_f64();
-        println!("{}", json!({"seconds": seconds, "tokens": tokens, "vectors": vectors}));
+        println!(
+            "{}",
+            json!({"seconds": seconds, "tokens": tokens, "vectors": vectors})
+        );
     }
     Ok(())
 }

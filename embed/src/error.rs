@@ -125,7 +125,9 @@ impl Error {
             Self::Damaged { .. } => {
                 "replace the file; a downloaded model is fetched again by `notegraph index`"
             }
-            Self::Unsupported { .. } => "use an ONNX export of it with `--model fastembed:OWNER/NAME`",
+            Self::Unsupported { .. } => {
+                "use an ONNX export of it with `--model fastembed:OWNER/NAME`"
+            }
             Self::RuntimeMissing { .. } => {
                 "install ONNX Runtime 1.24 or later, and set ORT_DYLIB_PATH to its library"
             }
@@ -145,23 +147,36 @@ impl Error {
     }
 
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |source| Self::Io { path: path.to_owned(), source }
+        move |source| Self::Io {
+            path: path.to_owned(),
+            source,
+        }
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Self {
-        Self::Damaged { path: path.to_owned(), reason: reason.to_string() }
+        Self::Damaged {
+            path: path.to_owned(),
+            reason: reason.to_string(),
+        }
     }
 
     pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
-        Self::Unsupported { reason: reason.into() }
+        Self::Unsupported {
+            reason: reason.into(),
+        }
     }
 
     pub(crate) fn inference(reason: impl ToString) -> Self {
-        Self::Inference { reason: reason.to_string() }
+        Self::Inference {
+            reason: reason.to_string(),
+        }
     }
 }
 
 /// The innermost cause, which is the one that says what happened: "connection refused".
 pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
 }

@@ -27,7 +27,11 @@ pub(crate) struct Wanted<'a> {
 
 impl Wanted<'_> {
     pub(crate) fn paths(&self, folder: &Path) -> Vec<PathBuf> {
-        self.required.iter().chain(self.optional).map(|file| folder.join(file)).collect()
+        self.required
+            .iter()
+            .chain(self.optional)
+            .map(|file| folder.join(file))
+            .collect()
     }
 }
 
@@ -45,15 +49,25 @@ pub(crate) fn open<T>(
     let repository = Repository {
         id: spec,
         hub: &options.hub_url,
-        root: options.hub_cache.join(format!("models--{}", spec.replace('/', "--"))),
+        root: options
+            .hub_cache
+            .join(format!("models--{}", spec.replace('/', "--"))),
     };
     let may_download = options.download && !is_offline();
-    let cached = repository
-        .snapshot()
-        .filter(|(_, folder)| wanted.required.iter().all(|file| folder.join(file).is_file()));
+    let cached = repository.snapshot().filter(|(_, folder)| {
+        wanted
+            .required
+            .iter()
+            .all(|file| folder.join(file).is_file())
+    });
     let folder = match cached {
         Some((commit, folder)) => {
-            if may_download && wanted.optional.iter().any(|file| !repository.knows(&commit, file)) {
+            if may_download
+                && wanted
+                    .optional
+                    .iter()
+                    .any(|file| !repository.knows(&commit, file))
+            {
                 // Another tool fetched part of the model. Without a network, that part has to do.
                 let _ = repository.download(wanted, options, None);
             }
@@ -61,7 +75,11 @@ pub(crate) fn open<T>(
         }
         None if Path::new(spec).is_dir() => return open(&folder(spec, wanted)?),
         None if may_download => repository.download(wanted, options, None)?,
-        None => return Err(Error::NotDownloaded { model: spec.to_owned() }),
+        None => {
+            return Err(Error::NotDownloaded {
+                model: spec.to_owned(),
+            });
+        }
     };
     let mut fetched = Vec::new();
     loop {
@@ -76,10 +94,17 @@ pub(crate) fn open<T>(
 }
 
 fn folder(spec: &str, wanted: &Wanted) -> Result<PathBuf> {
-    let unknown = |reason| Error::UnknownModel { model: spec.to_owned(), reason };
-    let folder =
-        fs::canonicalize(spec).map_err(|_| unknown("it is neither a folder nor a model id".to_owned()))?;
-    match wanted.required.iter().find(|file| !folder.join(file).is_file()) {
+    let unknown = |reason| Error::UnknownModel {
+        model: spec.to_owned(),
+        reason,
+    };
+    let folder = fs::canonicalize(spec)
+        .map_err(|_| unknown("it is neither a folder nor a model id".to_owned()))?;
+    match wanted
+        .required
+        .iter()
+        .find(|file| !folder.join(file).is_file())
+    {
         Some(file) => Err(unknown(format!("the folder has no {file}"))),
         None => Ok(folder),
     }
@@ -88,9 +113,12 @@ fn folder(spec: &str, wanted: &Wanted) -> Result<PathBuf> {
 fn is_id(spec: &str) -> bool {
     let is_name = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
-    spec.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+    spec.split_once('/')
+        .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
 }
 
 /// An environment variable, unless it is empty.
@@ -109,11 +137,13 @@ pub(crate) fn default_url() -> String {
 
 pub(crate) fn default_cache() -> PathBuf {
     let path = |name| variable(name).map(PathBuf::from);
-    path("HF_HUB_CACHE").or_else(|| path("HF_HOME").map(|home| home.join("hub"))).unwrap_or_else(|| {
-        let caches =
-            path("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
-        caches.join("huggingface/hub")
-    })
+    path("HF_HUB_CACHE")
+        .or_else(|| path("HF_HOME").map(|home| home.join("hub")))
+        .unwrap_or_else(|| {
+            let caches = path("XDG_CACHE_HOME")
+                .unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
+            caches.join("huggingface/hub")
+        })
 }
 
 /// One model's part of the cache.
@@ -126,7 +156,10 @@ struct Repository<'a> {
 impl Repository<'_> {
     /// The commit that the cache has of the main branch, and its folder.
     fn snapshot(&self) -> Option<(String, PathBuf)> {
-        let commit = fs::read_to_string(self.root.join("refs/main")).ok()?.trim().to_owned();
+        let commit = fs::read_to_string(self.root.join("refs/main"))
+            .ok()?
+            .trim()
+            .to_owned();
         let folder = self.root.join("snapshots").join(&commit);
         is_commit(&commit).then_some((commit, folder))
     }
@@ -137,11 +170,21 @@ impl Repository<'_> {
     }
 
     fn knows(&self, commit: &str, file: &str) -> bool {
-        self.root.join("snapshots").join(commit).join(file).is_file() || self.absence(commit, file).exists()
+        self.root
+            .join("snapshots")
+            .join(commit)
+            .join(file)
+            .is_file()
+            || self.absence(commit, file).exists()
     }
 
     /// Fetches the files that the cache lacks, and the `damaged` one.
-    fn download(&self, wanted: &Wanted, options: &LoadOptions, damaged: Option<&Path>) -> Result<PathBuf> {
+    fn download(
+        &self,
+        wanted: &Wanted,
+        options: &LoadOptions,
+        damaged: Option<&Path>,
+    ) -> Result<PathBuf> {
         let commit = match self.snapshot() {
             Some((commit, _)) => commit,
             None => self.latest_commit()?,
@@ -152,7 +195,11 @@ impl Repository<'_> {
         let client = self.client()?;
         for file in wanted.optional.iter().chain(wanted.required) {
             let (path, required) = (folder.join(file), wanted.required.contains(file));
-            let is_missing = if required { !path.is_file() } else { !self.knows(&commit, file) };
+            let is_missing = if required {
+                !path.is_file()
+            } else {
+                !self.knows(&commit, file)
+            };
             if (is_missing || damaged == Some(&path))
                 && !self.fetch(&client, &commit, file, &path, options)?
             {
@@ -170,14 +217,23 @@ impl Repository<'_> {
 
     fn latest_commit(&self) -> Result<String> {
         let request = self.client()?.head(self.url("main", "config.json"));
-        let response = request.send().map_err(|error| self.failed(root_cause(&error)))?;
+        let response = request
+            .send()
+            .map_err(|error| self.failed(root_cause(&error)))?;
         if is_absent(response.status()) || response.status() == StatusCode::FORBIDDEN {
             return Err(self.unknown(format!("the hub answered {}", response.status())));
         }
-        let commit = response.headers().get("x-repo-commit").and_then(|value| value.to_str().ok());
+        let commit = response
+            .headers()
+            .get("x-repo-commit")
+            .and_then(|value| value.to_str().ok());
         let commit = commit.filter(|commit| is_commit(commit)).map(str::to_owned);
-        commit
-            .ok_or_else(|| self.failed(format!("the hub answered {} and named no commit", response.status())))
+        commit.ok_or_else(|| {
+            self.failed(format!(
+                "the hub answered {} and named no commit",
+                response.status()
+            ))
+        })
     }
 
     /// Returns whether the hub has the file.
@@ -189,8 +245,10 @@ impl Repository<'_> {
         path: &Path,
         options: &LoadOptions,
     ) -> Result<bool> {
-        let response =
-            client.get(self.url(commit, file)).send().map_err(|error| self.failed(root_cause(&error)))?;
+        let response = client
+            .get(self.url(commit, file))
+            .send()
+            .map_err(|error| self.failed(root_cause(&error)))?;
         if is_absent(response.status()) {
             return Ok(false);
         } else if !response.status().is_success() {
@@ -199,7 +257,8 @@ impl Repository<'_> {
         // The lock makes a fixed name safe, and a download that is killed leaves one stray file at most.
         let partial = self.root.join("notegraph.partial");
         // Half a model must not keep a disk full.
-        self.receive(response, file, &partial, options).inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        self.receive(response, file, &partial, options)
+            .inspect_err(|_| drop(fs::remove_file(&partial)))?;
         create_parent(path)?;
         fs::rename(&partial, path).map_err(Error::io(path))?;
         Ok(true)
@@ -215,7 +274,10 @@ impl Repository<'_> {
         let mut out = File::create(partial).map_err(Error::io(partial))?;
         let (mut done, total) = (0, response.content_length().unwrap_or(0));
         let mut buffer = vec![0; 1 << 18];
-        while let read @ 1.. = response.read(&mut buffer).map_err(|error| self.failed(root_cause(&error)))? {
+        while let read @ 1.. = response
+            .read(&mut buffer)
+            .map_err(|error| self.failed(root_cause(&error)))?
+        {
             out.write_all(&buffer[..read]).map_err(Error::io(partial))?;
             done += read as u64;
             if let Some(progress) = &options.progress {
@@ -226,20 +288,35 @@ impl Repository<'_> {
     }
 
     fn client(&self) -> Result<Client> {
-        let builder = Client::builder().connect_timeout(CONNECT_TIMEOUT).timeout(READ_TIMEOUT);
-        builder.user_agent("notegraph").build().map_err(|error| self.failed(root_cause(&error)))
+        let builder = Client::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(READ_TIMEOUT);
+        builder
+            .user_agent("notegraph")
+            .build()
+            .map_err(|error| self.failed(root_cause(&error)))
     }
 
     fn url(&self, revision: &str, file: &str) -> String {
-        format!("{}/{}/resolve/{revision}/{file}", self.hub.trim_end_matches('/'), self.id)
+        format!(
+            "{}/{}/resolve/{revision}/{file}",
+            self.hub.trim_end_matches('/'),
+            self.id
+        )
     }
 
     fn failed(&self, reason: String) -> Error {
-        Error::Download { model: self.id.to_owned(), reason }
+        Error::Download {
+            model: self.id.to_owned(),
+            reason,
+        }
     }
 
     fn unknown(&self, reason: String) -> Error {
-        Error::UnknownModel { model: self.id.to_owned(), reason }
+        Error::UnknownModel {
+            model: self.id.to_owned(),
+            reason,
+        }
     }
 }
 
@@ -253,7 +330,9 @@ fn is_absent(status: StatusCode) -> bool {
 }
 
 fn create_parent(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::io(path))
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .map_err(Error::io(path))
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

@@ -141,8 +141,16 @@ impl LoadOptions {
 pub fn load(spec: &str, options: &LoadOptions) -> Result<Arc<dyn Embedder>> {
     Ok(match spec.split_once(':') {
         Some(("fastembed", model)) => Arc::new(onnx::Onnx::load(model, options)?),
-        Some(("ollama", model)) => Arc::new(remote::Remote::load(remote::Protocol::Ollama, model, options)?),
-        Some(("openai", model)) => Arc::new(remote::Remote::load(remote::Protocol::OpenAi, model, options)?),
+        Some(("ollama", model)) => Arc::new(remote::Remote::load(
+            remote::Protocol::Ollama,
+            model,
+            options,
+        )?),
+        Some(("openai", model)) => Arc::new(remote::Remote::load(
+            remote::Protocol::OpenAi,
+            model,
+            options,
+        )?),
         _ => Arc::new(encoder::Encoder::load(spec, options)?),
     })
 }
@@ -171,11 +179,20 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// Lets `embed` see the texts from the longest to the shortest, and puts its vectors back in order.
-fn longest_first(texts: &[&str], embed: impl FnOnce(&[&str]) -> Result<Embedded>) -> Result<Embedded> {
+fn longest_first(
+    texts: &[&str],
+    embed: impl FnOnce(&[&str]) -> Result<Embedded>,
+) -> Result<Embedded> {
     let mut order: Vec<usize> = (0..texts.len()).collect();
     order.sort_by_key(|index| std::cmp::Reverse(texts[*index].len()));
     let sorted = embed(&order.iter().map(|index| texts[*index]).collect::<Vec<_>>())?;
     let mut vectors = vec![Vec::new(); texts.len()];
-    order.into_iter().zip(sorted.vectors).for_each(|(index, vector)| vectors[index] = vector);
-    Ok(Embedded { vectors, tokens: sorted.tokens })
+    order
+        .into_iter()
+        .zip(sorted.vectors)
+        .for_each(|(index, vector)| vectors[index] = vector);
+    Ok(Embedded {
+        vectors,
+        tokens: sorted.tokens,
+    })
 }

@@ -64,8 +64,10 @@ impl Prepared {
         sources: &[PathBuf],
         build: impl FnOnce(&mut Writer) -> Result<()> + Send,
     ) -> Result<Self> {
-        let path =
-            cache_dir.join(format!("{}.v{FORMAT}.model", &blake3::hash(key.as_bytes()).to_hex()[..16]));
+        let path = cache_dir.join(format!(
+            "{}.v{FORMAT}.model",
+            &blake3::hash(key.as_bytes()).to_hex()[..16]
+        ));
         let sources = fingerprint(sources);
         if let Some(prepared) = Self::open(&path, &sources) {
             return Ok(prepared);
@@ -78,11 +80,17 @@ impl Prepared {
         let partial = path.with_extension("partial");
         let mut writer = Writer::create(&partial, &sources)?;
         // A thread and a pool of its own: the caller's may be busy, or may pick up a job that waits for this very lock.
-        let pool = rayon::ThreadPoolBuilder::new().build().map_err(Error::inference)?;
-        let joined = std::thread::scope(|scope| scope.spawn(|| pool.install(|| build(&mut writer))).join());
-        let built =
-            joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and_then(|()| writer.seal());
-        if let Err(error) = built.and_then(|()| fs::rename(&partial, &path).map_err(Error::io(&path))) {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .build()
+            .map_err(Error::inference)?;
+        let joined =
+            std::thread::scope(|scope| scope.spawn(|| pool.install(|| build(&mut writer))).join());
+        let built = joined
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            .and_then(|()| writer.seal());
+        if let Err(error) =
+            built.and_then(|()| fs::rename(&partial, &path).map_err(Error::io(&path)))
+        {
             let _ = fs::remove_file(&partial);
             return Err(error);
         }
@@ -100,14 +108,26 @@ impl Prepared {
             return None;
         }
         let sealed = UNIX_EPOCH.checked_add(Duration::from_secs(contents.sealed))?;
-        if file.metadata().and_then(|metadata| metadata.modified()).ok() != Some(sealed) {
+        if file
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            != Some(sealed)
+        {
             if blake3::hash(checked) != *checksum {
                 return None;
             }
             // Only copied or touched. If this fails, the next load just checks again.
-            let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(sealed));
+            let _ = File::options()
+                .write(true)
+                .open(path)
+                .and_then(|file| file.set_modified(sealed));
         }
-        Some(Self { map: Arc::new(map), path: path.to_owned(), sections: contents.sections })
+        Some(Self {
+            map: Arc::new(map),
+            path: path.to_owned(),
+            sections: contents.sections,
+        })
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
@@ -121,12 +141,19 @@ impl Prepared {
                 .is_some_and(|bytes| bytemuck::try_cast_slice::<u8, T>(bytes).is_ok())
         };
         let range = self.sections.get(name).filter(fits);
-        let range = range.ok_or_else(|| Error::damaged(&self.path, format!("it lacks `{name}`")))?.clone();
-        Ok(Section { map: Arc::clone(&self.map), range, kind: PhantomData })
+        let range = range
+            .ok_or_else(|| Error::damaged(&self.path, format!("it lacks `{name}`")))?
+            .clone();
+        Ok(Section {
+            map: Arc::clone(&self.map),
+            range,
+            kind: PhantomData,
+        })
     }
 
     pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        serde_json::from_slice(&self.section(name)?).map_err(|error| Error::damaged(&self.path, error))
+        serde_json::from_slice(&self.section(name)?)
+            .map_err(|error| Error::damaged(&self.path, error))
     }
 }
 
@@ -141,13 +168,21 @@ pub(crate) struct Writer {
 
 impl Writer {
     fn create(path: &Path, sources: &str) -> Result<Self> {
-        let file = File::options().read(true).write(true).create(true).truncate(true).open(path);
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .open(path);
         Ok(Self {
             file: file.map_err(Error::io(path))?,
             path: path.to_owned(),
             len: 0,
             checksum: blake3::Hasher::new(),
-            contents: Contents { sources: sources.to_owned(), ..Contents::default() },
+            contents: Contents {
+                sources: sources.to_owned(),
+                ..Contents::default()
+            },
         })
     }
 
@@ -155,7 +190,9 @@ impl Writer {
         self.append(&[0; ALIGNMENT][..self.len.wrapping_neg() % ALIGNMENT])?;
         let start = self.len;
         self.append(bytemuck::cast_slice(values))?;
-        self.contents.sections.insert(name.to_owned(), start..self.len);
+        self.contents
+            .sections
+            .insert(name.to_owned(), start..self.len);
         Ok(())
     }
 
@@ -166,13 +203,21 @@ impl Writer {
     /// The sections written so far.
     pub(crate) fn preview(&self) -> Result<Prepared> {
         let map = Arc::new(map(&self.file).map_err(Error::io(&self.path))?);
-        Ok(Prepared { map, path: self.path.clone(), sections: self.contents.sections.clone() })
+        Ok(Prepared {
+            map,
+            path: self.path.clone(),
+            sections: self.contents.sections.clone(),
+        })
     }
 
     /// Lets `work` write sections and [`Self::preview`] them, and then takes them out of the file again. What
     /// it previews must not outlive it.
     pub(crate) fn draft<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let before = (self.len, self.checksum.clone(), self.contents.sections.clone());
+        let before = (
+            self.len,
+            self.checksum.clone(),
+            self.contents.sections.clone(),
+        );
         let result = work(self)?;
         (self.len, self.checksum, self.contents.sections) = before;
         let len = self.len as u64;
@@ -191,7 +236,10 @@ impl Writer {
 
     fn seal(mut self) -> Result<()> {
         // A minute back, so that no later write gets the same time, and even, which every file system keeps.
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs();
         self.contents.sealed = now.saturating_sub(60) & !1;
         let table = serde_json::to_vec(&self.contents).map_err(Error::inference)?;
         self.append(&table)?;
@@ -199,7 +247,10 @@ impl Writer {
         let checksum = self.checksum.finalize();
         self.append(checksum.as_bytes())?;
         let sealed = UNIX_EPOCH + Duration::from_secs(self.contents.sealed);
-        self.file.sync_all().and_then(|()| self.file.set_modified(sealed)).map_err(Error::io(&self.path))
+        self.file
+            .sync_all()
+            .and_then(|()| self.file.set_modified(sealed))
+            .map_err(Error::io(&self.path))
     }
 }
 
@@ -212,7 +263,9 @@ fn map(file: &File) -> std::io::Result<Mmap> {
 fn fingerprint(files: &[PathBuf]) -> String {
     let mut hasher = blake3::Hasher::new();
     for file in files {
-        let state = fs::metadata(file).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        let state = fs::metadata(file)
+            .ok()
+            .map(|metadata| (metadata.len(), metadata.modified().ok()));
         hasher.update(format!("{file:?}{state:?}").as_bytes());
     }
     hasher.finalize().to_string()
@@ -220,7 +273,12 @@ fn fingerprint(files: &[PathBuf]) -> String {
 
 /// Waits until no other process or thread holds `path`, and holds it until the file is dropped.
 pub(crate) fn lock(path: &Path) -> Result<File> {
-    let file = File::options().create(true).append(true).read(true).open(path).map_err(Error::io(path))?;
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(path)
+        .map_err(Error::io(path))?;
     file.lock().map_err(Error::io(path))?;
     Ok(file)
 }

@@ -44,9 +44,17 @@ const QUERIES: [&str; 8] = [
 /// Completes the model's [`ModelInfo`] with what the sample shows: its dimensions, centre and baseline.
 pub(crate) fn measure(model: &dyn Embedder) -> Result<ModelInfo> {
     let centre = mean(&model.embed_passages(&PASSAGES)?.vectors)?;
-    let queries = QUERIES.iter().map(|query| model.embed_query(query)).collect::<Result<Vec<_>>>()?;
+    let queries = QUERIES
+        .iter()
+        .map(|query| model.embed_query(query))
+        .collect::<Result<Vec<_>>>()?;
     let unrelated = dot(&mean(&queries)?, &centre);
-    Ok(ModelInfo { dimensions: centre.len(), centre, unrelated, ..model.info().clone() })
+    Ok(ModelInfo {
+        dimensions: centre.len(),
+        centre,
+        unrelated,
+        ..model.info().clone()
+    })
 }
 
 fn mean(vectors: &[Vec<f32>]) -> Result<Vec<f32>> {
@@ -55,7 +63,9 @@ fn mean(vectors: &[Vec<f32>]) -> Result<Vec<f32>> {
         if vector.len() != mean.len() {
             return Err(Error::inference("its vectors differ in length"));
         }
-        mean.iter_mut().zip(vector).for_each(|(mean, value)| *mean += value / vectors.len() as f32);
+        mean.iter_mut()
+            .zip(vector)
+            .for_each(|(mean, value)| *mean += value / vectors.len() as f32);
     }
     Ok(mean)
 }

@@ -15,7 +15,11 @@ pub fn dot_i8(a: &[i8], b: &[i8]) -> i32 {
 /// # Panics
 /// Unless `rows` holds one row of the query's length for each entry of `out`.
 pub fn dots_i8(query: &[i8], rows: &[i8], out: &mut [i32]) {
-    assert_eq!(rows.len(), query.len() * out.len(), "one row for each result");
+    assert_eq!(
+        rows.len(),
+        query.len() * out.len(),
+        "one row for each result"
+    );
     if query.is_empty() {
         return out.fill(0);
     }
@@ -34,7 +38,11 @@ pub fn dots_i8(query: &[i8], rows: &[i8], out: &mut [i32]) {
 /// # Panics
 /// Unless `rows` holds one row of the query's length for each entry of `out`.
 pub fn hamming(query: &[u64], rows: &[u64], out: &mut [u16]) {
-    assert_eq!(rows.len(), query.len() * out.len(), "one row for each result");
+    assert_eq!(
+        rows.len(),
+        query.len() * out.len(),
+        "one row for each result"
+    );
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("popcnt") {
         // SAFETY: the CPU has POPCNT.
@@ -45,7 +53,10 @@ pub fn hamming(query: &[u64], rows: &[u64], out: &mut [u16]) {
 
 #[inline(always)]
 fn plain_dot(a: &[i8], b: &[i8]) -> i32 {
-    a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| i32::from(*a) * i32::from(*b))
+        .sum()
 }
 
 #[inline(always)]
@@ -53,7 +64,11 @@ fn plain_hamming(query: &[u64], rows: &[u64], out: &mut [u16]) {
     #[inline(always)]
     fn scan(query: &[u64], rows: &[u64], out: &mut [u16]) {
         for (out, row) in out.iter_mut().zip(rows.chunks_exact(query.len())) {
-            *out = query.iter().zip(row).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>() as u16;
+            *out = query
+                .iter()
+                .zip(row)
+                .map(|(a, b)| (a ^ b).count_ones())
+                .sum::<u32>() as u16;
         }
     }
     // A known length unrolls the loop: these are 384 and 768 dimensions.
@@ -82,7 +97,8 @@ mod x86 {
                 let pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(a), _mm256_sign_epi8(b, a));
                 sums = _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
             }
-            *out = bytemuck::cast::<_, [i32; 8]>(sums).iter().sum::<i32>() + super::plain_dot(tail, row_tail);
+            *out = bytemuck::cast::<_, [i32; 8]>(sums).iter().sum::<i32>()
+                + super::plain_dot(tail, row_tail);
         }
     }
 
@@ -104,7 +120,10 @@ mod tests {
             let rows: Vec<i8> = (0..3 * len).map(|_| rng.i8(-127..=127)).collect();
             let mut found = [1; 3];
             dots_i8(&query, &rows, &mut found);
-            assert_eq!(found, [0, 1, 2].map(|row| plain_dot(&query, &rows[row * len..][..len])));
+            assert_eq!(
+                found,
+                [0, 1, 2].map(|row| plain_dot(&query, &rows[row * len..][..len]))
+            );
         }
         assert_eq!(dot_i8(&[-127; 384], &[127; 384]), -127 * 127 * 384);
     }

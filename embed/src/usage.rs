@@ -45,14 +45,20 @@ impl Prefixes {
         let name = short_name(model).to_lowercase();
         let known = PREFIXES.iter().find(|(family, ..)| name.contains(family));
         known
-            .map(|(_, query, passage)| Self { query: (*query).into(), passage: (*passage).into() })
+            .map(|(_, query, passage)| Self {
+                query: (*query).into(),
+                passage: (*passage).into(),
+            })
             .unwrap_or_default()
     }
 }
 
 /// The last part of a model's id or folder.
 pub(crate) fn short_name(model: &str) -> &str {
-    Path::new(model).file_name().and_then(|name| name.to_str()).unwrap_or(model)
+    Path::new(model)
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or(model)
 }
 
 /// How the tokens' vectors become the text's.
@@ -71,14 +77,27 @@ pub(crate) struct Usage {
 
 impl Usage {
     /// Reads the files in `folder`. `pooling` stands where they are silent; `positions` caps the length.
-    pub(crate) fn read(folder: &Path, model: &str, pooling: Pooling, positions: usize) -> Result<Self> {
+    pub(crate) fn read(
+        folder: &Path,
+        model: &str,
+        pooling: Pooling,
+        positions: usize,
+    ) -> Result<Self> {
         let [modes, modules, limits, prompts] = FILES.map(|file| read_json(&folder.join(file)));
         let (modes, modules, limits, prompts) = (modes?, modules?, limits?, prompts?);
-        let mut kinds = modules.as_array().into_iter().flatten().filter_map(|module| module["type"].as_str());
-        if let Some(kind) = kinds
-            .find(|kind| !["Transformer", "Pooling", "Normalize"].iter().any(|known| kind.ends_with(known)))
-        {
-            return Err(Error::unsupported(format!("it ends in a module of the kind {kind}")));
+        let mut kinds = modules
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|module| module["type"].as_str());
+        if let Some(kind) = kinds.find(|kind| {
+            !["Transformer", "Pooling", "Normalize"]
+                .iter()
+                .any(|known| kind.ends_with(known))
+        }) {
+            return Err(Error::unsupported(format!(
+                "it ends in a module of the kind {kind}"
+            )));
         }
         let pooling = if modes.is_null() {
             pooling
@@ -87,7 +106,9 @@ impl Usage {
         } else if modes["pooling_mode_mean_tokens"] == true || modes["pooling_mode"] == "mean" {
             Pooling::Mean
         } else {
-            return Err(Error::unsupported("it pools neither by the first token nor by the mean"));
+            return Err(Error::unsupported(
+                "it pools neither by the first token nor by the mean",
+            ));
         };
         let prompt = |names: &[&str]| {
             names
@@ -101,12 +122,17 @@ impl Usage {
             query: prompt(&["query"]).unwrap_or(known.query),
             passage: prompt(&["document", "passage"]).unwrap_or(known.passage),
         };
-        let limit =
-            limits["max_seq_length"].as_u64().map_or(positions, |limit| positions.min(limit as usize));
+        let limit = limits["max_seq_length"]
+            .as_u64()
+            .map_or(positions, |limit| positions.min(limit as usize));
         if limit < 8 {
             return Err(Error::unsupported(format!("it reads only {limit} tokens")));
         }
-        Ok(Self { pooling, prefixes, max_tokens: limit.min(MAX_TOKENS) })
+        Ok(Self {
+            pooling,
+            prefixes,
+            max_tokens: limit.min(MAX_TOKENS),
+        })
     }
 }
 

@@ -100,15 +100,28 @@ impl Node {
     }
 
     fn card(&self, groups: &[Self]) -> Card {
-        let (kind, text) = match (&self.file, &self.url, self.text.as_deref().unwrap_or_default()) {
+        let (kind, text) = match (
+            &self.file,
+            &self.url,
+            self.text.as_deref().unwrap_or_default(),
+        ) {
             (Some(path), ..) => (CardKind::File, path.as_str()),
             (_, Some(url), _) => (CardKind::Link, url.as_str()),
-            (.., text) if notegraph_vault::parse_note(text).tasks.is_empty() => (CardKind::Text, text),
+            (.., text) if notegraph_vault::parse_note(text).tasks.is_empty() => {
+                (CardKind::Text, text)
+            }
             (.., text) => (CardKind::Task, text),
         };
         let around = groups.iter().filter(|group| group.surrounds(self));
-        let labels: Vec<_> = around.filter_map(|group| group.label.as_deref()).take(16).collect();
-        Card { kind, text: text.trim().to_owned(), folder: labels.join("/") }
+        let labels: Vec<_> = around
+            .filter_map(|group| group.label.as_deref())
+            .take(16)
+            .collect();
+        Card {
+            kind,
+            text: text.trim().to_owned(),
+            folder: labels.join("/"),
+        }
     }
 }
 
@@ -117,14 +130,23 @@ impl Plan {
     pub fn read(json: &str) -> Result<Self> {
         let json = if json.trim().is_empty() { "{}" } else { json };
         let File { nodes, edges } = serde_json::from_str(json).map_err(Error::broken)?;
-        let too_large = || Error::TooLarge(format!("the limit is {MAX_NODES} cards, and as many arrows"));
+        let too_large = || {
+            Error::TooLarge(format!(
+                "the limit is {MAX_NODES} cards, and as many arrows"
+            ))
+        };
         if nodes.len() > MAX_NODES {
             return Err(too_large());
         }
-        let (mut groups, mut cards): (Vec<_>, Vec<_>) = nodes.into_iter().partition(|n| n.r#type == "group");
+        let (mut groups, mut cards): (Vec<_>, Vec<_>) =
+            nodes.into_iter().partition(|n| n.r#type == "group");
         groups.sort_by(|a, b| (b.width * b.height).total_cmp(&(a.width * a.height)));
         cards.sort_by(|a, b| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
-        let places: HashMap<_, _> = cards.iter().enumerate().map(|(at, card)| (&card.id, at)).collect();
+        let places: HashMap<_, _> = cards
+            .iter()
+            .enumerate()
+            .map(|(at, card)| (&card.id, at))
+            .collect();
         let members = |id: &String| match places.get(id) {
             Some(&at) => vec![at],
             None => {
@@ -145,18 +167,37 @@ impl Plan {
             if arrows.len() + from.len() * to.len() > MAX_NODES {
                 return Err(too_large());
             }
-            let label =
-                edge.label.as_deref().map(|label| first_line(label).to_owned()).filter(|l| !l.is_empty());
-            let pairs = from.iter().flat_map(|&from| to.iter().map(move |&to| (from, to)));
-            let arrow = |(from, to)| Arrow { from, to, label: label.clone(), directed: forward != backward };
+            let label = edge
+                .label
+                .as_deref()
+                .map(|label| first_line(label).to_owned())
+                .filter(|l| !l.is_empty());
+            let pairs = from
+                .iter()
+                .flat_map(|&from| to.iter().map(move |&to| (from, to)));
+            let arrow = |(from, to)| Arrow {
+                from,
+                to,
+                label: label.clone(),
+                directed: forward != backward,
+            };
             arrows.extend(pairs.filter(|(from, to)| from != to).map(arrow));
         }
         let (order, has_cycle) = order(cards.len(), &arrows);
         let mut place = vec![0; cards.len()];
-        order.iter().enumerate().for_each(|(new, &old)| place[old] = new);
-        arrows.iter_mut().for_each(|arrow| (arrow.from, arrow.to) = (place[arrow.from], place[arrow.to]));
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(new, &old)| place[old] = new);
+        arrows
+            .iter_mut()
+            .for_each(|arrow| (arrow.from, arrow.to) = (place[arrow.from], place[arrow.to]));
         arrows.sort_by_key(|arrow| (arrow.from, arrow.to));
-        Ok(Self { cards: order.iter().map(|&at| cards[at].card(&groups)).collect(), arrows, has_cycle })
+        Ok(Self {
+            cards: order.iter().map(|&at| cards[at].card(&groups)).collect(),
+            arrows,
+            has_cycle,
+        })
     }
 
     /// The cards under their groups, then the arrows.
@@ -165,24 +206,44 @@ impl Plan {
         let mut folders = HashMap::from([("", 0)]);
         for card in &self.cards {
             let at = *folders.entry(&card.folder).or_insert_with(|| {
-                parts.push(Part { place: Some(escape(&card.folder)), markdown: String::new() });
+                parts.push(Part {
+                    place: Some(escape(&card.folder)),
+                    markdown: String::new(),
+                });
                 parts.len() - 1
             });
-            let text = if card.kind == CardKind::File { &card.name() } else { &card.text };
+            let text = if card.kind == CardKind::File {
+                &card.name()
+            } else {
+                &card.text
+            };
             parts[at].markdown.extend([text, "\n\n"]);
         }
         if !self.arrows.is_empty() {
-            let markdown = self.arrows.iter().map(|arrow| format!("- {}\n", self.describe(arrow))).collect();
-            parts.push(Part { place: Some("Arrows".into()), markdown });
+            let markdown = self
+                .arrows
+                .iter()
+                .map(|arrow| format!("- {}\n", self.describe(arrow)))
+                .collect();
+            parts.push(Part {
+                place: Some("Arrows".into()),
+                markdown,
+            });
         }
-        Document { parts, ..Document::default() }
+        Document {
+            parts,
+            ..Document::default()
+        }
     }
 
     /// An arrow as a line, such as `Wedge → then → [[Kiln.md]]`.
     pub fn describe(&self, arrow: &Arrow) -> String {
         let (from, to) = (self.cards[arrow.from].name(), self.cards[arrow.to].name());
-        let words: Vec<_> =
-            [from].into_iter().chain(arrow.label.as_deref().map(escape)).chain([to]).collect();
+        let words: Vec<_> = [from]
+            .into_iter()
+            .chain(arrow.label.as_deref().map(escape))
+            .chain([to])
+            .collect();
         words.join(if arrow.directed { " → " } else { " — " })
     }
 }
@@ -191,13 +252,23 @@ impl Card {
     fn name(&self) -> String {
         match self.kind {
             CardKind::File => format!("[[{}]]", first_line(&self.text)),
-            _ => escape(&first_line(&self.text).replace("- [ ] ", "").replace("[[", "").replace("]]", "")),
+            _ => escape(
+                &first_line(&self.text)
+                    .replace("- [ ] ", "")
+                    .replace("[[", "")
+                    .replace("]]", ""),
+            ),
         }
     }
 }
 
 fn first_line(text: &str) -> &str {
-    let line = text.trim().lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+    let line = text
+        .trim()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['#', ' ']);
     &line[..line.floor_char_boundary(300)]
 }
 
@@ -208,9 +279,13 @@ fn order(cards: usize, arrows: &[Arrow]) -> (Vec<usize>, bool) {
         next[arrow.from].push(arrow.to);
         waiting[arrow.to] += 1;
     }
-    let (mut ready, mut blocked): (BTreeSet<_>, BTreeSet<_>) = (0..cards).partition(|&at| waiting[at] == 0);
+    let (mut ready, mut blocked): (BTreeSet<_>, BTreeSet<_>) =
+        (0..cards).partition(|&at| waiting[at] == 0);
     let (mut order, mut has_cycle) = (Vec::new(), false);
-    while let Some(at) = ready.pop_first().or_else(|| blocked.pop_first().inspect(|_| has_cycle = true)) {
+    while let Some(at) = ready
+        .pop_first()
+        .or_else(|| blocked.pop_first().inspect(|_| has_cycle = true))
+    {
         order.push(at);
         for &to in &next[at] {
             waiting[to] -= 1;
@@ -245,16 +320,43 @@ mod tests {
             ],
         });
         let plan = Plan::read(&canvas.to_string()).unwrap();
-        let cards: Vec<_> = plan.cards.iter().map(|card| (card.kind, card.folder.as_str())).collect();
-        assert_eq!(cards, [(CardKind::Task, "Making/Wet"), (CardKind::Text, "Making"), (CardKind::File, "")]);
-        let arrows: Vec<_> = plan.arrows.iter().map(|arrow| plan.describe(arrow)).collect();
-        assert_eq!(arrows, ["Wedge → Trim", "Wedge → then → [[Kiln.md]]", "Trim → then → [[Kiln.md]]"]);
+        let cards: Vec<_> = plan
+            .cards
+            .iter()
+            .map(|card| (card.kind, card.folder.as_str()))
+            .collect();
+        assert_eq!(
+            cards,
+            [
+                (CardKind::Task, "Making/Wet"),
+                (CardKind::Text, "Making"),
+                (CardKind::File, "")
+            ]
+        );
+        let arrows: Vec<_> = plan
+            .arrows
+            .iter()
+            .map(|arrow| plan.describe(arrow))
+            .collect();
+        assert_eq!(
+            arrows,
+            [
+                "Wedge → Trim",
+                "Wedge → then → [[Kiln.md]]",
+                "Trim → then → [[Kiln.md]]"
+            ]
+        );
         assert!(!plan.has_cycle);
     }
 
     #[test]
     fn a_circle_is_reported_and_loses_no_card() {
-        let arrow = |from, to| Arrow { from, to, label: None, directed: true };
+        let arrow = |from, to| Arrow {
+            from,
+            to,
+            label: None,
+            directed: true,
+        };
         assert_eq!(order(3, &[arrow(1, 0), arrow(0, 1)]), (vec![2, 0, 1], true));
     }
 }

@@ -34,21 +34,30 @@ pub fn serve_if_asked() {
         std::io::stdout().flush()
     };
     let served = serve(arguments.next().unwrap_or_default());
-    std::process::exit(served.map_err(|error| eprintln!("{error}")).map_or(2, |()| 0));
+    std::process::exit(
+        served
+            .map_err(|error| eprintln!("{error}"))
+            .map_or(2, |()| 0),
+    );
 }
 
 /// Reads a document in a copy of this program.
 pub(crate) fn read(format: Format, bytes: &[u8], settings: &Settings) -> Result<Document> {
     let unserved = || Error::NoReader("this program does not call `serve_if_asked`".into());
     let mut command = Command::new(PROGRAM.get().ok_or_else(unserved)?);
-    command.arg(ARGUMENT).arg(serde_json::json!(format).to_string()).env("RUST_BACKTRACE", "0");
+    command
+        .arg(ARGUMENT)
+        .arg(serde_json::json!(format).to_string())
+        .env("RUST_BACKTRACE", "0");
     let output = run(&mut command, bytes, settings, Error::NoReader)?;
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| {
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(match said.contains("memory allocation") || said.contains("out of memory") {
-            true => Error::OutOfMemory(settings.memory_mib),
-            false => Error::Broken(format!("its reader crashed ({})", output.status)),
-        })
+        Err(
+            match said.contains("memory allocation") || said.contains("out of memory") {
+                true => Error::OutOfMemory(settings.memory_mib),
+                false => Error::Broken(format!("its reader crashed ({})", output.status)),
+            },
+        )
     })
 }
 
@@ -61,7 +70,10 @@ pub(crate) fn run(
 ) -> Result<Output> {
     let name = command.get_program().to_string_lossy().into_owned();
     let failed = |error: std::io::Error| unstarted(format!("cannot run {name}: {error}"));
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let piped = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = piped.spawn().map_err(failed)?;
     // It has had no input yet, so the limits are in time.
     confine(&child, settings);
@@ -72,10 +84,16 @@ pub(crate) fn run(
         scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
         scope.spawn(move || done.send(drain(stdout)));
         let stderr = scope.spawn(move || drain(stderr));
-        let stdout = ended.recv_timeout(settings.time()).inspect_err(|_| drop(child.kill()));
+        let stdout = ended
+            .recv_timeout(settings.time())
+            .inspect_err(|_| drop(child.kill()));
         let status = child.wait().map_err(failed)?;
         let stdout = stdout.map_err(|_| Error::TooSlow(settings.seconds))?;
-        Ok(Output { status, stdout, stderr: stderr.join().unwrap_or_default() })
+        Ok(Output {
+            status,
+            stdout,
+            stderr: stderr.join().unwrap_or_default(),
+        })
     })
 }
 
@@ -97,7 +115,10 @@ fn confine(child: &Child, settings: &Settings) {
     ];
     for (resource, limit) in limits {
         // This fails only where the child has ended, or has a lower limit already.
-        let limit = Rlimit { current: Some(limit), maximum: Some(limit) };
+        let limit = Rlimit {
+            current: Some(limit),
+            maximum: Some(limit),
+        };
         let _ = prlimit(Some(Pid::from_child(child)), resource, limit);
     }
 }

@@ -26,7 +26,13 @@ pub struct Part {
 
 impl Document {
     pub(crate) fn whole(markdown: String) -> Self {
-        Self { parts: vec![Part { place: None, markdown }], ..Self::default() }
+        Self {
+            parts: vec![Part {
+                place: None,
+                markdown,
+            }],
+            ..Self::default()
+        }
     }
 
     /// Markdown for an index, in which every place is an outermost heading.
@@ -41,7 +47,11 @@ impl Document {
 
     fn join(&self, with_places: bool) -> String {
         let mut blocks = Vec::new();
-        for part in self.parts.iter().filter(|part| !self.paged || !part.markdown.trim().is_empty()) {
+        for part in self
+            .parts
+            .iter()
+            .filter(|part| !self.paged || !part.markdown.trim().is_empty())
+        {
             let markdown = part.markdown.trim_end();
             match part.place.as_ref().filter(|_| with_places) {
                 Some(place) => blocks.extend([format!("## {place}\n"), demote_headings(markdown)]),
@@ -55,12 +65,21 @@ impl Document {
     /// Keeps the whole lines in the first `limit` bytes.
     pub(crate) fn shorten(&mut self, limit: usize) {
         let mut room = limit;
-        let fits = |part: &Part| room.checked_sub(part.markdown.len()).map(|left| room = left).is_some();
+        let fits = |part: &Part| {
+            room.checked_sub(part.markdown.len())
+                .map(|left| room = left)
+                .is_some()
+        };
         let whole = self.parts.iter().map(fits).take_while(|&fits| fits).count();
-        let Some(Part { markdown, .. }) = self.parts.get_mut(whole) else { return };
+        let Some(Part { markdown, .. }) = self.parts.get_mut(whole) else {
+            return;
+        };
         let kept = &markdown[..markdown.floor_char_boundary(room)];
         markdown.truncate(kept.rfind('\n').unwrap_or(kept.len()));
         self.parts.truncate(whole + 1);
-        self.caveats.push(format!("only the first {} MiB of its text were read", limit >> 20));
+        self.caveats.push(format!(
+            "only the first {} MiB of its text were read",
+            limit >> 20
+        ));
     }
 }

@@ -56,7 +56,9 @@ impl Error {
             Self::TooSlow(_) => "raise the setting `documents.seconds`",
             Self::OutOfMemory(_) => "raise the setting `documents.memory_mib`",
             Self::NeedsOcr => "turn OCR on with `notegraph config set documents.ocr true`",
-            Self::Ocr(_) => "install poppler, and tesseract with the languages in `documents.ocr_languages`",
+            Self::Ocr(_) => {
+                "install poppler, and tesseract with the languages in `documents.ocr_languages`"
+            }
             Self::NoReader(_) => "run `notegraph index`",
         };
         Some(hint.into())

@@ -44,7 +44,12 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { ocr: false, ocr_languages: "eng".into(), seconds: 30.0, memory_mib: 1024 }
+        Self {
+            ocr: false,
+            ocr_languages: "eng".into(),
+            seconds: 30.0,
+            memory_mib: 1024,
+        }
     }
 }
 

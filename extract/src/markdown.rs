@@ -4,7 +4,10 @@
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut before = ' ';
-    let mut chars = text.chars().filter(|c| !c.is_control() || c.is_whitespace()).peekable();
+    let mut chars = text
+        .chars()
+        .filter(|c| !c.is_control() || c.is_whitespace())
+        .peekable();
     while let Some(c) = chars.next() {
         let after = chars.peek().copied().unwrap_or(' ');
         let is_markup = match c {
@@ -54,7 +57,8 @@ mod tests {
 
     #[test]
     fn markup_in_text_makes_no_link_tag_or_comment() {
-        let escaped = escape("see [[Kiln]] #urgent %%x%% <b>now</b>, snake_case, C:\\dir and 5% of $6");
+        let escaped =
+            escape("see [[Kiln]] #urgent %%x%% <b>now</b>, snake_case, C:\\dir and 5% of $6");
         let note = notegraph_vault::parse_note(&escaped);
         assert!(note.links.is_empty() && note.tags.is_empty(), "{escaped}");
         assert!(escaped.ends_with("snake_case, C:\\dir and 5% of $6") && !escaped.contains(" %%"));

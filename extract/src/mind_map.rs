@@ -41,10 +41,15 @@ pub fn mind_map(outline: &str, resolve: impl Fn(&str) -> Option<String>) -> Resu
     let (mut free, mut free_for_roots) = (vec![0; ideas.len()], 0);
     let (mut nodes, mut edges, mut branches) = (Vec::<Value>::new(), Vec::new(), 0);
     for (at, idea) in ideas.iter().enumerate() {
-        let slot = idea.parent.map_or(&mut free_for_roots, |parent| &mut free[parent]);
+        let slot = idea
+            .parent
+            .map_or(&mut free_for_roots, |parent| &mut free[parent]);
         let top = std::mem::replace(slot, *slot + idea.band());
         free[at] = top + (idea.band() - idea.below) / 2;
-        let (kind, content) = idea.file.as_ref().map_or(("text", &idea.text), |path| ("file", path));
+        let (kind, content) = idea
+            .file
+            .as_ref()
+            .map_or(("text", &idea.text), |path| ("file", path));
         let mut node = json!({
             "id": format!("n{at}"), "type": kind, kind: content, "width": WIDTH, "height": idea.height,
             "x": idea.column * (WIDTH + GAP.0), "y": top + (idea.band() - idea.height) / 2,
@@ -69,7 +74,9 @@ fn read(outline: &str, resolve: impl Fn(&str) -> Option<String>) -> Result<Vec<I
         let content = line.trim();
         let (mark, rest) = content.split_once(' ').unwrap_or(("", content));
         let indent = line.len() - line.trim_start().len();
-        let is_number = mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_number = mark
+            .strip_suffix(['.', ')'])
+            .is_some_and(|number| number.parse::<u32>().is_ok());
         // Headings lie outside all else, and a bare line outside the items that follow it.
         let (depth, text) = match mark {
             "#" | "##" | "###" | "####" | "#####" | "######" => (mark.len(), rest),
@@ -77,17 +84,35 @@ fn read(outline: &str, resolve: impl Fn(&str) -> Option<String>) -> Result<Vec<I
             _ => (7 + indent, content),
         };
         trail.retain(|&(outer, _)| outer < depth);
-        let link = text.strip_prefix("[[").and_then(|text| text.strip_suffix("]]"));
-        let file = link.filter(|link| !link.contains(['[', '|', '#'])).and_then(&resolve);
-        let letters: usize = text.chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum();
-        let height = if file.is_some() { FILE_HEIGHT } else { 34 + letters.div_ceil(LINE.0) as i64 * LINE.1 };
+        let link = text
+            .strip_prefix("[[")
+            .and_then(|text| text.strip_suffix("]]"));
+        let file = link
+            .filter(|link| !link.contains(['[', '|', '#']))
+            .and_then(&resolve);
+        let letters: usize = text
+            .chars()
+            .map(|c| if c < '\u{1100}' { 1 } else { 2 })
+            .sum();
+        let height = if file.is_some() {
+            FILE_HEIGHT
+        } else {
+            34 + letters.div_ceil(LINE.0) as i64 * LINE.1
+        };
         let text = if text.starts_with("[ ] ") || text.starts_with("[x] ") {
             format!("- {text}")
         } else {
             text.into()
         };
         let parent = trail.last().map(|&(_, at)| at);
-        ideas.push(Idea { text, file, parent, column: trail.len() as i64, height, below: 0 });
+        ideas.push(Idea {
+            text,
+            file,
+            parent,
+            column: trail.len() as i64,
+            height,
+            below: 0,
+        });
         trail.push((depth, ideas.len() - 1));
         if ideas.len() > MAX_CARDS {
             return Err(Error::TooLarge(format!("the limit is {MAX_CARDS} cards")));
@@ -104,12 +129,33 @@ mod tests {
     #[test]
     fn it_reads_back_as_the_outline() {
         let outline = "# Pots\n- Clay\n\t- [[Kiln]]\n\t- [[Nowhere]]\n- [ ] Glaze\n";
-        let drawn = mind_map(outline, |name| (name == "Kiln").then(|| "Studio/Kiln.md".into())).unwrap();
+        let drawn = mind_map(outline, |name| {
+            (name == "Kiln").then(|| "Studio/Kiln.md".into())
+        })
+        .unwrap();
         let plan = Plan::read(&drawn).unwrap();
-        let mut arrows: Vec<_> = plan.arrows.iter().map(|arrow| plan.describe(arrow)).collect();
+        let mut arrows: Vec<_> = plan
+            .arrows
+            .iter()
+            .map(|arrow| plan.describe(arrow))
+            .collect();
         arrows.sort();
-        assert_eq!(arrows, ["Clay → Nowhere", "Clay → [[Studio/Kiln.md]]", "Pots → Clay", "Pots → Glaze"]);
-        assert_eq!(plan.cards.iter().filter(|card| card.kind == CardKind::Task).count(), 1);
+        assert_eq!(
+            arrows,
+            [
+                "Clay → Nowhere",
+                "Clay → [[Studio/Kiln.md]]",
+                "Pots → Clay",
+                "Pots → Glaze"
+            ]
+        );
+        assert_eq!(
+            plan.cards
+                .iter()
+                .filter(|card| card.kind == CardKind::Task)
+                .count(),
+            1
+        );
     }
 
     #[test]
@@ -122,12 +168,25 @@ mod tests {
     fn no_two_cards_overlap() {
         let mut rng = fastrand::Rng::with_seed(9);
         for _ in 0..20 {
-            let item = |_| format!("{}- {}\n", "  ".repeat(rng.usize(..5)), "word ".repeat(rng.usize(1..60)));
-            let drawn: Value =
-                serde_json::from_str(&mind_map(&(0..60).map(item).collect::<String>(), |_| None).unwrap())
-                    .unwrap();
-            let bounds = |node: &Value| ["x", "y", "width", "height"].map(|key| node[key].as_i64().unwrap());
-            let cards: Vec<_> = drawn["nodes"].as_array().unwrap().iter().map(bounds).collect();
+            let item = |_| {
+                format!(
+                    "{}- {}\n",
+                    "  ".repeat(rng.usize(..5)),
+                    "word ".repeat(rng.usize(1..60))
+                )
+            };
+            let drawn: Value = serde_json::from_str(
+                &mind_map(&(0..60).map(item).collect::<String>(), |_| None).unwrap(),
+            )
+            .unwrap();
+            let bounds =
+                |node: &Value| ["x", "y", "width", "height"].map(|key| node[key].as_i64().unwrap());
+            let cards: Vec<_> = drawn["nodes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(bounds)
+                .collect();
             assert_eq!(cards.len(), 60);
             for (at, a) in cards.iter().enumerate() {
                 let is_apart =

@@ -8,26 +8,44 @@ use super::studio::{NOTES, STUDIO, assert_no_leak};
 pub fn check(input: &str) {
     let (vault, engine) = &*STUDIO;
     let find = |request: FindRequest| -> Option<FindResults> {
-        let found = engine.find(&FindRequest { this: Some("Tea".into()), ..request });
+        let found = engine.find(&FindRequest {
+            this: Some("Tea".into()),
+            ..request
+        });
         assert_no_leak(input, &found);
-        found.inspect_err(|error| assert_eq!(error.code(), "bad_request", "{error}")).ok()
+        found
+            .inspect_err(|error| assert_eq!(error.code(), "bad_request", "{error}"))
+            .ok()
     };
     if input.starts_with("views") {
         if !input.contains('\0') {
             vault.write("Table.base", input);
-            let found = find(FindRequest { base: Some("Table".into()), ..FindRequest::default() });
+            let found = find(FindRequest {
+                base: Some("Table".into()),
+                ..FindRequest::default()
+            });
             assert!(found.is_none_or(|found| found.rows.len() <= found.total));
         }
         return;
     }
     // In a list and in round brackets alike, only a whole formula parses.
     let column = format!("list([{input}])");
-    let table = FindRequest { sort: vec![column.clone()], group: Some(column), ..FindRequest::default() };
+    let table = FindRequest {
+        sort: vec![column.clone()],
+        group: Some(column),
+        ..FindRequest::default()
+    };
     if find(table).is_none() || input.contains("now") {
         return;
     }
-    let count = |condition| find(FindRequest { conditions: vec![condition], ..FindRequest::default() });
-    if let Some((passing, failing)) = count(format!("({input})")).zip(count(format!("!({input})"))) {
+    let count = |condition| {
+        find(FindRequest {
+            conditions: vec![condition],
+            ..FindRequest::default()
+        })
+    };
+    if let Some((passing, failing)) = count(format!("({input})")).zip(count(format!("!({input})")))
+    {
         assert_eq!(passing.total + failing.total, NOTES);
     }
 }

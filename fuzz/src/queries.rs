@@ -7,24 +7,47 @@ use super::studio::{NOTES, STUDIO, assert_no_leak};
 
 /// No search is a syntax error, a bad condition is a plain refusal, and neither shows a hidden note.
 pub fn check(input: &str) {
-    assert!(words(input).iter().all(|word| !input[word.range.clone()].is_empty()));
-    assert!(phrases(input).into_iter().all(|(range, _)| !input[range].is_empty()));
-    assert!(sentences(input).into_iter().is_sorted_by(|a, b| input.get(a.end..b.start).is_some()));
+    assert!(
+        words(input)
+            .iter()
+            .all(|word| !input[word.range.clone()].is_empty())
+    );
+    assert!(
+        phrases(input)
+            .into_iter()
+            .all(|(range, _)| !input[range].is_empty())
+    );
+    assert!(
+        sentences(input)
+            .into_iter()
+            .is_sorted_by(|a, b| input.get(a.end..b.start).is_some())
+    );
     assert!(!prose(input).contains('\n'));
 
     let engine = &STUDIO.1;
-    match engine.search(&SearchRequest { mode: Mode::Keyword, expand: false, ..SearchRequest::new(input) }) {
+    match engine.search(&SearchRequest {
+        mode: Mode::Keyword,
+        expand: false,
+        ..SearchRequest::new(input)
+    }) {
         Ok(found) => {
             assert_no_leak(input, &found);
             for hit in found.hits {
                 let length = hit.snippet.chars().count();
-                assert!(hit.marks.iter().all(|&[start, end]| start < end && end <= length));
+                assert!(
+                    hit.marks
+                        .iter()
+                        .all(|&[start, end]| start < end && end <= length)
+                );
                 assert!(hit.path != "Diary.md" && hit.score.is_finite());
             }
         }
         Err(error) => assert!(error.to_string().contains("is ambiguous"), "{error}"),
     }
-    match engine.find(&FindRequest { conditions: vec![input.to_owned()], ..FindRequest::default() }) {
+    match engine.find(&FindRequest {
+        conditions: vec![input.to_owned()],
+        ..FindRequest::default()
+    }) {
         Ok(found) => {
             assert_no_leak(input, &found);
             assert!(found.total <= NOTES && found.rows.iter().all(|row| row.path != "Diary.md"));

@@ -32,14 +32,28 @@ pub fn edit<T>(
     let vault = Vault::open(&root, &Home::at(dir.path().join("home"))).unwrap();
     let mut draft = vault.draft().unwrap();
     let result = plan(&mut draft).ok()?;
-    let plan = draft.finish().ok().filter(|plan| !plan.is_empty() && plan.warnings().is_empty())?;
+    let plan = draft
+        .finish()
+        .ok()
+        .filter(|plan| !plan.is_empty() && plan.warnings().is_empty())?;
     let history = vault.history();
-    history.apply(&history.start("fuzz", Access::Full).unwrap().id, &plan).unwrap();
-    let read = |path: &str| (path.to_owned(), decode(&fs::read(root.join(path)).unwrap()).0);
+    history
+        .apply(&history.start("fuzz", Access::Full).unwrap().id, &plan)
+        .unwrap();
+    let read = |path: &str| {
+        (
+            path.to_owned(),
+            decode(&fs::read(root.join(path)).unwrap()).0,
+        )
+    };
     let after = vault.resolver().paths().map(read).collect();
     history.undo(None, None).unwrap();
     for (path, text) in files {
-        assert_eq!(fs::read_to_string(root.join(path)).unwrap(), *text, "undo restores `{path}`");
+        assert_eq!(
+            fs::read_to_string(root.join(path)).unwrap(),
+            *text,
+            "undo restores `{path}`"
+        );
     }
     Some((result, after))
 }

@@ -19,8 +19,14 @@ pub static STUDIO: LazyLock<(Scratch, Engine)> = LazyLock::new(|| {
             "Tea.md",
             "---\nrating: \"3\"\nstatus: Café İstanbul\n---\nBoil the kettle. #drink 緑茶を飲む ﬁne straße\n",
         ),
-        ("2031-04-09.md", "상감 기법 with the [kiln](Gear/Kiln.md).\nrating:: 2\n"),
-        ("Diary.md", "---\nai: deny\nrating: 5\nstatus: zzyzx\n---\nThe kiln is zzyzx. [[Kiln]] #zzyzx\n"),
+        (
+            "2031-04-09.md",
+            "상감 기법 with the [kiln](Gear/Kiln.md).\nrating:: 2\n",
+        ),
+        (
+            "Diary.md",
+            "---\nai: deny\nrating: 5\nstatus: zzyzx\n---\nThe kiln is zzyzx. [[Kiln]] #zzyzx\n",
+        ),
         ("Table.base", ""),
     ]);
     let engine = Engine::open_with(&vault.root(), &vault.home(), vault.options()).unwrap();
@@ -31,5 +37,8 @@ pub static STUDIO: LazyLock<(Scratch, Engine)> = LazyLock::new(|| {
 /// Panics if a reply holds the hidden note's word. A reply may repeat what was asked.
 pub fn assert_no_leak(input: &str, reply: &impl std::fmt::Debug) {
     let reply = format!("{reply:?}");
-    assert!(input.contains(['z', 'Z']) || !reply.contains("zzyzx"), "a leak in {reply}");
+    assert!(
+        input.contains(['z', 'Z']) || !reply.contains("zzyzx"),
+        "a leak in {reply}"
+    );
 }

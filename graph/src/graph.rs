@@ -61,12 +61,21 @@ pub struct Node {
 impl Node {
     /// A node with no class, depth or topic.
     pub fn new(path: impl Into<String>, title: impl Into<String>, kind: NodeKind) -> Self {
-        Self { path: path.into(), title: title.into(), kind, classes: Vec::new(), depth: None, topic: None }
+        Self {
+            path: path.into(),
+            title: title.into(),
+            kind,
+            classes: Vec::new(),
+            depth: None,
+            topic: None,
+        }
     }
 }
 
 /// What made an edge.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum EdgeKind {
     /// A link in a property or an inline field, whose name is the relation.
@@ -85,8 +94,14 @@ pub enum EdgeKind {
 
 impl EdgeKind {
     /// Every kind.
-    pub const ALL: [Self; 6] =
-        [Self::Relation, Self::Link, Self::Embed, Self::Mention, Self::Phrase, Self::Tag];
+    pub const ALL: [Self; 6] = [
+        Self::Relation,
+        Self::Link,
+        Self::Embed,
+        Self::Mention,
+        Self::Phrase,
+        Self::Tag,
+    ];
     /// The kinds that a person made by writing a link.
     pub const WRITTEN: [Self; 3] = [Self::Relation, Self::Link, Self::Embed];
 
@@ -104,7 +119,9 @@ impl EdgeKind {
 }
 
 /// An edge, pointing the way that it was written.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Edge {
     /// The note whose text made the edge.
     pub from: String,
@@ -126,12 +143,26 @@ pub struct Edge {
 impl Edge {
     /// An edge with no relation, line or sentence.
     pub fn new(from: impl Into<String>, kind: EdgeKind, to: impl Into<String>) -> Self {
-        Self { from: from.into(), to: to.into(), kind, relation: None, line: None, sentence: None }
+        Self {
+            from: from.into(),
+            to: to.into(),
+            kind,
+            relation: None,
+            line: None,
+            sentence: None,
+        }
     }
 
     /// A typed relation: `from` has the property `relation`, which links to `to`.
-    pub fn typed(from: impl Into<String>, relation: impl Into<String>, to: impl Into<String>) -> Self {
-        Self { relation: Some(relation.into()), ..Self::new(from, EdgeKind::Relation, to) }
+    pub fn typed(
+        from: impl Into<String>,
+        relation: impl Into<String>,
+        to: impl Into<String>,
+    ) -> Self {
+        Self {
+            relation: Some(relation.into()),
+            ..Self::new(from, EdgeKind::Relation, to)
+        }
     }
 
     /// Whether either end is `path`.
@@ -162,11 +193,16 @@ pub struct Graph {
 
 impl Graph {
     /// Builds a graph. An edge with an end that is not among `nodes` is left out.
-    pub fn new(nodes: impl IntoIterator<Item = Node>, edges: impl IntoIterator<Item = Edge>) -> Self {
+    pub fn new(
+        nodes: impl IntoIterator<Item = Node>,
+        edges: impl IntoIterator<Item = Edge>,
+    ) -> Self {
         let mut inner = DiGraph::new();
         let mut by_path = FxHashMap::default();
         for node in nodes {
-            by_path.entry(node.path.clone()).or_insert_with(|| inner.add_node(node));
+            by_path
+                .entry(node.path.clone())
+                .or_insert_with(|| inner.add_node(node));
         }
         for edge in edges {
             if let (Some(&from), Some(&to)) = (by_path.get(&edge.from), by_path.get(&edge.to)) {
@@ -189,7 +225,10 @@ impl Graph {
     /// Takes the graph apart.
     pub fn into_parts(self) -> (Vec<Node>, Vec<Edge>) {
         let (nodes, edges) = self.inner.into_nodes_edges();
-        (nodes.into_iter().map(|n| n.weight).collect(), edges.into_iter().map(|e| e.weight).collect())
+        (
+            nodes.into_iter().map(|n| n.weight).collect(),
+            edges.into_iter().map(|e| e.weight).collect(),
+        )
     }
 
     /// Notes with no edge to or from another note.
@@ -197,7 +236,13 @@ impl Graph {
         let is_note = |index: NodeIndex| self.inner[index].kind == NodeKind::Note;
         self.inner
             .node_indices()
-            .filter(move |&n| is_note(n) && !self.inner.neighbors_undirected(n).any(|m| m != n && is_note(m)))
+            .filter(move |&n| {
+                is_note(n)
+                    && !self
+                        .inner
+                        .neighbors_undirected(n)
+                        .any(|m| m != n && is_note(m))
+            })
             .map(|index| &self.inner[index])
     }
 
@@ -209,9 +254,10 @@ impl Graph {
         for index in ranked.into_iter().take(limit) {
             kept[index.index()] = true;
         }
-        self.inner = self
-            .inner
-            .filter_map(|n, node| kept[n.index()].then(|| node.clone()), |_, edge| Some(edge.clone()));
+        self.inner = self.inner.filter_map(
+            |n, node| kept[n.index()].then(|| node.clone()),
+            |_, edge| Some(edge.clone()),
+        );
     }
 
     pub(crate) fn degree(&self, index: NodeIndex) -> usize {
@@ -222,9 +268,16 @@ impl Graph {
     pub fn cycles(&self, ontology: &Ontology) -> Vec<Cycle> {
         let mut hierarchies: BTreeMap<&str, DiGraphMap<&str, ()>> = BTreeMap::new();
         for edge in self.edges() {
-            if let Some((name, forward)) = edge.relation.as_deref().and_then(|name| ontology.hierarchy(name))
+            if let Some((name, forward)) = edge
+                .relation
+                .as_deref()
+                .and_then(|name| ontology.hierarchy(name))
             {
-                let (from, to) = if forward { (&edge.from, &edge.to) } else { (&edge.to, &edge.from) };
+                let (from, to) = if forward {
+                    (&edge.from, &edge.to)
+                } else {
+                    (&edge.to, &edge.from)
+                };
                 hierarchies.entry(name).or_default().add_edge(from, to, ());
             }
         }
@@ -235,7 +288,10 @@ impl Graph {
                 if notes.len() > 1 || hierarchy.contains_edge(notes[0], notes[0]) {
                     notes.sort_unstable();
                     let notes = notes.into_iter().map(str::to_owned).collect();
-                    cycles.push(Cycle { relation: relation.to_owned(), notes });
+                    cycles.push(Cycle {
+                        relation: relation.to_owned(),
+                        notes,
+                    });
                 }
             }
         }
@@ -251,20 +307,39 @@ pub(crate) mod tests {
     /// A graph whose nodes are the ends of `edges`; a name that starts with `?` is missing.
     pub(crate) fn graph_of(edges: Vec<Edge>) -> Graph {
         let node = |path: &String| {
-            Node::new(path, path, if path.starts_with('?') { NodeKind::Missing } else { NodeKind::Note })
+            Node::new(
+                path,
+                path,
+                if path.starts_with('?') {
+                    NodeKind::Missing
+                } else {
+                    NodeKind::Note
+                },
+            )
         };
-        let nodes: Vec<_> = edges.iter().flat_map(|edge| [node(&edge.from), node(&edge.to)]).collect();
+        let nodes: Vec<_> = edges
+            .iter()
+            .flat_map(|edge| [node(&edge.from), node(&edge.to)])
+            .collect();
         Graph::new(nodes, edges)
     }
 
     fn links(pairs: &[(&str, &str)]) -> Graph {
-        graph_of(pairs.iter().map(|&(from, to)| Edge::new(from, EdgeKind::Link, to)).collect())
+        graph_of(
+            pairs
+                .iter()
+                .map(|&(from, to)| Edge::new(from, EdgeKind::Link, to))
+                .collect(),
+        )
     }
 
     #[test]
     fn a_link_to_itself_or_to_nothing_leaves_a_note_an_orphan() {
         let graph = links(&[("a", "b"), ("c", "c"), ("d", "?gone")]);
-        assert_eq!(graph.orphans().map(|n| &n.path).collect::<Vec<_>>(), ["c", "d"]);
+        assert_eq!(
+            graph.orphans().map(|n| &n.path).collect::<Vec<_>>(),
+            ["c", "d"]
+        );
     }
 
     #[test]
@@ -291,7 +366,10 @@ pub(crate) mod tests {
     fn the_best_connected_nodes_survive_a_limit() {
         let mut graph = links(&[("a", "hub"), ("b", "hub"), ("c", "hub"), ("b", "d")]);
         graph.keep_best(2);
-        assert_eq!(graph.nodes().map(|n| &n.path).collect::<Vec<_>>(), ["hub", "b"]);
+        assert_eq!(
+            graph.nodes().map(|n| &n.path).collect::<Vec<_>>(),
+            ["hub", "b"]
+        );
         assert_eq!(graph.edges().count(), 1);
     }
 }

@@ -4,12 +4,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The built-in hierarchies: the name that points up, and the one that points down.
-const HIERARCHIES: [(&str, &str); 4] =
-    [("up", "down"), ("parent", "child"), ("is-a", "has-kind"), ("part-of", "has-part")];
+const HIERARCHIES: [(&str, &str); 4] = [
+    ("up", "down"),
+    ("parent", "child"),
+    ("is-a", "has-kind"),
+    ("part-of", "has-part"),
+];
 
 /// The other built-in relations: name, inverse, transitive.
-const LATERAL: [(&str, &str, bool); 3] =
-    [("next", "prev", false), ("same", "same", true), ("related", "related", false)];
+const LATERAL: [(&str, &str, bool); 3] = [
+    ("next", "prev", false),
+    ("same", "same", true),
+    ("related", "related", false),
+];
 
 /// Other spellings of built-in names.
 const SYNONYMS: [(&str, &str); 5] = [
@@ -22,9 +29,15 @@ const SYNONYMS: [(&str, &str); 5] = [
 
 /// The form in which relation names are compared: `Part of`, `part_of` and `part-of` are one name.
 pub fn relation_key(name: &str) -> String {
-    let words: Vec<_> = name.split([' ', '_', '-']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = name
+        .split([' ', '_', '-'])
+        .filter(|word| !word.is_empty())
+        .collect();
     let key = words.join("-").to_lowercase();
-    SYNONYMS.iter().find(|(spelling, _)| *spelling == key).map_or(key, |(_, name)| (*name).to_owned())
+    SYNONYMS
+        .iter()
+        .find(|(spelling, _)| *spelling == key)
+        .map_or(key, |(_, name)| (*name).to_owned())
 }
 
 /// A kind of typed link.
@@ -53,20 +66,26 @@ impl Default for Ontology {
 impl Ontology {
     /// The built-in relations and `declared`. A declaration replaces a built-in that uses either of its names.
     pub fn new(declared: impl IntoIterator<Item = Relation>) -> Self {
-        let built_in = HIERARCHIES.into_iter().map(|(up, down)| (up, down, true)).chain(LATERAL).map(
-            |(name, inverse, transitive)| Relation {
+        let built_in = HIERARCHIES
+            .into_iter()
+            .map(|(up, down)| (up, down, true))
+            .chain(LATERAL)
+            .map(|(name, inverse, transitive)| Relation {
                 name: name.into(),
                 inverse: Some(inverse.into()),
                 transitive,
-            },
-        );
+            });
         let mut relations: Vec<Relation> = Vec::new();
         for relation in declared.into_iter().chain(built_in) {
             let name = relation_key(&relation.name);
             let inverse = relation.inverse.as_deref().map(relation_key);
             let is_known = |key: &str| relations.iter().any(|known| known.is_named(key));
             if !is_known(&name) && !inverse.as_deref().is_some_and(is_known) {
-                relations.push(Relation { name, inverse, transitive: relation.transitive });
+                relations.push(Relation {
+                    name,
+                    inverse,
+                    transitive: relation.transitive,
+                });
             }
         }
         Self { relations }
@@ -80,10 +99,22 @@ impl Ontology {
     /// What `name` means, read from its own end: for `down`, the inverse is `up`.
     pub fn get(&self, name: &str) -> Relation {
         let name = relation_key(name);
-        match self.relations.iter().find(|relation| relation.is_named(&name)) {
+        match self
+            .relations
+            .iter()
+            .find(|relation| relation.is_named(&name))
+        {
             Some(known) if known.name == name => known.clone(),
-            Some(known) => Relation { name, inverse: Some(known.name.clone()), transitive: known.transitive },
-            None => Relation { name, inverse: None, transitive: false },
+            Some(known) => Relation {
+                name,
+                inverse: Some(known.name.clone()),
+                transitive: known.transitive,
+            },
+            None => Relation {
+                name,
+                inverse: None,
+                transitive: false,
+            },
         }
     }
 
@@ -91,10 +122,15 @@ impl Ontology {
     /// hierarchies, unless the vault declares those names itself.
     pub fn expand(&self, name: &str) -> Vec<Relation> {
         let relation = self.get(name);
-        let declared = self.relations.iter().any(|known| known.is_named(&relation.name));
+        let declared = self
+            .relations
+            .iter()
+            .any(|known| known.is_named(&relation.name));
         let mut relations: Vec<_> = match relation.name.as_str() {
             "ancestors" if !declared => HIERARCHIES.iter().map(|(up, _)| self.get(up)).collect(),
-            "descendants" if !declared => HIERARCHIES.iter().map(|(_, down)| self.get(down)).collect(),
+            "descendants" if !declared => {
+                HIERARCHIES.iter().map(|(_, down)| self.get(down)).collect()
+            }
             _ => Vec::new(),
         };
         relations.push(relation);
@@ -104,7 +140,10 @@ impl Ontology {
     /// If `name` orders notes, the hierarchy's own name, and whether `name` points the same way.
     pub fn hierarchy(&self, name: &str) -> Option<(&str, bool)> {
         let key = relation_key(name);
-        let relation = self.relations.iter().find(|relation| relation.is_named(&key))?;
+        let relation = self
+            .relations
+            .iter()
+            .find(|relation| relation.is_named(&key))?;
         let symmetric = relation.inverse.as_ref() == Some(&relation.name);
         (relation.transitive && !symmetric).then(|| (relation.name.as_str(), relation.name == key))
     }
@@ -125,15 +164,22 @@ mod tests {
         let child = Ontology::default().get("Children");
         assert_eq!(
             child,
-            Relation { name: "child".into(), inverse: Some("parent".into()), transitive: true }
+            Relation {
+                name: "child".into(),
+                inverse: Some("parent".into()),
+                transitive: true
+            }
         );
         assert_eq!(Ontology::default().get("director").inverse, None);
     }
 
     #[test]
     fn a_declaration_replaces_a_built_in() {
-        let declared =
-            Relation { name: "Parent".into(), inverse: Some("offspring".into()), transitive: false };
+        let declared = Relation {
+            name: "Parent".into(),
+            inverse: Some("offspring".into()),
+            transitive: false,
+        };
         let ontology = Ontology::new([declared]);
         assert_eq!(ontology.get("offspring").inverse.as_deref(), Some("parent"));
         assert_eq!(ontology.get("child").inverse, None);

@@ -43,9 +43,19 @@ impl Follow {
     /// Follows `relations`, stated from either end, or every edge if there are none. The direction
     /// defaults to `Out` for a relation and to `Both` otherwise.
     pub fn new(ontology: &Ontology, relations: &[String], direction: Option<Direction>) -> Self {
-        let default = if relations.is_empty() { Direction::Both } else { Direction::Out };
-        let relations = relations.iter().flat_map(|name| ontology.expand(name)).collect();
-        Self { relations, direction: direction.unwrap_or(default) }
+        let default = if relations.is_empty() {
+            Direction::Both
+        } else {
+            Direction::Out
+        };
+        let relations = relations
+            .iter()
+            .flat_map(|name| ontology.expand(name))
+            .collect();
+        Self {
+            relations,
+            direction: direction.unwrap_or(default),
+        }
     }
 
     /// The nodes within `depth` steps of `start`, at most `limit` of them besides `start`.
@@ -59,12 +69,31 @@ impl Follow {
         limit: usize,
         mut around: impl FnMut(&str) -> Result<Vec<Edge>, E>,
     ) -> Result<Walk, E> {
-        let mut walk = Walk { reached: vec![(start.to_owned(), 0)], ..Walk::default() };
+        let mut walk = Walk {
+            reached: vec![(start.to_owned(), 0)],
+            ..Walk::default()
+        };
         let mut seen = FxHashSet::from_iter([start.to_owned()]);
         let mut followed = FxHashSet::default();
-        let transitive = self.relations.iter().filter(|relation| relation.transitive).cloned().collect();
-        let onward = if depth.is_some() { self.clone() } else { Self { relations: transitive, ..*self } };
-        let depth = depth.unwrap_or(if onward.relations.is_empty() { 1 } else { u32::MAX });
+        let transitive = self
+            .relations
+            .iter()
+            .filter(|relation| relation.transitive)
+            .cloned()
+            .collect();
+        let onward = if depth.is_some() {
+            self.clone()
+        } else {
+            Self {
+                relations: transitive,
+                ..*self
+            }
+        };
+        let depth = depth.unwrap_or(if onward.relations.is_empty() {
+            1
+        } else {
+            u32::MAX
+        });
         // Followed up and down at once, a hierarchy would reach cousins, which it does not imply.
         let sweeps = match self.direction {
             Direction::Both if depth == u32::MAX && !onward.relations.is_empty() => {
@@ -76,11 +105,15 @@ impl Follow {
             let mut queue = vec![(start.to_owned(), 0)];
             let mut queued = FxHashSet::from_iter([start.to_owned()]);
             let mut next = 0;
-            while let Some((at, steps)) = queue.get(next).filter(|(_, steps)| *steps < depth).cloned() {
+            while let Some((at, steps)) =
+                queue.get(next).filter(|(_, steps)| *steps < depth).cloned()
+            {
                 next += 1;
                 let rule = if steps == 0 { self } else { &onward };
                 for edge in around(&at)? {
-                    let Some(other) = rule.step(&edge, &at, direction) else { continue };
+                    let Some(other) = rule.step(&edge, &at, direction) else {
+                        continue;
+                    };
                     if !seen.contains(other) {
                         if walk.reached.len() > limit {
                             walk.truncated = true;
@@ -89,7 +122,9 @@ impl Follow {
                         seen.insert(other.to_owned());
                         walk.reached.push((other.to_owned(), steps + 1));
                     }
-                    if onward.step(&edge, &at, direction).is_some() && queued.insert(other.to_owned()) {
+                    if onward.step(&edge, &at, direction).is_some()
+                        && queued.insert(other.to_owned())
+                    {
                         queue.push((other.to_owned(), steps + 1));
                     }
                     if followed.insert(edge.clone()) {
@@ -122,10 +157,15 @@ impl Follow {
         let mut meeting = (from == to).then(|| from.to_owned());
         while meeting.is_none() && sides.iter().all(|side| !side.frontier.is_empty()) {
             let [a, b] = &mut sides;
-            let (near, far) = if a.frontier.len() <= b.frontier.len() { (a, b) } else { (b, a) };
+            let (near, far) = if a.frontier.len() <= b.frontier.len() {
+                (a, b)
+            } else {
+                (b, a)
+            };
             'level: for at in std::mem::take(&mut near.frontier) {
                 for edge in around(&at)? {
-                    let Some(other) = self.step(&edge, &at, near.direction).map(str::to_owned) else {
+                    let Some(other) = self.step(&edge, &at, near.direction).map(str::to_owned)
+                    else {
                         continue;
                     };
                     if near.came_by.contains_key(&other) {
@@ -140,7 +180,9 @@ impl Follow {
                 }
             }
         }
-        let Some(meeting) = meeting else { return Ok(None) };
+        let Some(meeting) = meeting else {
+            return Ok(None);
+        };
         let mut edges = sides[0].trail(&meeting);
         edges.reverse();
         edges.extend(sides[1].trail(&meeting));
@@ -149,7 +191,11 @@ impl Follow {
             let (at, steps) = &reached[reached.len() - 1];
             reached.push((other_end(edge, at).to_owned(), steps + 1));
         }
-        Ok(Some(Walk { reached, edges, truncated: false }))
+        Ok(Some(Walk {
+            reached,
+            edges,
+            truncated: false,
+        }))
     }
 
     /// Whether `edge` may be followed from the note that wrote it.
@@ -160,7 +206,9 @@ impl Follow {
     /// The far end of `edge`, if it may be followed from `at`.
     fn step<'e>(&self, edge: &'e Edge, at: &str, direction: Direction) -> Option<&'e str> {
         let leaves = edge.from == at;
-        let allows = |outward: bool| direction == Direction::Both || outward == (direction == Direction::Out);
+        let allows = |outward: bool| {
+            direction == Direction::Both || outward == (direction == Direction::Out)
+        };
         let allowed = if self.relations.is_empty() {
             edge.kind == EdgeKind::Phrase || allows(leaves)
         } else {
@@ -175,7 +223,11 @@ impl Follow {
 }
 
 fn other_end<'e>(edge: &'e Edge, at: &str) -> &'e str {
-    if edge.from == at { &edge.to } else { &edge.from }
+    if edge.from == at {
+        &edge.to
+    } else {
+        &edge.from
+    }
 }
 
 /// One half of a search from both ends.
@@ -188,7 +240,11 @@ struct Side {
 impl Side {
     fn new(start: &str, direction: Direction) -> Self {
         let came_by = FxHashMap::from_iter([(start.to_owned(), None)]);
-        Self { direction, frontier: vec![start.to_owned()], came_by }
+        Self {
+            direction,
+            frontier: vec![start.to_owned()],
+            came_by,
+        }
     }
 
     /// The edges from `at` back to this side's start.
@@ -210,7 +266,13 @@ mod tests {
     use super::*;
 
     fn around(edges: &[Edge]) -> impl FnMut(&str) -> Result<Vec<Edge>, ()> {
-        |path| Ok(edges.iter().filter(|edge| edge.touches(path)).cloned().collect())
+        |path| {
+            Ok(edges
+                .iter()
+                .filter(|edge| edge.touches(path))
+                .cloned()
+                .collect())
+        }
     }
 
     fn project() -> Vec<Edge> {
@@ -225,38 +287,69 @@ mod tests {
         ]
     }
 
-    fn reach(start: &str, relations: &[&str], direction: Option<Direction>, depth: Option<u32>) -> String {
+    fn reach(
+        start: &str,
+        relations: &[&str],
+        direction: Option<Direction>,
+        depth: Option<u32>,
+    ) -> String {
         let relations: Vec<_> = relations.iter().map(|name| (*name).to_owned()).collect();
         let follow = Follow::new(&Ontology::default(), &relations, direction);
-        let walk = follow.neighbors(start, depth, usize::MAX, around(&project())).unwrap();
-        walk.reached[1..].iter().map(|(path, steps)| format!("{path}{steps}")).collect::<Vec<_>>().join(" ")
+        let walk = follow
+            .neighbors(start, depth, usize::MAX, around(&project()))
+            .unwrap();
+        walk.reached[1..]
+            .iter()
+            .map(|(path, steps)| format!("{path}{steps}"))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
     fn a_transitive_relation_is_followed_to_its_end_however_it_was_stated() {
-        assert_eq!(reach("project", &["down"], None, None), "phase1 budget1 task2");
-        assert_eq!(reach("project", &["up"], Some(Direction::In), None), "phase1 budget1 task2");
+        assert_eq!(
+            reach("project", &["down"], None, None),
+            "phase1 budget1 task2"
+        );
+        assert_eq!(
+            reach("project", &["up"], Some(Direction::In), None),
+            "phase1 budget1 task2"
+        );
         assert_eq!(reach("project", &["down"], None, Some(1)), "phase1 budget1");
         assert_eq!(reach("task", &["up"], None, None), "phase1 project2");
-        assert_eq!(reach("project", &["descendants"], None, None), "phase1 budget1 task2 receipt2");
+        assert_eq!(
+            reach("project", &["descendants"], None, None),
+            "phase1 budget1 task2 receipt2"
+        );
     }
 
     #[test]
     fn a_hierarchy_implies_neither_cousins_nor_what_lies_past_another_relation() {
-        assert_eq!(reach("phase", &["up"], Some(Direction::Both), None), "project1 task1");
+        assert_eq!(
+            reach("phase", &["up"], Some(Direction::Both), None),
+            "project1 task1"
+        );
         assert_eq!(reach("project", &["up", "owner"], None, None), "ada1");
     }
 
     #[test]
     fn without_a_relation_every_edge_counts_for_one_step() {
-        assert_eq!(reach("project", &[], None, None), "phase1 budget1 ada1 diary1");
-        assert_eq!(reach("project", &[], Some(Direction::Out), Some(2)), "phase1 ada1 team2");
+        assert_eq!(
+            reach("project", &[], None, None),
+            "phase1 budget1 ada1 diary1"
+        );
+        assert_eq!(
+            reach("project", &[], Some(Direction::Out), Some(2)),
+            "phase1 ada1 team2"
+        );
     }
 
     #[test]
     fn a_limit_is_reported_and_leaves_no_loose_edge() {
         let follow = Follow::new(&Ontology::default(), &[], None);
-        let walk = follow.neighbors("project", Some(9), 2, around(&project())).unwrap();
+        let walk = follow
+            .neighbors("project", Some(9), 2, around(&project()))
+            .unwrap();
         assert!(walk.truncated);
         assert_eq!((walk.reached.len(), walk.edges.len()), (3, 2));
     }
@@ -267,12 +360,24 @@ mod tests {
         let follow = Follow::new(&Ontology::default(), &[], Some(Direction::Out));
         for _ in 0..200 {
             let pairs: Vec<_> = (0..40).map(|_| (rng.u8(..20), rng.u8(..20))).collect();
-            let edges: Vec<_> =
-                pairs.iter().map(|(a, b)| Edge::new(a.to_string(), EdgeKind::Link, b.to_string())).collect();
+            let edges: Vec<_> = pairs
+                .iter()
+                .map(|(a, b)| Edge::new(a.to_string(), EdgeKind::Link, b.to_string()))
+                .collect();
             let (from, to) = (pairs[0].0, pairs[1].1);
-            let expected = dijkstra(&DiGraphMap::<u8, ()>::from_edges(&pairs), from, None, |_| 1_usize);
-            let found = follow.path(&from.to_string(), &to.to_string(), around(&edges)).unwrap();
-            assert_eq!(found.as_ref().map(|walk| walk.edges.len()), expected.get(&to).copied());
+            let expected = dijkstra(
+                &DiGraphMap::<u8, ()>::from_edges(&pairs),
+                from,
+                None,
+                |_| 1_usize,
+            );
+            let found = follow
+                .path(&from.to_string(), &to.to_string(), around(&edges))
+                .unwrap();
+            assert_eq!(
+                found.as_ref().map(|walk| walk.edges.len()),
+                expected.get(&to).copied()
+            );
             let Some(walk) = found else { continue };
             for (edge, ends) in walk.edges.iter().zip(walk.reached.windows(2)) {
                 assert_eq!((&edge.from, &edge.to), (&ends[0].0, &ends[1].0));

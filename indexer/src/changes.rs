@@ -31,29 +31,60 @@ pub struct ChangeSet {
 
 impl ChangeSet {
     fn between(snapshot: &Snapshot, unread: Vec<Skipped>, shelf: &Shelf, scan: &Scan) -> Self {
-        let notes = || scan.files.iter().filter(|entry| entry.kind == FileKind::Note);
-        let is_stale =
-            |entry: &&Entry| snapshot.note_at(&entry.path).is_none_or(|note| note.stamp != entry.stamp);
-        let written = notes().filter(|entry| !entry.offloaded).filter(is_stale).cloned().collect();
+        let notes = || {
+            scan.files
+                .iter()
+                .filter(|entry| entry.kind == FileKind::Note)
+        };
+        let is_stale = |entry: &&Entry| {
+            snapshot
+                .note_at(&entry.path)
+                .is_none_or(|note| note.stamp != entry.stamp)
+        };
+        let written = notes()
+            .filter(|entry| !entry.offloaded)
+            .filter(is_stale)
+            .cloned()
+            .collect();
         let documents = scan.files.iter().filter(|entry| shelf.takes(&entry.path));
-        let present: FxHashSet<&str> = notes().chain(documents).map(|entry| entry.path.as_str()).collect();
+        let present: FxHashSet<&str> = notes()
+            .chain(documents)
+            .map(|entry| entry.path.as_str())
+            .collect();
         let everything = [String::new()];
         let within = scan.within.as_deref().unwrap_or(&everything);
-        let indexed = within.iter().flat_map(|path| snapshot.notes_within(path)).map(|note| &note.path);
+        let indexed = within
+            .iter()
+            .flat_map(|path| snapshot.notes_within(path))
+            .map(|note| &note.path);
         let unread = unread
             .iter()
             .map(|file| &file.path)
             .chain(shelf.paths())
             .filter(|path| within.iter().any(|at| crate::snapshot::is_within(path, at)));
-        let removed: Vec<_> =
-            indexed.chain(unread).filter(|path| !present.contains(path.as_str())).cloned().collect();
-        Self { written, documents: shelf.changed(&scan.files, &removed), removed }
+        let removed: Vec<_> = indexed
+            .chain(unread)
+            .filter(|path| !present.contains(path.as_str()))
+            .cloned()
+            .collect();
+        Self {
+            written,
+            documents: shelf.changed(&scan.files, &removed),
+            removed,
+        }
     }
 }
 
 /// A second save within the clock's tick would leave the same stamp, so this gives one that cannot match.
 pub(crate) fn settled(stamp: Stamp) -> Stamp {
-    if stamp.is_racy() { Stamp { ctime_ns: 0, ..stamp } } else { stamp }
+    if stamp.is_racy() {
+        Stamp {
+            ctime_ns: 0,
+            ..stamp
+        }
+    } else {
+        stamp
+    }
 }
 
 /// What an update did.
@@ -79,13 +110,19 @@ impl Index {
 
     /// Like [`update`](Self::update), but fails with [`Busy`](crate::Error::Busy) if another process
     /// keeps the commit lock for longer than `patience`.
-    pub fn update_within(&self, scope: Scope, patience: Option<Duration>) -> Result<(Updated, Scan)> {
+    pub fn update_within(
+        &self,
+        scope: Scope,
+        patience: Option<Duration>,
+    ) -> Result<(Updated, Scan)> {
         // Loaded before the scan: a note that another process adds in between must not look deleted.
         let (snapshot, unread, shelf) = (self.snapshot()?, self.unread()?, Shelf::load(self)?);
         let scan = self.vault().scan(scope)?;
         let mut changes = ChangeSet::between(&snapshot, unread.clone(), &shelf, &scan);
         drop(snapshot);
-        changes.written.retain(|entry| !self.is_still_unreadable(entry, &unread));
+        changes
+            .written
+            .retain(|entry| !self.is_still_unreadable(entry, &unread));
         let updated = self.apply(changes, patience)?;
         if scan.within.is_none() || !scan.hidden.is_empty() {
             self.purge_within(patience)?;
@@ -100,10 +137,13 @@ impl Index {
 
     fn apply(&self, mut changes: ChangeSet, patience: Option<Duration>) -> Result<Updated> {
         let mut updated = Updated::default();
-        if changes.written.is_empty() && changes.removed.is_empty() && changes.documents.is_empty() {
+        if changes.written.is_empty() && changes.removed.is_empty() && changes.documents.is_empty()
+        {
             return self.recover(patience).map(|()| updated);
         }
-        changes.written.sort_by_key(|entry| std::cmp::Reverse(entry.stamp.mtime_ns));
+        changes
+            .written
+            .sort_by_key(|entry| std::cmp::Reverse(entry.stamp.mtime_ns));
         let mut rest = changes.written.as_slice();
         loop {
             let mut bytes = 0;
@@ -116,7 +156,12 @@ impl Index {
             (batch, rest) = rest.split_at(rest.iter().take_while(fits).count());
             // Removals go last, so that a moved note takes over its vectors in whichever batch it is.
             let (last, none) = (&changes, &ChangeSet::default());
-            self.commit(batch, if rest.is_empty() { last } else { none }, patience, &mut updated)?;
+            self.commit(
+                batch,
+                if rest.is_empty() { last } else { none },
+                patience,
+                &mut updated,
+            )?;
             if rest.is_empty() {
                 return Ok(updated);
             }
@@ -126,27 +171,38 @@ impl Index {
     fn commit(
         &self,
         batch: &[Entry],
-        ChangeSet { removed, documents, .. }: &ChangeSet,
+        ChangeSet {
+            removed, documents, ..
+        }: &ChangeSet,
         patience: Option<Duration>,
         updated: &mut Updated,
     ) -> Result<()> {
         // Files are read under the lock, so that an older reading never replaces a newer one.
         let _lock = self.lock_commits(patience)?;
         let (snapshot, gate) = (self.snapshot()?, self.vault().gate()?);
-        let fresh = batch
-            .par_iter()
-            .filter(|entry| snapshot.note_at(&entry.path).is_none_or(|note| note.stamp != entry.stamp));
+        let fresh = batch.par_iter().filter(|entry| {
+            snapshot
+                .note_at(&entry.path)
+                .is_none_or(|note| note.stamp != entry.stamp)
+        });
         let read = |entry: &Entry| {
-            let file = gate
-                .read(&entry.path)
-                .map_err(|error| Skipped { path: entry.path.clone(), reason: error.to_string() })?;
-            Ok(Draft::new(entry.path.clone(), settled(file.stamp), file.text))
+            let file = gate.read(&entry.path).map_err(|error| Skipped {
+                path: entry.path.clone(),
+                reason: error.to_string(),
+            })?;
+            Ok(Draft::new(
+                entry.path.clone(),
+                settled(file.stamp),
+                file.text,
+            ))
         };
         let drafts: Vec<std::result::Result<Draft, Skipped>> = fresh.map(read).collect();
         drop(snapshot);
         let written = self.store.write(|db| {
             let mut commit = Commit::begin(db)?;
-            documents.iter().try_for_each(|(record, from)| commit.queue(record, from.as_deref()))?;
+            documents
+                .iter()
+                .try_for_each(|(record, from)| commit.queue(record, from.as_deref()))?;
             for path in removed {
                 updated.removed += usize::from(commit.remove(path)? && is_note(path));
             }
@@ -164,7 +220,11 @@ impl Index {
             }
             commit.finish()
         })?;
-        self.on_queued.lock().expect("no panic while telling").iter().for_each(|tell| tell());
+        self.on_queued
+            .lock()
+            .expect("no panic while telling")
+            .iter()
+            .for_each(|tell| tell());
         self.follow_store(written)
     }
 }

@@ -33,8 +33,14 @@ pub(crate) struct Shelf {
 impl Shelf {
     pub fn load(index: &Index) -> Result<Self> {
         let records = index.store.read(|db| records(db, true))?;
-        let records = records.into_iter().map(|record| (record.path.clone(), record)).collect();
-        Ok(Self { settings: Settings::of(index.vault().home())?, records })
+        let records = records
+            .into_iter()
+            .map(|record| (record.path.clone(), record))
+            .collect();
+        Ok(Self {
+            settings: Settings::of(index.vault().home())?,
+            records,
+        })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &String> {
@@ -47,23 +53,41 @@ impl Shelf {
 
     /// A record for each of `files` that must be read, and the path that it was moved from.
     pub fn changed(&self, files: &[Entry], removed: &[String]) -> Vec<(Record, Option<String>)> {
-        let identity = |path: &str, stamp: Stamp| (Format::of(path), stamp.inode, stamp.size, stamp.mtime_ns);
-        let gone =
-            removed.iter().filter_map(|path| self.records.get(path)).filter(|gone| gone.stamp.inode != 0);
-        let gone: FxHashMap<_, _> = gone.map(|gone| (identity(&gone.path, gone.stamp), &gone.path)).collect();
-        let documents = files.iter().filter(|entry| !entry.offloaded && self.takes(&entry.path));
+        let identity =
+            |path: &str, stamp: Stamp| (Format::of(path), stamp.inode, stamp.size, stamp.mtime_ns);
+        let gone = removed
+            .iter()
+            .filter_map(|path| self.records.get(path))
+            .filter(|gone| gone.stamp.inode != 0);
+        let gone: FxHashMap<_, _> = gone
+            .map(|gone| (identity(&gone.path, gone.stamp), &gone.path))
+            .collect();
+        let documents = files
+            .iter()
+            .filter(|entry| !entry.offloaded && self.takes(&entry.path));
         let changed = documents.filter_map(|entry| {
             let recipe = recipe(&entry.path, &self.settings);
             let is_current = |known: &Record| {
                 known.stamp == entry.stamp
-                    && (known.recipe == recipe || known.recipe == with_limits(&recipe, &self.settings))
+                    && (known.recipe == recipe
+                        || known.recipe == with_limits(&recipe, &self.settings))
             };
             if self.records.get(&entry.path).is_some_and(is_current) {
                 return None;
             }
-            let from = gone.get(&identity(&entry.path, entry.stamp)).map(|path| path.to_string());
+            let from = gone
+                .get(&identity(&entry.path, entry.stamp))
+                .map(|path| path.to_string());
             let stamp = crate::changes::settled(entry.stamp);
-            Some((Record { path: entry.path.clone(), stamp, recipe, state: State::Waiting }, from))
+            Some((
+                Record {
+                    path: entry.path.clone(),
+                    stamp,
+                    recipe,
+                    state: State::Waiting,
+                },
+                from,
+            ))
         });
         changed.collect()
     }
@@ -72,19 +96,29 @@ impl Shelf {
 /// The settings that change what is read from a file.
 fn recipe(path: &str, settings: &Settings) -> String {
     let takes_ocr = settings.ocr && matches!(Format::of(path), Some(Format::Pdf | Format::Image));
-    if takes_ocr { format!("ocr {}", settings.ocr_languages) } else { String::new() }
+    if takes_ocr {
+        format!("ocr {}", settings.ocr_languages)
+    } else {
+        String::new()
+    }
 }
 
 /// The recipe of a file that ran into a limit, and is tried again when the limits change.
 fn with_limits(recipe: &str, settings: &Settings) -> String {
-    format!("{recipe} within {} s, {} MiB", settings.seconds, settings.memory_mib)
+    format!(
+        "{recipe} within {} s, {} MiB",
+        settings.seconds, settings.memory_mib
+    )
 }
 
 impl Index {
     /// How many documents wait to be read.
     pub fn pending_documents(&self) -> Result<usize> {
         let records = self.store.read(|db| records(db, false))?;
-        Ok(records.iter().filter(|record| record.state != State::Blocked).count())
+        Ok(records
+            .iter()
+            .filter(|record| record.state != State::Blocked)
+            .count())
     }
 
     /// Reads every document that waits, and queues its passages for [`embed`](Self::embed). Returns how
@@ -105,10 +139,20 @@ impl Index {
         if jobs.is_empty() {
             return Ok(0);
         }
-        let Some(_lease) = Lease::try_take(&self.dir().join("extract.lock"))? else { return Ok(0) };
+        let Some(_lease) = Lease::try_take(&self.dir().join("extract.lock"))? else {
+            return Ok(0);
+        };
         let settings = Settings::of(self.vault().home())?;
-        let settings = Settings { seconds: settings.seconds.min(QUERY_TIME.as_secs_f64()), ..settings };
-        self.read_all(jobs, &settings, Some(Instant::now() + QUERY_TIME), |_, _| true)
+        let settings = Settings {
+            seconds: settings.seconds.min(QUERY_TIME.as_secs_f64()),
+            ..settings
+        };
+        self.read_all(
+            jobs,
+            &settings,
+            Some(Instant::now() + QUERY_TIME),
+            |_, _| true,
+        )
     }
 
     fn read_all(
@@ -122,17 +166,26 @@ impl Index {
         let (total, gate, stopped) = (jobs.len(), self.vault().gate()?, AtomicBool::new(false));
         let (jobs, patience) = (Mutex::new(jobs.into_iter()), deadline.map(|_| QUERY_TIME));
         let next = || {
-            let is_over = stopped.load(Ordering::Relaxed) || deadline.is_some_and(|end| Instant::now() > end);
-            jobs.lock().expect("no panic while taking a job").next().filter(|_| !is_over)
+            let is_over =
+                stopped.load(Ordering::Relaxed) || deadline.is_some_and(|end| Instant::now() > end);
+            jobs.lock()
+                .expect("no panic while taking a job")
+                .next()
+                .filter(|_| !is_over)
         };
         // Threads of their own: one of rayon's that waits for a child process would hold up queries.
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4).min(total);
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(4)
+            .min(total);
         std::thread::scope(|scope| {
             let (sender, readings) = mpsc::sync_channel(threads);
             for _ in 0..threads {
                 let (sender, gate, next) = (sender.clone(), &gate, &next);
                 let read = move |job| self.read_document(job, gate, settings, deadline.is_some());
-                scope.spawn(move || std::iter::from_fn(next).try_for_each(|job| sender.send(read(job)).ok()));
+                scope.spawn(move || {
+                    std::iter::from_fn(next).try_for_each(|job| sender.send(read(job)).ok())
+                });
             }
             drop(sender);
             let (mut batch, mut bytes, mut since, mut done) = (Vec::new(), 0, Instant::now(), 0);
@@ -164,17 +217,37 @@ impl Index {
         settings: &Settings,
         is_brief: bool,
     ) -> Result<Reading> {
-        let record = Record { state: State::Done, recipe: recipe(&job.path, settings), ..job };
-        let mut reading = Reading { record, content: None, draft: None, problem: None, arrows: Vec::new() };
+        let record = Record {
+            state: State::Done,
+            recipe: recipe(&job.path, settings),
+            ..job
+        };
+        let mut reading = Reading {
+            record,
+            content: None,
+            draft: None,
+            problem: None,
+            arrows: Vec::new(),
+        };
         let (record, problem) = (&mut reading.record, &mut reading.problem);
-        let Some(format) = Format::of(&record.path) else { return Ok(reading) };
-        let bytes = match format.check_size(record.stamp.size).map(|()| gate.read_bytes(&record.path)) {
+        let Some(format) = Format::of(&record.path) else {
+            return Ok(reading);
+        };
+        let bytes = match format
+            .check_size(record.stamp.size)
+            .map(|()| gate.read_bytes(&record.path))
+        {
             Ok(Ok(bytes)) => bytes,
             Ok(Err(error)) => {
                 (record.state, *problem) = (State::Blocked, Some(error.to_string()));
                 return Ok(reading);
             }
-            Err(error) => return Ok(Reading { problem: Some(error.to_string()), ..reading }),
+            Err(error) => {
+                return Ok(Reading {
+                    problem: Some(error.to_string()),
+                    ..reading
+                });
+            }
         };
         let mut hasher = blake3::Hasher::new();
         let content = *hasher
@@ -184,40 +257,46 @@ impl Index {
             .as_bytes();
         reading.content = Some(content);
         let text;
-        (text, *problem) = match self.store.read(|db| known(db, &content))? {
-            Some(known) => known,
-            None => match notegraph_extract::extract(format, &bytes, settings) {
-                Ok(document) => {
-                    let caveats = document.caveats.join("; ");
-                    (Some(document.located()), (!caveats.is_empty()).then(|| format!("in part: {caveats}")))
-                }
-                Err(error) => {
-                    match error {
-                        Unreadable::TooSlow(_) if is_brief => record.state = State::Slow,
-                        Unreadable::TooSlow(_) | Unreadable::OutOfMemory(_) => {
-                            (record.recipe, reading.content) = (with_limits(&record.recipe, settings), None);
-                        }
-                        _ if error.is_circumstantial() => {
-                            (record.state, reading.content) = (State::Blocked, None)
-                        }
-                        _ => {}
+        (text, *problem) =
+            match self.store.read(|db| known(db, &content))? {
+                Some(known) => known,
+                None => match notegraph_extract::extract(format, &bytes, settings) {
+                    Ok(document) => {
+                        let caveats = document.caveats.join("; ");
+                        (
+                            Some(document.located()),
+                            (!caveats.is_empty()).then(|| format!("in part: {caveats}")),
+                        )
                     }
-                    (
-                        None,
-                        Some(
-                            error
-                                .hint()
-                                .map_or_else(|| error.to_string(), |hint| format!("{error} ({hint})")),
-                        ),
-                    )
-                }
-            },
-        };
+                    Err(error) => {
+                        match error {
+                            Unreadable::TooSlow(_) if is_brief => record.state = State::Slow,
+                            Unreadable::TooSlow(_) | Unreadable::OutOfMemory(_) => {
+                                (record.recipe, reading.content) =
+                                    (with_limits(&record.recipe, settings), None);
+                            }
+                            _ if error.is_circumstantial() => {
+                                (record.state, reading.content) = (State::Blocked, None)
+                            }
+                            _ => {}
+                        }
+                        (
+                            None,
+                            Some(error.hint().map_or_else(
+                                || error.to_string(),
+                                |hint| format!("{error} ({hint})"),
+                            )),
+                        )
+                    }
+                },
+            };
         // Most pictures have no words, and would be hits by their names alone.
         let text = text.filter(|text| format != Format::Image || !text.is_empty());
         reading.draft = text.map(|text| Draft::new(record.path.clone(), record.stamp, text));
         if format == Format::Canvas {
-            reading.arrows = Plan::read(&notegraph_vault::decode(&bytes).0).map(arrows).unwrap_or_default();
+            reading.arrows = Plan::read(&notegraph_vault::decode(&bytes).0)
+                .map(arrows)
+                .unwrap_or_default();
         }
         Ok(reading)
     }
@@ -227,7 +306,9 @@ impl Index {
         let written = self.store.write(|db| {
             let mut commit = Commit::begin(db)?;
             // One that was hidden meanwhile is left for the next scan to remove.
-            let mut visible = readings.into_iter().filter(|reading| gate.is_visible(&reading.record.path));
+            let mut visible = readings
+                .into_iter()
+                .filter(|reading| gate.is_visible(&reading.record.path));
             visible.try_for_each(|reading| commit.put_reading(reading))?;
             commit.finish()
         })?;
@@ -240,14 +321,16 @@ fn arrows(plan: Plan) -> Vec<Arrow> {
     let file = |at: usize| Some(&plan.cards[at]).filter(|card| card.kind == CardKind::File);
     let drawn = plan.arrows.iter().flat_map(|arrow| {
         let ends = [(arrow.from, arrow.to), (arrow.to, arrow.from)];
-        ends.into_iter().take(if arrow.directed { 1 } else { 2 }).filter_map(|(from, to)| {
-            Some(Arrow {
-                source: nfc(&file(from)?.text).into_owned(),
-                target: nfc(&file(to)?.text).into_owned(),
-                relation: Some(arrow.label.as_deref().unwrap_or("arrow").to_lowercase()),
-                sentence: plan.describe(arrow),
+        ends.into_iter()
+            .take(if arrow.directed { 1 } else { 2 })
+            .filter_map(|(from, to)| {
+                Some(Arrow {
+                    source: nfc(&file(from)?.text).into_owned(),
+                    target: nfc(&file(to)?.text).into_owned(),
+                    relation: Some(arrow.label.as_deref().unwrap_or("arrow").to_lowercase()),
+                    sentence: plan.describe(arrow),
+                })
             })
-        })
     });
     drawn.filter(|arrow| arrow.source != arrow.target).collect()
 }

@@ -47,13 +47,21 @@ impl Draft {
         }
         let mut names = note.names(&path);
         names.extend(format.map(|_| notegraph_vault::path::file_name(&path).to_owned()));
-        let title = note.title.clone().filter(|title| title.len() <= notegraph_vault::limits::NAME_BYTES);
+        let title = note
+            .title
+            .clone()
+            .filter(|title| title.len() <= notegraph_vault::limits::NAME_BYTES);
         let title = title.or_else(|| names.first().cloned()).unwrap_or_default();
-        let cuts =
-            format.map_or_else(|| cut(&text, &note, false), |format| cut_document(&text, &note, format));
+        let cuts = format.map_or_else(
+            || cut(&text, &note, false),
+            |format| cut_document(&text, &note, format),
+        );
         let keywords = KeywordDoc::new(&text, &names, cuts.iter().map(|cut| &cut.passage));
-        let mut lines: Vec<i64> =
-            cuts.iter().flat_map(|cut| cut.headings.iter().chain(&cut.lines)).map(|line| line.hash).collect();
+        let mut lines: Vec<i64> = cuts
+            .iter()
+            .flat_map(|cut| cut.headings.iter().chain(&cut.lines))
+            .map(|line| line.hash)
+            .collect();
         lines.sort_unstable();
         lines.dedup();
         let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
@@ -63,15 +71,35 @@ impl Draft {
             sentence: sentence_around(&text, link.range.clone()).to_owned(),
         };
         let links = note.links.iter().map(link).collect();
-        Self { date: note.date(&path), path, stamp, text, note, title, names, cuts, keywords, links, lines }
+        Self {
+            date: note.date(&path),
+            path,
+            stamp,
+            text,
+            note,
+            title,
+            names,
+            cuts,
+            keywords,
+            links,
+            lines,
+        }
     }
 
     /// What the model reads for each passage: `title > heading`, then its prose less the boilerplate.
     /// A passage with nothing left gets no vector, but a note always gets at least one.
     pub fn embedded_texts(&self, is_boilerplate: impl Fn(i64) -> bool) -> Vec<Option<String>> {
-        let mut texts: Vec<_> = self.cuts.iter().map(|cut| self.embedded(cut, &is_boilerplate)).collect();
+        let mut texts: Vec<_> = self
+            .cuts
+            .iter()
+            .map(|cut| self.embedded(cut, &is_boilerplate))
+            .collect();
         if texts.iter().all(Option::is_none) {
-            texts = self.cuts.iter().map(|cut| self.embedded(cut, &|_| false)).collect();
+            texts = self
+                .cuts
+                .iter()
+                .map(|cut| self.embedded(cut, &|_| false))
+                .collect();
         }
         if texts.iter().all(Option::is_none) {
             texts[0] = Some(self.prefix(&self.cuts[0], &|_| false));
@@ -84,15 +112,27 @@ impl Draft {
         let mut text = format!("{}\n{}", self.prefix(cut, is_boilerplate), lines.next()?);
         for line in lines {
             // A line break costs a token, and after a full stop it adds nothing.
-            text.extend([if text.ends_with(['.', '!', '?', '。']) { " " } else { "\n" }, line]);
+            text.extend([
+                if text.ends_with(['.', '!', '?', '。']) {
+                    " "
+                } else {
+                    "\n"
+                },
+                line,
+            ]);
         }
         Some(text)
     }
 
     fn prefix(&self, cut: &Cut, is_boilerplate: &impl Fn(i64) -> bool) -> String {
         let title = name_key(&self.title);
-        let headings = own(&cut.headings, is_boilerplate).filter(|heading| name_key(heading) != title);
-        let mut prefix = [self.title.as_str()].into_iter().chain(headings).collect::<Vec<_>>().join(" > ");
+        let headings =
+            own(&cut.headings, is_boilerplate).filter(|heading| name_key(heading) != title);
+        let mut prefix = [self.title.as_str()]
+            .into_iter()
+            .chain(headings)
+            .collect::<Vec<_>>()
+            .join(" > ");
         prefix.truncate(prefix.floor_char_boundary(MAX_PREFIX_BYTES));
         prefix
     }
@@ -107,13 +147,16 @@ fn cut_document(text: &str, note: &Note, format: Format) -> Vec<Cut> {
     };
     let mut cuts = cut(text, note, format.has_places());
     for (number, cut) in cuts.iter_mut().enumerate() {
-        if let ([place, _, ..], Some(nearest), true) =
-            (&cut.headings[..], &mut cut.passage.heading, format.has_places())
-        {
+        if let ([place, _, ..], Some(nearest), true) = (
+            &cut.headings[..],
+            &mut cut.passage.heading,
+            format.has_places(),
+        ) {
             *nearest = format!("{} > {nearest}", place.text);
         }
         // A page's number says nothing of its subject.
-        cut.headings.drain(..cut.headings.len().min(usize::from(format == Format::Pdf)));
+        cut.headings
+            .drain(..cut.headings.len().min(usize::from(format == Format::Pdf)));
         if number >= embedded {
             (cut.headings, cut.lines) = Default::default();
         }
@@ -121,6 +164,12 @@ fn cut_document(text: &str, note: &Note, format: Format) -> Vec<Cut> {
     cuts
 }
 
-fn own<'a>(lines: &'a [Line], is_boilerplate: &impl Fn(i64) -> bool) -> impl Iterator<Item = &'a str> {
-    lines.iter().filter(|line| !is_boilerplate(line.hash)).map(|line| line.text.as_str())
+fn own<'a>(
+    lines: &'a [Line],
+    is_boilerplate: &impl Fn(i64) -> bool,
+) -> impl Iterator<Item = &'a str> {
+    lines
+        .iter()
+        .filter(|line| !is_boilerplate(line.hash))
+        .map(|line| line.text.as_str())
 }

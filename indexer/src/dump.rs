@@ -15,19 +15,32 @@ impl Index {
     pub fn dump(&self) -> Result<String> {
         let snapshot = self.snapshot()?;
         let (keywords, vectors) = (self.keywords(&snapshot)?, self.vectors(&snapshot)?);
-        vectors.iter().try_for_each(|vectors| vectors.fetch(snapshot.notes()))?;
+        vectors
+            .iter()
+            .try_for_each(|vectors| vectors.fetch(snapshot.notes()))?;
         let mut notes = BTreeMap::new();
         for note in snapshot.notes() {
             let body = self.body(note.id)?.unwrap_or_default();
-            let mut out =
-                format!("{:?} {:?} {:?} {:?}\n", note.title, note.names, note.tags, note.stated_date);
-            let _ = writeln!(out, "  {:?} {}", self.properties(note.id)?, blake3::hash(body.text.as_bytes()));
+            let mut out = format!(
+                "{:?} {:?} {:?} {:?}\n",
+                note.title, note.names, note.tags, note.stated_date
+            );
+            let _ = writeln!(
+                out,
+                "  {:?} {}",
+                self.properties(note.id)?,
+                blake3::hash(body.text.as_bytes())
+            );
             for (passage, stored) in body.passages.iter().zip(&note.passages) {
                 let sql = "SELECT hex(key) || ' x' || uses FROM slots WHERE slot = ?";
-                let key: Option<String> = self.store.read(|db| store::value(db, sql, [stored.slot]))?;
-                let vector = vectors.as_ref().and_then(|vectors| vectors.vector(stored.slot));
-                let vector =
-                    vector.map(|vector| blake3::hash(bytemuck::cast_slice(&vector)).to_hex()[..8].to_owned());
+                let key: Option<String> =
+                    self.store.read(|db| store::value(db, sql, [stored.slot]))?;
+                let vector = vectors
+                    .as_ref()
+                    .and_then(|vectors| vectors.vector(stored.slot));
+                let vector = vector.map(|vector| {
+                    blake3::hash(bytemuck::cast_slice(&vector)).to_hex()[..8].to_owned()
+                });
                 let _ = writeln!(out, "  {passage:?} {} {key:?} {vector:?}", stored.terms_end);
             }
             for link in self.links_from(&snapshot, note.id)? {
@@ -45,8 +58,16 @@ impl Index {
             }
         }
         let by_path: BTreeMap<_, _> = notes.into_values().collect();
-        let slots: Option<u32> = self.store.read(|db| store::value(db, "SELECT count(*) FROM slots", []))?;
-        let notes: String = by_path.iter().map(|(path, out)| format!("{path}: {out}\n")).collect();
-        Ok(format!("{notes}{strays}\nslots: {slots:?}, pending: {}\n", self.pending()?))
+        let slots: Option<u32> = self
+            .store
+            .read(|db| store::value(db, "SELECT count(*) FROM slots", []))?;
+        let notes: String = by_path
+            .iter()
+            .map(|(path, out)| format!("{path}: {out}\n"))
+            .collect();
+        Ok(format!(
+            "{notes}{strays}\nslots: {slots:?}, pending: {}\n",
+            self.pending()?
+        ))
     }
 }

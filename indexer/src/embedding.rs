@@ -27,7 +27,11 @@ pub struct EmbedOptions {
 
 impl Default for EmbedOptions {
     fn default() -> Self {
-        Self { download: true, deadline: None, batch_seconds: LONG_BATCH_SECONDS }
+        Self {
+            download: true,
+            deadline: None,
+            batch_seconds: LONG_BATCH_SECONDS,
+        }
     }
 }
 
@@ -49,19 +53,27 @@ pub(crate) struct Pace {
 
 impl Pace {
     pub fn new() -> Self {
-        Self { batch: rayon::current_num_threads() * 2 }
+        Self {
+            batch: rayon::current_num_threads() * 2,
+        }
     }
 
     /// Aims at `seconds` for the next batch, after one of `passages` that took `time`.
     pub fn follow(&mut self, passages: usize, time: Duration, seconds: f64) {
-        let (threads, per_second) = (rayon::current_num_threads(), passages as f64 / time.as_secs_f64());
-        self.batch =
-            ((per_second * seconds) as usize).clamp(threads, (self.batch * 4).min(4096).max(threads));
+        let (threads, per_second) = (
+            rayon::current_num_threads(),
+            passages as f64 / time.as_secs_f64(),
+        );
+        self.batch = ((per_second * seconds) as usize)
+            .clamp(threads, (self.batch * 4).min(4096).max(threads));
     }
 }
 
 /// The vectors of `jobs`, in their order.
-pub(crate) fn embed_jobs(embedder: &dyn Embedder, jobs: &[Job]) -> notegraph_embed::Result<Embedded> {
+pub(crate) fn embed_jobs(
+    embedder: &dyn Embedder,
+    jobs: &[Job],
+) -> notegraph_embed::Result<Embedded> {
     embedder.embed_passages(&jobs.iter().map(|job| job.text.as_str()).collect::<Vec<_>>())
 }
 
@@ -74,14 +86,22 @@ impl Index {
         mut options: EmbedOptions,
         mut report: impl FnMut(EmbedProgress) -> bool,
     ) -> Result<EmbedProgress> {
-        let mut progress = EmbedProgress { pending: self.pending()?, ..EmbedProgress::default() };
-        let Some(_lease) = self.try_embed_lease()? else { return Ok(progress) };
+        let mut progress = EmbedProgress {
+            pending: self.pending()?,
+            ..EmbedProgress::default()
+        };
+        let Some(_lease) = self.try_embed_lease()? else {
+            return Ok(progress);
+        };
         let (mut pace, mut counted) = (Pace::new(), Instant::now());
         while !self.snapshot()?.is_empty() {
             let asked = Instant::now();
             let embedder = self.adopted_embedder(options.download)?;
             options.deadline = options.deadline.map(|deadline| deadline + asked.elapsed());
-            if options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            if options
+                .deadline
+                .is_some_and(|deadline| Instant::now() >= deadline)
+            {
                 break;
             }
             let jobs = self.claim(None, pace.batch)?;
@@ -100,8 +120,9 @@ impl Index {
             if !report(progress) {
                 break;
             }
-            let left =
-                options.deadline.map_or(f64::MAX, |deadline| (deadline - Instant::now()).as_secs_f64());
+            let left = options.deadline.map_or(f64::MAX, |deadline| {
+                (deadline - Instant::now()).as_secs_f64()
+            });
             pace.follow(jobs.len(), start.elapsed(), options.batch_seconds.min(left));
         }
         self.catch_up_vectors()?;
@@ -116,13 +137,17 @@ impl Index {
 
     /// Has the store take in what commits have queued and freed.
     pub(crate) fn catch_up_vectors(&self) -> Result<()> {
-        let Some(model) = self.snapshot()?.model.clone() else { return Ok(()) };
+        let Some(model) = self.snapshot()?.model.clone() else {
+            return Ok(());
+        };
         self.vector_store(&model)?.catch_up(self)
     }
 
     /// Up to `most` texts of the backlog, or of those `among` some slots.
     pub(crate) fn claim(&self, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
-        let Some(model) = self.snapshot()?.model.clone() else { return Ok(Vec::new()) };
+        let Some(model) = self.snapshot()?.model.clone() else {
+            return Ok(Vec::new());
+        };
         let store = self.vector_store(&model)?;
         store.catch_up(self)?;
         if among.is_none() && !self.embeds_backlog(&model)? {
@@ -141,8 +166,14 @@ impl Index {
         jobs: &[Job],
         embedded: notegraph_embed::Result<Embedded>,
     ) -> Result<usize> {
-        let model = self.snapshot()?.model.clone().filter(|model| model.id == embedder.info().id);
-        let Some(model) = model else { return Ok(embedded?.tokens) };
+        let model = self
+            .snapshot()?
+            .model
+            .clone()
+            .filter(|model| model.id == embedder.info().id);
+        let Some(model) = model else {
+            return Ok(embedded?.tokens);
+        };
         let store = self.vector_store(&model)?;
         let embedded = embedded.inspect_err(|_| store.give_back(jobs))?;
         store.finish(self, jobs, Row::all(&embedded.vectors, &model.centre))?;

@@ -94,9 +94,14 @@ impl Error {
     pub(crate) fn is_damage(&self) -> bool {
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         match self {
-            Self::Database(rusqlite::Error::Utf8Error(..) | rusqlite::Error::InvalidColumnType(..)) => true,
+            Self::Database(
+                rusqlite::Error::Utf8Error(..) | rusqlite::Error::InvalidColumnType(..),
+            ) => true,
             Self::Database(error) => {
-                matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase))
+                matches!(
+                    error.sqlite_error_code(),
+                    Some(DatabaseCorrupt | NotADatabase)
+                )
             }
             Self::Keywords(error) => matches!(error, tantivy::TantivyError::DataCorruption(_)),
             Self::Damaged(_) => true,
@@ -107,5 +112,8 @@ impl Error {
 
 /// Names the file in an I/O error.
 pub(crate) fn at(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error {
-    move |source| Error::Io { path: path.into(), source }
+    move |source| Error::Io {
+        path: path.into(),
+        source,
+    }
 }

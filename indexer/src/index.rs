@@ -119,9 +119,15 @@ impl Index {
     /// The vectors of `snapshot`'s model for one question, or `None` if nothing has been embedded.
     /// It waits for no server.
     pub fn vectors(&self, snapshot: &Snapshot) -> Result<Option<Vectors>> {
-        let Some(model) = snapshot.model.clone() else { return Ok(None) };
+        let Some(model) = snapshot.model.clone() else {
+            return Ok(None);
+        };
         let store = self.vector_store(&model)?;
-        Ok(store.reader(false)?.map(|reader| Vectors { model, store, reader }))
+        Ok(store.reader(false)?.map(|reader| Vectors {
+            model,
+            store,
+            reader,
+        }))
     }
 
     /// How many passages wait for a vector.
@@ -163,7 +169,10 @@ impl Index {
     }
 
     pub(crate) fn purge_within(&self, patience: Option<Duration>) -> Result<()> {
-        let is_needed = || self.store.read(|db| store::meta::<bool>(db, store::NEEDS_PURGE));
+        let is_needed = || {
+            self.store
+                .read(|db| store::meta::<bool>(db, store::NEEDS_PURGE))
+        };
         if !is_needed()? {
             return Ok(());
         }
@@ -172,7 +181,8 @@ impl Index {
             self.follow_store(Vec::new())?;
             self.keywords.expunge()?;
             if self.store.scrub()? {
-                self.store.write(|db| store::set_meta(db, store::NEEDS_PURGE, false))?;
+                self.store
+                    .write(|db| store::set_meta(db, store::NEEDS_PURGE, false))?;
             }
         }
         drop(lock);
@@ -185,7 +195,11 @@ impl Index {
 
     /// Whether `model` and its store are still the index's.
     pub(crate) fn is_current(&self, model: &Model) -> Result<bool> {
-        Ok(self.snapshot()?.model.as_ref().is_some_and(|current| current.is_same(model)))
+        Ok(self
+            .snapshot()?
+            .model
+            .as_ref()
+            .is_some_and(|current| current.is_same(model)))
     }
 
     /// Runs `work` as one write, unless another model or store has taken over from `model`.
@@ -218,15 +232,24 @@ impl Index {
     /// `drafts` saves parsing again the notes that were just written.
     pub(crate) fn follow_store(&self, drafts: Vec<(NoteId, Draft)>) -> Result<()> {
         let unwiped = self.store.read(slots::unwiped)?;
-        let model = if unwiped.is_empty() { None } else { self.snapshot()?.model.clone() };
+        let model = if unwiped.is_empty() {
+            None
+        } else {
+            self.snapshot()?.model.clone()
+        };
         // A database is told later, without the lock.
-        if !unwiped.is_empty() && model.as_ref().is_none_or(|model| model.collection.is_none()) {
+        if !unwiped.is_empty()
+            && model
+                .as_ref()
+                .is_none_or(|model| model.collection.is_none())
+        {
             if let Some(model) = &model {
                 // An edit's old vectors can wait for the disk's own time. A removed note's cannot.
                 let durably = self.store.read(|db| store::meta(db, store::NEEDS_PURGE))?;
                 VectorFiles::new(&self.dir, model).wipe(&unwiped, durably)?;
             }
-            self.store.write(|db| slots::mark(db, &unwiped, Freed::Wiped))?;
+            self.store
+                .write(|db| slots::mark(db, &unwiped, Freed::Wiped))?;
         }
         self.store.read(|db| self.keywords.catch_up(db, drafts))
     }

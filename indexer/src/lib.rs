@@ -40,8 +40,8 @@ pub use postgres::{Addresses, StoreError, Worked, WorkerEvent, work};
 pub use snapshot::{NoteId, NoteMeta, PassageRef, Snapshot};
 pub use store::{BOILERPLATE_NOTES, Body, LinkRow};
 pub use text::{
-    Passage, Word, document_prose, estimate_tokens, fold, is_cjk, is_joining, name_key, phrases, prose,
-    sentence_around, sentences, stem, terms, words,
+    Passage, Word, document_prose, estimate_tokens, fold, is_cjk, is_joining, name_key, phrases,
+    prose, sentence_around, sentences, stem, terms, words,
 };
 pub use vectors::{Probe, Vectors, cosine, keep_best, nearest_among, normalise};
 pub use watch::{Problem, WatchEvent, WatchMode, WatchOptions, WatchState, Watcher};

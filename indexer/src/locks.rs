@@ -41,15 +41,24 @@ impl Lease {
 
     /// Says whether others can leave the work to this process. While they can, the file holds its id.
     pub(crate) fn set_working(&mut self, is_working: bool) {
-        let id = if is_working { std::process::id().to_string() } else { String::new() };
+        let id = if is_working {
+            std::process::id().to_string()
+        } else {
+            String::new()
+        };
         // A write that fails leaves the file empty, and others then do the work as well.
-        let _ =
-            self.0.set_len(0).and_then(|()| self.0.rewind()).and_then(|()| self.0.write_all(id.as_bytes()));
+        let _ = self
+            .0
+            .set_len(0)
+            .and_then(|()| self.0.rewind())
+            .and_then(|()| self.0.write_all(id.as_bytes()));
     }
 
     /// Whether somebody holds the lock, is [working](Self::set_working), and is not suspended.
     pub(crate) fn is_at_work(path: &Path) -> bool {
-        let Ok(file) = File::open(path) else { return false };
+        let Ok(file) = File::open(path) else {
+            return false;
+        };
         // The probe is shared, so that two probes do not see each other.
         matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
             // On Windows a locked file cannot be read.
@@ -67,9 +76,16 @@ impl Drop for Lease {
 /// Whether a process is stopped, as by Ctrl-Z. Only Linux tells.
 fn is_suspended(process: u32) -> bool {
     let status = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
-    status.rsplit_once(") ").is_some_and(|(_, state)| state.starts_with('T'))
+    status
+        .rsplit_once(") ")
+        .is_some_and(|(_, state)| state.starts_with('T'))
 }
 
 fn open(path: &Path) -> Result<File> {
-    File::options().create(true).truncate(false).write(true).open(path).map_err(at(path))
+    File::options()
+        .create(true)
+        .truncate(false)
+        .write(true)
+        .open(path)
+        .map_err(at(path))
 }

@@ -95,18 +95,28 @@ impl Index {
     /// Remembers `spec`, a model's id or folder, for this vault. One that does not load changes nothing.
     pub fn choose_model(&self, spec: &str) -> Result<()> {
         let spec = if Path::new(spec).is_dir() {
-            std::path::absolute(spec).map_err(at(spec))?.to_string_lossy().into_owned()
+            std::path::absolute(spec)
+                .map_err(at(spec))?
+                .to_string_lossy()
+                .into_owned()
         } else {
             spec.to_owned()
         };
         notegraph_embed::load(&spec, &self.load_options(true)?)?;
-        Ok(write_private(&self.vault().data_dir().join("model"), spec.as_bytes())?)
+        Ok(write_private(
+            &self.vault().data_dir().join("model"),
+            spec.as_bytes(),
+        )?)
     }
 
     /// How models are loaded for this user.
     pub fn load_options(&self, download: bool) -> Result<LoadOptions> {
         let progress = self.options.download_progress.clone();
-        Ok(LoadOptions { download, progress, ..load_options(self.vault().home())? })
+        Ok(LoadOptions {
+            download,
+            progress,
+            ..load_options(self.vault().home())?
+        })
     }
 
     /// The vault's model. With `download`, one that is not on this machine is fetched.
@@ -121,7 +131,10 @@ impl Index {
         }
         // Not under the lock, or a query would wait for a download.
         let embedder = notegraph_embed::load(&spec, &self.load_options(download)?)?;
-        *loaded() = Some(Loaded { spec, embedder: embedder.clone() });
+        *loaded() = Some(Loaded {
+            spec,
+            embedder: embedder.clone(),
+        });
         Ok(embedder)
     }
 
@@ -145,16 +158,31 @@ impl Index {
 
     fn has_vectors_of(&self, info: &ModelInfo) -> Result<bool> {
         // Read together, since a move changes both.
-        let (model, rows) =
-            self.store.read(|db| Ok((Model::stored(db)?, store::meta::<u32>(db, store::VECTOR_ROWS)?)))?;
+        let (model, rows) = self.store.read(|db| {
+            Ok((
+                Model::stored(db)?,
+                store::meta::<u32>(db, store::VECTOR_ROWS)?,
+            ))
+        })?;
         Ok(model.is_some_and(|model| {
             model.id == info.id && VectorFiles::new(self.dir(), &model).rows() >= rows as usize
         }))
     }
 
     fn adopt(&self, info: &ModelInfo) -> Result<()> {
-        let ModelInfo { id, centre, unrelated, .. } = info.clone();
-        let model = Model { id, centre, unrelated, since: 0, collection: None };
+        let ModelInfo {
+            id,
+            centre,
+            unrelated,
+            ..
+        } = info.clone();
+        let model = Model {
+            id,
+            centre,
+            unrelated,
+            since: 0,
+            collection: None,
+        };
         let model = self.create_store(model, &mut std::iter::empty())?;
         let _lock = self.lock_commits(None)?;
         let ids: Vec<_> = self.snapshot()?.notes().map(|note| note.id).collect();

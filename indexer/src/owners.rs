@@ -32,12 +32,16 @@ impl Owners {
 
     pub fn add(&mut self, note: &NoteMeta) {
         for slot in note.slots() {
-            self.by_slot.resize(self.by_slot.len().max(slot as usize + 1), NOBODY);
+            self.by_slot
+                .resize(self.by_slot.len().max(slot as usize + 1), NOBODY);
             let owner = &mut self.by_slot[slot as usize];
             if *owner == NOBODY {
                 *owner = note.id;
             } else {
-                self.shared.entry(slot).or_insert_with(|| vec![*owner]).push(note.id);
+                self.shared
+                    .entry(slot)
+                    .or_insert_with(|| vec![*owner])
+                    .push(note.id);
                 *owner = SEVERAL;
             }
         }
@@ -51,7 +55,8 @@ impl Owners {
             let mut others = self.shared.remove(&slot).unwrap_or_default();
             others.retain(|&id| id != note.id);
             self.by_slot[slot as usize] = if others.is_empty() { NOBODY } else { SEVERAL };
-            self.shared.extend((!others.is_empty()).then_some((slot, others)));
+            self.shared
+                .extend((!others.is_empty()).then_some((slot, others)));
         }
     }
 }
@@ -67,16 +72,21 @@ mod tests {
         let (vault, mut rng) = (Scratch::new(&[]), fastrand::Rng::with_seed(1));
         let index = vault.index();
         for _ in 0..30 {
-            let text: String =
-                (0..rng.usize(..4)).map(|_| format!("## H\nword{}\n", rng.usize(..4))).collect();
+            let text: String = (0..rng.usize(..4))
+                .map(|_| format!("## H\nword{}\n", rng.usize(..4)))
+                .collect();
             vault.write(&format!("{}/same.md", rng.usize(..4)), text);
             index.update(Scope::All).unwrap();
             let snapshot = index.snapshot().unwrap();
             let owners = &snapshot.owners;
-            let mut known: Vec<_> =
-                owners.slots().flat_map(|slot| owners.of(slot).iter().map(move |&id| (slot, id))).collect();
-            let mut wanted: Vec<_> =
-                snapshot.notes().flat_map(|note| note.slots().map(|slot| (slot, note.id))).collect();
+            let mut known: Vec<_> = owners
+                .slots()
+                .flat_map(|slot| owners.of(slot).iter().map(move |&id| (slot, id)))
+                .collect();
+            let mut wanted: Vec<_> = snapshot
+                .notes()
+                .flat_map(|note| note.slots().map(|slot| (slot, note.id)))
+                .collect();
             known.sort_unstable();
             wanted.sort_unstable();
             assert_eq!(known, wanted);

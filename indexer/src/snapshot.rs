@@ -60,7 +60,8 @@ impl NoteMeta {
     /// The date that it states, else the local day on which its file last changed.
     pub fn date(&self) -> Date {
         self.stated_date.unwrap_or_else(|| {
-            let changed = jiff::Timestamp::from_nanosecond(self.stamp.mtime_ns.into()).unwrap_or_default();
+            let changed =
+                jiff::Timestamp::from_nanosecond(self.stamp.mtime_ns.into()).unwrap_or_default();
             changed.to_zoned(jiff::tz::TimeZone::system()).date()
         })
     }
@@ -77,11 +78,16 @@ impl NoteMeta {
 
     /// Its names as other notes would write them in running text: "Mercury (planet)" is "mercury".
     pub fn spoken_names(&self) -> impl Iterator<Item = String> {
-        let bare = self
-            .names
+        let bare = self.names.iter().filter_map(|name| {
+            Some(crate::name_key(
+                name.strip_suffix(')')?.rsplit_once(" (")?.0,
+            ))
+        });
+        self.name_keys
             .iter()
-            .filter_map(|name| Some(crate::name_key(name.strip_suffix(')')?.rsplit_once(" (")?.0)));
-        self.name_keys.iter().cloned().chain(bare).filter(|key| !key.is_empty())
+            .cloned()
+            .chain(bare)
+            .filter(|key| !key.is_empty())
     }
 }
 
@@ -130,9 +136,12 @@ impl Snapshot {
 
     /// The note at `path` and those beneath it, by path. The empty path holds them all.
     pub fn notes_within<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a NoteMeta> {
-        let from =
-            self.by_path.range(path.to_owned()..).take_while(move |(found, _)| found.starts_with(path));
-        from.filter(move |(found, _)| is_within(found, path)).filter_map(|(_, &id)| self.note(id))
+        let from = self
+            .by_path
+            .range(path.to_owned()..)
+            .take_while(move |(found, _)| found.starts_with(path));
+        from.filter(move |(found, _)| is_within(found, path))
+            .filter_map(|(_, &id)| self.note(id))
     }
 
     /// How many notes there are.
@@ -142,7 +151,10 @@ impl Snapshot {
 
     /// How many of them are documents or canvases, and not Markdown.
     pub fn document_count(&self) -> usize {
-        self.by_path.keys().filter(|path| !notegraph_vault::path::is_note(path)).count()
+        self.by_path
+            .keys()
+            .filter(|path| !notegraph_vault::path::is_note(path))
+            .count()
     }
 
     /// Whether there are no notes.
@@ -176,7 +188,9 @@ impl Snapshot {
             *self = Self::default();
         }
         if self.generation > 0 {
-            store::removed_since(db, self.generation)?.into_iter().for_each(|id| self.remove(id));
+            store::removed_since(db, self.generation)?
+                .into_iter()
+                .for_each(|id| self.remove(id));
         }
         for note in store::changed_since(db, self.generation)? {
             self.remove(note.id);
@@ -208,13 +222,17 @@ impl Snapshot {
     }
 
     fn remove(&mut self, id: NoteId) {
-        let Some(note) = self.notes.get_mut(id as usize).and_then(Option::take) else { return };
+        let Some(note) = self.notes.get_mut(id as usize).and_then(Option::take) else {
+            return;
+        };
         self.terms -= u64::from(note.length());
         self.passages -= note.passages.len();
         self.owners.remove(&note);
         self.by_path.remove(&note.path);
         for key in note.spoken_names() {
-            self.by_name.entry(key).and_modify(|ids| ids.retain(|&other| other != id));
+            self.by_name
+                .entry(key)
+                .and_modify(|ids| ids.retain(|&other| other != id));
         }
     }
 }

@@ -30,7 +30,11 @@ impl WordEmbedder {
             centre: vec![0.0; DIMENSIONS],
             unrelated: 0.0,
         };
-        Arc::new(Self { info, seen: Mutex::default(), fail_after: AtomicUsize::new(usize::MAX) })
+        Arc::new(Self {
+            info,
+            seen: Mutex::default(),
+            fail_after: AtomicUsize::new(usize::MAX),
+        })
     }
 
     /// Takes the passages embedded since the last call.
@@ -40,7 +44,9 @@ impl WordEmbedder {
 
     fn vector(&self, text: &str, seen: usize) -> notegraph_embed::Result<Vec<f32>> {
         if seen >= self.fail_after.load(Ordering::Relaxed) {
-            return Err(notegraph_embed::Error::Inference { reason: "told to fail".into() });
+            return Err(notegraph_embed::Error::Inference {
+                reason: "told to fail".into(),
+            });
         }
         let mut vector = vec![0.0; DIMENSIONS];
         for word in words(text) {
@@ -61,10 +67,16 @@ impl Embedder for WordEmbedder {
 
     fn embed_passages(&self, texts: &[&str]) -> notegraph_embed::Result<Embedded> {
         let mut seen = self.seen.lock().expect("no test panicked");
-        let vectors = texts.iter().enumerate().map(|(at, text)| self.vector(text, seen.len() + at));
+        let vectors = texts
+            .iter()
+            .enumerate()
+            .map(|(at, text)| self.vector(text, seen.len() + at));
         let vectors = vectors.collect::<notegraph_embed::Result<_>>()?;
         seen.extend(texts.iter().map(|text| (*text).to_owned()));
-        Ok(Embedded { vectors, tokens: texts.iter().map(|text| words(text).len()).sum() })
+        Ok(Embedded {
+            vectors,
+            tokens: texts.iter().map(|text| words(text).len()).sum(),
+        })
     }
 
     fn embed_query(&self, text: &str) -> notegraph_embed::Result<Vec<f32>> {
@@ -90,7 +102,9 @@ impl Scratch {
             store: std::env::var("NOTEGRAPH_TEST_STORE").unwrap_or_default(),
         };
         std::fs::create_dir_all(scratch.root().join(".obsidian")).expect("a vault folder");
-        files.iter().for_each(|(path, text)| scratch.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| scratch.write(path, text));
         scratch
     }
 
@@ -141,7 +155,9 @@ impl Scratch {
     /// The [`dump`](Index::dump) of an index built from nothing.
     pub fn fresh_dump(&self) -> String {
         let home = tempfile::tempdir().expect("a scratch folder");
-        self.index_in(&Home::at(home.path())).dump().expect("a readable index")
+        self.index_in(&Home::at(home.path()))
+            .dump()
+            .expect("a readable index")
     }
 
     /// The files under the home folder that hold `marker`.
@@ -155,13 +171,16 @@ impl Scratch {
         index.update(Scope::Release).expect("an update");
         index.extract(|_, _| true).expect("documents");
         index.settle().expect("a store");
-        index.embed(EmbedOptions::default(), |_| true).expect("vectors");
+        index
+            .embed(EmbedOptions::default(), |_| true)
+            .expect("vectors");
         index
     }
 
     fn place(&self, path: &str) -> PathBuf {
         let path = self.root().join(path);
-        std::fs::create_dir_all(path.parent().expect("a path in the vault")).expect("a writable vault");
+        std::fs::create_dir_all(path.parent().expect("a path in the vault"))
+            .expect("a writable vault");
         path
     }
 }
@@ -178,7 +197,10 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
 
 fn files_with(path: &Path, marker: &str) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
-        Ok(entries) => entries.flatten().flat_map(|entry| files_with(&entry.path(), marker)).collect(),
+        Ok(entries) => entries
+            .flatten()
+            .flat_map(|entry| files_with(&entry.path(), marker))
+            .collect(),
         Err(_) => {
             let bytes = std::fs::read(path).unwrap_or_default();
             Vec::from_iter(memchr::memmem::find(&bytes, marker.as_bytes()).map(|_| path.to_owned()))

@@ -46,7 +46,13 @@ mod tests {
     fn it_forgets_when_full_and_with_a_new_generation() {
         let cache = Cache::<u8, &str, 2>::default();
         let get = |generation, key, fresh| *cache.get(generation, key, || Ok(fresh)).unwrap();
-        assert_eq!([get(0, 1, "old"), get(0, 2, "old"), get(0, 1, "new")], ["old"; 3]);
-        assert_eq!([get(0, 3, "new"), get(0, 1, "new"), get(1, 1, "newer")], ["new", "new", "newer"]);
+        assert_eq!(
+            [get(0, 1, "old"), get(0, 2, "old"), get(0, 1, "new")],
+            ["old"; 3]
+        );
+        assert_eq!(
+            [get(0, 3, "new"), get(0, 1, "new"), get(1, 1, "newer")],
+            ["new", "new", "newer"]
+        );
     }
 }

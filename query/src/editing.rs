@@ -41,39 +41,64 @@ impl Engine {
         let view = self.view()?;
         let (note, resolver) = (view.resolve_note(note)?, self.vault().resolver());
         let mention = |from: &NoteMeta, text: &str, parsed: &Note, to: &NoteMeta, words: &str| {
-            let mut linked =
-                parsed.links.iter().filter_map(|link| resolver.resolve(&link.target, &from.path));
+            let mut linked = parsed
+                .links
+                .iter()
+                .filter_map(|link| resolver.resolve(&link.target, &from.path));
             if from.id == to.id || linked.any(|path| path == to.path) {
                 return None;
             }
             let range = find_mention(text, parsed, words)?;
             let (line, words) = (line_of(text, range.start), text[range].to_owned());
-            Some(Mention { from: from.path.clone(), to: to.path.clone(), words, line })
+            Some(Mention {
+                from: from.path.clone(),
+                to: to.path.clone(),
+                words,
+                line,
+            })
         };
         // A link can lead to a document, but none can be written into one.
-        let text = if is_note(&note.path) { self.vault().read(&note.path)?.text } else { String::new() };
+        let text = if is_note(&note.path) {
+            self.vault().read(&note.path)?.text
+        } else {
+            String::new()
+        };
         let (parsed, mut seen) = (parse_note(&text), FxHashSet::default());
-        let named = names_in(&view.snapshot, &text).into_iter().filter_map(|named| {
-            // A name that several notes share does not say which is meant.
-            let &[other] = named.notes else { return None };
-            Some((view.visible(other)?, &text[named.range])).filter(|&(_, words)| seen.insert(words))
-        });
+        let named = names_in(&view.snapshot, &text)
+            .into_iter()
+            .filter_map(|named| {
+                // A name that several notes share does not say which is meant.
+                let &[other] = named.notes else { return None };
+                Some((view.visible(other)?, &text[named.range]))
+                    .filter(|&(_, words)| seen.insert(words))
+            });
         let named = named.take(MAX_MENTIONS);
-        let mut found: Vec<_> =
-            named.filter_map(|(to, words)| mention(note, &text, &parsed, to, words)).collect();
+        let mut found: Vec<_> = named
+            .filter_map(|(to, words)| mention(note, &text, &parsed, to, words))
+            .collect();
         // Left out before the cut, or the notes that link to it would use up the limit.
-        let linkers: FxHashSet<_> =
-            self.index().links_to(&view.snapshot, &note.path)?.iter().map(|link| link.source).collect();
-        for name in note.spoken_names().filter(|name| view.snapshot.named(name).len() == 1) {
+        let linkers: FxHashSet<_> = self
+            .index()
+            .links_to(&view.snapshot, &note.path)?
+            .iter()
+            .map(|link| link.source)
+            .collect();
+        for name in note
+            .spoken_names()
+            .filter(|name| view.snapshot.named(name).len() == 1)
+        {
             let holders = view.keywords.phrase(&name, usize::MAX)?.into_iter();
             let holders = holders.filter(|id| *id != note.id && !linkers.contains(id));
             for from in holders.filter_map(|id| view.visible(id)).take(MAX_MENTIONS) {
-                let Some(Ok(file)) = is_note(&from.path).then(|| self.vault().read(&from.path)) else {
+                let Some(Ok(file)) = is_note(&from.path).then(|| self.vault().read(&from.path))
+                else {
                     continue;
                 };
                 let parsed = parse_note(&file.text);
                 found.extend(
-                    note.names.iter().find_map(|name| mention(from, &file.text, &parsed, note, name)),
+                    note.names
+                        .iter()
+                        .find_map(|name| mention(from, &file.text, &parsed, note, name)),
                 );
             }
         }

@@ -85,7 +85,11 @@ impl Engine {
                 batch_seconds: 0.5,
                 download: true,
             };
-            let failure = self.index.embed(options, |_| true).err().map(|error| describe(&error.into()));
+            let failure = self
+                .index
+                .embed(options, |_| true)
+                .err()
+                .map(|error| describe(&error.into()));
             *self.embed_failure.lock().expect("no panic while noting it") = failure;
         }
         Ok(())
@@ -94,12 +98,16 @@ impl Engine {
     /// [`refresh`](Self::refresh) for questions that need no vectors.
     pub fn refresh_text(&self) -> Result<()> {
         // A watcher that has the keywords mapped does not see their files go bad.
-        let has_keywords =
-            || Ok::<_, crate::Error>(self.index.keywords(&*self.index.snapshot()?)?.generation() > 0);
+        let has_keywords = || {
+            Ok::<_, crate::Error>(self.index.keywords(&*self.index.snapshot()?)?.generation() > 0)
+        };
         if self.index.is_watched() && !self.index.snapshot()?.is_empty() && has_keywords()? {
             return Ok(());
         }
-        match self.index.update_within(Scope::All, Some(PATIENCE)).and_then(|_| self.index.extract_briefly())
+        match self
+            .index
+            .update_within(Scope::All, Some(PATIENCE))
+            .and_then(|_| self.index.extract_briefly())
         {
             Ok(_) | Err(notegraph_indexer::Error::Busy) => Ok(()),
             Err(error) => Err(error.into()),
@@ -109,5 +117,7 @@ impl Engine {
 
 /// An error and its hint as one line, for results that go on without what failed.
 pub(crate) fn describe(error: &crate::Error) -> String {
-    error.hint().map_or_else(|| error.to_string(), |hint| format!("{error} ({hint})"))
+    error
+        .hint()
+        .map_or_else(|| error.to_string(), |hint| format!("{error} ({hint})"))
 }

@@ -75,15 +75,24 @@ impl Error {
             Self::Embed(error) => error.hint(),
             Self::Document { cause, .. } => cause.hint(),
             Self::NoteNotFound { closest, .. } if closest.is_empty() => None,
-            Self::NoteNotFound { closest, .. } => Some(format!("the closest are `{}`", closest.join("`, `"))),
-            Self::AmbiguousNote { paths, .. } => Some(format!("give its path: `{}`", paths.join("`, `"))),
+            Self::NoteNotFound { closest, .. } => {
+                Some(format!("the closest are `{}`", closest.join("`, `")))
+            }
+            Self::AmbiguousNote { paths, .. } => {
+                Some(format!("give its path: `{}`", paths.join("`, `")))
+            }
             Self::BadRequest { hint, .. } => Some(hint.clone()),
-            Self::NoMeaning(_) => Some("run `notegraph index`, or search with `--mode keyword`".into()),
+            Self::NoMeaning(_) => {
+                Some("run `notegraph index`, or search with `--mode keyword`".into())
+            }
         }
     }
 
     /// A [`BadRequest`](Self::BadRequest).
     pub fn bad_request(problem: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::BadRequest { problem: problem.into(), hint: hint.into() }
+        Self::BadRequest {
+            problem: problem.into(),
+            hint: hint.into(),
+        }
     }
 }

@@ -41,10 +41,18 @@ impl Engine {
     pub fn evaluate(&self, queries: &[LabelledQuery], template: &SearchRequest) -> Result<Scores> {
         let gains = |labelled: &LabelledQuery| -> Result<Vec<f64>> {
             let view = self.view()?;
-            let request = SearchRequest { query: labelled.query.clone(), limit: 10, ..template.clone() };
+            let request = SearchRequest {
+                query: labelled.query.clone(),
+                limit: 10,
+                ..template.clone()
+            };
             let ranking = Ranker::new(&view, &request)?.rank(&request)?;
-            let notes = ranking.iter().filter_map(|ranked| view.snapshot.note(ranked.id));
-            Ok(notes.map(|note| labelled.relevant.get(&note.path).copied().unwrap_or(0.0)).collect())
+            let notes = ranking
+                .iter()
+                .filter_map(|ranked| view.snapshot.note(ranked.id));
+            Ok(notes
+                .map(|note| labelled.relevant.get(&note.path).copied().unwrap_or(0.0))
+                .collect())
         };
         let all: Vec<Vec<f64>> = queries.par_iter().map(gains).collect::<Result<_>>()?;
         let mean = |measure: &dyn Fn(&[f64], &[f64]) -> f64| {
@@ -55,7 +63,10 @@ impl Engine {
             });
             each.sum::<f64>() / queries.len().max(1) as f64
         };
-        let missed = all.iter().zip(queries).filter(|(gains, _)| found(gains, 10) == 0.0);
+        let missed = all
+            .iter()
+            .zip(queries)
+            .filter(|(gains, _)| found(gains, 10) == 0.0);
         Ok(Scores {
             queries: queries.len(),
             ndcg_at_5: mean(&|gains, ideal| discounted(gains, 5) / discounted(ideal, 5)),
@@ -63,7 +74,10 @@ impl Engine {
             recall_at_5: mean(&|gains, ideal| found(gains, 5) / ideal.len() as f64),
             recall_at_10: mean(&|gains, ideal| found(gains, 10) / ideal.len() as f64),
             mrr_at_10: mean(&|gains, _| {
-                gains.iter().position(|&gain| gain > 0.0).map_or(0.0, |at| 1.0 / (at + 1) as f64)
+                gains
+                    .iter()
+                    .position(|&gain| gain > 0.0)
+                    .map_or(0.0, |at| 1.0 / (at + 1) as f64)
             }),
             missed: missed.map(|(_, labelled)| labelled.query.clone()).collect(),
         })
@@ -71,7 +85,12 @@ impl Engine {
 }
 
 fn discounted(gains: &[f64], depth: usize) -> f64 {
-    gains.iter().take(depth).zip(2_u32..).map(|(gain, rank)| gain / f64::from(rank).log2()).sum()
+    gains
+        .iter()
+        .take(depth)
+        .zip(2_u32..)
+        .map(|(gain, rank)| gain / f64::from(rank).log2())
+        .sum()
 }
 
 fn found(gains: &[f64], depth: usize) -> f64 {

@@ -22,7 +22,11 @@ impl Engine {
     pub fn read_file(&self, name: &str) -> Result<(String, Vec<u8>)> {
         let gate = self.vault().gate()?;
         let name = path::normalize(name)?;
-        let path = if let Resolved::Visible(path) = gate.resolve(&name, "") { path } else { name };
+        let path = if let Resolved::Visible(path) = gate.resolve(&name, "") {
+            path
+        } else {
+            name
+        };
         Ok((path.clone(), gate.read_bytes(&path)?))
     }
 
@@ -33,19 +37,34 @@ impl Engine {
     }
 
     /// Converts a file from elsewhere, for a note at the top of the vault or at `to`.
-    pub fn import_bytes(&self, file_name: &str, bytes: &[u8], to: Option<&str>) -> Result<Imported> {
+    pub fn import_bytes(
+        &self,
+        file_name: &str,
+        bytes: &[u8],
+        to: Option<&str>,
+    ) -> Result<Imported> {
         let file_name = path::file_name(file_name);
         self.convert(file_name, file_name, bytes, to)
     }
 
-    fn convert(&self, source: &str, credit: &str, bytes: &[u8], to: Option<&str>) -> Result<Imported> {
+    fn convert(
+        &self,
+        source: &str,
+        credit: &str,
+        bytes: &[u8],
+        to: Option<&str>,
+    ) -> Result<Imported> {
         let format = Format::of(source).ok_or_else(|| {
             let hint = "it takes pdf, docx, odt, rtf, pptx, xlsx, ods, epub, html, csv, tsv, json, txt, canvas and images";
             Error::bad_request(format!("cannot import a file such as `{source}`"), hint)
         })?;
-        let unreadable = |cause| Error::Document { path: source.to_owned(), cause };
-        let document = notegraph_extract::extract(format, bytes, &Settings::of(self.vault().home())?)
-            .map_err(unreadable)?;
+        let unreadable = |cause| Error::Document {
+            path: source.to_owned(),
+            cause,
+        };
+        let document =
+            notegraph_extract::extract(format, bytes, &Settings::of(self.vault().home())?)
+                .map_err(unreadable)?;
         let body = document.flowing();
         if body.trim().is_empty() {
             return Err(Error::bad_request(
@@ -56,8 +75,9 @@ impl Engine {
         let name = format!("{}.md", path::name_from(path::stem(source)));
         let is_folder = |to: &str| {
             to.ends_with('/')
-                || path::normalize(to)
-                    .is_ok_and(|to| self.vault().is_visible(&to) && self.vault().disk_path(&to).is_dir())
+                || path::normalize(to).is_ok_and(|to| {
+                    self.vault().is_visible(&to) && self.vault().disk_path(&to).is_dir()
+                })
         };
         let path = match to {
             None => path::join(path::parent(source), &name),
@@ -65,7 +85,14 @@ impl Engine {
             Some(note) if path::is_note(note) => note.to_owned(),
             Some(note) => format!("{note}.md"),
         };
-        let text = format!("---\nsource: {}\n---\n{body}", serde_json::Value::from(credit));
-        Ok(Imported { path, text, warnings: document.caveats })
+        let text = format!(
+            "---\nsource: {}\n---\n{body}",
+            serde_json::Value::from(credit)
+        );
+        Ok(Imported {
+            path,
+            text,
+            warnings: document.caveats,
+        })
     }
 }

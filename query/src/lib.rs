@@ -31,8 +31,8 @@ pub use error::{Error, Result};
 pub use eval::{LabelledQuery, Scores};
 pub use find::{FindRequest, FindResults, FoundRow, Group, TaskState};
 pub use graph::{
-    ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse, Subgraph,
-    VaultOntology,
+    ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse,
+    Subgraph, VaultOntology,
 };
 pub use import::Imported;
 pub use list::{ListRequest, ListedNote, NoteList};

@@ -32,7 +32,14 @@ pub struct ListRequest {
 
 impl Default for ListRequest {
     fn default() -> Self {
-        Self { filters: Filters::default(), since: None, until: None, recent: false, offset: 0, limit: 100 }
+        Self {
+            filters: Filters::default(),
+            since: None,
+            until: None,
+            recent: false,
+            offset: 0,
+            limit: 100,
+        }
     }
 }
 
@@ -67,7 +74,9 @@ impl Engine {
         let allowed = Allowed::new(&view, &request.filters)?;
         let days = request.since.unwrap_or(Date::MIN)..=request.until.unwrap_or(Date::MAX);
         let passes = |note: &&NoteMeta| {
-            allowed.contains(note.id) && days.contains(&note.date()) && view.visible(note.id).is_some()
+            allowed.contains(note.id)
+                && days.contains(&note.date())
+                && view.visible(note.id).is_some()
         };
         let mut notes: Vec<_> = view.snapshot.notes_within("").filter(passes).collect();
         if request.recent {
@@ -81,7 +90,12 @@ impl Engine {
         };
         Ok(NoteList {
             total: notes.len(),
-            notes: notes.iter().skip(request.offset).take(request.limit).map(listed).collect(),
+            notes: notes
+                .iter()
+                .skip(request.offset)
+                .take(request.limit)
+                .map(listed)
+                .collect(),
         })
     }
 }

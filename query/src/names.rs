@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use notegraph_indexer::{NoteId, NoteMeta, Snapshot, fold, is_cjk, is_joining, keep_best, name_key};
+use notegraph_indexer::{
+    NoteId, NoteMeta, Snapshot, fold, is_cjk, is_joining, keep_best, name_key,
+};
 use notegraph_vault::Resolved;
 use notegraph_vault::path::is_note;
 
@@ -26,7 +28,9 @@ pub(crate) fn names_in<'a>(snapshot: &'a Snapshot, text: &str) -> Vec<Named<'a>>
     for (at, c) in text.char_indices() {
         let spaced = c.is_alphanumeric() && !is_cjk(c);
         match atoms.last_mut() {
-            Some(last) if last.end == at && (is_joining(c) || (spaced && open)) => last.end += c.len_utf8(),
+            Some(last) if last.end == at && (is_joining(c) || (spaced && open)) => {
+                last.end += c.len_utf8()
+            }
             _ if c.is_alphanumeric() => {
                 atoms.push(at..at + c.len_utf8());
                 open = spaced;
@@ -50,7 +54,10 @@ pub(crate) fn names_in<'a>(snapshot: &'a Snapshot, text: &str) -> Vec<Named<'a>>
             }
         }
         if let Some((last, notes)) = longest {
-            found.push(Named { range: atoms[first].start..atoms[last].end, notes });
+            found.push(Named {
+                range: atoms[first].start..atoms[last].end,
+                notes,
+            });
             first = last;
         }
         first += 1;
@@ -76,12 +83,21 @@ pub(crate) fn likeness(typed: &str, name: &str) -> f32 {
 fn is_one_edit(a: &str, b: &str) -> bool {
     // One edit leaves one end as it was, which rules out nearly every name before the real test.
     let (x, y) = (a.as_bytes(), b.as_bytes());
-    let plausible = x.len().abs_diff(y.len()) <= 4 && (x.first() == y.first() || x.last() == y.last());
-    let same_numbers = || a.bytes().filter(u8::is_ascii_digit).eq(b.bytes().filter(u8::is_ascii_digit));
+    let plausible =
+        x.len().abs_diff(y.len()) <= 4 && (x.first() == y.first() || x.last() == y.last());
+    let same_numbers = || {
+        a.bytes()
+            .filter(u8::is_ascii_digit)
+            .eq(b.bytes().filter(u8::is_ascii_digit))
+    };
     let shared = |pair: &(&u8, &u8)| pair.0 == pair.1;
     let kept = || {
         x.iter().zip(y).take_while(shared).count()
-            + x.iter().rev().zip(y.iter().rev()).take_while(shared).count()
+            + x.iter()
+                .rev()
+                .zip(y.iter().rev())
+                .take_while(shared)
+                .count()
     };
     plausible && kept() + 8 >= x.len() && same_numbers() && strsim::osa_distance(a, b) == 1
 }
@@ -109,9 +125,18 @@ impl View<'_> {
         }
         let stem = name.strip_suffix(".md").unwrap_or(&name);
         let key = name_key(&stem[..stem.floor_char_boundary(400)]);
-        let mut named: Vec<_> = self.snapshot.named(&key).iter().filter_map(|&id| self.visible(id)).collect();
+        let mut named: Vec<_> = self
+            .snapshot
+            .named(&key)
+            .iter()
+            .filter_map(|&id| self.visible(id))
+            .collect();
         // A file's name outranks an alias or a title, as it does in a link.
-        let is_stem = |note: &&NoteMeta| note.names.first().is_some_and(|first| fold(first) == fold(stem));
+        let is_stem = |note: &&NoteMeta| {
+            note.names
+                .first()
+                .is_some_and(|first| fold(first) == fold(stem))
+        };
         if named.iter().any(is_stem) {
             named.retain(is_stem);
         } else if let Resolved::Visible(path) = self.engine.vault().resolve(&name, "")
@@ -123,13 +148,18 @@ impl View<'_> {
         if named.iter().any(|note| is_note(&note.path)) {
             named.retain(|note| is_note(&note.path));
         }
-        let paths = |notes: Vec<&NoteMeta>| notes.iter().take(8).map(|note| note.path.clone()).collect();
+        let paths =
+            |notes: Vec<&NoteMeta>| notes.iter().take(8).map(|note| note.path.clone()).collect();
         match named[..] {
             [note] => Ok(note),
-            [] => {
-                Err(Error::NoteNotFound { name: given.to_owned(), closest: paths(self.closest_names(stem)) })
-            }
-            _ => Err(Error::AmbiguousNote { name: given.to_owned(), paths: paths(named) }),
+            [] => Err(Error::NoteNotFound {
+                name: given.to_owned(),
+                closest: paths(self.closest_names(stem)),
+            }),
+            _ => Err(Error::AmbiguousNote {
+                name: given.to_owned(),
+                paths: paths(named),
+            }),
         }
     }
 
@@ -137,11 +167,29 @@ impl View<'_> {
         let stem = path.rsplit('/').next().unwrap_or(path);
         let key = name_key(&stem[..stem.floor_char_boundary(100)]);
         let closeness = |name: &String| {
-            (strsim::jaro_winkler(&key, name) as f32).max(if name.contains(&key) { 0.85 } else { 0.0 })
+            (strsim::jaro_winkler(&key, name) as f32).max(if name.contains(&key) {
+                0.85
+            } else {
+                0.0
+            })
         };
-        let best = |note: &NoteMeta| (note.id, note.name_keys.iter().map(closeness).fold(0.0, f32::max));
-        let mut scored: Vec<_> = self.snapshot.notes().map(best).filter(|(_, score)| *score > 0.7).collect();
+        let best = |note: &NoteMeta| {
+            (
+                note.id,
+                note.name_keys.iter().map(closeness).fold(0.0, f32::max),
+            )
+        };
+        let mut scored: Vec<_> = self
+            .snapshot
+            .notes()
+            .map(best)
+            .filter(|(_, score)| *score > 0.7)
+            .collect();
         keep_best(&mut scored, 12);
-        scored.into_iter().filter_map(|(id, _)| self.visible(id)).take(3).collect()
+        scored
+            .into_iter()
+            .filter_map(|(id, _)| self.visible(id))
+            .take(3)
+            .collect()
     }
 }

@@ -72,7 +72,9 @@ impl Engine {
     pub fn read(&self, request: &ReadRequest) -> Result<NoteText> {
         let note = self.resolve_note(&request.note)?;
         let (whole, hash) = if is_note(&note.path) {
-            self.vault().read(&note.path).map(|file| (file.text, file.hash))?
+            self.vault()
+                .read(&note.path)
+                .map(|file| (file.text, file.hash))?
         } else {
             // This is not the file's hash, so no edit can put the text that was read in the file's place.
             let text = self.index().body(note.id)?.unwrap_or_default().text;
@@ -87,12 +89,19 @@ impl Engine {
                 section(&whole, heading.split_once(" > ").ok_or(error)?.0)
             })?;
         }
-        let (first, last) =
-            (first.max(request.from_line.unwrap_or(1)), last.min(request.to_line.unwrap_or(usize::MAX)));
-        let Some(wanted) = lines.get(first - 1..last).filter(|wanted| !wanted.is_empty() || lines.is_empty())
+        let (first, last) = (
+            first.max(request.from_line.unwrap_or(1)),
+            last.min(request.to_line.unwrap_or(usize::MAX)),
+        );
+        let Some(wanted) = lines
+            .get(first - 1..last)
+            .filter(|wanted| !wanted.is_empty() || lines.is_empty())
         else {
             let problem = format!("`{}` has no lines in that range", note.path);
-            return Err(Error::bad_request(problem, format!("it has {} lines", lines.len())));
+            return Err(Error::bad_request(
+                problem,
+                format!("it has {} lines", lines.len()),
+            ));
         };
         let mut text = wanted.concat();
         let cap = text.char_indices().nth(request.max_chars).map(|(at, _)| at);
@@ -115,19 +124,34 @@ impl Engine {
 /// The first and last line of the section under `heading`, with its subsections.
 fn section(text: &str, heading: &str) -> Result<(usize, usize)> {
     let headings = parse_note(text).headings;
-    let Some(at) = headings.iter().position(|found| name_key(&found.text) == name_key(heading)) else {
-        let known: Vec<&str> = headings.iter().take(40).map(|found| found.text.as_str()).collect();
+    let Some(at) = headings
+        .iter()
+        .position(|found| name_key(&found.text) == name_key(heading))
+    else {
+        let known: Vec<&str> = headings
+            .iter()
+            .take(40)
+            .map(|found| found.text.as_str())
+            .collect();
         let hint = if known.is_empty() {
             "it has no headings".into()
         } else {
             format!("its headings are `{}`", known.join("`, `"))
         };
-        return Err(Error::bad_request(format!("the note has no heading `{heading}`"), hint));
+        return Err(Error::bad_request(
+            format!("the note has no heading `{heading}`"),
+            hint,
+        ));
     };
-    let next = headings[at + 1..].iter().find(|next| next.level <= headings[at].level);
+    let next = headings[at + 1..]
+        .iter()
+        .find(|next| next.level <= headings[at].level);
     let lines_before = |offset: usize| text[..offset].matches('\n').count();
     Ok((
         lines_before(headings[at].range.start) + 1,
-        next.map_or_else(|| text.lines().count(), |next| lines_before(next.range.start)),
+        next.map_or_else(
+            || text.lines().count(),
+            |next| lines_before(next.range.start),
+        ),
     ))
 }

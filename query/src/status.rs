@@ -120,7 +120,9 @@ impl Engine {
             Err(error) => return Err(error.into()),
         };
         let mut hidden = BTreeMap::new();
-        scan.hidden.iter().for_each(|file| *hidden.entry(file.reason.clone()).or_default() += 1);
+        scan.hidden
+            .iter()
+            .for_each(|file| *hidden.entry(file.reason.clone()).or_default() += 1);
         let snapshot = index.snapshot()?;
         Ok(IndexReport {
             notes: snapshot.len() - snapshot.document_count(),
@@ -135,7 +137,11 @@ impl Engine {
             skipped: self.skipped(&scan)?,
             hidden,
             unhidden: scan.released,
-            warnings: [self.vault().config().diagnostics.clone(), index.drop_former_stores()?].concat(),
+            warnings: [
+                self.vault().config().diagnostics.clone(),
+                index.drop_former_stores()?,
+            ]
+            .concat(),
             meaning_missing,
         })
     }
@@ -161,25 +167,50 @@ impl Engine {
     pub fn faults(&self) -> Vec<Error> {
         let (vault, index) = (self.vault(), self.index());
         let folders = [vault.cache_dir(), vault.data_dir(), &vault.home().config];
-        let unwritable = folders.map(check_writable).into_iter().chain([vault.check_editable()]);
-        let files = unwritable.filter_map(|checked| checked.err()).chain(vault.history().verify());
-        let stores = [index.verify().err(), index.embedder(false).err(), index.check_store().err()];
-        files.map(Error::from).chain(stores.into_iter().flatten().map(Error::from)).collect()
+        let unwritable = folders
+            .map(check_writable)
+            .into_iter()
+            .chain([vault.check_editable()]);
+        let files = unwritable
+            .filter_map(|checked| checked.err())
+            .chain(vault.history().verify());
+        let stores = [
+            index.verify().err(),
+            index.embedder(false).err(),
+            index.check_store().err(),
+        ];
+        files
+            .map(Error::from)
+            .chain(stores.into_iter().flatten().map(Error::from))
+            .collect()
     }
 
     /// The hidden and the skipped files.
     pub fn left_out(&self) -> Result<LeftOut> {
         // An update and not a bare scan: what the scan learns must reach the index.
         let scan = self.index().update(Scope::All)?.1;
-        Ok(LeftOut { skipped: self.skipped(&scan)?, hidden: scan.hidden })
+        Ok(LeftOut {
+            skipped: self.skipped(&scan)?,
+            hidden: scan.hidden,
+        })
     }
 
     fn skipped(&self, scan: &Scan) -> Result<Vec<Skipped>> {
         let snapshot = self.index().snapshot()?;
-        let offloaded =
-            scan.files.iter().filter(|file| file.offloaded && snapshot.note_at(&file.path).is_none());
-        let offloaded = offloaded
-            .map(|file| Skipped { path: file.path.clone(), reason: "a cloud drive has offloaded it".into() });
-        Ok(scan.skipped.iter().cloned().chain(self.index().unread()?).chain(offloaded).collect())
+        let offloaded = scan
+            .files
+            .iter()
+            .filter(|file| file.offloaded && snapshot.note_at(&file.path).is_none());
+        let offloaded = offloaded.map(|file| Skipped {
+            path: file.path.clone(),
+            reason: "a cloud drive has offloaded it".into(),
+        });
+        Ok(scan
+            .skipped
+            .iter()
+            .cloned()
+            .chain(self.index().unread()?)
+            .chain(offloaded)
+            .collect())
     }
 }

@@ -26,8 +26,16 @@ impl Engine {
         let snapshot = index.snapshot()?;
         let (keywords, config) = (index.keywords(&snapshot)?, self.vault().config());
         let (vectors, store_failure, pending) = Default::default();
-        let mut view =
-            View { engine: self, snapshot, keywords, vectors, store_failure, pending, config, gate };
+        let mut view = View {
+            engine: self,
+            snapshot,
+            keywords,
+            vectors,
+            store_failure,
+            pending,
+            config,
+            gate,
+        };
         view.vectors = view.reached(index.vectors(&view.snapshot))?.flatten();
         Ok(view)
     }
@@ -36,7 +44,9 @@ impl Engine {
 impl View<'_> {
     /// The note, if the gate still lets it through.
     pub fn visible(&self, id: NoteId) -> Option<&NoteMeta> {
-        self.snapshot.note(id).filter(|note| self.gate.is_visible(&note.path))
+        self.snapshot
+            .note(id)
+            .filter(|note| self.gate.is_visible(&note.path))
     }
 
     pub fn body(&self, id: NoteId) -> Result<Body> {
@@ -45,17 +55,27 @@ impl View<'_> {
 
     /// The vectors, unless there are none or their store has failed.
     pub fn vectors(&self) -> Option<&Vectors> {
-        self.vectors.as_ref().filter(|_| self.store_failure.get().is_none())
+        self.vectors
+            .as_ref()
+            .filter(|_| self.store_failure.get().is_none())
     }
 
     /// The same, with those of `notes` ready to be read.
-    pub fn vectors_of<'a>(&self, notes: impl IntoIterator<Item = &'a NoteMeta>) -> Result<Option<&Vectors>> {
-        let Some(vectors) = self.vectors() else { return Ok(None) };
+    pub fn vectors_of<'a>(
+        &self,
+        notes: impl IntoIterator<Item = &'a NoteMeta>,
+    ) -> Result<Option<&Vectors>> {
+        let Some(vectors) = self.vectors() else {
+            return Ok(None);
+        };
         Ok(self.reached(vectors.fetch(notes))?.map(|()| vectors))
     }
 
     /// What the store gave, or `None` with the [reason](Self::store_failure) noted if it failed.
-    pub fn reached<T>(&self, outcome: std::result::Result<T, impl Into<crate::Error>>) -> Result<Option<T>> {
+    pub fn reached<T>(
+        &self,
+        outcome: std::result::Result<T, impl Into<crate::Error>>,
+    ) -> Result<Option<T>> {
         match outcome.map_err(Into::into) {
             Err(error @ crate::Error::Index(notegraph_indexer::Error::Store(_))) => {
                 self.store_failure.get_or_init(|| describe(&error));
@@ -71,14 +91,23 @@ impl View<'_> {
 
     /// The vault's mean vector, if there are vectors.
     pub fn mean(&self) -> Result<Option<Arc<Vec<f32>>>> {
-        let Some(vectors) = self.vectors() else { return Ok(None) };
+        let Some(vectors) = self.vectors() else {
+            return Ok(None);
+        };
         let mean = || Ok(vectors.mean(&self.snapshot)?);
-        self.reached(self.engine.means.get(self.snapshot.generation, self.pending()?, mean))
+        self.reached(
+            self.engine
+                .means
+                .get(self.snapshot.generation, self.pending()?, mean),
+        )
     }
 
     /// How many passages had no vector when this was first asked. Counting them reads the whole queue.
     pub fn pending(&self) -> Result<usize> {
-        let pending = self.pending.get().map_or_else(|| self.engine.index().pending(), |known| Ok(*known))?;
+        let pending = self
+            .pending
+            .get()
+            .map_or_else(|| self.engine.index().pending(), |known| Ok(*known))?;
         Ok(*self.pending.get_or_init(|| pending))
     }
 

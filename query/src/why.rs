@@ -70,30 +70,59 @@ impl Engine {
         let path = match view.resolve_note(&request.note) {
             Ok(note) => note.path.clone(),
             Err(unknown) => {
-                let linked = vault.resolver().resolve(&request.note, "").map(str::to_owned);
+                let linked = vault
+                    .resolver()
+                    .resolve(&request.note, "")
+                    .map(str::to_owned);
                 let mut paths = linked.into_iter().chain([request.note.clone()]);
-                paths.find(|path| vault.why(path) != Visibility::Missing).ok_or(unknown)?
+                paths
+                    .find(|path| vault.why(path) != Visibility::Missing)
+                    .ok_or(unknown)?
             }
         };
-        let unread = self.index().unread()?.into_iter().find(|file| file.path == path);
-        let visibility = unread.map_or_else(|| vault.why(&path), |file| Visibility::Skipped(file.reason));
-        let mut explanation =
-            Explanation { path, visibility, passages: 0, embedded: 0, problems: Vec::new(), ranking: None };
-        let Some(note) = view.snapshot.note_at(&explanation.path).and_then(|note| view.visible(note.id))
+        let unread = self
+            .index()
+            .unread()?
+            .into_iter()
+            .find(|file| file.path == path);
+        let visibility =
+            unread.map_or_else(|| vault.why(&path), |file| Visibility::Skipped(file.reason));
+        let mut explanation = Explanation {
+            path,
+            visibility,
+            passages: 0,
+            embedded: 0,
+            problems: Vec::new(),
+            ranking: None,
+        };
+        let Some(note) = view
+            .snapshot
+            .note_at(&explanation.path)
+            .and_then(|note| view.visible(note.id))
         else {
             return Ok(explanation);
         };
         explanation.passages = note.passages.len();
         let vectors = view.vectors_of([note])?;
-        explanation.embedded = note.slots().filter_map(|slot| vectors?.vector(slot)).count();
+        explanation.embedded = note
+            .slots()
+            .filter_map(|slot| vectors?.vector(slot))
+            .count();
         explanation.problems = notegraph_vault::parse_note(&view.body(note.id)?.text).diagnostics;
-        explanation.ranking = request.query.as_ref().map(|query| ranking(&view, note, query)).transpose()?;
+        explanation.ranking = request
+            .query
+            .as_ref()
+            .map(|query| ranking(&view, note, query))
+            .transpose()?;
         Ok(explanation)
     }
 }
 
 fn ranking(view: &View, note: &notegraph_indexer::NoteMeta, query: &str) -> Result<Ranking> {
-    let request = SearchRequest { limit: DEPTH, ..SearchRequest::new(query) };
+    let request = SearchRequest {
+        limit: DEPTH,
+        ..SearchRequest::new(query)
+    };
     let ranker = Ranker::new(view, &request)?;
     let all = ranker.rank(&request)?;
     let place = all.iter().position(|ranked| ranked.id == note.id);
@@ -102,13 +131,19 @@ fn ranking(view: &View, note: &notegraph_indexer::NoteMeta, query: &str) -> Resu
         None => ranker.score(vec![note.id])?.remove(0),
     };
     let terms = |has: bool| {
-        let matching = ranker.terms.terms.iter().filter(|term| (term.presence(note.id) > 0.0) == has);
+        let matching = ranker
+            .terms
+            .terms
+            .iter()
+            .filter(|term| (term.presence(note.id) > 0.0) == has);
         matching.map(|term| term.forms[0].0.clone()).collect()
     };
     Ok(Ranking {
         rank: place.map(|place| place + 1),
         score: ranked.score,
-        best: all.first().and_then(|best| Some((view.snapshot.note(best.id)?.path.clone(), best.score))),
+        best: all
+            .first()
+            .and_then(|best| Some((view.snapshot.note(best.id)?.path.clone(), best.score))),
         passes_filters: ranker.allowed.contains(note.id),
         demoted: view.is_demoted(note),
         has: terms(true),

@@ -15,9 +15,17 @@ use super::{Context, Outcome, Result};
 pub(crate) fn show_diffs(out: &mut impl Write, diffs: &[FileDiff]) -> io::Result<()> {
     for diff in diffs {
         let binary = if diff.binary { " (binary)" } else { "" };
-        writeln!(out, "{BOLD}{}{BOLD:#}{binary}", plain(&diff.file.to_string()))?;
+        writeln!(
+            out,
+            "{BOLD}{}{BOLD:#}{binary}",
+            plain(&diff.file.to_string())
+        )?;
         for hunk in &diff.hunks {
-            writeln!(out, "{DIM}@@ -{} +{} @@{DIM:#}", hunk.old_line, hunk.new_line)?;
+            writeln!(
+                out,
+                "{DIM}@@ -{} +{} @@{DIM:#}",
+                hunk.old_line, hunk.new_line
+            )?;
             for line in &hunk.lines {
                 let colour = match line.kind {
                     LineKind::Kept => Style::new(),
@@ -26,7 +34,11 @@ pub(crate) fn show_diffs(out: &mut impl Write, diffs: &[FileDiff]) -> io::Result
                 };
                 write!(out, "{colour}{}{colour:#}", line.kind.sign())?;
                 for span in &line.spans {
-                    let style = if span.changed { colour.invert() } else { colour };
+                    let style = if span.changed {
+                        colour.invert()
+                    } else {
+                        colour
+                    };
                     write!(out, "{style}{}{style:#}", plain(&span.text))?;
                 }
                 writeln!(out)?;
@@ -42,7 +54,12 @@ pub(crate) fn show_files<'a>(
     files: impl IntoIterator<Item = &'a FileChange>,
 ) -> io::Result<()> {
     files.into_iter().try_for_each(|file| {
-        writeln!(out, "{}{}", plain(&file.to_string()), if file.hidden { " (hidden)" } else { "" })
+        writeln!(
+            out,
+            "{}{}",
+            plain(&file.to_string()),
+            if file.hidden { " (hidden)" } else { "" }
+        )
     })
 }
 
@@ -58,7 +75,8 @@ pub(crate) fn apply(
     if dry_run || plan.is_empty() {
         // Like a search, a preview never prints a hidden note's text.
         let diffs = plan.diffs(engine.vault(), Viewer::Tool)?;
-        let preview = json!({ "run": null, "title": title, "files": diffs, "warnings": plan.warnings() });
+        let preview =
+            json!({ "run": null, "title": title, "files": diffs, "warnings": plan.warnings() });
         context.print(&preview, |out, _| show_diffs(out, &diffs))?;
         plan.warnings().iter().for_each(notice);
         notice("Nothing was changed.");
@@ -84,10 +102,15 @@ pub(crate) fn conclude(
 
 /// Lists what was applied.
 pub(crate) fn report(context: &Context, applied: &Applied, opposite: &str) -> Result<Outcome> {
-    context.print(applied, |out, applied| show_files(out, applied.files.iter().chain(&applied.hidden)))?;
+    context.print(applied, |out, applied| {
+        show_files(out, applied.files.iter().chain(&applied.hidden))
+    })?;
     if !context.json {
         applied.warnings.iter().for_each(notice);
-        notice(format!("To take this back: notegraph {opposite} {}", applied.run));
+        notice(format!(
+            "To take this back: notegraph {opposite} {}",
+            applied.run
+        ));
     }
     Ok(Outcome::Done)
 }
@@ -99,5 +122,13 @@ pub(crate) fn ask(question: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     write!(io::stderr(), "{question} ")?;
-    Ok(Some(io::stdin().lines().next().transpose()?.unwrap_or_default().trim().to_lowercase()))
+    Ok(Some(
+        io::stdin()
+            .lines()
+            .next()
+            .transpose()?
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase(),
+    ))
 }

@@ -21,8 +21,16 @@ pub(super) struct ChatArgs {
 
 impl ChatArgs {
     pub fn choice(&self) -> ChatChoice {
-        let Self { chat, chat_url, chat_key_env } = self.clone();
-        ChatChoice { chat, chat_url, chat_key_env }
+        let Self {
+            chat,
+            chat_url,
+            chat_key_env,
+        } = self.clone();
+        ChatChoice {
+            chat,
+            chat_url,
+            chat_key_env,
+        }
     }
 
     /// The model that these flags or the settings name, if any.
@@ -33,7 +41,9 @@ impl ChatArgs {
 
 /// A runtime for a command that waits on one model.
 pub(super) fn runtime() -> Result<tokio::runtime::Runtime> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
+    Ok(tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?)
 }
 
 /// Runs `work` to its end. Ctrl-C cancels `cancel`, which `work` must heed; from then on it no longer
@@ -55,6 +65,10 @@ pub(super) fn tokens(usage: Usage) -> String {
     if usage == Usage::default() {
         return "no tokens counted".into();
     }
-    let cached = if usage.cached > 0 { format!(" ({} cached)", usage.cached) } else { String::new() };
+    let cached = if usage.cached > 0 {
+        format!(" ({} cached)", usage.cached)
+    } else {
+        String::new()
+    };
     format!("{} tokens in{cached}, {} out", usage.input, usage.output)
 }

@@ -44,30 +44,67 @@ struct Entry {
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let mut settings = context.home.settings()?;
     let entry = |&(key, kind, description): &(&'static str, Kind, &'static str)| {
-        let value =
-            settings.get(key).map(|value| if kind == Kind::Secret { "(set)".into() } else { value.clone() });
-        Entry { key, value, description }
+        let value = settings.get(key).map(|value| {
+            if kind == Kind::Secret {
+                "(set)".into()
+            } else {
+                value.clone()
+            }
+        });
+        Entry {
+            key,
+            value,
+            description,
+        }
     };
-    let text =
-        |value: &Value| plain(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into_owned();
+    let text = |value: &Value| {
+        plain(
+            &value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned),
+        )
+        .into_owned()
+    };
     match args.action.unwrap_or(Action::List) {
-        Action::List => context.print(&KEYS.iter().map(entry).collect::<Vec<_>>(), |out, entries| {
-            entries.iter().try_for_each(|Entry { key, value, description }| {
-                let value = value.as_ref().map(|value| format!(" = {}", text(value))).unwrap_or_default();
-                writeln!(out, "{BOLD}{key}{BOLD:#}{value}\n  {DIM}{description}{DIM:#}")
-            })
-        })?,
+        Action::List => context.print(
+            &KEYS.iter().map(entry).collect::<Vec<_>>(),
+            |out, entries| {
+                entries.iter().try_for_each(
+                    |Entry {
+                         key,
+                         value,
+                         description,
+                     }| {
+                        let value = value
+                            .as_ref()
+                            .map(|value| format!(" = {}", text(value)))
+                            .unwrap_or_default();
+                        writeln!(
+                            out,
+                            "{BOLD}{key}{BOLD:#}{value}\n  {DIM}{description}{DIM:#}"
+                        )
+                    },
+                )
+            },
+        )?,
         Action::Get { key } => {
             let entry = entry(known(&key)?);
             context.print(&entry, |out, entry| {
-                entry.value.iter().try_for_each(|value| writeln!(out, "{}", text(value)))
+                entry
+                    .value
+                    .iter()
+                    .try_for_each(|value| writeln!(out, "{}", text(value)))
             })?;
             return Ok(Outcome::found(entry.value.is_some()));
         }
         Action::Set { key, value } => {
             let kind = known(&key)?.1;
             let value = if value == "-" {
-                std::io::stdin().lines().next().transpose()?.unwrap_or_default()
+                std::io::stdin()
+                    .lines()
+                    .next()
+                    .transpose()?
+                    .unwrap_or_default()
             } else {
                 value
             };
@@ -104,7 +141,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             }
         }
         Action::Chat(action) => return providers::run(action, context),
-        Action::Path => context.print(&settings.file(), |out, file| writeln!(out, "{}", file.display()))?,
+        Action::Path => context.print(&settings.file(), |out, file| {
+            writeln!(out, "{}", file.display())
+        })?,
     }
     Ok(Outcome::Done)
 }
@@ -117,16 +156,25 @@ fn known(key: &str) -> Result<&'static (&'static str, Kind, &'static str)> {
             "`notegraph config` lists them",
         )
     };
-    KEYS.iter().find(|(known, ..)| *known == key).ok_or_else(unknown)
+    KEYS.iter()
+        .find(|(known, ..)| *known == key)
+        .ok_or_else(unknown)
 }
 
 fn parse(key: &str, kind: Kind, text: &str) -> Result<Value> {
     let (value, wanted) = match kind {
         Kind::Text | Kind::Secret => ((!text.is_empty()).then(|| text.into()), "some text"),
-        Kind::Switch => (text.to_lowercase().parse::<bool>().ok().map(Value::from), "`true` or `false`"),
+        Kind::Switch => (
+            text.to_lowercase().parse::<bool>().ok().map(Value::from),
+            "`true` or `false`",
+        ),
         Kind::Number => (text.parse::<u32>().ok().map(Value::from), "a whole number"),
     };
     value.ok_or_else(|| {
-        Failure::new("bad_setting", format!("`{text}` is no value for `{key}`"), format!("give {wanted}"))
+        Failure::new(
+            "bad_setting",
+            format!("`{text}` is no value for `{key}`"),
+            format!("give {wanted}"),
+        )
     })
 }

@@ -20,7 +20,11 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(vault: Option<PathBuf>, json: bool) -> Result<Self> {
-        Ok(Self { vault, json, home: Home::from_env()? })
+        Ok(Self {
+            vault,
+            json,
+            home: Home::from_env()?,
+        })
     }
 
     /// The vault that was named, else the one around the current folder.
@@ -33,7 +37,10 @@ impl Context {
 
     /// The engine of the vault at `root`, with its index as it stands.
     pub fn open(&self, root: &Path) -> Result<Engine> {
-        let options = Options { download_progress: Some(download_progress()), ..Options::default() };
+        let options = Options {
+            download_progress: Some(download_progress()),
+            ..Options::default()
+        };
         let engine = Engine::open_with(root, &self.home, options)?;
         engine.recovered().iter().for_each(super::output::notice);
         Ok(engine)
@@ -76,7 +83,9 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 /// Answers each line of stdin with a line of JSON. A line that fails gets `{"error": …}`, and the rest go on.
-pub(crate) fn answer_lines<T: Serialize>(mut answer: impl FnMut(&str) -> Result<T>) -> Result<Outcome> {
+pub(crate) fn answer_lines<T: Serialize>(
+    mut answer: impl FnMut(&str) -> Result<T>,
+) -> Result<Outcome> {
     for line in std::io::stdin().lock().split(b'\n') {
         match answer(notegraph_vault::decode(&line?).0.trim()) {
             Ok(value) => print_json(&value)?,

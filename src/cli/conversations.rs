@@ -59,32 +59,50 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         }
         Action::Delete { conversations } => {
             // All are looked up first, so that a slip in one name deletes nothing.
-            let ids = conversations.iter().map(|name| Ok(saved.transcript(name)?.summary.id));
+            let ids = conversations
+                .iter()
+                .map(|name| Ok(saved.transcript(name)?.summary.id));
             let ids = ids.collect::<Result<std::collections::BTreeSet<_>>>()?;
-            (ids.iter().map(|id| Ok(saved.delete(id)?)).collect::<Result<_>>()?, "Deleted")
+            (
+                ids.iter()
+                    .map(|id| Ok(saved.delete(id)?))
+                    .collect::<Result<_>>()?,
+                "Deleted",
+            )
         }
     };
     context.print(&Listed { conversations }, |out, listed| {
-        listed
-            .conversations
-            .iter()
-            .try_for_each(|summary| writeln!(out, "{done} {}: {}", summary.id, plain(&summary.name)))
+        listed.conversations.iter().try_for_each(|summary| {
+            writeln!(out, "{done} {}: {}", summary.id, plain(&summary.name))
+        })
     })?;
     Ok(Outcome::Done)
 }
 
 pub(super) fn list(context: &Context, saved: &Conversations, search: &str) -> Result<Outcome> {
-    let listed = Listed { conversations: saved.list(search)? };
+    let listed = Listed {
+        conversations: saved.list(search)?,
+    };
     context.print(&listed, |out, listed| {
-        listed.conversations.iter().try_for_each(|Summary { id, name, updated, questions, .. }| {
-            let when = updated.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M");
-            writeln!(
-                out,
-                "{id}  {DIM}{when}{DIM:#}  {BOLD}{}{BOLD:#}  {DIM}({}){DIM:#}",
-                plain(name),
-                count(*questions, "question")
-            )
-        })
+        listed.conversations.iter().try_for_each(
+            |Summary {
+                 id,
+                 name,
+                 updated,
+                 questions,
+                 ..
+             }| {
+                let when = updated
+                    .to_zoned(jiff::tz::TimeZone::system())
+                    .strftime("%Y-%m-%d %H:%M");
+                writeln!(
+                    out,
+                    "{id}  {DIM}{when}{DIM:#}  {BOLD}{}{BOLD:#}  {DIM}({}){DIM:#}",
+                    plain(name),
+                    count(*questions, "question")
+                )
+            },
+        )
     })?;
     if listed.conversations.is_empty() {
         notice("No conversations found.");
@@ -93,5 +111,7 @@ pub(super) fn list(context: &Context, saved: &Conversations, search: &str) -> Re
 }
 
 pub(super) fn export(context: &Context, transcript: &Transcript) -> Result<()> {
-    context.print(transcript, |out, transcript| write!(out, "{}", plain(&transcript.to_markdown())))
+    context.print(transcript, |out, transcript| {
+        write!(out, "{}", plain(&transcript.to_markdown()))
+    })
 }

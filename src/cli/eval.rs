@@ -43,9 +43,15 @@ struct Record {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let labels = if args.labels.is_dir() { beir_labels(&args.labels)? } else { own_labels(&args.labels)? };
+    let labels = if args.labels.is_dir() {
+        beir_labels(&args.labels)?
+    } else {
+        own_labels(&args.labels)?
+    };
     let corpus = Some(args.labels.join("corpus.jsonl")).filter(|corpus| corpus.exists());
-    let root = corpus.as_ref().map_or_else(|| context.root(), |corpus| corpus_as_vault(corpus, context))?;
+    let root = corpus
+        .as_ref()
+        .map_or_else(|| context.root(), |corpus| corpus_as_vault(corpus, context))?;
     let engine = context.open(&root)?;
     let request = args.ranking.request();
     if request.mode == notegraph_query::Mode::Keyword {
@@ -60,18 +66,35 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 fn resolve(engine: &Engine, labels: Labels, in_corpus: bool) -> Result<Vec<LabelledQuery>> {
     let path = |(id, gain): (String, f64)| {
-        Ok((if in_corpus { file_name(&id) } else { engine.resolve_note(&id)?.path }, gain))
+        Ok((
+            if in_corpus {
+                file_name(&id)
+            } else {
+                engine.resolve_note(&id)?.path
+            },
+            gain,
+        ))
     };
     let query = |(query, notes): (String, Vec<_>)| {
-        Ok(LabelledQuery { query, relevant: notes.into_iter().map(path).collect::<Result<_>>()? })
+        Ok(LabelledQuery {
+            query,
+            relevant: notes.into_iter().map(path).collect::<Result<_>>()?,
+        })
     };
     labels.into_iter().map(query).collect()
 }
 
 fn own_labels(file: &Path) -> Result<Labels> {
     let labels = read_lines(file, |line| {
-        let mut cells = line.split('\t').map(str::trim).filter(|cell| !cell.is_empty()).map(str::to_owned);
-        let (query, notes) = (cells.next(), cells.map(|note| (note, 1.0)).collect::<Vec<_>>());
+        let mut cells = line
+            .split('\t')
+            .map(str::trim)
+            .filter(|cell| !cell.is_empty())
+            .map(str::to_owned);
+        let (query, notes) = (
+            cells.next(),
+            cells.map(|note| (note, 1.0)).collect::<Vec<_>>(),
+        );
         query
             .filter(|_| !notes.is_empty())
             .map(|query| (query, notes))
@@ -84,21 +107,28 @@ fn beir_labels(folder: &Path) -> Result<Labels> {
     let names = ["qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv"].map(|name| folder.join(name));
     let qrels = names.iter().find(|file| file.exists()).unwrap_or(&names[0]);
     let mut relevant: HashMap<String, Vec<(String, f64)>> = HashMap::new();
-    read_lines(qrels, |line| match line.split('\t').map(str::trim).collect::<Vec<_>>()[..] {
-        [_, _, "score"] => Ok(()),
-        [query, document, gain] => {
-            let gain: f64 = gain.parse().map_err(|_| format!("`{gain}` is no score"))?;
-            relevant
-                .entry(query.to_owned())
-                .or_default()
-                .extend((gain > 0.0).then(|| (document.to_owned(), gain)));
-            Ok(())
+    read_lines(qrels, |line| {
+        match line.split('\t').map(str::trim).collect::<Vec<_>>()[..] {
+            [_, _, "score"] => Ok(()),
+            [query, document, gain] => {
+                let gain: f64 = gain.parse().map_err(|_| format!("`{gain}` is no score"))?;
+                relevant
+                    .entry(query.to_owned())
+                    .or_default()
+                    .extend((gain > 0.0).then(|| (document.to_owned(), gain)));
+                Ok(())
+            }
+            _ => Err("expected a query's id, a document's id and a score, between tabs".into()),
         }
-        _ => Err("expected a query's id, a document's id and a score, between tabs".into()),
     })?;
     let queries: Vec<Record> = read_json_lines(&folder.join("queries.jsonl"))?;
-    let labels = queries.into_iter().filter_map(|query| Some((query.text, relevant.remove(&query.id)?)));
-    at_least_one(labels.filter(|(_, notes)| !notes.is_empty()).collect(), qrels)
+    let labels = queries
+        .into_iter()
+        .filter_map(|query| Some((query.text, relevant.remove(&query.id)?)));
+    at_least_one(
+        labels.filter(|(_, notes)| !notes.is_empty()).collect(),
+        qrels,
+    )
 }
 
 fn at_least_one(labels: Labels, file: &Path) -> Result<Labels> {
@@ -111,8 +141,11 @@ fn at_least_one(labels: Labels, file: &Path) -> Result<Labels> {
 
 /// Writes the corpus as notes in the cache folder, once, so that its index is kept between runs.
 fn corpus_as_vault(corpus: &Path, context: &Context) -> Result<PathBuf> {
-    let root =
-        context.home.cache.join("eval").join(&ContentHash::of(&std::fs::read(corpus)?).to_string()[..16]);
+    let root = context
+        .home
+        .cache
+        .join("eval")
+        .join(&ContentHash::of(&std::fs::read(corpus)?).to_string()[..16]);
     if !root.exists() {
         let unfinished = root.with_extension("partial");
         create_private_dir(&unfinished)?;
@@ -123,7 +156,10 @@ fn corpus_as_vault(corpus: &Path, context: &Context) -> Result<PathBuf> {
             } else {
                 format!("title: {}\n", serde_json::json!(title))
             };
-            std::fs::write(unfinished.join(file_name(&id)), format!("---\n{properties}---\n{text}\n"))?;
+            std::fs::write(
+                unfinished.join(file_name(&id)),
+                format!("---\n{properties}---\n{text}\n"),
+            )?;
         }
         std::fs::rename(unfinished, &root)?;
     }
@@ -132,12 +168,15 @@ fn corpus_as_vault(corpus: &Path, context: &Context) -> Result<PathBuf> {
 
 /// An id may hold anything, and must not lead out of the folder.
 fn file_name(id: &str) -> String {
-    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    const UNSAFE: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
     format!("{}.md", percent_encoding::utf8_percent_encode(id, UNSAFE))
 }
 
 fn read_json_lines<T: DeserializeOwned>(file: &Path) -> Result<Vec<T>> {
-    read_lines(file, |line| serde_json::from_str(line).map_err(|error| error.to_string()))
+    read_lines(file, |line| {
+        serde_json::from_str(line).map_err(|error| error.to_string())
+    })
 }
 
 fn read_lines<T>(
@@ -147,16 +186,24 @@ fn read_lines<T>(
     let bytes = std::fs::read(file)
         .map_err(|error| bad_labels(format!("cannot read {}: {error}", file.display())))?;
     let text = decode(&bytes).0;
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines = text
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty());
     lines
         .map(|(line, number)| {
-            parse(line).map_err(|why| bad_labels(format!("{}, line {number}: {why}", file.display())))
+            parse(line)
+                .map_err(|why| bad_labels(format!("{}, line {number}: {why}", file.display())))
         })
         .collect()
 }
 
 fn bad_labels(message: String) -> Failure {
-    Failure::new("bad_labels", message, "`notegraph eval --help` describes the formats")
+    Failure::new(
+        "bad_labels",
+        message,
+        "`notegraph eval --help` describes the formats",
+    )
 }
 
 fn show(out: &mut Out, scores: &Scores, missed: bool) -> std::io::Result<()> {
@@ -168,7 +215,8 @@ fn show(out: &mut Out, scores: &Scores, missed: bool) -> std::io::Result<()> {
         ("recall@10", scores.recall_at_10),
         ("MRR@10", scores.mrr_at_10),
     ];
-    rows.iter().try_for_each(|(name, value)| writeln!(out, "{name:10} {value:.4}"))?;
+    rows.iter()
+        .try_for_each(|(name, value)| writeln!(out, "{name:10} {value:.4}"))?;
     scores
         .missed
         .iter()

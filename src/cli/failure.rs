@@ -32,7 +32,11 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: Some(hint.into()) }
+        Self {
+            code,
+            message: message.into(),
+            hint: Some(hint.into()),
+        }
     }
 
     /// Whether the reader of stdout has gone, as `head` does, which is no error.
@@ -44,11 +48,23 @@ impl Failure {
     pub fn report(&self, json: bool) {
         // There is nowhere left to report a failure to write these.
         if json {
-            let _ = writeln!(std::io::stdout(), "{}", serde_json::json!({ "error": self }));
+            let _ = writeln!(
+                std::io::stdout(),
+                "{}",
+                serde_json::json!({ "error": self })
+            );
         }
-        let hint = self.hint.as_ref().map(|hint| format!("\n  hint: {}", plain(hint))).unwrap_or_default();
-        let _ =
-            writeln!(anstream::stderr(), "{BAD}error[{}]{BAD:#}: {}{hint}", self.code, plain(&self.message));
+        let hint = self
+            .hint
+            .as_ref()
+            .map(|hint| format!("\n  hint: {}", plain(hint)))
+            .unwrap_or_default();
+        let _ = writeln!(
+            anstream::stderr(),
+            "{BAD}error[{}]{BAD:#}: {}{hint}",
+            self.code,
+            plain(&self.message)
+        );
     }
 }
 
@@ -72,14 +88,32 @@ from_coded!(
 );
 
 impl From<notegraph_agent::ops::Failure> for Failure {
-    fn from(notegraph_agent::ops::Failure { code, message, hint }: notegraph_agent::ops::Failure) -> Self {
-        Self { code, message, hint }
+    fn from(
+        notegraph_agent::ops::Failure {
+            code,
+            message,
+            hint,
+        }: notegraph_agent::ops::Failure,
+    ) -> Self {
+        Self {
+            code,
+            message,
+            hint,
+        }
     }
 }
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
-        let code = if error.kind() == std::io::ErrorKind::BrokenPipe { "closed_pipe" } else { "io" };
-        Self { code, message: error.to_string(), hint: None }
+        let code = if error.kind() == std::io::ErrorKind::BrokenPipe {
+            "closed_pipe"
+        } else {
+            "io"
+        };
+        Self {
+            code,
+            message: error.to_string(),
+            hint: None,
+        }
     }
 }

@@ -72,10 +72,18 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
         !file.contains(['=', '<', '>', '('])
             && (file.ends_with(".base") || (file.ends_with(".md") && !file.contains(':')))
     };
-    let base = args.conditions.iter().position(is_base).map(|at| args.conditions.remove(at));
+    let base = args
+        .conditions
+        .iter()
+        .position(is_base)
+        .map(|at| args.conditions.remove(at));
     let request = FindRequest {
         conditions: args.conditions,
-        filters: Filters { folder: args.folder, tag: args.tag, ..Filters::default() },
+        filters: Filters {
+            folder: args.folder,
+            tag: args.tag,
+            ..Filters::default()
+        },
         tasks: args.tasks.map(|state| match state.as_str() {
             "open" => TaskState::Open,
             "done" => TaskState::Done,
@@ -85,7 +93,8 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
         sort: split_names(&args.sort),
         group: args.group,
         summaries: split_names(&args.summary),
-        base: base.map(|typed| super::import::path_in_vault(root, Path::new(&typed)).unwrap_or(typed)),
+        base: base
+            .map(|typed| super::import::path_in_vault(root, Path::new(&typed)).unwrap_or(typed)),
         view: args.view,
         this: args.this,
         offset: 0,
@@ -93,17 +102,30 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
     };
     if args.stdin {
         return answer_lines(|line| {
-            let conditions = request.conditions.iter().cloned().chain([line.to_owned()]).collect();
-            Ok(engine.find(&FindRequest { conditions, ..request.clone() })?)
+            let conditions = request
+                .conditions
+                .iter()
+                .cloned()
+                .chain([line.to_owned()])
+                .collect();
+            Ok(engine.find(&FindRequest {
+                conditions,
+                ..request.clone()
+            })?)
         });
     }
     let results = engine.find(&request)?;
     if args.csv {
-        let (header, rows) =
-            if args.count { counts(&results, request.group.as_deref()) } else { sheet(&results) };
+        let (header, rows) = if args.count {
+            counts(&results, request.group.as_deref())
+        } else {
+            sheet(&results)
+        };
         write_csv(header, rows)?;
     } else {
-        context.print(&results, |out, results| show(out, root, results, args.count))?;
+        context.print(&results, |out, results| {
+            show(out, root, results, args.count)
+        })?;
     }
     if !context.json {
         results.warnings.iter().for_each(notice);
@@ -121,8 +143,13 @@ fn split_names(lists: &[String]) -> Vec<String> {
         depth += i32::from(c == '(') - i32::from(c == ')');
         c == ',' && depth == 0
     };
-    let names = lists.iter().flat_map(|list| list.split(&mut is_gap).collect::<Vec<_>>());
-    names.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+    let names = lists
+        .iter()
+        .flat_map(|list| list.split(&mut is_gap).collect::<Vec<_>>());
+    names
+        .map(|name| name.trim().to_owned())
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 fn text(value: &Value) -> String {
@@ -135,27 +162,52 @@ fn text(value: &Value) -> String {
 }
 
 fn titles(results: &FindResults) -> &[String] {
-    if results.titles.is_empty() { &results.columns } else { &results.titles }
+    if results.titles.is_empty() {
+        &results.columns
+    } else {
+        &results.titles
+    }
 }
 
 fn show(out: &mut Out, root: &Path, results: &FindResults, only_counts: bool) -> io::Result<()> {
     let summaries = |summaries: &Map<String, Value>| -> String {
-        summaries.iter().map(|(name, value)| format!("  {} {}", plain(name), plain(&text(value)))).collect()
+        summaries
+            .iter()
+            .map(|(name, value)| format!("  {} {}", plain(name), plain(&text(value))))
+            .collect()
     };
     let cell = |text: &str| plain(text).replace(['\n', '\t'], " ");
     // A base names its own first column. Otherwise it is the path.
     let has_path = results.titles.is_empty();
     let line = |path: &str, cells: Vec<String>| {
-        has_path.then(|| cell(path)).into_iter().chain(cells).collect::<Vec<_>>()
+        has_path
+            .then(|| cell(path))
+            .into_iter()
+            .chain(cells)
+            .collect::<Vec<_>>()
     };
-    let header = line("path", titles(results).iter().map(|title| cell(title)).collect());
-    let rows = results
-        .rows
-        .iter()
-        .map(|row| line(&row.path, row.values.values().map(|value| cell(&text(value))).collect()));
+    let header = line(
+        "path",
+        titles(results).iter().map(|title| cell(title)).collect(),
+    );
+    let rows = results.rows.iter().map(|row| {
+        line(
+            &row.path,
+            row.values
+                .values()
+                .map(|value| cell(&text(value)))
+                .collect(),
+        )
+    });
     let rows: Vec<_> = rows.collect();
     let width = |text: &str| console::measure_text_width(text);
-    let widest = |at: usize| rows.iter().chain([&header]).map(|row| width(&row[at])).max().unwrap_or(0);
+    let widest = |at: usize| {
+        rows.iter()
+            .chain([&header])
+            .map(|row| width(&row[at]))
+            .max()
+            .unwrap_or(0)
+    };
     let widths: Vec<_> = (0..header.len())
         .map(|at| widest(at).min(if at == 0 { MAX_PADDED * 2 } else { MAX_PADDED }))
         .collect();
@@ -163,7 +215,12 @@ fn show(out: &mut Out, root: &Path, results: &FindResults, only_counts: bool) ->
         let pad = |(cell, &full): (&String, &usize)| {
             format!("{cell}{}  ", " ".repeat(full.saturating_sub(width(cell))))
         };
-        row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned()
+        row.iter()
+            .zip(&widths)
+            .map(pad)
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
     };
     if !rows.is_empty() && header.len() > 1 {
         writeln!(out, "{DIM}{}{DIM:#}", padded(&header))?;
@@ -171,8 +228,17 @@ fn show(out: &mut Out, root: &Path, results: &FindResults, only_counts: bool) ->
     let mut listed = results.rows.iter().zip(&rows).peekable();
     for group in (0..results.groups.len()).map(Some).chain([None]) {
         if let Some(group) = group.map(|at| &results.groups[at]) {
-            let value = if group.value.is_null() { "(none)".to_owned() } else { cell(&text(&group.value)) };
-            writeln!(out, "{BOLD}{value}{BOLD:#}  {}{}", group.count, summaries(&group.summaries))?;
+            let value = if group.value.is_null() {
+                "(none)".to_owned()
+            } else {
+                cell(&text(&group.value))
+            };
+            writeln!(
+                out,
+                "{BOLD}{value}{BOLD:#}  {}{}",
+                group.count,
+                summaries(&group.summaries)
+            )?;
         }
         while let Some((row, cells)) = listed.next_if(|(row, _)| row.group == group) {
             let line = padded(cells);
@@ -183,7 +249,12 @@ fn show(out: &mut Out, root: &Path, results: &FindResults, only_counts: bool) ->
         }
     }
     if (only_counts && results.groups.is_empty()) || !results.summaries.is_empty() {
-        writeln!(out, "{BOLD}{}{BOLD:#}{}", results.total, summaries(&results.summaries))?;
+        writeln!(
+            out,
+            "{BOLD}{}{BOLD:#}{}",
+            results.total,
+            summaries(&results.summaries)
+        )?;
     } else if results.total == 0 || rows.len() < results.total {
         out.flush()?;
         notice(format!("{} in all.", count(results.total, "row")));
@@ -195,37 +266,70 @@ type Sheet = (Vec<String>, Vec<Vec<Value>>);
 
 fn sheet(results: &FindResults) -> Sheet {
     let group = (!results.groups.is_empty()).then(|| "group".to_owned());
-    let header = group.into_iter().chain(["path".to_owned()]).chain(titles(results).iter().cloned());
+    let header = group
+        .into_iter()
+        .chain(["path".to_owned()])
+        .chain(titles(results).iter().cloned());
     let rows = results.rows.iter().map(|row| {
         let group = row.group.map(|at| results.groups[at].value.clone());
-        group.into_iter().chain([row.path.as_str().into()]).chain(row.values.values().cloned()).collect()
+        group
+            .into_iter()
+            .chain([row.path.as_str().into()])
+            .chain(row.values.values().cloned())
+            .collect()
     });
     (header.collect(), rows.collect())
 }
 
 fn counts(results: &FindResults, group: Option<&str>) -> Sheet {
     let row = |count: usize, summaries: &Map<String, Value>| -> Vec<Value> {
-        [count.into()].into_iter().chain(summaries.values().cloned()).collect()
+        [count.into()]
+            .into_iter()
+            .chain(summaries.values().cloned())
+            .collect()
     };
-    let header = ["count".to_owned()].into_iter().chain(results.summaries.keys().cloned());
+    let header = ["count".to_owned()]
+        .into_iter()
+        .chain(results.summaries.keys().cloned());
     if results.groups.is_empty() {
-        return (header.collect(), vec![row(results.total, &results.summaries)]);
+        return (
+            header.collect(),
+            vec![row(results.total, &results.summaries)],
+        );
     }
-    let rows =
-        results.groups.iter().map(|it| [vec![it.value.clone()], row(it.count, &it.summaries)].concat());
-    ([group.unwrap_or("group").to_owned()].into_iter().chain(header).collect(), rows.collect())
+    let rows = results
+        .groups
+        .iter()
+        .map(|it| [vec![it.value.clone()], row(it.count, &it.summaries)].concat());
+    (
+        [group.unwrap_or("group").to_owned()]
+            .into_iter()
+            .chain(header)
+            .collect(),
+        rows.collect(),
+    )
 }
 
 fn write_csv(header: Vec<String>, rows: Vec<Vec<Value>>) -> io::Result<()> {
     // Text is always quoted: a spreadsheet that expects semicolons would otherwise start a cell at one.
-    let mut writer =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
-    for row in [header.into_iter().map(Value::from).collect()].iter().chain(&rows) {
+    let mut writer = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::NonNumeric)
+        .from_writer(Vec::new());
+    for row in [header.into_iter().map(Value::from).collect()]
+        .iter()
+        .chain(&rows)
+    {
         writer.write_record(row.iter().map(|value: &Value| {
             let text = plain(&text(value)).into_owned();
-            let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+            let is_formula = text
+                .trim_start()
+                .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
                 || text.starts_with('\t');
-            if is_formula && !value.is_number() { format!("'{text}") } else { text }
+            if is_formula && !value.is_number() {
+                format!("'{text}")
+            } else {
+                text
+            }
         }))?;
     }
     io::stdout().write_all(&writer.into_inner().map_err(|error| error.into_error())?)

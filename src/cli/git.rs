@@ -65,7 +65,10 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
     let result = match action {
         Action::Trust => operate::call(context, "git_trust", Value::Null)?,
         Action::Status | Action::Diff { .. } | Action::Log { .. } | Action::Branches => {
-            arguments["show"] = arguments.as_object_mut().and_then(|fields| fields.remove("action")).into();
+            arguments["show"] = arguments
+                .as_object_mut()
+                .and_then(|fields| fields.remove("action"))
+                .into();
             operate::call(context, "git", arguments)?
         }
         _ => operate::call(context, "git_change", arguments)?,
@@ -81,16 +84,33 @@ fn show(out: &mut Out, result: &Value) -> std::io::Result<()> {
         writeln!(out, "Nothing has changed.")?;
     }
     for file in items(result, "files") {
-        let staged = if file["staged"] == true { " (staged)" } else { "" };
-        writeln!(out, "{:<11}{PATH}{}{PATH:#}{staged}", field(file, "state"), field(file, "path"))?;
+        let staged = if file["staged"] == true {
+            " (staged)"
+        } else {
+            ""
+        };
+        writeln!(
+            out,
+            "{:<11}{PATH}{}{PATH:#}{staged}",
+            field(file, "state"),
+            field(file, "path")
+        )?;
         write!(out, "{}", field(file, "diff"))?;
     }
     for commit in items(result, "commits") {
-        let [id, date, author, message] = ["id", "date", "author", "message"].map(|name| field(commit, name));
-        writeln!(out, "{PATH}{id}{PATH:#}  {date}  {message}  {DIM}{author}{DIM:#}")?;
+        let [id, date, author, message] =
+            ["id", "date", "author", "message"].map(|name| field(commit, name));
+        writeln!(
+            out,
+            "{PATH}{id}{PATH:#}  {date}  {message}  {DIM}{author}{DIM:#}"
+        )?;
     }
     for branch in items(result, "branches") {
-        let mark = if *branch == result["branch"] { '*' } else { ' ' };
+        let mark = if *branch == result["branch"] {
+            '*'
+        } else {
+            ' '
+        };
         writeln!(out, "{mark} {}", plain(branch.as_str().unwrap_or_default()))?;
     }
     Ok(())

@@ -53,7 +53,9 @@ pub(super) struct Args {
 
 impl Args {
     fn wants(&self, path: &str) -> bool {
-        self.file.as_ref().is_none_or(|part| fold(path).contains(&fold(part)))
+        self.file
+            .as_ref()
+            .is_none_or(|part| fold(path).contains(&fold(part)))
     }
 }
 
@@ -66,7 +68,12 @@ struct Waiting {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.open(&context.root()?)?;
-    match args.run.as_deref().map(|id| engine.vault().history().find(id)).transpose()? {
+    match args
+        .run
+        .as_deref()
+        .map(|id| engine.vault().history().find(id))
+        .transpose()?
+    {
         Some(run) if args.approve || args.reject => decide(&args, &run, &engine, context),
         Some(run) => show(&args, &run, &engine, context),
         None if args.clear => clear(&args, &engine, context),
@@ -81,15 +88,24 @@ fn list(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
             break;
         }
         let run = history.summary(&run, Viewer::Person)?;
-        let mut paths =
-            run.files.iter().flat_map(|file| std::iter::once(&file.file.path).chain(&file.file.from));
+        let mut paths = run
+            .files
+            .iter()
+            .flat_map(|file| std::iter::once(&file.file.path).chain(&file.file.from));
         let is_wanted = (args.file.is_none() || paths.any(|path| args.wants(path)))
-            && args.since.is_none_or(|day| run.started.to_zoned(TimeZone::system()).date() >= day)
-            && args.task.as_ref().is_none_or(|words| fold(&run.title).contains(&fold(words)))
+            && args
+                .since
+                .is_none_or(|day| run.started.to_zoned(TimeZone::system()).date() >= day)
+            && args
+                .task
+                .as_ref()
+                .is_none_or(|words| fold(&run.title).contains(&fold(words)))
             && (!args.waiting || run.waiting > 0);
         runs.extend(is_wanted.then_some(run));
     }
-    context.print(&json!({ "runs": runs }), |out, _| runs.iter().try_for_each(|run| headline(out, run)))?;
+    context.print(&json!({ "runs": runs }), |out, _| {
+        runs.iter().try_for_each(|run| headline(out, run))
+    })?;
     if runs.is_empty() {
         notice(format!(
             "No such runs. Runs are kept for {KEPT_DAYS} days, and the latest {KEPT_RUNS} for longer."
@@ -99,7 +115,10 @@ fn list(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
 }
 
 fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
-    let when = run.started.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M");
+    let when = run
+        .started
+        .to_zoned(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M");
     let state = match run.state {
         _ if run.waiting > 0 => "  waits for approval",
         RunState::Undone => "  undone",
@@ -107,7 +126,10 @@ fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
         RunState::NoEdits => "  turned down",
         RunState::Applied => "",
     };
-    let (title, files) = (run.title.lines().next().unwrap_or_default(), count(run.files.len(), "change"));
+    let (title, files) = (
+        run.title.lines().next().unwrap_or_default(),
+        count(run.files.len(), "change"),
+    );
     writeln!(
         out,
         "{BOLD}{}{BOLD:#}  {DIM}{when}{DIM:#}  {}  {DIM}{files}{DIM:#}{MARK}{state}{MARK:#}",
@@ -121,17 +143,31 @@ fn show(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Ou
     let narrowed = |mut diffs: Vec<FileDiff>| {
         diffs.retain(|diff| args.wants(&diff.file.path));
         // This may be piped anywhere, so a hidden note is named and its text is not shown.
-        let is_hidden = |path: &str| matches!(vault.why(path), notegraph_vault::Visibility::Hidden(_));
-        for diff in diffs.iter_mut().filter(|diff| diff.file.hidden || is_hidden(&diff.file.path)) {
+        let is_hidden =
+            |path: &str| matches!(vault.why(path), notegraph_vault::Visibility::Hidden(_));
+        for diff in diffs
+            .iter_mut()
+            .filter(|diff| diff.file.hidden || is_hidden(&diff.file.path))
+        {
             diff.hunks.clear();
         }
         diffs
     };
-    let (summary, diffs) =
-        (history.summary(run, Viewer::Person)?, narrowed(history.diffs(run, Viewer::Person)?));
+    let (summary, diffs) = (
+        history.summary(run, Viewer::Person)?,
+        narrowed(history.diffs(run, Viewer::Person)?),
+    );
     let mut proposals = Vec::new();
-    for proposal in history.proposals(run, Viewer::Person)?.into_iter().filter(Proposal::is_waiting) {
-        let diffs = narrowed(history.proposed_plan(run, proposal.number)?.diffs(vault, Viewer::Person)?);
+    for proposal in history
+        .proposals(run, Viewer::Person)?
+        .into_iter()
+        .filter(Proposal::is_waiting)
+    {
+        let diffs = narrowed(
+            history
+                .proposed_plan(run, proposal.number)?
+                .diffs(vault, Viewer::Person)?,
+        );
         proposals.push(Waiting { proposal, diffs });
     }
     let mut whole = json!(summary);
@@ -139,16 +175,26 @@ fn show(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Ou
     context.print(&whole, |out, _| {
         headline(out, &summary)?;
         show_diffs(out, &diffs)?;
-        proposals.iter().try_for_each(|Waiting { proposal, diffs }| {
-            writeln!(out, "\n{MARK}Proposed by {}{MARK:#}", plain(&proposal.by))?;
-            let risks =
-                proposal.risks.iter().map(ToString::to_string).chain(proposal.warnings.iter().cloned());
-            risks.into_iter().try_for_each(|risk| writeln!(out, "{MARK}!{MARK:#} {}", plain(&risk)))?;
-            show_diffs(out, diffs)
-        })
+        proposals
+            .iter()
+            .try_for_each(|Waiting { proposal, diffs }| {
+                writeln!(out, "\n{MARK}Proposed by {}{MARK:#}", plain(&proposal.by))?;
+                let risks = proposal
+                    .risks
+                    .iter()
+                    .map(ToString::to_string)
+                    .chain(proposal.warnings.iter().cloned());
+                risks
+                    .into_iter()
+                    .try_for_each(|risk| writeln!(out, "{MARK}!{MARK:#} {}", plain(&risk)))?;
+                show_diffs(out, diffs)
+            })
     })?;
     if !proposals.is_empty() && !context.json {
-        notice(format!("To decide: notegraph history {} --approve (or --reject)", run.id));
+        notice(format!(
+            "To decide: notegraph history {} --approve (or --reject)",
+            run.id
+        ));
     }
     Ok(Outcome::Done)
 }
@@ -160,7 +206,10 @@ fn decide(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<
             .files
             .into_iter()
             .filter(|file| file.decision == notegraph_vault::history::Decision::Waiting);
-        let paths: Vec<_> = open.map(|file| file.file.path).filter(|path| args.wants(path)).collect();
+        let paths: Vec<_> = open
+            .map(|file| file.file.path)
+            .filter(|path| args.wants(path))
+            .collect();
         let files = args.file.as_ref().map(|_| &paths[..]);
         if paths.is_empty() {
             continue;
@@ -177,10 +226,18 @@ fn decide(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<
         decided.extend(paths);
     }
     if decided.is_empty() {
-        return Err(notegraph_vault::Error::NothingTo(if args.approve { "approve" } else { "reject" }).into());
+        return Err(notegraph_vault::Error::NothingTo(if args.approve {
+            "approve"
+        } else {
+            "reject"
+        })
+        .into());
     } else if args.reject {
         let show = |out: &mut _, _: &_| {
-            Write::write_fmt(out, format_args!("Turned down {}.\n", count(decided.len(), "change")))
+            Write::write_fmt(
+                out,
+                format_args!("Turned down {}.\n", count(decided.len(), "change")),
+            )
         };
         context.print(&json!({ "run": run.id, "rejected": decided }), show)?;
     }
@@ -197,7 +254,8 @@ fn clear(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
         ));
     }
     let cleared = engine.vault().history().clear()?;
-    context
-        .print(&json!({ "cleared": cleared }), |out, _| writeln!(out, "Forgot {}.", count(cleared, "run")))?;
+    context.print(&json!({ "cleared": cleared }), |out, _| {
+        writeln!(out, "Forgot {}.", count(cleared, "run"))
+    })?;
     Ok(Outcome::Done)
 }

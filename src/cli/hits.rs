@@ -10,9 +10,17 @@ use super::output::{BOLD, DIM, MARK, Out, count, link, notice, plain};
 
 pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<()> {
     for (position, hit) in hits.iter().enumerate() {
-        let heading = hit.heading.as_ref().filter(|heading| **heading != hit.title);
-        let heading = heading.map(|heading| format!(" > {}", plain(heading))).unwrap_or_default();
-        let (gap, weak) = (if position > 0 { "\n" } else { "" }, if hit.weak { ", weak" } else { "" });
+        let heading = hit
+            .heading
+            .as_ref()
+            .filter(|heading| **heading != hit.title);
+        let heading = heading
+            .map(|heading| format!(" > {}", plain(heading)))
+            .unwrap_or_default();
+        let (gap, weak) = (
+            if position > 0 { "\n" } else { "" },
+            if hit.weak { ", weak" } else { "" },
+        );
         let (place, title) = (link(root, &hit.path), plain(&hit.title));
         writeln!(
             out,
@@ -32,7 +40,10 @@ pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<
 /// Says what the hits cannot, and how the command ends.
 pub(super) fn conclude(hits: &[Hit], pending: usize) -> Outcome {
     if pending > 0 {
-        notice(format!("{} not embedded yet; `notegraph index` finishes them.", count(pending, "passage")));
+        notice(format!(
+            "{} not embedded yet; `notegraph index` finishes them.",
+            count(pending, "passage")
+        ));
     }
     let found = hits.iter().any(|hit| !hit.weak);
     if !found {
@@ -48,9 +59,21 @@ pub(super) fn conclude(hits: &[Hit], pending: usize) -> Outcome {
 fn marked(hit: &Hit) -> String {
     let mut text = String::new();
     for (at, c) in plain(&hit.snippet).chars().enumerate() {
-        let opens = hit.marks.iter().any(|[start, _]| *start == at).then(|| MARK.to_string());
-        let closes = hit.marks.iter().any(|[_, end]| *end == at + 1).then(|| format!("{MARK:#}"));
-        text.extend([opens.unwrap_or_default(), c.to_string(), closes.unwrap_or_default()]);
+        let opens = hit
+            .marks
+            .iter()
+            .any(|[start, _]| *start == at)
+            .then(|| MARK.to_string());
+        let closes = hit
+            .marks
+            .iter()
+            .any(|[_, end]| *end == at + 1)
+            .then(|| format!("{MARK:#}"));
+        text.extend([
+            opens.unwrap_or_default(),
+            c.to_string(),
+            closes.unwrap_or_default(),
+        ]);
     }
     text
 }

@@ -33,8 +33,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    if let Some(url) =
-        args.sources.iter().filter_map(|source| source.to_str()).find(|source| source.contains("://"))
+    if let Some(url) = args
+        .sources
+        .iter()
+        .filter_map(|source| source.to_str())
+        .find(|source| source.contains("://"))
     {
         if args.sources.len() > 1 || args.dry_run {
             let hint = "`notegraph web fetch URL` shows a page without saving it";
@@ -44,19 +47,34 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 hint,
             ));
         }
-        let request = json!({"url": url, "to": args.to, "video": args.video, "language": args.language});
+        let request =
+            json!({"url": url, "to": args.to, "video": args.video, "language": args.language});
         return operate::edit(context, "import_url", request);
     }
     let engine = context.text_engine()?;
-    let to =
-        args.to.map(|to| if args.sources.len() > 1 { format!("{}/", to.trim_end_matches('/')) } else { to });
+    let to = args.to.map(|to| {
+        if args.sources.len() > 1 {
+            format!("{}/", to.trim_end_matches('/'))
+        } else {
+            to
+        }
+    });
     let (mut draft, mut names) = (engine.vault().draft()?, Vec::new());
     for source in &args.sources {
         let imported = convert(&engine, source, to.as_deref())?;
-        imported.warnings.iter().for_each(|warning| notice(format!("{}: {warning}", source.display())));
+        imported
+            .warnings
+            .iter()
+            .for_each(|warning| notice(format!("{}: {warning}", source.display())));
         names.push(draft.create(&imported.path, &imported.text)?);
     }
-    changes::apply(context, &engine, &format!("import {}", names.join(", ")), &draft.finish()?, args.dry_run)
+    changes::apply(
+        context,
+        &engine,
+        &format!("import {}", names.join(", ")),
+        &draft.finish()?,
+        args.dry_run,
+    )
 }
 
 fn convert(engine: &Engine, source: &Path, to: Option<&str>) -> Result<Imported> {
@@ -89,17 +107,26 @@ fn name_of(file: &Path) -> String {
 /// The vault's path for a file that exists and lies in it.
 pub(super) fn path_in_vault(root: &Path, file: &Path) -> Option<String> {
     let file = file.canonicalize().ok()?;
-    let parts: Vec<_> = file.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = file
+        .strip_prefix(root)
+        .ok()?
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
     Some(nfc(&parts.join("/")).into_owned())
 }
 
 /// The bytes of a file, and of one that is too large just enough to show it.
 fn read_outside(file: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(file).and_then(|file| file.take(ATTACHMENT_BYTES + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(file)
+        .and_then(|file| file.take(ATTACHMENT_BYTES + 1).read_to_end(&mut bytes));
     read.map_err(|error| {
-        Failure::new("unreadable", format!("cannot read {}: {error}", file.display()), "check its path")
+        Failure::new(
+            "unreadable",
+            format!("cannot read {}: {error}", file.display()),
+            "check its path",
+        )
     })?;
     Ok(bytes)
 }

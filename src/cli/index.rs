@@ -29,7 +29,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     if let Some(model) = &args.model {
         engine.index().choose_model(model)?;
     }
-    let cleared = if args.rebuild { engine.index().clear().map_err(Into::into) } else { Ok(()) };
+    let cleared = if args.rebuild {
+        engine.index().clear().map_err(Into::into)
+    } else {
+        Ok(())
+    };
     let report = match cleared.and_then(|()| build(&engine)) {
         Err(failure) if failure.code == "index_damaged" => {
             notice(format!("Building the index again: {}", failure.message));
@@ -42,7 +46,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     context.print(&report, |out, report| show(out, report, start.elapsed()))?;
     report.warnings.iter().for_each(notice);
     if let Some(reason) = &report.meaning_missing {
-        notice(format!("Keyword search works, but search by meaning does not yet: {reason}"));
+        notice(format!(
+            "Keyword search works, but search by meaning does not yet: {reason}"
+        ));
     }
     Ok(Outcome::Done)
 }
@@ -65,7 +71,10 @@ pub(super) fn build(engine: &Engine) -> Result<IndexReport> {
             return;
         }
         // Another process may be doing the work, so the bar follows what is left and not what was done here.
-        let total = bar.length().unwrap_or(0).max((progress.pending + progress.embedded) as u64);
+        let total = bar
+            .length()
+            .unwrap_or(0)
+            .max((progress.pending + progress.embedded) as u64);
         if bar.length().is_none() {
             bar.reset();
         }
@@ -77,8 +86,17 @@ pub(super) fn build(engine: &Engine) -> Result<IndexReport> {
 }
 
 fn show(out: &mut Out, report: &IndexReport, time: Duration) -> std::io::Result<()> {
-    let IndexReport { added, changed, removed, embedded, .. } = report;
-    let (notes, passages) = (count(report.notes, "note"), count(report.passages, "passage"));
+    let IndexReport {
+        added,
+        changed,
+        removed,
+        embedded,
+        ..
+    } = report;
+    let (notes, passages) = (
+        count(report.notes, "note"),
+        count(report.passages, "passage"),
+    );
     let documents = if report.documents > 0 {
         format!(", {}", count(report.documents, "document"))
     } else {
@@ -92,12 +110,25 @@ fn show(out: &mut Out, report: &IndexReport, time: Duration) -> std::io::Result<
     for (rule, files) in &report.hidden {
         writeln!(out, "  hidden: {}, {}", count(*files, "file"), plain(rule))?;
     }
-    let unhidden = report.unhidden.iter().map(|path| format!("no longer hidden: {path}"));
-    let skipped = report.skipped.iter().map(|file| format!("skipped: {}, {}", file.path, file.reason));
+    let unhidden = report
+        .unhidden
+        .iter()
+        .map(|path| format!("no longer hidden: {path}"));
+    let skipped = report
+        .skipped
+        .iter()
+        .map(|file| format!("skipped: {}, {}", file.path, file.reason));
     for lines in [unhidden.collect::<Vec<_>>(), skipped.collect()] {
-        lines.iter().take(LISTED).try_for_each(|line| writeln!(out, "  {}", plain(line)))?;
+        lines
+            .iter()
+            .take(LISTED)
+            .try_for_each(|line| writeln!(out, "  {}", plain(line)))?;
         if lines.len() > LISTED {
-            writeln!(out, "  and {} more, which --json lists", lines.len() - LISTED)?;
+            writeln!(
+                out,
+                "  and {} more, which --json lists",
+                lines.len() - LISTED
+            )?;
         }
     }
     Ok(())

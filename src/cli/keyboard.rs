@@ -35,7 +35,14 @@ impl Completer for Commands {
         _: &rustyline::Context,
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = &line[..at];
-        Ok((0, self.0.iter().filter(|name| !typed.is_empty() && name.starts_with(typed)).cloned().collect()))
+        Ok((
+            0,
+            self.0
+                .iter()
+                .filter(|name| !typed.is_empty() && name.starts_with(typed))
+                .cloned()
+                .collect(),
+        ))
     }
 }
 
@@ -55,29 +62,47 @@ impl Keyboard {
     pub fn new() -> Result<Self> {
         let is_terminal = std::io::stdin().is_terminal();
         // Prompts belong on the terminal even when the output goes to a file.
-        let behavior = if is_terminal { Behavior::PreferTerm } else { Behavior::Stdio };
+        let behavior = if is_terminal {
+            Behavior::PreferTerm
+        } else {
+            Behavior::Stdio
+        };
         let config = Config::builder()
             .behavior(behavior)
             .auto_add_history(true)
             .completion_type(CompletionType::Circular)
             .build();
-        Ok(Self { editor: Editor::with_config(config).map_err(unusable)?, is_terminal })
+        Ok(Self {
+            editor: Editor::with_config(config).map_err(unusable)?,
+            is_terminal,
+        })
     }
 
     /// Has Tab complete `commands`, and then the slash commands that begin the lines of `help`.
     pub fn offer(&mut self, commands: impl IntoIterator<Item = String>, help: &str) {
-        let own = help.lines().filter_map(|line| line.split(' ').next()).filter(|word| word.starts_with('/'));
-        self.editor.set_helper(Some(Commands(commands.into_iter().chain(own.map(str::to_owned)).collect())));
+        let own = help
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .filter(|word| word.starts_with('/'));
+        self.editor.set_helper(Some(Commands(
+            commands.into_iter().chain(own.map(str::to_owned)).collect(),
+        )));
     }
 
     /// Lets the up arrow recall a line from an earlier session.
     pub fn remember(&mut self, line: &str) -> Result<()> {
-        self.editor.add_history_entry(line).map(drop).map_err(unusable)
+        self.editor
+            .add_history_entry(line)
+            .map(drop)
+            .map_err(unusable)
     }
 
     /// Waits for a line, of which `start` is already typed.
     pub fn read(&mut self, prompt: &str, start: &str) -> Result<Typed> {
-        match self.editor.readline_with_initial(if self.is_terminal { prompt } else { "" }, (start, "")) {
+        match self
+            .editor
+            .readline_with_initial(if self.is_terminal { prompt } else { "" }, (start, ""))
+        {
             Ok(line) => Ok(Typed::Line(line.trim().to_owned())),
             Err(ReadlineError::Interrupted) => Ok(Typed::Interrupt),
             Err(ReadlineError::Eof) => Ok(Typed::End),
@@ -87,7 +112,8 @@ impl Keyboard {
 
     /// The whole lines that wait in the terminal. A pipe's lines are for later prompts, and are left.
     pub fn typed_meanwhile(&self) -> Vec<String> {
-        let next = || (self.is_terminal && has_a_line()).then(|| std::io::stdin().lines().next()?.ok())?;
+        let next =
+            || (self.is_terminal && has_a_line()).then(|| std::io::stdin().lines().next()?.ok())?;
         std::iter::from_fn(next).collect()
     }
 }

@@ -37,7 +37,11 @@ struct Choices {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let is_choosing = args.targets.is_empty() && !args.mentions;
-    let engine = if is_choosing { context.engine()? } else { context.text_engine()? };
+    let engine = if is_choosing {
+        context.engine()?
+    } else {
+        context.text_engine()?
+    };
     let note = engine.resolve_note(&args.note)?.path;
     let pairs = if is_choosing {
         let choices = choices(&engine, &note)?;
@@ -46,37 +50,76 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             chosen => chosen,
         }
     } else if args.mentions {
-        engine.unlinked_mentions(&note)?.into_iter().map(|mention| (mention.from, mention.to)).collect()
+        engine
+            .unlinked_mentions(&note)?
+            .into_iter()
+            .map(|mention| (mention.from, mention.to))
+            .collect()
     } else {
-        let targets = args.targets.iter().map(|target| Ok((note.clone(), engine.resolve_note(target)?.path)));
+        let targets = args
+            .targets
+            .iter()
+            .map(|target| Ok((note.clone(), engine.resolve_note(target)?.path)));
         targets.collect::<Result<_>>()?
     };
     let (mentions, mut draft) = (engine.unlinked_mentions(&note)?, engine.vault().draft()?);
     for (from, to) in &pairs {
-        match (&args.relation, mentions.iter().find(|mention| (&mention.from, &mention.to) == (from, to))) {
+        match (
+            &args.relation,
+            mentions
+                .iter()
+                .find(|mention| (&mention.from, &mention.to) == (from, to)),
+        ) {
             (Some(relation), _) => draft.add_relation(from, relation, to)?,
             (None, Some(mention)) => drop(draft.link_mention(from, &mention.words, to)?),
             (None, None) => draft.add_link(from, to)?,
         }
     }
-    changes::apply(context, &engine, &format!("link {note}"), &draft.finish()?, args.dry_run)
+    changes::apply(
+        context,
+        &engine,
+        &format!("link {note}"),
+        &draft.finish()?,
+        args.dry_run,
+    )
 }
 
 impl Choices {
     /// From which note to which, in the order shown.
     fn pairs(&self) -> impl Iterator<Item = (String, String)> {
-        let mentions = self.mentions.iter().map(|mention| (mention.from.clone(), mention.to.clone()));
-        mentions.chain(self.suggestions.iter().map(|hit| (self.note.clone(), hit.path.clone())))
+        let mentions = self
+            .mentions
+            .iter()
+            .map(|mention| (mention.from.clone(), mention.to.clone()));
+        mentions.chain(
+            self.suggestions
+                .iter()
+                .map(|hit| (self.note.clone(), hit.path.clone())),
+        )
     }
 }
 
 fn choices(engine: &Engine, note: &str) -> Result<Choices> {
     let mentions = engine.unlinked_mentions(note)?;
-    let mut suggestions =
-        engine.similar(&SimilarRequest { note: note.to_owned(), limit: 20, unlinked: true })?.hits;
-    suggestions.retain(|hit| !hit.weak && mentions.iter().all(|m| m.to != hit.path && m.from != hit.path));
+    let mut suggestions = engine
+        .similar(&SimilarRequest {
+            note: note.to_owned(),
+            limit: 20,
+            unlinked: true,
+        })?
+        .hits;
+    suggestions.retain(|hit| {
+        !hit.weak
+            && mentions
+                .iter()
+                .all(|m| m.to != hit.path && m.from != hit.path)
+    });
     suggestions.truncate(SUGGESTIONS);
-    Ok(Choices { note: note.to_owned(), mentions, suggestions })
+    Ok(Choices {
+        note: note.to_owned(),
+        mentions,
+        suggestions,
+    })
 }
 
 /// Lists the choices and, at a terminal, asks which to make.
@@ -87,20 +130,30 @@ fn choose(choices: &Choices, engine: &Engine, context: &Context) -> Result<Vec<(
             .mentions
             .iter()
             .map(|mention| format!("line {} says \"{}\"", mention.line, mention.words));
-        let reasons =
-            mentions.chain(choices.suggestions.iter().map(|hit| hit.reason.clone().unwrap_or_default()));
-        pairs.iter().zip(reasons).zip(1..).try_for_each(|(((from, to), reason), number)| {
-            writeln!(
-                out,
-                "{number:3}  {} -> {}\n     {DIM}{}{DIM:#}",
-                link(root, from),
-                link(root, to),
-                plain(&reason)
-            )
-        })
+        let reasons = mentions.chain(
+            choices
+                .suggestions
+                .iter()
+                .map(|hit| hit.reason.clone().unwrap_or_default()),
+        );
+        pairs
+            .iter()
+            .zip(reasons)
+            .zip(1..)
+            .try_for_each(|(((from, to), reason), number)| {
+                writeln!(
+                    out,
+                    "{number:3}  {} -> {}\n     {DIM}{}{DIM:#}",
+                    link(root, from),
+                    link(root, to),
+                    plain(&reason)
+                )
+            })
     })?;
     if pairs.is_empty() || context.json {
-        pairs.is_empty().then(|| notice("No links seem to be missing."));
+        pairs
+            .is_empty()
+            .then(|| notice("No links seem to be missing."));
         return Ok(Vec::new());
     }
     let Some(answer) = changes::ask("Link which? Numbers, `all`, or nothing to stop:")? else {
@@ -110,10 +163,18 @@ fn choose(choices: &Choices, engine: &Engine, context: &Context) -> Result<Vec<(
     if answer == "all" {
         return Ok(pairs);
     }
-    let chosen = answer.split([' ', ',']).filter(|word| !word.is_empty()).map(|word| {
-        let pair = word.parse::<usize>().ok().and_then(|number| pairs.get(number.checked_sub(1)?));
-        let hint = format!("give numbers from 1 to {}", pairs.len());
-        pair.cloned().ok_or_else(|| Failure::new("bad_choice", format!("`{word}` is not on the list"), hint))
-    });
+    let chosen = answer
+        .split([' ', ','])
+        .filter(|word| !word.is_empty())
+        .map(|word| {
+            let pair = word
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| pairs.get(number.checked_sub(1)?));
+            let hint = format!("give numbers from 1 to {}", pairs.len());
+            pair.cloned().ok_or_else(|| {
+                Failure::new("bad_choice", format!("`{word}` is not on the list"), hint)
+            })
+        });
     chosen.collect()
 }

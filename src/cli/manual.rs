@@ -33,29 +33,48 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         return Ok(Outcome::Done);
     }
     if let Some(name) = &args.page {
-        let (path, text) = PAGES.iter().find(|page| stem(page.0) == stem(name)).ok_or_else(|| {
-            Failure::new(
-                "page_not_found",
-                format!("the manual has no page `{name}`"),
-                "`notegraph manual` lists them",
-            )
+        let (path, text) = PAGES
+            .iter()
+            .find(|page| stem(page.0) == stem(name))
+            .ok_or_else(|| {
+                Failure::new(
+                    "page_not_found",
+                    format!("the manual has no page `{name}`"),
+                    "`notegraph manual` lists them",
+                )
+            })?;
+        context.print(&json!({"path": path, "text": text}), |out, _| {
+            write!(out, "{text}")
         })?;
-        context.print(&json!({"path": path, "text": text}), |out, _| write!(out, "{text}"))?;
         return Ok(Outcome::Done);
     }
     if args.query.is_empty() {
-        context.print(&json!({"pages": PAGES.iter().map(|page| page.0).collect::<Vec<_>>()}), |out, _| {
-            PAGES.iter().try_for_each(|(path, text)| {
-                let title = text.lines().next().unwrap_or_default().trim_start_matches("# ");
-                writeln!(out, "{PATH}{:<16}{PATH:#}{title}", stem(path))
-            })
-        })?;
+        context.print(
+            &json!({"pages": PAGES.iter().map(|page| page.0).collect::<Vec<_>>()}),
+            |out, _| {
+                PAGES.iter().try_for_each(|(path, text)| {
+                    let title = text
+                        .lines()
+                        .next()
+                        .unwrap_or_default()
+                        .trim_start_matches("# ");
+                    writeln!(out, "{PATH}{:<16}{PATH:#}{title}", stem(path))
+                })
+            },
+        )?;
         return Ok(Outcome::Done);
     }
-    let found = manual::search(&ManualRequest { query: args.query.join(" "), limit: args.limit });
+    let found = manual::search(&ManualRequest {
+        query: args.query.join(" "),
+        limit: args.limit,
+    });
     context.print(&found, |out, found| {
         found.hits.iter().try_for_each(|hit| {
-            let heading = hit.heading.as_ref().map(|heading| format!(" > {heading}")).unwrap_or_default();
+            let heading = hit
+                .heading
+                .as_ref()
+                .map(|heading| format!(" > {heading}"))
+                .unwrap_or_default();
             let (path, weak) = (hit.path, if hit.weak { "  (weak)" } else { "" });
             writeln!(
                 out,
@@ -65,9 +84,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             writeln!(out, "  {}\n", hit.snippet)
         })
     })?;
-    let Some(best) = found.hits.first() else { return Ok(operate::conclude(false)) };
+    let Some(best) = found.hits.first() else {
+        return Ok(operate::conclude(false));
+    };
     if !context.json {
-        notice(format!("To read on: notegraph manual --page {}", stem(best.path)));
+        notice(format!(
+            "To read on: notegraph manual --page {}",
+            stem(best.path)
+        ));
     }
     Ok(Outcome::found(found.hits.iter().any(|hit| !hit.weak)))
 }

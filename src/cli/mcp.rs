@@ -55,13 +55,22 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     // A client starts this in a folder of its own choosing, which says nothing of what it may read.
     let Some(root) = &context.vault else {
         let hint = "add `--vault DIR`; `notegraph mcp --print-config` prints a whole configuration";
-        return Err(Failure::new("no_vault", "`mcp` must be told its vault", hint));
+        return Err(Failure::new(
+            "no_vault",
+            "`mcp` must be told its vault",
+            hint,
+        ));
     };
     let engine = context.open(root)?;
     if std::io::stdin().is_terminal() {
-        notice("Waiting for an MCP client on standard input. `--print-config` shows how to set one up.");
+        notice(
+            "Waiting for an MCP client on standard input. `--print-config` shows how to set one up.",
+        );
     }
-    let caller = Caller { run: RunSlot::joining(args.run), ..Caller::tool(args.access) };
+    let caller = Caller {
+        run: RunSlot::joining(args.run),
+        ..Caller::tool(args.access)
+    };
     while_watching(
         args.watch,
         engine,
@@ -93,26 +102,46 @@ fn print_config(client: Client, access: Access, context: &Context) -> Result<Out
         Client::Cursor => ("mcpServers", "~/.cursor/mcp.json"),
         Client::Vscode => ("servers", ".vscode/mcp.json"),
         Client::Codex => ("mcp_servers", "~/.codex/config.toml"),
-        Client::Http => ("mcpServers", "your client's configuration, with the port that `serve` uses"),
+        Client::Http => (
+            "mcpServers",
+            "your client's configuration, with the port that `serve` uses",
+        ),
     };
     notice(format!("Add this to {place}:"));
-    context.print(&json!({ key: { "notegraph": entry } }), |out, config| match client {
-        Client::Codex => write!(out, "{}", toml::to_string(config).map_err(std::io::Error::other)?),
-        _ => writeln!(out, "{config:#}"),
-    })?;
+    context.print(
+        &json!({ key: { "notegraph": entry } }),
+        |out, config| match client {
+            Client::Codex => write!(
+                out,
+                "{}",
+                toml::to_string(config).map_err(std::io::Error::other)?
+            ),
+            _ => writeln!(out, "{config:#}"),
+        },
+    )?;
     Ok(Outcome::Done)
 }
 
 /// How to start this same program on the same vault and index, from a client's bare environment.
 fn command(vault: &Vault, access: Access) -> Result<Value> {
-    let mut args = vec!["mcp".to_owned(), "--vault".to_owned(), vault.root().display().to_string()];
+    let mut args = vec![
+        "mcp".to_owned(),
+        "--vault".to_owned(),
+        vault.root().display().to_string(),
+    ];
     if access != Access::Read {
         args.extend(["--access".to_owned(), access.to_string()]);
     }
-    let mut entry = json!({"command": std::env::current_exe()?.display().to_string(), "args": args});
-    for name in
-        ["NOTEGRAPH_HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"]
-    {
+    let mut entry =
+        json!({"command": std::env::current_exe()?.display().to_string(), "args": args});
+    for name in [
+        "NOTEGRAPH_HOME",
+        "HF_HOME",
+        "HF_HUB_CACHE",
+        "XDG_CACHE_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+    ] {
         if let Some(folder) = std::env::var_os(name).filter(|folder| !folder.is_empty()) {
             entry["env"][name] = std::path::absolute(folder)?.display().to_string().into();
         }

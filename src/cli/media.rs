@@ -42,11 +42,19 @@ pub(super) fn run(command: Command, context: &Context) -> Result<Outcome> {
     let (name, arguments) = match command {
         Command::Transcribe { file, to, language } => {
             let file = file.canonicalize().unwrap_or(file);
-            ("transcribe", json!({"file": file.to_string_lossy(), "to": to, "language": language}))
+            (
+                "transcribe",
+                json!({"file": file.to_string_lossy(), "to": to, "language": language}),
+            )
         }
-        Command::Draw { prompt, note, sketch } => {
-            ("draw", json!({"prompt": prompt.join(" "), "note": note, "sketch": sketch}))
-        }
+        Command::Draw {
+            prompt,
+            note,
+            sketch,
+        } => (
+            "draw",
+            json!({"prompt": prompt.join(" "), "note": note, "sketch": sketch}),
+        ),
         Command::Speak { note } => ("speak", json!({ "note": note })),
     };
     operate::edit(context, name, arguments)

@@ -47,10 +47,20 @@ pub(crate) use failure::{Failure, Outcome, Result};
 
 /// Find notes by meaning in an Obsidian or Markdown vault.
 #[derive(Parser)]
-#[command(name = "notegraph", version, after_help = "Start with: notegraph index --vault ~/Notes")]
+#[command(
+    name = "notegraph",
+    version,
+    after_help = "Start with: notegraph index --vault ~/Notes"
+)]
 struct Cli {
     /// The vault's folder [default: the nearest folder upward with .obsidian or an index]
-    #[arg(long, global = true, env = "NOTEGRAPH_VAULT", value_name = "DIR", display_order = 900)]
+    #[arg(
+        long,
+        global = true,
+        env = "NOTEGRAPH_VAULT",
+        value_name = "DIR",
+        display_order = 900
+    )]
     vault: Option<PathBuf>,
     /// Print JSON
     #[arg(long, global = true, display_order = 901)]
@@ -128,7 +138,11 @@ enum Command {
 
 /// Runs the command line. Exits with 0, with 1 when nothing good was found, or with 2 on an error.
 pub fn main() -> ExitCode {
-    let Cli { vault, json, command } = Cli::parse();
+    let Cli {
+        vault,
+        json,
+        command,
+    } = Cli::parse();
     let json = json && !matches!(&command, Command::Mcp(args) if args.speaks_protocol());
     match Context::new(vault, json).and_then(|context| run(command, &context)) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

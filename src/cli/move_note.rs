@@ -19,8 +19,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.text_engine()?;
     let vault = engine.vault();
     let within = |typed: &str| {
-        let inside = Path::new(typed).strip_prefix(vault.root()).ok().and_then(Path::to_str);
-        inside.map_or(typed.to_owned(), |path| [path, if typed.ends_with('/') { "/" } else { "" }].concat())
+        let inside = Path::new(typed)
+            .strip_prefix(vault.root())
+            .ok()
+            .and_then(Path::to_str);
+        inside.map_or(typed.to_owned(), |path| {
+            [path, if typed.ends_with('/') { "/" } else { "" }].concat()
+        })
     };
     let (from, to) = (within(&args.from), within(&args.to));
     let mut draft = vault.draft()?;
@@ -36,5 +41,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             moved => drop(moved?),
         },
     }
-    changes::apply(context, &engine, &format!("move {from} to {to}"), &draft.finish()?, args.dry_run)
+    changes::apply(
+        context,
+        &engine,
+        &format!("move {from} to {to}"),
+        &draft.finish()?,
+        args.dry_run,
+    )
 }

@@ -12,7 +12,12 @@ use super::{Context, Outcome, Result, changes, chat};
 
 /// The result of the operation `name`. Ctrl-C cancels it.
 pub(super) fn call(context: &Context, name: &str, arguments: Value) -> Result<Value> {
-    call_on(&chat::runtime()?, Service::new(Arc::new(context.text_engine()?)), name, arguments)
+    call_on(
+        &chat::runtime()?,
+        Service::new(Arc::new(context.text_engine()?)),
+        name,
+        arguments,
+    )
 }
 
 /// [`call`], for a command that has the vault open already.

@@ -40,7 +40,9 @@ impl Write for Out {
 pub(crate) fn plain(text: &str) -> Cow<'_, str> {
     let is_control = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     if text.contains(is_control) {
-        text.replace("\r\n", "\n").replace(is_control, "\u{FFFD}").into()
+        text.replace("\r\n", "\n")
+            .replace(is_control, "\u{FFFD}")
+            .into()
     } else {
         text.into()
     }
@@ -48,8 +50,12 @@ pub(crate) fn plain(text: &str) -> Cow<'_, str> {
 
 /// A vault path in colour, which opens its file when clicked.
 pub(crate) fn link(root: &Path, path: &str) -> String {
-    const IN_URL: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
+    const IN_URL: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b':');
     let text = format!("{PATH}{}{PATH:#}", plain(path));
     if !std::io::stdout().is_terminal() {
         return text;
@@ -73,7 +79,9 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 
 /// A progress bar on stderr that shows only in a terminal. `amount` is the template of its figures.
 pub(crate) fn progress_bar(amount: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{msg}} {{bar:30.cyan/dim}} {amount}, {{eta}} left"));
+    let style = ProgressStyle::with_template(&format!(
+        "{{msg}} {{bar:30.cyan/dim}} {amount}, {{eta}} left"
+    ));
     ProgressBar::no_length().with_style(style.expect("the template is valid"))
 }
 

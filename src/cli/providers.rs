@@ -47,7 +47,11 @@ pub(super) struct Target {
 impl Target {
     fn setup(self) -> Setup {
         Setup {
-            choice: ChatArgs { chat: self.provider.or(self.flags.chat), ..self.flags }.choice(),
+            choice: ChatArgs {
+                chat: self.provider.or(self.flags.chat),
+                ..self.flags
+            }
+            .choice(),
             key: None,
         }
     }
@@ -56,26 +60,34 @@ impl Target {
 pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
     let (home, runtime) = (&context.home, runtime()?);
     match action {
-        Action::Setup { target, key_stdin, no_test } => {
+        Action::Setup {
+            target,
+            key_stdin,
+            no_test,
+        } => {
             let mut setup = target.setup();
             if key_stdin {
                 setup.key = Some(Key::new(&std::io::read_to_string(std::io::stdin())?)?);
             } else if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
                 interview(&mut setup, context, &runtime)?;
             }
-            if setup.choice.chat.is_none() && matches!(setup.endpoint(home), Err(Error::NoChatModel)) {
-                let hint =
-                    "name one, as in `notegraph config setup ollama:gemma3`, or run this in a terminal";
+            if setup.choice.chat.is_none()
+                && matches!(setup.endpoint(home), Err(Error::NoChatModel))
+            {
+                let hint = "name one, as in `notegraph config setup ollama:gemma3`, or run this in a terminal";
                 return Err(Failure::new("no_chat_model", "no provider is named", hint));
             }
             if setup.choice.chat.as_deref() == Some("none") {
                 setup.save(home)?;
-                notice("Answers are quoted from your notes again, and nothing leaves this machine.");
+                notice(
+                    "Answers are quoted from your notes again, and nothing leaves this machine.",
+                );
                 return Ok(Outcome::Done);
             }
             if !no_test {
-                let trial =
-                    runtime.block_on(setup.test(home)).inspect_err(|_| notice("Nothing was saved."))?;
+                let trial = runtime
+                    .block_on(setup.test(home))
+                    .inspect_err(|_| notice("Nothing was saved."))?;
                 show_trial(context, &trial)?;
             }
             setup.save(home)?;
@@ -87,7 +99,9 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
         Action::Models(target) => {
             let models = runtime.block_on(target.setup().models(home))?;
             context.print(&json!({"models": models}), |out, _| {
-                models.iter().try_for_each(|model| writeln!(out, "{}", plain(model)))
+                models
+                    .iter()
+                    .try_for_each(|model| writeln!(out, "{}", plain(model)))
             })?;
             return Ok(Outcome::found(!models.is_empty()));
         }
@@ -121,7 +135,11 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
 /// Refuses chat settings that no question could use.
 pub(super) fn check(settings: &Settings) -> Result<()> {
     let chat: ChatSettings = settings.section("chat")?;
-    let model = chat.model.as_deref().filter(|model| *model != "none").unwrap_or("compatible:any");
+    let model = chat
+        .model
+        .as_deref()
+        .filter(|model| *model != "none")
+        .unwrap_or("compatible:any");
     match Endpoint::new(model, chat.url.as_deref()).and_then(Endpoint::with_model) {
         // The address may be the next thing to be set.
         Ok(_) | Err(Error::MissingUrl) => Ok(()),
@@ -130,29 +148,50 @@ pub(super) fn check(settings: &Settings) -> Result<()> {
 }
 
 fn show_trial(context: &Context, trial: &Trial) -> Result<()> {
-    context.print(trial, |out, Trial { model, origin, reply, seconds, .. }| {
-        writeln!(
-            out,
-            "{BOLD}{}{BOLD:#} at {origin} answered in {seconds:.1} s: {:.80}",
-            plain(model),
-            plain(reply.trim())
-        )
-    })
+    context.print(
+        trial,
+        |out,
+         Trial {
+             model,
+             origin,
+             reply,
+             seconds,
+             ..
+         }| {
+            writeln!(
+                out,
+                "{BOLD}{}{BOLD:#} at {origin} answered in {seconds:.1} s: {:.80}",
+                plain(model),
+                plain(reply.trim())
+            )
+        },
+    )
 }
 
 /// Asks for the provider, address, key and model, as far as they are not known.
-fn interview(setup: &mut Setup, context: &Context, runtime: &tokio::runtime::Runtime) -> Result<()> {
+fn interview(
+    setup: &mut Setup,
+    context: &Context,
+    runtime: &tokio::runtime::Runtime,
+) -> Result<()> {
     let terminal = Term::stderr();
     if setup.choice.chat.is_none() {
-        let names: Vec<String> =
-            PROVIDERS.iter().map(|provider| provider.name).chain(["none"]).map(Into::into).collect();
+        let names: Vec<String> = PROVIDERS
+            .iter()
+            .map(|provider| provider.name)
+            .chain(["none"])
+            .map(Into::into)
+            .collect();
         setup.choice.chat = Some(choose(&terminal, "Provider", &names)?);
     }
     loop {
         match setup.endpoint(&context.home) {
             Err(Error::NoChatModel) => return Ok(()),
             Err(Error::MissingUrl) => {
-                setup.choice.chat_url = Some(read(&terminal, "Address, such as http://127.0.0.1:8080/v1")?);
+                setup.choice.chat_url = Some(read(
+                    &terminal,
+                    "Address, such as http://127.0.0.1:8080/v1",
+                )?);
                 terminal.write_str("Key, if it needs one (not shown): ")?;
                 setup.key = Some(terminal.read_secure_line()?)
                     .filter(|key| !key.is_empty())
@@ -165,8 +204,11 @@ fn interview(setup: &mut Setup, context: &Context, runtime: &tokio::runtime::Run
             }
             Ok(endpoint) if endpoint.model.is_empty() => {
                 let models = runtime.block_on(setup.models(&context.home))?;
-                setup.choice.chat =
-                    Some(format!("{}:{}", endpoint.provider.name, choose(&terminal, "Model", &models)?));
+                setup.choice.chat = Some(format!(
+                    "{}:{}",
+                    endpoint.provider.name,
+                    choose(&terminal, "Model", &models)?
+                ));
             }
             other => return other.map(drop).map_err(Failure::from),
         }

@@ -7,11 +7,17 @@ use super::output::{count, notice};
 use super::{Context, Failure, Outcome, Result, hits};
 
 #[derive(clap::Args)]
-#[command(after_help = "A query may hold \"a phrase\", -word, tag:x, path:x, file:x, [property:value], \
-                        after:2024-01-31, before:2025 and date:2024-03.")]
+#[command(
+    after_help = "A query may hold \"a phrase\", -word, tag:x, path:x, file:x, [property:value], \
+                        after:2024-01-31, before:2025 and date:2024-03."
+)]
 pub(super) struct Args {
     /// Words or a question. Quote it if a word starts with `-`
-    #[arg(required_unless_present = "stdin", conflicts_with = "stdin", allow_hyphen_values = true)]
+    #[arg(
+        required_unless_present = "stdin",
+        conflicts_with = "stdin",
+        allow_hyphen_values = true
+    )]
     query: Option<String>,
     #[arg(hide = true)]
     more: Vec<String>,
@@ -56,33 +62,78 @@ impl Ranking {
             "semantic" => Mode::Semantic,
             _ => Mode::Hybrid,
         };
-        SearchRequest { mode, expand: !self.no_expand, rerank: self.rerank, ..SearchRequest::new("") }
+        SearchRequest {
+            mode,
+            expand: !self.no_expand,
+            rerank: self.rerank,
+            ..SearchRequest::new("")
+        }
     }
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     // A query may start with a hyphen, so the parser takes a mistyped option for one.
-    if let Some(option) = args.query.as_ref().filter(|first| first.starts_with("--") && !args.more.is_empty())
+    if let Some(option) = args
+        .query
+        .as_ref()
+        .filter(|first| first.starts_with("--") && !args.more.is_empty())
     {
-        let hint = "`notegraph search --help` lists them; to search for it, put the whole query in quotes";
-        return Err(Failure::new("unknown_option", format!("there is no option `{option}`"), hint));
+        let hint =
+            "`notegraph search --help` lists them; to search for it, put the whole query in quotes";
+        return Err(Failure::new(
+            "unknown_option",
+            format!("there is no option `{option}`"),
+            hint,
+        ));
     }
-    let filters = Filters { folder: args.folder, tag: args.tag, topic: args.topic, paths: None };
-    let request = SearchRequest { limit: args.limit, filters, ..args.ranking.request() };
-    let engine = if request.mode == Mode::Keyword { context.text_engine()? } else { context.engine()? };
-    let search =
-        |query: &str| Ok(engine.search(&SearchRequest { query: query.to_owned(), ..request.clone() })?);
+    let filters = Filters {
+        folder: args.folder,
+        tag: args.tag,
+        topic: args.topic,
+        paths: None,
+    };
+    let request = SearchRequest {
+        limit: args.limit,
+        filters,
+        ..args.ranking.request()
+    };
+    let engine = if request.mode == Mode::Keyword {
+        context.text_engine()?
+    } else {
+        context.engine()?
+    };
+    let search = |query: &str| {
+        Ok(engine.search(&SearchRequest {
+            query: query.to_owned(),
+            ..request.clone()
+        })?)
+    };
     if args.stdin {
         return answer_lines(search);
     }
-    let results = search(&args.query.into_iter().chain(args.more).collect::<Vec<_>>().join(" "))?;
-    context.print(&results, |out, results| hits::show(out, engine.vault().root(), &results.hits))?;
+    let results = search(
+        &args
+            .query
+            .into_iter()
+            .chain(args.more)
+            .collect::<Vec<_>>()
+            .join(" "),
+    )?;
+    context.print(&results, |out, results| {
+        hits::show(out, engine.vault().root(), &results.hits)
+    })?;
     if let Some(reason) = &results.meaning_missing {
         notice(format!("Searched by keyword alone: {reason}"));
     }
     if let pending @ 1.. = engine.index().pending_documents()? {
-        notice(format!("Not read yet: {}. `notegraph index` reads them.", count(pending, "document")));
+        notice(format!(
+            "Not read yet: {}. `notegraph index` reads them.",
+            count(pending, "document")
+        ));
     }
     let by_meaning = request.mode != Mode::Keyword && results.meaning_missing.is_none();
-    Ok(hits::conclude(&results.hits, if by_meaning { results.pending } else { 0 }))
+    Ok(hits::conclude(
+        &results.hits,
+        if by_meaning { results.pending } else { 0 },
+    ))
 }

@@ -40,30 +40,50 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         )
     })?;
     listener.set_nonblocking(true)?;
-    let tokens = if args.new_tokens { Tokens::renew(engine.vault()) } else { Tokens::load(engine.vault()) }?;
+    let tokens = if args.new_tokens {
+        Tokens::renew(engine.vault())
+    } else {
+        Tokens::load(engine.vault())
+    }?;
     while_watching(
         args.watch,
         engine,
         |_| {},
         async |service| {
-            let (url, vault) = (format!("http://{}", listener.local_addr()?), service.engine.vault());
+            let (url, vault) = (
+                format!("http://{}", listener.local_addr()?),
+                service.engine.vault(),
+            );
             context.print(
                 &json!({"url": url, "token": tokens.person, "tools_token": tokens.tools}),
                 |out, _| {
-                    writeln!(out, "Serving {} at {BOLD}{url}{BOLD:#}", vault.root().display())?;
+                    writeln!(
+                        out,
+                        "Serving {} at {BOLD}{url}{BOLD:#}",
+                        vault.root().display()
+                    )?;
                     // Anything but a terminal is likely to be a log, which others may read.
                     if std::io::stdout().is_terminal() {
                         writeln!(out, "  web app:      {url}/#token={}", tokens.person)?;
-                        writeln!(out, "  your token:   {}\n  tools' token: {}", tokens.person, tokens.tools)
+                        writeln!(
+                            out,
+                            "  your token:   {}\n  tools' token: {}",
+                            tokens.person, tokens.tools
+                        )
                     } else {
                         writeln!(out, "  the tokens are in {}", Tokens::file(vault).display())
                     }
                 },
             )?;
             // Without this, an event that follows another closely waits for the other's acknowledgement.
-            let listener =
-                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-            let server = Server { service, tokens, access: args.access, tools_run: RunSlot::default() };
+            let listener = tokio::net::TcpListener::from_std(listener)?
+                .tap_io(|stream| drop(stream.set_nodelay(true)));
+            let server = Server {
+                service,
+                tokens,
+                access: args.access,
+                tools_run: RunSlot::default(),
+            };
             Ok(axum::serve(listener, router(server)).await?)
         },
     )

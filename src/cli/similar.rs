@@ -33,11 +33,20 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         return duplicates(&engine, args.limit.unwrap_or(100), context);
     }
     let (limit, unlinked) = (args.limit.unwrap_or(10), args.unlinked);
-    let similar =
-        |note: &str| Ok(engine.similar(&SimilarRequest { note: note.to_owned(), limit, unlinked })?);
-    let Some(note) = &args.note else { return answer_lines(similar) };
+    let similar = |note: &str| {
+        Ok(engine.similar(&SimilarRequest {
+            note: note.to_owned(),
+            limit,
+            unlinked,
+        })?)
+    };
+    let Some(note) = &args.note else {
+        return answer_lines(similar);
+    };
     let found = similar(note)?;
-    context.print(&found, |out, found| hits::show(out, engine.vault().root(), &found.hits))?;
+    context.print(&found, |out, found| {
+        hits::show(out, engine.vault().root(), &found.hits)
+    })?;
     found
         .meaning_missing
         .iter()
@@ -46,7 +55,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 fn duplicates(engine: &Engine, limit: usize, context: &Context) -> Result<Outcome> {
-    let (found, root) = (engine.duplicates(&DuplicatesRequest { limit })?, engine.vault().root());
+    let (found, root) = (
+        engine.duplicates(&DuplicatesRequest { limit })?,
+        engine.vault().root(),
+    );
     context.print(&found, |out, found| {
         found.pairs.iter().try_for_each(|pair| {
             let [a, b] = pair.paths.each_ref().map(|path| link(root, path));

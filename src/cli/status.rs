@@ -42,13 +42,19 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let placement = engine.index().placement().ok();
     let report = Report {
         problems: problems(&engine, &status, placement.as_ref(), context),
-        store: placement
-            .map_or_else(|| "unknown".into(), |placement| store_name(&placement.actual).to_owned()),
+        store: placement.map_or_else(
+            || "unknown".into(),
+            |placement| store_name(&placement.actual).to_owned(),
+        ),
         status,
         index: engine.index().dir().display().to_string(),
         settings: context.home.settings_file().display().to_string(),
         hidden_files: left_out.hidden.len(),
-        hidden: if args.hidden { left_out.hidden } else { Vec::new() },
+        hidden: if args.hidden {
+            left_out.hidden
+        } else {
+            Vec::new()
+        },
         skipped: left_out.skipped,
     };
     context.print(&report, show)?;
@@ -64,17 +70,32 @@ fn problems(
 ) -> Vec<Failure> {
     let mut problems = Vec::from_iter(engine.faults().into_iter().map(Failure::from));
     if problems.is_empty() && status.pending > 0 && !status.watched {
-        let message = format!("{} can be found by keyword alone", count(status.pending, "passage"));
+        let message = format!(
+            "{} can be found by keyword alone",
+            count(status.pending, "passage")
+        );
         problems.push(Failure::new("pending", message, "run `notegraph index`"));
     }
-    if let Some(Placement { wanted, .. }) = placement.filter(|placement| placement.actual != placement.wanted)
+    if let Some(Placement { wanted, .. }) =
+        placement.filter(|placement| placement.actual != placement.wanted)
     {
-        let message =
-            format!("the vectors are not yet in the store that the settings name ({})", store_name(wanted));
-        problems.push(Failure::new("store_changed", message, "run `notegraph index`"));
+        let message = format!(
+            "the vectors are not yet in the store that the settings name ({})",
+            store_name(wanted)
+        );
+        problems.push(Failure::new(
+            "store_changed",
+            message,
+            "run `notegraph index`",
+        ));
     }
-    problems.extend(Endpoint::chosen(&context.home, &ChatChoice::default()).err().map(Failure::from));
-    let unclear = |problem: &String| Failure::new("vault_settings", problem, "edit the file that it names");
+    problems.extend(
+        Endpoint::chosen(&context.home, &ChatChoice::default())
+            .err()
+            .map(Failure::from),
+    );
+    let unclear =
+        |problem: &String| Failure::new("vault_settings", problem, "edit the file that it names");
     problems.extend(engine.vault().config().diagnostics.iter().map(unclear));
     problems
 }
@@ -88,23 +109,46 @@ fn show(out: &mut Out, report: &Report) -> std::io::Result<()> {
     let rows = [
         ("vault", status.vault.clone()),
         ("notes", status.notes.to_string()),
-        ("documents", format!("{} ({} pending)", status.documents, status.pending_documents)),
-        ("passages", format!("{} ({} pending)", status.passages, status.pending)),
+        (
+            "documents",
+            format!(
+                "{} ({} pending)",
+                status.documents, status.pending_documents
+            ),
+        ),
+        (
+            "passages",
+            format!("{} ({} pending)", status.passages, status.pending),
+        ),
         ("hidden", count(report.hidden_files, "file")),
         ("model", status.model.clone()),
-        ("watched", if status.watched { "yes" } else { "no" }.to_owned()),
+        (
+            "watched",
+            if status.watched { "yes" } else { "no" }.to_owned(),
+        ),
         ("index", report.index.clone()),
         ("store", report.store.clone()),
         ("settings", report.settings.clone()),
     ];
-    let hidden = report.hidden.iter().map(|file| ("hidden", format!("{}: {}", file.path, file.reason)));
-    let skipped = report.skipped.iter().map(|file| ("skipped", format!("{}: {}", file.path, file.reason)));
+    let hidden = report
+        .hidden
+        .iter()
+        .map(|file| ("hidden", format!("{}: {}", file.path, file.reason)));
+    let skipped = report
+        .skipped
+        .iter()
+        .map(|file| ("skipped", format!("{}: {}", file.path, file.reason)));
     rows.into_iter()
         .chain(hidden)
         .chain(skipped)
         .try_for_each(|(name, value)| writeln!(out, "{name:9} {}", plain(&value)))?;
     report.problems.iter().try_for_each(|problem| {
         let hint = problem.hint.as_deref().unwrap_or_default();
-        writeln!(out, "{BAD}problem{BAD:#}   {}\n          {}", plain(&problem.message), plain(hint))
+        writeln!(
+            out,
+            "{BAD}problem{BAD:#}   {}\n          {}",
+            plain(&problem.message),
+            plain(hint)
+        )
     })
 }

@@ -14,8 +14,16 @@ use super::output::{BOLD, DIM, Out, count, notice, plain};
 use super::{Context, Outcome, Result};
 
 /// Shows each of `found` with its overview, as soon as that is written or read from those kept.
-pub(super) fn run(context: &Context, engine: Engine, chat: &ChatArgs, found: &TopicList) -> Result<Outcome> {
-    let (answerer, runtime) = (Answerer::new(Arc::new(engine), chat.model(context)?), runtime()?);
+pub(super) fn run(
+    context: &Context,
+    engine: Engine,
+    chat: &ChatArgs,
+    found: &TopicList,
+) -> Result<Outcome> {
+    let (answerer, runtime) = (
+        Answerer::new(Arc::new(engine), chat.model(context)?),
+        runtime()?,
+    );
     let mut json = json!(found);
     for (position, topic) in found.topics.iter().enumerate() {
         let mut on_event = |event| {
@@ -23,16 +31,21 @@ pub(super) fn run(context: &Context, engine: Engine, chat: &ChatArgs, found: &To
                 notice(text);
             }
         };
-        let summary = runtime.block_on(answerer.summarize(&topic.id, &topic.notes, &mut on_event))?;
+        let summary =
+            runtime.block_on(answerer.summarize(&topic.id, &topic.notes, &mut on_event))?;
         json["topics"][position]["summary"] = json!(summary);
         if !context.json {
-            let (mut out, label, size) = (Out::new(), plain(&topic.label), count(topic.size, "note"));
-            writeln!(out, "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}", topic.id)?;
+            let (mut out, label, size) =
+                (Out::new(), plain(&topic.label), count(topic.size, "note"));
+            writeln!(
+                out,
+                "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}",
+                topic.id
+            )?;
             writeln!(out, "{}", highlighted(&summary.text))?;
-            summary
-                .sources
-                .iter()
-                .try_for_each(|source| show_source(&mut out, answerer.engine.vault().root(), source))?;
+            summary.sources.iter().try_for_each(|source| {
+                show_source(&mut out, answerer.engine.vault().root(), source)
+            })?;
             writeln!(out)?;
             out.flush()?;
         }

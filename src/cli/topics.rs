@@ -28,10 +28,17 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.engine()?;
-    let levels = args.levels.map(usize::from).or((!context.json).then_some(2));
+    let levels = args
+        .levels
+        .map(usize::from)
+        .or((!context.json).then_some(2));
     let in_full = args.topic.is_some();
-    let found =
-        engine.topics(&TopicsRequest { topic: args.topic, levels, fresh: args.fresh, max_notes: None })?;
+    let found = engine.topics(&TopicsRequest {
+        topic: args.topic,
+        levels,
+        fresh: args.fresh,
+        max_notes: None,
+    })?;
     if args.summarize && !found.topics.is_empty() {
         return super::summaries::run(context, engine, &args.chat, &found);
     }
@@ -39,7 +46,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     context.print(&found, |out, found| {
         for (position, topic) in found.topics.iter().enumerate() {
             write!(out, "{}", if position > 0 { "\n" } else { "" })?;
-            if in_full { show_in_full(out, root, topic) } else { show(out, topic) }?;
+            if in_full {
+                show_in_full(out, root, topic)
+            } else {
+                show(out, topic)
+            }?;
         }
         Ok(())
     })?;
@@ -55,7 +66,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     if found.topics.is_empty() {
         notice("No topics: a topic needs three notes with something in common.");
     } else if !found.unsorted.is_empty() && !context.json {
-        notice(format!("{} in no topic.", count(found.unsorted.len(), "note")));
+        notice(format!(
+            "{} in no topic.",
+            count(found.unsorted.len(), "note")
+        ));
     }
     Ok(Outcome::found(!found.topics.is_empty()))
 }
@@ -68,7 +82,13 @@ fn show(out: &mut Out, topic: &Topic) -> std::io::Result<()> {
 fn show_in_full(out: &mut Out, root: &Path, topic: &Topic) -> std::io::Result<()> {
     heading(out, topic)?;
     for quote in &topic.overview {
-        writeln!(out, "\n  “{}”\n  {}:{}", plain(&quote.text), link(root, &quote.path), quote.line)?;
+        writeln!(
+            out,
+            "\n  “{}”\n  {}:{}",
+            plain(&quote.text),
+            link(root, &quote.path),
+            quote.line
+        )?;
     }
     if !topic.subtopics.is_empty() {
         writeln!(out, "\n{BOLD}Subtopics{BOLD:#}")?;
@@ -79,22 +99,38 @@ fn show_in_full(out: &mut Out, root: &Path, topic: &Topic) -> std::io::Result<()
     }
     for bridge in &topic.bridges {
         let (from, to) = (link(root, &bridge.from), link(root, &bridge.to));
-        writeln!(out, "  {DIM}{}{DIM:#}  {}: {from} — {to}", bridge.topic, plain(&bridge.label))?;
+        writeln!(
+            out,
+            "  {DIM}{}{DIM:#}  {}: {from} — {to}",
+            bridge.topic,
+            plain(&bridge.label)
+        )?;
     }
     writeln!(out, "\n{BOLD}Notes{BOLD:#}, the most central first")?;
-    topic.notes.iter().try_for_each(|path| writeln!(out, "  {}", link(root, path)))
+    topic
+        .notes
+        .iter()
+        .try_for_each(|path| writeln!(out, "  {}", link(root, path)))
 }
 
 fn heading(out: &mut Out, topic: &Topic) -> std::io::Result<()> {
     let (label, size) = (plain(&topic.label), count(topic.size, "note"));
-    writeln!(out, "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}", topic.id)?;
+    writeln!(
+        out,
+        "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}",
+        topic.id
+    )?;
     writeln!(out, "  {DIM}{}{DIM:#}", plain(&topic.terms.join(", ")))
 }
 
 fn subtopics(out: &mut Out, topic: &Topic, level: usize) -> std::io::Result<()> {
     for part in &topic.subtopics {
         let (indent, label) = ("  ".repeat(level), plain(&part.label));
-        writeln!(out, "{indent}{DIM}{}{DIM:#}  {label}  {DIM}({}){DIM:#}", part.id, part.size)?;
+        writeln!(
+            out,
+            "{indent}{DIM}{}{DIM:#}  {label}  {DIM}({}){DIM:#}",
+            part.id, part.size
+        )?;
         subtopics(out, part, level + 1)?;
     }
     Ok(())

@@ -14,14 +14,36 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context, back: bool) -> Result<Outcome> {
     let engine = context.text_engine()?;
-    let (history, run, file) = (engine.vault().history(), args.run.as_deref(), args.file.as_deref());
-    let travel = |file: Option<&str>| if back { history.undo(run, file) } else { history.redo(run, file) };
-    let applied = match (travel(file), file.and_then(|name| engine.resolve_note(name).ok())) {
+    let (history, run, file) = (
+        engine.vault().history(),
+        args.run.as_deref(),
+        args.file.as_deref(),
+    );
+    let travel = |file: Option<&str>| {
+        if back {
+            history.undo(run, file)
+        } else {
+            history.redo(run, file)
+        }
+    };
+    let applied = match (
+        travel(file),
+        file.and_then(|name| engine.resolve_note(name).ok()),
+    ) {
         (Err(notegraph_vault::Error::NothingTo(_)), Some(note)) => travel(Some(&note.path))?,
         (applied, _) => applied?,
     };
     if !context.json {
-        notice(format!("{}: {}", if back { "Undone" } else { "Redone" }, applied.title));
+        notice(format!(
+            "{}: {}",
+            if back { "Undone" } else { "Redone" },
+            applied.title
+        ));
     }
-    changes::conclude(context, &engine, &applied, if back { "redo" } else { "undo" })
+    changes::conclude(
+        context,
+        &engine,
+        &applied,
+        if back { "redo" } else { "undo" },
+    )
 }

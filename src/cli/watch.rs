@@ -29,7 +29,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.open(&context.root()?)?;
-    notice(format!("Keeping the index of {} current. Stop with Ctrl-C.", engine.vault().root().display()));
+    notice(format!(
+        "Keeping the index of {} current. Stop with Ctrl-C.",
+        engine.vault().root().display()
+    ));
     let (json, last_progress) = (context.json, Mutex::new(Instant::now()));
     let show = move |event: &WatchEvent| {
         if let WatchEvent::Embedded { pending: 1.., .. } = event
@@ -41,26 +44,43 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             }
             *last = Instant::now();
         }
-        let line = if json { serde_json::to_string(event).ok() } else { describe(event) };
+        let line = if json {
+            serde_json::to_string(event).ok()
+        } else {
+            describe(event)
+        };
         // Watching goes on when nobody reads any more.
         let _ = line.map(|line| writeln!(std::io::stdout(), "{}", plain(&line)));
     };
-    while_watching(args, engine, show, async |_service| std::future::pending().await)
+    while_watching(args, engine, show, async |_service| {
+        std::future::pending().await
+    })
 }
 
 fn describe(event: &WatchEvent) -> Option<String> {
     Some(match event {
-        WatchEvent::Watching { mode: WatchMode::Events } => "Watching".into(),
-        WatchEvent::Watching { mode: WatchMode::Polling } => "Watching, by scanning for changes".into(),
-        WatchEvent::Watching { mode: WatchMode::Standby } => {
-            "Another notegraph is watching; standing by".into()
-        }
-        WatchEvent::Updated { added, changed, removed } => {
+        WatchEvent::Watching {
+            mode: WatchMode::Events,
+        } => "Watching".into(),
+        WatchEvent::Watching {
+            mode: WatchMode::Polling,
+        } => "Watching, by scanning for changes".into(),
+        WatchEvent::Watching {
+            mode: WatchMode::Standby,
+        } => "Another notegraph is watching; standing by".into(),
+        WatchEvent::Updated {
+            added,
+            changed,
+            removed,
+        } => {
             format!("{added} added, {changed} changed, {removed} removed")
         }
         WatchEvent::Embedded { pending: 0, .. } => "Up to date".into(),
         WatchEvent::Embedded { pending, .. } => {
-            format!("{} to embed (keyword search works already)", count(*pending, "passage"))
+            format!(
+                "{} to embed (keyword search works already)",
+                count(*pending, "passage")
+            )
         }
         _ => return None,
     })
@@ -68,8 +88,15 @@ fn describe(event: &WatchEvent) -> Option<String> {
 
 /// Tells of a problem that the work goes on in spite of.
 pub(super) fn warn(problem: &Problem) {
-    let hint = problem.hint.as_ref().map(|hint| format!("\n  hint: {hint}")).unwrap_or_default();
-    notice(format!("warning[{}]: {}{hint}", problem.code, problem.message));
+    let hint = problem
+        .hint
+        .as_ref()
+        .map(|hint| format!("\n  hint: {hint}"))
+        .unwrap_or_default();
+    notice(format!(
+        "warning[{}]: {}{hint}",
+        problem.code, problem.message
+    ));
 }
 
 /// Runs `work` beside a watcher until either ends or the process is asked to stop. The watcher's
@@ -87,15 +114,19 @@ pub(super) fn while_watching(
         .enable_all()
         .build()?;
     let (ending, mut ended) = tokio::sync::mpsc::unbounded_channel();
-    let watcher = Watcher::start(engine.index().clone(), WatchOptions { poll: args.poll }, move |event| {
-        listener(&event);
-        match event {
-            WatchEvent::Problem(problem) => warn(&problem),
-            WatchEvent::Recovered => notice("Working again"),
-            WatchEvent::Ended(problem) => drop(ending.send(problem)),
-            _ => {}
-        }
-    });
+    let watcher = Watcher::start(
+        engine.index().clone(),
+        WatchOptions { poll: args.poll },
+        move |event| {
+            listener(&event);
+            match event {
+                WatchEvent::Problem(problem) => warn(&problem),
+                WatchEvent::Recovered => notice("Working again"),
+                WatchEvent::Ended(problem) => drop(ending.send(problem)),
+                _ => {}
+            }
+        },
+    );
     let service = Service::watching(Arc::new(engine), watcher);
     let result = runtime.block_on(async {
         tokio::select! {

@@ -29,20 +29,31 @@ pub(super) enum Action {
 pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
     match action {
         Action::Search { query, limit } => {
-            let found =
-                operate::call(context, "web_search", json!({"query": query.join(" "), "limit": limit}))?;
+            let found = operate::call(
+                context,
+                "web_search",
+                json!({"query": query.join(" "), "limit": limit}),
+            )?;
             context.print(&found, |out, found| {
                 items(found, "results").iter().try_for_each(|page| {
                     let [title, url, text] = ["title", "url", "text"].map(|name| field(page, name));
-                    writeln!(out, "{BOLD}{title}{BOLD:#}  {PATH}{url}{PATH:#}\n  {text}\n")
+                    writeln!(
+                        out,
+                        "{BOLD}{title}{BOLD:#}  {PATH}{url}{PATH:#}\n  {text}\n"
+                    )
                 })
             })?;
             Ok(operate::conclude(!items(&found, "results").is_empty()))
         }
         Action::Fetch { url } => {
             let page = operate::call(context, "fetch", json!({ "url": url }))?;
-            context.print(&page, |out, page| writeln!(out, "{}", field(page, "text").trim_end()))?;
-            items(&page, "warnings").iter().filter_map(|warning| warning.as_str()).for_each(notice);
+            context.print(&page, |out, page| {
+                writeln!(out, "{}", field(page, "text").trim_end())
+            })?;
+            items(&page, "warnings")
+                .iter()
+                .filter_map(|warning| warning.as_str())
+                .for_each(notice);
             Ok(Outcome::Done)
         }
     }

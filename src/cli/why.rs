@@ -17,16 +17,32 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = if args.query.is_some() { context.engine()? } else { context.text_engine()? };
-    context.print(&engine.why(&WhyRequest { note: args.note, query: args.query })?, show)?;
+    let engine = if args.query.is_some() {
+        context.engine()?
+    } else {
+        context.text_engine()?
+    };
+    context.print(
+        &engine.why(&WhyRequest {
+            note: args.note,
+            query: args.query,
+        })?,
+        show,
+    )?;
     Ok(Outcome::Done)
 }
 
 fn show(out: &mut Out, why: &Explanation) -> std::io::Result<()> {
     let verdict = match &why.visibility {
-        Visibility::Visible if why.passages == 0 => "is visible, but has no text in the index".to_owned(),
+        Visibility::Visible if why.passages == 0 => {
+            "is visible, but has no text in the index".to_owned()
+        }
         Visibility::Visible => {
-            format!("is indexed: {}, {} with a vector", count(why.passages, "passage"), why.embedded)
+            format!(
+                "is indexed: {}, {} with a vector",
+                count(why.passages, "passage"),
+                why.embedded
+            )
         }
         Visibility::Hidden(reason) => format!("is hidden: {reason}"),
         Visibility::Skipped(reason) => format!("is skipped: {reason}"),
@@ -34,20 +50,33 @@ fn show(out: &mut Out, why: &Explanation) -> std::io::Result<()> {
         Visibility::Missing => "does not exist".to_owned(),
     };
     writeln!(out, "{} {}", plain(&why.path), plain(&verdict))?;
-    let lines = why.problems.iter().cloned().chain(why.ranking.iter().flat_map(describe));
-    lines.into_iter().try_for_each(|line| writeln!(out, "  {}", plain(&line)))
+    let lines = why
+        .problems
+        .iter()
+        .cloned()
+        .chain(why.ranking.iter().flat_map(describe));
+    lines
+        .into_iter()
+        .try_for_each(|line| writeln!(out, "  {}", plain(&line)))
 }
 
 fn describe(ranking: &Ranking) -> Vec<String> {
     let signals = &ranking.signals;
-    let place = ranking.rank.map_or("not in the first 100".to_owned(), |rank| format!("rank {rank}"));
+    let place = ranking
+        .rank
+        .map_or("not in the first 100".to_owned(), |rank| {
+            format!("rank {rank}")
+        });
     let best = ranking.best.as_ref().filter(|_| ranking.rank != Some(1));
-    let best = best.map(|(path, score)| format!("; first is {path} with {score:.2}")).unwrap_or_default();
+    let best = best
+        .map(|(path, score)| format!("; first is {path} with {score:.2}"))
+        .unwrap_or_default();
     let meaning = |[best, first, whole]: [f32; 3]| {
         format!("meaning: best passage {best:.2}, first {first:.2}, whole note {whole:.2}")
     };
-    let list =
-        |name: &str, terms: &[String]| (!terms.is_empty()).then(|| format!("{name}: {}", terms.join(", ")));
+    let list = |name: &str, terms: &[String]| {
+        (!terms.is_empty()).then(|| format!("{name}: {}", terms.join(", ")))
+    };
     let lines = [
         Some(format!("{place}, score {:.2}{best}", ranking.score)),
         (!ranking.passes_filters).then(|| "it does not pass the query's filters".to_owned()),
@@ -57,10 +86,19 @@ fn describe(ranking: &Ranking) -> Vec<String> {
         )),
         list("has", &ranking.has),
         list("lacks", &ranking.lacks),
-        Some(signals.meaning.map_or("meaning: it has no vector yet".to_owned(), meaning)),
+        Some(
+            signals
+                .meaning
+                .map_or("meaning: it has no vector yet".to_owned(), meaning),
+        ),
         (signals.named > 0.0 || signals.likeness > 0.0).then(|| "the query names it".to_owned()),
-        ranking.demoted.then(|| "it ranks lower, as a template or by the vault's settings".to_owned()),
-        ranking.via.as_ref().map(|via| format!("raised {}", hits::step(via))),
+        ranking
+            .demoted
+            .then(|| "it ranks lower, as a template or by the vault's settings".to_owned()),
+        ranking
+            .via
+            .as_ref()
+            .map(|via| format!("raised {}", hits::step(via))),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -26,14 +26,23 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let addresses = Addresses::parse(&store_setting(&context.home)?)?.ok_or_else(|| {
         let hint = "name it in NOTEGRAPH_STORE, or with `notegraph config set store.url -`";
-        Failure::new("no_store", "a worker needs the PostgreSQL store that the vaults use", hint)
+        Failure::new(
+            "no_store",
+            "a worker needs the PostgreSQL store that the vaults use",
+            hint,
+        )
     })?;
-    let spec = args.model.map_or_else(|| default_model(&context.home), Ok)?;
+    let spec = args
+        .model
+        .map_or_else(|| default_model(&context.home), Ok)?;
     let mut options = load_options(&context.home)?;
     options.progress = Some(download_progress());
     let embedder = notegraph_embed::load(&spec, &options)?;
     let own = &embedder.info().id;
-    notice(format!("Embedding with {own} for {}. Stop with Ctrl-C at any time.", addresses.name()));
+    notice(format!(
+        "Embedding with {own} for {}. Stop with Ctrl-C at any time.",
+        addresses.name()
+    ));
 
     let progress = Mutex::new((Instant::now(), 0));
     let listener = |event: WorkerEvent| match event {
@@ -56,9 +65,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     };
     let worked = work(&addresses, embedder.as_ref(), args.until_empty, &listener)?;
     if let (0, Some(needed)) = (worked.embedded, worked.refused.first()) {
-        let message = format!("the queued passages need the model {needed}, and this worker has {own}");
-        return Err(Failure::new("model_mismatch", message, "start it with `--model` and the vault's model"));
+        let message =
+            format!("the queued passages need the model {needed}, and this worker has {own}");
+        return Err(Failure::new(
+            "model_mismatch",
+            message,
+            "start it with `--model` and the vault's model",
+        ));
     }
-    context.print(&worked, |out, worked| writeln!(out, "{} embedded", count(worked.embedded, "passage")))?;
+    context.print(&worked, |out, worked| {
+        writeln!(out, "{} embedded", count(worked.embedded, "passage"))
+    })?;
     Ok(Outcome::Done)
 }

@@ -38,15 +38,20 @@ pub(super) async fn operation(
         )
         .into());
     }
-    let accepted = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok());
-    let wants_events =
-        operation.event.is_some() && accepted.is_some_and(|types| types.contains("text/event-stream"));
+    let accepted = request
+        .headers()
+        .get(header::ACCEPT)
+        .and_then(|value| value.to_str().ok());
+    let wants_events = operation.event.is_some()
+        && accepted.is_some_and(|types| types.contains("text/event-stream"));
     let arguments = arguments(request).await?;
     let call = Call::new(server.service.clone(), caller);
     // When the client leaves, the operation is told to stop and not dropped, so that it can tidy up.
     let on_leaving = call.cancel.clone().drop_guard();
     if !wants_events {
-        let result = tokio::spawn(operation.call(call, arguments)).await.map_err(Failure::internal)?;
+        let result = tokio::spawn(operation.call(call, arguments))
+            .await
+            .map_err(Failure::internal)?;
         return Ok(Json(result?).into_response());
     }
     let (sender, receiver) = futures::channel::mpsc::unbounded();
@@ -70,7 +75,9 @@ pub(super) fn answers_get(operation: &Operation) -> bool {
 
 /// The body as JSON, whatever type it claims, since `curl -d` claims a form.
 async fn arguments(request: Request) -> Result<Value, Failure> {
-    let body = axum::body::to_bytes(request.into_body(), ops::MAX_REQUEST_BYTES).await.map_err(malformed)?;
+    let body = axum::body::to_bytes(request.into_body(), ops::MAX_REQUEST_BYTES)
+        .await
+        .map_err(malformed)?;
     let text = notegraph_vault::decode(&body).0;
     if text.trim().is_empty() {
         Ok(Value::Null)
@@ -84,7 +91,10 @@ pub(super) async fn status_events(
     State(server): State<Arc<Server>>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Response, Refusal> {
-    let (status, call) = (ops::operation("status")?, Call::new(server.service.clone(), caller));
+    let (status, call) = (
+        ops::operation("status")?,
+        Call::new(server.service.clone(), caller),
+    );
     let changes = futures::stream::unfold((call, None), move |(call, last)| async move {
         loop {
             let now = status.call(call.clone(), Value::Null).await;
@@ -103,9 +113,13 @@ pub(super) async fn mcp(
     Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Response {
-    let tools = Tools { service: server.service.clone(), caller };
-    let config =
-        StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+    let tools = Tools {
+        service: server.service.clone(),
+        caller,
+    };
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
     let service = StreamableHttpService::new(
         move || Ok(tools.clone()),
         Arc::new(NeverSessionManager::default()),
@@ -115,7 +129,10 @@ pub(super) async fn mcp(
 }
 
 fn outcome(name: &str, result: Result<Value, Failure>) -> Event {
-    result.map_or_else(|failure| named("error", &json!({ "error": failure })), |value| named(name, &value))
+    result.map_or_else(
+        |failure| named("error", &json!({ "error": failure })),
+        |value| named(name, &value),
+    )
 }
 
 fn named(name: &str, data: &Value) -> Event {
@@ -123,5 +140,7 @@ fn named(name: &str, data: &Value) -> Event {
 }
 
 fn stream(events: impl Stream<Item = Event> + Send + 'static) -> Response {
-    Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()).into_response()
+    Sse::new(events.map(Ok::<_, Infallible>))
+        .keep_alive(KeepAlive::default())
+        .into_response()
 }

@@ -32,11 +32,21 @@ pub(super) async fn file(
     }
     let Query(wanted) = wanted.map_err(malformed)?;
     let reading = tokio::task::spawn_blocking(move || read(server.service.engine.vault(), wanted));
-    let (path, bytes) = reading.await.map_err(Failure::internal)?.map_err(Failure::from)?;
-    let kind = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
+    let (path, bytes) = reading
+        .await
+        .map_err(Failure::internal)?
+        .map_err(Failure::from)?;
+    let kind = mime_guess::from_path(path)
+        .first_raw()
+        .unwrap_or("application/octet-stream");
     // An SVG or an HTML file in a vault must not run as a page of this server.
-    let headers =
-        [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'")];
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "sandbox; default-src 'none'",
+        ),
+    ];
     Ok((headers, bytes).into_response())
 }
 

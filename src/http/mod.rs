@@ -39,13 +39,22 @@ pub(crate) fn router(server: Server) -> Router {
         .route("/api/{name}", post(calls::operation).get(calls::operation))
         .route("/api/graph/{name}", post(calls::operation))
         .route("/mcp", any(calls::mcp))
-        .route_layer(middleware::from_fn_with_state(server.clone(), guard::identify));
+        .route_layer(middleware::from_fn_with_state(
+            server.clone(),
+            guard::identify,
+        ));
     let unknown = |code, message: &'static str| async move {
-        Refusal(Failure::new(code, message, "`GET /api/openapi.json` lists what is served"))
+        Refusal(Failure::new(
+            code,
+            message,
+            "`GET /api/openapi.json` lists what is served",
+        ))
     };
     private
         .merge(web::routes())
-        .method_not_allowed_fallback(move || unknown("bad_method", "this path takes another method"))
+        .method_not_allowed_fallback(move || {
+            unknown("bad_method", "this path takes another method")
+        })
         .fallback(move || unknown("unknown_path", "nothing is served at this path"))
         .layer(middleware::from_fn(guard::local_only))
         .with_state(server)

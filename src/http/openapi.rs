@@ -17,11 +17,13 @@ pub(super) fn document() -> Value {
         .with(|settings| settings.definitions_path = "/components/schemas".into());
     // What may be left out differs: a request's fields with defaults, and a result's empty ones.
     let (mut requests, mut results) = (
-        settings.clone().with(|settings| settings.inline_subschemas = true).into_generator(),
+        settings
+            .clone()
+            .with(|settings| settings.inline_subschemas = true)
+            .into_generator(),
         settings.for_serialize().into_generator(),
     );
-    let error =
-        json!({"description": "A failure.", "content": json_of(results.subschema_for::<ErrorReply>())});
+    let error = json!({"description": "A failure.", "content": json_of(results.subschema_for::<ErrorReply>())});
     let mut paths = Map::new();
     for operation in operations() {
         let mut post = describe(operation, &mut requests, &mut results);
@@ -29,8 +31,7 @@ pub(super) fn document() -> Value {
         paths.insert(format!("/api/{}", operation.name), json!({ "post": post }));
     }
     let mut get = |name: &str, description: &str, parameters: Value, media_type: &str| {
-        let responses =
-            json!({"200": {"description": description, "content": {media_type: {}}}, "default": error});
+        let responses = json!({"200": {"description": description, "content": {media_type: {}}}, "default": error});
         let get = json!({"operationId": name, "description": description, "parameters": parameters, "responses": responses});
         paths.insert(format!("/api/{name}"), json!({ "get": get }));
     };
@@ -58,7 +59,11 @@ pub(super) fn document() -> Value {
     })
 }
 
-fn describe(operation: &Operation, requests: &mut SchemaGenerator, results: &mut SchemaGenerator) -> Value {
+fn describe(
+    operation: &Operation,
+    requests: &mut SchemaGenerator,
+    results: &mut SchemaGenerator,
+) -> Value {
     let mut content = json_of((operation.result)(results));
     if let Some(event) = operation.event {
         content["text/event-stream"] = json!({ "schema": event(results) });

@@ -19,7 +19,9 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = match self.0.code {
             "unauthorized" => StatusCode::UNAUTHORIZED,
-            "forbidden" | "needs_consent" | "read_only" | "bad_host" | "bad_origin" => StatusCode::FORBIDDEN,
+            "forbidden" | "needs_consent" | "read_only" | "bad_host" | "bad_origin" => {
+                StatusCode::FORBIDDEN
+            }
             "unknown_operation" | "unknown_path" => StatusCode::NOT_FOUND,
             code if code.ends_with("_not_found") => StatusCode::NOT_FOUND,
             "bad_method" => StatusCode::METHOD_NOT_ALLOWED,
@@ -31,9 +33,8 @@ impl IntoResponse for Refusal {
             "internal" | "io" | "index_io" | "index_damaged" | "gate_damaged" => {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
-            "vault_missing" | "vault_emptied" | "bad_rule" | "bad_settings" | "index_busy" | "no_vectors" => {
-                StatusCode::SERVICE_UNAVAILABLE
-            }
+            "vault_missing" | "vault_emptied" | "bad_rule" | "bad_settings" | "index_busy"
+            | "no_vectors" => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::BAD_REQUEST,
         };
         (status, Json(json!({ "error": self.0 }))).into_response()
@@ -42,5 +43,9 @@ impl IntoResponse for Refusal {
 
 /// The answer to a request that one of axum's extractors could not read.
 pub(super) fn malformed(cause: impl std::fmt::Display) -> Failure {
-    Failure::new("bad_request", cause.to_string(), "`GET /api/openapi.json` describes each request")
+    Failure::new(
+        "bad_request",
+        cause.to_string(),
+        "`GET /api/openapi.json` describes each request",
+    )
 }

@@ -27,18 +27,27 @@ impl Tokens {
     pub fn load(vault: &Vault) -> Result<Self> {
         let file = Self::file(vault);
         let bytes = match std::fs::read(&file) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Self::renew(vault),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Self::renew(vault);
+            }
             read => read.map_err(Error::io("read", &file))?,
         };
         // The parser's own message could quote a token.
         match serde_json::from_slice::<Self>(&bytes) {
-            Ok(tokens) if tokens.format > FORMAT => Err(Error::NewerFormat { file, found: tokens.format }),
+            Ok(tokens) if tokens.format > FORMAT => Err(Error::NewerFormat {
+                file,
+                found: tokens.format,
+            }),
             Ok(tokens)
-                if tokens.person.len().min(tokens.tools.len()) >= LENGTH && tokens.person != tokens.tools =>
+                if tokens.person.len().min(tokens.tools.len()) >= LENGTH
+                    && tokens.person != tokens.tools =>
             {
                 Ok(tokens)
             }
-            _ => Err(Error::BadSettings { file, cause: "it does not hold two tokens".into() }),
+            _ => Err(Error::BadSettings {
+                file,
+                cause: "it does not hold two tokens".into(),
+            }),
         }
     }
 
@@ -47,18 +56,29 @@ impl Tokens {
         let file = Self::file(vault);
         let random = || -> Result<String> {
             let mut bytes = [0; LENGTH / 2];
-            getrandom::fill(&mut bytes)
-                .map_err(|error| Error::io("make", &file)(std::io::Error::other(error.to_string())))?;
+            getrandom::fill(&mut bytes).map_err(|error| {
+                Error::io("make", &file)(std::io::Error::other(error.to_string()))
+            })?;
             Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
         };
-        let tokens = Self { format: FORMAT, person: random()?, tools: random()? };
-        write_private(&file, &serde_json::to_vec_pretty(&tokens).expect("strings have a JSON form"))?;
+        let tokens = Self {
+            format: FORMAT,
+            person: random()?,
+            tools: random()?,
+        };
+        write_private(
+            &file,
+            &serde_json::to_vec_pretty(&tokens).expect("strings have a JSON form"),
+        )?;
         Ok(tokens)
     }
 
     /// Whose token this is. Hashes are compared, so the time taken tells nothing of either token.
     pub fn role_of(&self, token: &str) -> Option<Role> {
-        let is = |known: &str| ContentHash::of(known.as_bytes()) == ContentHash::of(token.as_bytes());
-        is(&self.person).then_some(Role::Person).or(is(&self.tools).then_some(Role::Tool))
+        let is =
+            |known: &str| ContentHash::of(known.as_bytes()) == ContentHash::of(token.as_bytes());
+        is(&self.person)
+            .then_some(Role::Person)
+            .or(is(&self.tools).then_some(Role::Tool))
     }
 }

@@ -23,20 +23,38 @@ macro_rules! bundle {
 }
 
 /// What `npm run build` writes in `web/dist`.
-static FILES: [(&str, &[u8]); 7] =
-    bundle!["index.html", "app.js", "app.css", "icon.svg", "maths.js", "diagram.html.gz", "licences.txt"];
+static FILES: [(&str, &[u8]); 7] = bundle![
+    "index.html",
+    "app.js",
+    "app.css",
+    "icon.svg",
+    "maths.js",
+    "diagram.html.gz",
+    "licences.txt"
+];
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     FILES.iter().fold(Router::new(), |router, &(name, bytes)| {
-        let path = if name == "index.html" { "" } else { name.trim_end_matches(".gz") };
-        router.route(&format!("/{path}"), get(move || async move { respond(name, bytes) }))
+        let path = if name == "index.html" {
+            ""
+        } else {
+            name.trim_end_matches(".gz")
+        };
+        router.route(
+            &format!("/{path}"),
+            get(move || async move { respond(name, bytes) }),
+        )
     })
 }
 
 fn respond(name: &str, bundled: &'static [u8]) -> Response {
     let unpacked = name.trim_end_matches(".gz");
     let kind = mime_guess::from_path(unpacked).first_or_octet_stream();
-    let policy = if unpacked == "diagram.html" { DIAGRAM_POLICY } else { APP_POLICY };
+    let policy = if unpacked == "diagram.html" {
+        DIAGRAM_POLICY
+    } else {
+        APP_POLICY
+    };
     let headers = [
         (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
         (header::CONTENT_SECURITY_POLICY, policy.into()),
@@ -44,7 +62,9 @@ fn respond(name: &str, bundled: &'static [u8]) -> Response {
     ];
     let mut response = (headers, current(name, bundled)).into_response();
     if unpacked != name {
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        response
+            .headers_mut()
+            .insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
     }
     response
 }
@@ -52,5 +72,8 @@ fn respond(name: &str, bundled: &'static [u8]) -> Response {
 /// A debug build prefers the file in the source tree, so that work on the app needs no Rust rebuild.
 fn current(name: &str, bundled: &'static [u8]) -> Cow<'static, [u8]> {
     let on_disk = || std::fs::read(format!("{}/web/dist/{name}", env!("CARGO_MANIFEST_DIR"))).ok();
-    cfg!(debug_assertions).then(on_disk).flatten().map_or(Cow::Borrowed(bundled), Cow::Owned)
+    cfg!(debug_assertions)
+        .then(on_disk)
+        .flatten()
+        .map_or(Cow::Borrowed(bundled), Cow::Owned)
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use notegraph_agent::ops::{self, Call, Caller, Risk, Service};
 use notegraph_agent::provider::ToolSpec;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProtocolVersion, ResultType, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ResultType, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -37,7 +37,12 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(listed(ops::tools(&self.caller).map(|op| describe(op.tool_spec(), op.risk)).collect(), &context))
+        Ok(listed(
+            ops::tools(&self.caller)
+                .map(|op| describe(op.tool_spec(), op.risk))
+                .collect(),
+            &context,
+        ))
     }
 
     async fn call_tool(
@@ -45,20 +50,24 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = ops::tool(&request.name, &self.caller)
-            .map_err(|failure| ErrorData::invalid_params(failure.to_string(), Some(json!(failure))))?;
+        let tool = ops::tool(&request.name, &self.caller).map_err(|failure| {
+            ErrorData::invalid_params(failure.to_string(), Some(json!(failure)))
+        })?;
         let mut call = Call::new(self.service.clone(), self.caller.clone());
         call.cancel = context.ct;
         // On a task of its own, which a client that leaves cannot drop half-way.
         let result =
-            tokio::spawn(tool.call_as_tool(call, request.arguments.unwrap_or_default().into())).await;
+            tokio::spawn(tool.call_as_tool(call, request.arguments.unwrap_or_default().into()))
+                .await;
         // A failure is a result and no protocol error, so that the model reads it and can try again.
-        Ok(match result.unwrap_or_else(|error| Err(ops::Failure::internal(error))) {
-            Ok(result @ serde_json::Value::Object(_)) => CallToolResult::structured(result),
-            Ok(result) => CallToolResult::structured(json!({ "result": result })),
-            Err(failure) => CallToolResult::structured_error(json!({ "error": failure })),
-        }
-        .into())
+        Ok(
+            match result.unwrap_or_else(|error| Err(ops::Failure::internal(error))) {
+                Ok(result @ serde_json::Value::Object(_)) => CallToolResult::structured(result),
+                Ok(result) => CallToolResult::structured(json!({ "result": result })),
+                Err(failure) => CallToolResult::structured_error(json!({ "error": failure })),
+            }
+            .into(),
+        )
     }
 }
 
@@ -68,8 +77,9 @@ fn server() -> ServerConfig {
 }
 
 fn listed(tools: Vec<Tool>, context: &RequestContext<RoleServer>) -> ListToolsResult {
-    let wants_cache_hints =
-        context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
+    let wants_cache_hints = context
+        .protocol_version()
+        .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
     ListToolsResult {
         result_type: Some(ResultType::COMPLETE),
         tools,
@@ -85,6 +95,10 @@ fn describe(spec: ToolSpec, risk: Risk) -> Tool {
         .idempotent(risk == Risk::Read)
         .destructive(risk == Risk::Change)
         .open_world(false);
-    Tool::new(spec.name, spec.description, spec.parameters.as_object().cloned().unwrap_or_default())
-        .with_annotations(hints)
+    Tool::new(
+        spec.name,
+        spec.description,
+        spec.parameters.as_object().cloned().unwrap_or_default(),
+    )
+    .with_annotations(hints)
 }

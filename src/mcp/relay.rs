@@ -26,7 +26,11 @@ impl ServerHandler for Relayed {
     ) -> Result<ListToolsResult, ErrorData> {
         let risk = |name: &str| ops::operation(name).map_or(Risk::Add, |operation| operation.risk);
         Ok(listed(
-            self.0.tools.iter().map(|tool| describe(tool.clone(), risk(&tool.name))).collect(),
+            self.0
+                .tools
+                .iter()
+                .map(|tool| describe(tool.clone(), risk(&tool.name)))
+                .collect(),
             &context,
         ))
     }
@@ -36,11 +40,19 @@ impl ServerHandler for Relayed {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let result = self.0.call(&request.name, request.arguments.unwrap_or_default().into()).await;
-        let result =
-            result.map_err(|error| ErrorData::internal_error(format!("the run has ended: {error}"), None))?;
+        let result = self
+            .0
+            .call(&request.name, request.arguments.unwrap_or_default().into())
+            .await;
+        let result = result.map_err(|error| {
+            ErrorData::internal_error(format!("the run has ended: {error}"), None)
+        })?;
         let content = vec![ContentBlock::text(result.content)];
-        Ok(if result.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
-            .into())
+        Ok(if result.is_error {
+            CallToolResult::error(content)
+        } else {
+            CallToolResult::success(content)
+        }
+        .into())
     }
 }

@@ -24,9 +24,8 @@ pub(crate) async fn serve(tools: impl rmcp::ServerHandler) -> Result<(), Failure
         let mut stdin = std::io::stdin().lock();
         while let Some(line) = next_line(&mut stdin)? {
             match parse(line.trim_ascii()) {
-                Ok(Some(message)) => {
-                    futures::executor::block_on(sender.send(message)).map_err(std::io::Error::other)?
-                }
+                Ok(Some(message)) => futures::executor::block_on(sender.send(message))
+                    .map_err(std::io::Error::other)?,
                 Ok(None) => {}
                 Err(refusal) => write(&refusal)?,
             }
@@ -68,21 +67,32 @@ struct Envelope {
 /// The message on a line, or the reply that refuses it.
 fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Box<ServerJsonRpcMessage>> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    let (code, failure) = match (line.len() <= MAX_REQUEST_BYTES).then(|| serde_json::from_slice(line)) {
-        // This server asks nothing, so an error can only be an echo of its own.
-        Some(Ok(ClientJsonRpcMessage::Error(_) | ClientJsonRpcMessage::Response(_))) => return Ok(None),
-        Some(Ok(message)) => return Ok(Some(message)),
-        Some(Err(_)) if line.is_empty() => return Ok(None),
-        Some(Err(error)) if error.is_data() => {
-            let hint = "send one object with `jsonrpc`, `id`, `method` and `params`";
-            (ErrorCode::INVALID_REQUEST, Failure::new("bad_request", "this is no MCP request", hint))
-        }
-        Some(Err(error)) => (ErrorCode::PARSE_ERROR, Failure::bad_json(error)),
-        None => (ErrorCode::INVALID_REQUEST, Failure::request_too_large()),
-    };
+    let (code, failure) =
+        match (line.len() <= MAX_REQUEST_BYTES).then(|| serde_json::from_slice(line)) {
+            // This server asks nothing, so an error can only be an echo of its own.
+            Some(Ok(ClientJsonRpcMessage::Error(_) | ClientJsonRpcMessage::Response(_))) => {
+                return Ok(None);
+            }
+            Some(Ok(message)) => return Ok(Some(message)),
+            Some(Err(_)) if line.is_empty() => return Ok(None),
+            Some(Err(error)) if error.is_data() => {
+                let hint = "send one object with `jsonrpc`, `id`, `method` and `params`";
+                (
+                    ErrorCode::INVALID_REQUEST,
+                    Failure::new("bad_request", "this is no MCP request", hint),
+                )
+            }
+            Some(Err(error)) => (ErrorCode::PARSE_ERROR, Failure::bad_json(error)),
+            None => (ErrorCode::INVALID_REQUEST, Failure::request_too_large()),
+        };
     match serde_json::from_slice(line).unwrap_or_default() {
         // Notifications and errors are never answered, or two peers could go on for ever.
-        Envelope { id: None, method: Some(_), .. } | Envelope { error: Some(_), .. } => Ok(None),
+        Envelope {
+            id: None,
+            method: Some(_),
+            ..
+        }
+        | Envelope { error: Some(_), .. } => Ok(None),
         Envelope { id, .. } => {
             let error = ErrorData::new(code, failure.to_string(), Some(json!(failure)));
             Err(Box::new(ServerJsonRpcMessage::error(error, id)))

@@ -11,14 +11,24 @@ use serde_json::Value;
 use crate::harness::Sandbox;
 
 const FILES: [(&str, &str); 3] = [
-    ("Kiln.md", "# Kiln\n\nThe kiln holds sixty litres. Marta bought it in Leeds.\n"),
+    (
+        "Kiln.md",
+        "# Kiln\n\nThe kiln holds sixty litres. Marta bought it in Leeds.\n",
+    ),
     ("Celadon.md", "Celadon is a pale green glaze.\n"),
-    ("Cake.md", "---\nai: deny\n---\nThe kiln hides the marzipan.\n"),
+    (
+        "Cake.md",
+        "---\nai: deny\n---\nThe kiln hides the marzipan.\n",
+    ),
 ];
 const QUESTION: &str = "How many litres does the kiln hold?";
 
 fn with_chat<'a>(server: &'a ScriptedServer, args: &[&'a str]) -> Vec<&'a str> {
-    [args, &["--chat", "compatible:test", "--chat-url", server.url()]].concat()
+    [
+        args,
+        &["--chat", "compatible:test", "--chat-url", server.url()],
+    ]
+    .concat()
 }
 
 #[test]
@@ -30,51 +40,93 @@ fn with_no_model_it_quotes_or_says_that_it_cannot() {
             && ran.stdout.contains("\n[S1] Kiln.md:1  Kiln\n"),
         "{ran:?}"
     );
-    assert!(ran.code == 0 && ran.stderr.contains("Search by meaning failed"), "{ran:?}");
+    assert!(
+        ran.code == 0 && ran.stderr.contains("Search by meaning failed"),
+        "{ran:?}"
+    );
     let ran = sandbox.run(&["ask", "Who won the green chess olympiad in Batumi?"]);
-    assert!(ran.code == 1 && ran.stdout.contains("[[Celadon]]"), "{ran:?}");
-    let ran = sandbox.run_with_input(&["ask", "--stdin"], &format!("{QUESTION}\r\n\nsummarise [[Cake]]\n"));
-    let lines: Vec<Value> = ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        ran.code == 1 && ran.stdout.contains("[[Celadon]]"),
+        "{ran:?}"
+    );
+    let ran = sandbox.run_with_input(
+        &["ask", "--stdin"],
+        &format!("{QUESTION}\r\n\nsummarise [[Cake]]\n"),
+    );
+    let lines: Vec<Value> = ran
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!(
         (&lines[0]["sources"][0]["id"], &lines[1]["error"]["code"]),
         (&"S1".into(), &"bad_request".into())
     );
-    assert!(lines[2]["answer"].as_str().unwrap().contains("hidden") && !ran.stdout.contains("marzipan"));
+    assert!(
+        lines[2]["answer"].as_str().unwrap().contains("hidden") && !ran.stdout.contains("marzipan")
+    );
 }
 
 #[test]
 fn a_pipe_gets_only_checked_text() {
-    let draft = "The kiln holds sixty litres [S1]. Marta bought it in Paris [S1]. See [[Paddle Guide]].";
+    let draft =
+        "The kiln holds sixty litres [S1]. Marta bought it in Paris [S1]. See [[Paddle Guide]].";
     let server = ScriptedServer::start([
         Step::text(draft),
         Step::text("The kiln holds sixty litres [S1]. Marta bought it in Leeds [S1].\u{1b}[2J"),
     ]);
     let ran = Sandbox::new(&FILES).run(&with_chat(&server, &["ask", QUESTION]));
     assert!(
-        ran.stdout.starts_with("The kiln holds sixty litres [S1]. Marta bought it in Leeds [S1]."),
+        ran.stdout
+            .starts_with("The kiln holds sixty litres [S1]. Marta bought it in Leeds [S1]."),
         "{ran:?}"
     );
-    assert!(!ran.stdout.contains('\u{1b}') && ran.stderr.contains("200 tokens in, 40 out"), "{ran:?}");
-    assert!(server.requests().iter().all(|request| !request.contains("marzipan")));
+    assert!(
+        !ran.stdout.contains('\u{1b}') && ran.stderr.contains("200 tokens in, 40 out"),
+        "{ran:?}"
+    );
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|request| !request.contains("marzipan"))
+    );
 }
 
 #[test]
 fn an_answer_streams_and_its_conversation_survives_a_kill() {
-    let begun = Turn { text: "The kiln holds sixty litres [S1]. It was".into(), ..Turn::default() };
+    let begun = Turn {
+        text: "The kiln holds sixty litres [S1]. It was".into(),
+        ..Turn::default()
+    };
     let (sandbox, server) = (
         Sandbox::new(&FILES),
         ScriptedServer::start([Step::Stall(begun), Step::text("Marta bought it [S1].")]),
     );
-    let mut asking =
-        sandbox.command(&with_chat(&server, &["ask", QUESTION])).stdout(Stdio::piped()).spawn().unwrap();
+    let mut asking = sandbox
+        .command(&with_chat(&server, &["ask", QUESTION]))
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut start = [0; 14];
-    asking.stdout.as_mut().unwrap().read_exact(&mut start).unwrap();
+    asking
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut start)
+        .unwrap();
     assert_eq!(&start, b"The kiln holds");
     asking.kill().unwrap();
     asking.wait().unwrap();
-    let answer = sandbox.json(&with_chat(&server, &["ask", "--continue", "Who bought it?"]));
+    let answer = sandbox.json(&with_chat(
+        &server,
+        &["ask", "--continue", "Who bought it?"],
+    ));
     assert_eq!(
-        (&answer["answer"], answer["problems"].as_array().unwrap().len()),
+        (
+            &answer["answer"],
+            answer["problems"].as_array().unwrap().len()
+        ),
         (&"Marta bought it [S1].".into(), 0)
     );
     assert!(server.requests()[1].contains(QUESTION));
@@ -101,14 +153,20 @@ fn dying_provider() -> String {
 
 #[test]
 fn a_provider_that_dies_in_mid_reply_is_named_and_the_conversation_goes_on() {
-    for (command, retries, code) in
-        [("ask", "0", "provider_cut_stream"), ("agent", "1", "provider_unreachable")]
-    {
+    for (command, retries, code) in [
+        ("ask", "0", "provider_cut_stream"),
+        ("agent", "1", "provider_unreachable"),
+    ] {
         let sandbox = Sandbox::new(&FILES);
-        let server =
-            ScriptedServer::start([Step::text("It holds sixty litres [S1]."), Step::text("In Leeds [S1].")]);
+        let server = ScriptedServer::start([
+            Step::text("It holds sixty litres [S1]."),
+            Step::text("In Leeds [S1]."),
+        ]);
         sandbox.run(&["config", "set", "chat.retries", retries]);
-        assert_eq!(sandbox.run(&with_chat(&server, &[command, QUESTION])).code, 0);
+        assert_eq!(
+            sandbox.run(&with_chat(&server, &[command, QUESTION])).code,
+            0
+        );
 
         let url = dying_provider();
         let ran = sandbox.run(&[
@@ -120,14 +178,34 @@ fn a_provider_that_dies_in_mid_reply_is_named_and_the_conversation_goes_on() {
             "--chat-url",
             &url,
         ]);
-        let is_clear =
-            [code, &url, "broke off its reply", "hint"].iter().all(|part| ran.stderr.contains(part));
-        assert!(ran.code == 2 && is_clear && !ran.stdout.contains("Marta"), "{ran:?}");
+        let is_clear = [code, &url, "broke off its reply", "hint"]
+            .iter()
+            .all(|part| ran.stderr.contains(part));
+        assert!(
+            ran.code == 2 && is_clear && !ran.stdout.contains("Marta"),
+            "{ran:?}"
+        );
 
-        assert_eq!(sandbox.run(&with_chat(&server, &[command, "-c", "Where was the kiln bought?"])).code, 0);
+        assert_eq!(
+            sandbox
+                .run(&with_chat(
+                    &server,
+                    &[command, "-c", "Where was the kiln bought?"]
+                ))
+                .code,
+            0
+        );
         let kept = sandbox.json(&["conversations", "export", "last"]);
-        let answers: Vec<_> = kept["exchanges"].as_array().unwrap().iter().map(|it| &it["answer"]).collect();
-        assert_eq!(answers, ["It holds sixty litres [S1].", "", "In Leeds [S1]."]);
+        let answers: Vec<_> = kept["exchanges"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| &it["answer"])
+            .collect();
+        assert_eq!(
+            answers,
+            ["It holds sixty litres [S1].", "", "In Leeds [S1]."]
+        );
         assert!(server.requests()[1].contains("Who bought the kiln?"));
     }
 }
@@ -149,15 +227,36 @@ fn the_prompt_changes_model_and_conversations_are_managed() {
             && ran.stdout.contains("Marta bought it [S1]."),
         "{ran:?}"
     );
-    let listed = |args: &[&str]| sandbox.json(args)["conversations"].as_array().unwrap().len();
-    assert_eq!((listed(&["conversations"]), listed(&["conversations", "search", "marta"])), (2, 1));
-    let exported = sandbox.run(&["conversations", "export", "kiln talk"]).stdout;
+    let listed = |args: &[&str]| {
+        sandbox.json(args)["conversations"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    assert_eq!(
+        (
+            listed(&["conversations"]),
+            listed(&["conversations", "search", "marta"])
+        ),
+        (2, 1)
+    );
+    let exported = sandbox
+        .run(&["conversations", "export", "kiln talk"])
+        .stdout;
     assert!(
         exported.starts_with("# Kiln talk\n") && exported.contains("- [S1] [[Kiln]], line 1"),
         "{exported}"
     );
-    assert_eq!(sandbox.run(&["conversations", "delete", "kiln talk", "nothing"]).code, 2);
-    assert_eq!(sandbox.run(&["conversations", "delete", "kiln talk"]).code, 0);
+    assert_eq!(
+        sandbox
+            .run(&["conversations", "delete", "kiln talk", "nothing"])
+            .code,
+        2
+    );
+    assert_eq!(
+        sandbox.run(&["conversations", "delete", "kiln talk"]).code,
+        0
+    );
     assert_eq!(listed(&["conversations"]), 1);
 }
 
@@ -168,16 +267,32 @@ fn a_provider_is_set_up_and_its_key_is_never_shown() {
         Step::text("ready"),
         Step::text("It holds sixty litres [S1]."),
     ];
-    let (sandbox, server, other) =
-        (Sandbox::new(&FILES), ScriptedServer::start(steps), ScriptedServer::start([]));
+    let (sandbox, server, other) = (
+        Sandbox::new(&FILES),
+        ScriptedServer::start(steps),
+        ScriptedServer::start([]),
+    );
     let set_up = || {
         sandbox.run_with_input(
-            &["config", "setup", "anthropic:large", "--url", server.url(), "--key-stdin"],
+            &[
+                "config",
+                "setup",
+                "anthropic:large",
+                "--url",
+                server.url(),
+                "--key-stdin",
+            ],
             "sk-quince\r\n",
         )
     };
     let refused = set_up();
-    assert_eq!((refused.code, sandbox.run(&["config", "get", "chat.model"]).code), (2, 1));
+    assert_eq!(
+        (
+            refused.code,
+            sandbox.run(&["config", "get", "chat.model"]).code
+        ),
+        (2, 1)
+    );
     let runs = [
         refused,
         set_up(),
@@ -185,14 +300,30 @@ fn a_provider_is_set_up_and_its_key_is_never_shown() {
         sandbox.run(&["config", "models"]),
         sandbox.run(&["config", "list"]),
     ];
-    assert!(runs[1..].iter().all(|ran| ran.code == 0) && !format!("{runs:?}").contains("quince"), "{runs:?}");
+    assert!(
+        runs[1..].iter().all(|ran| ran.code == 0) && !format!("{runs:?}").contains("quince"),
+        "{runs:?}"
+    );
     assert_eq!(runs[3].stdout, "large\nsmall\n");
     assert_eq!(server.requests()[2].headers["x-api-key"], "sk-quince");
-    assert_eq!(sandbox.home_files_with("sk-quince"), [sandbox.home().config.join("keys.json")]);
-    assert_eq!(sandbox.json(&["config", "usage"])["models"]["anthropic:large"]["input"], 200);
+    assert_eq!(
+        sandbox.home_files_with("sk-quince"),
+        [sandbox.home().config.join("keys.json")]
+    );
+    assert_eq!(
+        sandbox.json(&["config", "usage"])["models"]["anthropic:large"]["input"],
+        200
+    );
 
     let mut elsewhere = sandbox.command(&["config", "models", "--url", other.url()]);
-    assert!(elsewhere.env("ANTHROPIC_API_KEY", "sk-ambient").output().unwrap().status.success());
+    assert!(
+        elsewhere
+            .env("ANTHROPIC_API_KEY", "sk-ambient")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     assert!(!other.requests()[0].headers.contains_key("x-api-key"));
     assert_eq!(sandbox.run(&["config", "set", "chat.model", "gpt"]).code, 2);
     assert_eq!(sandbox.run(&["config", "setup", "none"]).code, 0);
@@ -201,7 +332,12 @@ fn a_provider_is_set_up_and_its_key_is_never_shown() {
 
 #[test]
 fn a_setup_that_cannot_ask_says_what_to_name() {
-    assert!(Sandbox::new(&[]).run(&["config", "setup"]).stderr.contains("config setup ollama:gemma3"));
+    assert!(
+        Sandbox::new(&[])
+            .run(&["config", "setup"])
+            .stderr
+            .contains("config setup ollama:gemma3")
+    );
 }
 
 #[test]
@@ -213,54 +349,112 @@ fn a_picture_is_sent_unless_it_is_hidden() {
         ("Private/me.png", "GIF89a me"),
     ]);
     let server = ScriptedServer::start([Step::text("A brown teapot with a cane handle.")]);
-    std::fs::File::create(sandbox.root().join("huge.png")).unwrap().set_len((20 << 20) + 1).unwrap();
-    for (file, cause) in [("Private/me.png", "hidden"), ("huge.png", "20 MiB"), ("Kiln.md", "not a picture")]
-    {
-        let ran = sandbox.run(&with_chat(&server, &["ask", "What is this?", "--image", file]));
+    std::fs::File::create(sandbox.root().join("huge.png"))
+        .unwrap()
+        .set_len((20 << 20) + 1)
+        .unwrap();
+    for (file, cause) in [
+        ("Private/me.png", "hidden"),
+        ("huge.png", "20 MiB"),
+        ("Kiln.md", "not a picture"),
+    ] {
+        let ran = sandbox.run(&with_chat(
+            &server,
+            &["ask", "What is this?", "--image", file],
+        ));
         assert!(ran.code == 2 && ran.stderr.contains(cause), "{ran:?}");
     }
     assert_eq!(
-        sandbox.json(&with_chat(&server, &["ask", "What is this?", "--image", "pot.png"]))["problems"],
+        sandbox.json(&with_chat(
+            &server,
+            &["ask", "What is this?", "--image", "pot.png"]
+        ))["problems"],
         serde_json::json!([])
     );
-    assert!(server.requests()[0].contains("data:image/gif;base64,R0lGODlh"), "its bytes tell its type");
+    assert!(
+        server.requests()[0].contains("data:image/gif;base64,R0lGODlh"),
+        "its bytes tell its type"
+    );
 }
 
 #[test]
 fn topics_are_summarised_once() {
     let notes: Vec<(String, String)> = (0..4)
-        .map(|at| (format!("Kiln {at}.md"), format!("Kiln firing {at} needs cones. See [[Kiln 0]].")))
+        .map(|at| {
+            (
+                format!("Kiln {at}.md"),
+                format!("Kiln firing {at} needs cones. See [[Kiln 0]]."),
+            )
+        })
         .collect();
-    let sandbox = Sandbox::new(&notes.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
-    assert!(sandbox.run(&["topics", "--summarize"]).stderr.contains("no_chat_model"));
+    let sandbox = Sandbox::new(
+        &notes
+            .iter()
+            .map(|(path, text)| (&**path, &**text))
+            .collect::<Vec<_>>(),
+    );
+    assert!(
+        sandbox
+            .run(&["topics", "--summarize"])
+            .stderr
+            .contains("no_chat_model")
+    );
     let server = ScriptedServer::start([Step::text("Each kiln firing needs cones [S1].")]);
     let topics = sandbox.json(&with_chat(&server, &["topics", "--summarize"]));
     assert_eq!(topics["topics"][0]["summary"]["sources"][0]["id"], "S1");
-    assert!(sandbox.run(&["topics", "--summarize"]).stdout.contains("Each kiln firing needs cones [S1]."));
+    assert!(
+        sandbox
+            .run(&["topics", "--summarize"])
+            .stdout
+            .contains("Each kiln firing needs cones [S1].")
+    );
 }
 
 /// The model is too small to cite well, so this asks only that it reads the note and is heard whole.
 #[test]
 #[ignore = "needs the servers of tests/services/models.sh"]
 fn real_models_stream_an_answer() {
-    for (provider, variable) in
-        [("llamacpp", "NOTEGRAPH_TEST_LLAMACPP_URL"), ("ollama", "NOTEGRAPH_TEST_OLLAMA_URL")]
-    {
+    for (provider, variable) in [
+        ("llamacpp", "NOTEGRAPH_TEST_LLAMACPP_URL"),
+        ("ollama", "NOTEGRAPH_TEST_OLLAMA_URL"),
+    ] {
         let (sandbox, url) = (Sandbox::new(&FILES), std::env::var(variable).unwrap());
-        assert!(sandbox.run(&["config", "models", provider, "--url", &url]).stdout.contains("smol"));
+        assert!(
+            sandbox
+                .run(&["config", "models", provider, "--url", &url])
+                .stdout
+                .contains("smol")
+        );
         assert_eq!(
-            sandbox.run(&["config", "setup", &format!("{provider}:smol"), "--url", &url, "--no-test"]).code,
+            sandbox
+                .run(&[
+                    "config",
+                    "setup",
+                    &format!("{provider}:smol"),
+                    "--url",
+                    &url,
+                    "--no-test"
+                ])
+                .code,
             0
         );
         sandbox.run(&["config", "set", "chat.max_output_tokens", "48"]);
         let answer = sandbox.json(&["ask", QUESTION]);
         let text = answer["answer"].as_str().unwrap().to_lowercase();
         assert!(
-            (text.contains("sixty") || text.contains("60")) && answer["usage"]["output"].as_u64() > Some(0),
+            (text.contains("sixty") || text.contains("60"))
+                && answer["usage"]["output"].as_u64() > Some(0),
             "{answer}"
         );
 
-        let overflowing = sandbox.run(&["ask", "--no-save", &format!("{QUESTION} {}", "7 ".repeat(20_000))]);
-        assert!(overflowing.stderr.contains("context_overflow"), "{overflowing:?}");
+        let overflowing = sandbox.run(&[
+            "ask",
+            "--no-save",
+            &format!("{QUESTION} {}", "7 ".repeat(20_000)),
+        ]);
+        assert!(
+            overflowing.stderr.contains("context_overflow"),
+            "{overflowing:?}"
+        );
     }
 }

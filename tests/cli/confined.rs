@@ -29,8 +29,15 @@ impl Ran {
                 // A write past the size limit then fails, as on a full disk, and does not kill.
                 libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
             }
-            let set =
-                |&(resource, most)| setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+            let set = |&(resource, most)| {
+                setrlimit(
+                    resource,
+                    Rlimit {
+                        current: Some(most),
+                        maximum: Some(most),
+                    },
+                )
+            };
             Ok(limits.iter().try_for_each(set)?)
         };
         // SAFETY: between fork and exec it makes system calls and nothing else.

@@ -26,24 +26,39 @@ const HANDBOOKS: [&str; 10] = [
 ];
 
 pub fn fixture(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/documents").join(name)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/documents")
+        .join(name)
 }
 
 fn vault_with(names: &[&str]) -> Sandbox {
     let vault = Sandbox::new(&[("Kiln.md", "A note on kilns.")]);
-    names.iter().for_each(|name| vault.write(name, std::fs::read(fixture(name)).unwrap()));
+    names
+        .iter()
+        .for_each(|name| vault.write(name, std::fs::read(fixture(name)).unwrap()));
     vault
 }
 
 /// The heading of each file that has exactly these words.
 fn places(vault: &Sandbox, sentence: &str) -> BTreeMap<String, String> {
-    let found = vault.json(&["search", &format!("\"{sentence}\""), "--mode", "keyword", "-n", "50"]);
+    let found = vault.json(&[
+        "search",
+        &format!("\"{sentence}\""),
+        "--mode",
+        "keyword",
+        "-n",
+        "50",
+    ]);
     texts(&found["hits"], "heading")
 }
 
 fn texts(list: &Value, field: &str) -> BTreeMap<String, String> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    list.as_array().unwrap().iter().map(|item| (text(&item["path"]), text(&item[field]))).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| (text(&item["path"]), text(&item[field])))
+        .collect()
 }
 
 fn skipped(vault: &Sandbox) -> BTreeMap<String, String> {
@@ -54,8 +69,13 @@ fn skipped(vault: &Sandbox) -> BTreeMap<String, String> {
 fn a_sentence_finds_its_file_and_its_place() {
     let vault = vault_with(&[&HANDBOOKS[..], &["columns.pdf", "stock.xlsx"]].concat());
     let report = vault.json(&["index"]);
-    assert_eq!((&report["notes"], &report["documents"]), (&1.into(), &12.into()), "{report}");
-    for (sentence, page, chapter) in [(CLAY, 1, "Clay"), (GLAZE, 2, "Glazes"), (KILN, 3, "가마")] {
+    assert_eq!(
+        (&report["notes"], &report["documents"]),
+        (&1.into(), &12.into()),
+        "{report}"
+    );
+    for (sentence, page, chapter) in [(CLAY, 1, "Clay"), (GLAZE, 2, "Glazes"), (KILN, 3, "가마")]
+    {
         let found = places(&vault, sentence);
         for name in HANDBOOKS {
             let place = match name.rsplit('.').next() {
@@ -64,14 +84,24 @@ fn a_sentence_finds_its_file_and_its_place() {
                 _ => chapter.to_owned(),
             };
             assert!(
-                found.get(name).is_some_and(|found| found.starts_with(&place)),
+                found
+                    .get(name)
+                    .is_some_and(|found| found.starts_with(&place)),
                 "{name}, {place}: {found:?}"
             );
         }
     }
     for (sentence, name, place) in [
-        ("when the yard was still white with frost and nobody had found the kettle", "columns.pdf", "Page 1"),
-        ("wipe the canvas afterwards, because dried crumbs leave dents in the next", "columns.pdf", "Page 1"),
+        (
+            "when the yard was still white with frost and nobody had found the kettle",
+            "columns.pdf",
+            "Page 1",
+        ),
+        (
+            "wipe the canvas afterwards, because dried crumbs leave dents in the next",
+            "columns.pdf",
+            "Page 1",
+        ),
         (
             "two strong volunteers are wanted to carry the sacks down the cellar steps",
             "columns.pdf",
@@ -82,7 +112,12 @@ fn a_sentence_finds_its_file_and_its_place() {
         ("손잡이 없는 것으로", "stock.xlsx", "Sheet 주문"),
     ] {
         let found = places(&vault, sentence);
-        assert!(found.get(name).is_some_and(|found| found.starts_with(place)), "{sentence}: {found:?}");
+        assert!(
+            found
+                .get(name)
+                .is_some_and(|found| found.starts_with(place)),
+            "{sentence}: {found:?}"
+        );
     }
 }
 
@@ -94,8 +129,11 @@ fn inflated(name: &str, ending: &str) -> Vec<u8> {
         let entry = original.by_index(at).unwrap();
         let name = entry.name().unwrap().to_string();
         if name.ends_with(ending) {
-            copy.start_file(name, zip::write::SimpleFileOptions::default().compression_level(Some(1)))
-                .unwrap();
+            copy.start_file(
+                name,
+                zip::write::SimpleFileOptions::default().compression_level(Some(1)),
+            )
+            .unwrap();
             copy.write_all(&vec![b' '; (64 << 20) + 1]).unwrap();
         } else {
             copy.raw_copy_file(entry).unwrap();
@@ -123,9 +161,15 @@ fn each_bad_file_is_skipped_with_its_cause_and_the_rest_is_indexed() {
     vault.write("cut/a.json", "{\"glaze\": [1,");
     vault.write("cut/a.canvas", "{\"nodes\": [{\"id\"");
     vault.write("cut/a.txt", b"\0\x01\x02");
-    vault.write("large/a.docx", inflated("handbook.docx", "word/document.xml"));
+    vault.write(
+        "large/a.docx",
+        inflated("handbook.docx", "word/document.xml"),
+    );
     vault.write("large/a.epub", inflated("handbook.epub", "ch002.xhtml"));
-    std::fs::File::create(vault.root().join("large/a.csv")).unwrap().set_len((64 << 20) + 1).unwrap();
+    std::fs::File::create(vault.root().join("large/a.csv"))
+        .unwrap()
+        .set_len((64 << 20) + 1)
+        .unwrap();
     let skipped = skipped(&vault);
     assert_eq!(skipped.len(), cut.len() + 8, "{skipped:#?}");
     for (path, reason) in &skipped {
@@ -137,7 +181,10 @@ fn each_bad_file_is_skipped_with_its_cause_and_the_rest_is_indexed() {
         };
         assert!(reason.contains(cause), "{path}: {reason}");
     }
-    assert_eq!(Vec::from_iter(places(&vault, CLAY).into_keys()), ["handbook.odt"]);
+    assert_eq!(
+        Vec::from_iter(places(&vault, CLAY).into_keys()),
+        ["handbook.odt"]
+    );
 }
 
 #[test]
@@ -146,7 +193,11 @@ fn a_file_past_the_memory_limit_is_tried_again_when_it_is_raised() {
     let vault = vault_with(&[]);
     vault.write("long.html", "<p>Soda <b>ash</b></p>".repeat(120_000));
     vault.run(&["config", "set", "documents.memory_mib", "24"]);
-    assert!(skipped(&vault)["long.html"].contains("24 MiB of memory"), "{:?}", skipped(&vault));
+    assert!(
+        skipped(&vault)["long.html"].contains("24 MiB of memory"),
+        "{:?}",
+        skipped(&vault)
+    );
     vault.run(&["config", "set", "documents.memory_mib", "23"]);
     assert!(skipped(&vault)["long.html"].contains("23 MiB of memory"));
 }
@@ -168,8 +219,15 @@ fn ocr_runs_once_for_a_content_and_within_the_time_limit() {
         std::fs::set_permissions(programs.join(name), PermissionsExt::from_mode(0o755)).unwrap();
     };
     let index = || {
-        let output = vault.command(&["index", "--json"]).env("PATH", &programs).output().unwrap();
-        texts(&serde_json::from_slice::<Value>(&output.stdout).unwrap()["skipped"], "reason")
+        let output = vault
+            .command(&["index", "--json"])
+            .env("PATH", &programs)
+            .output()
+            .unwrap();
+        texts(
+            &serde_json::from_slice::<Value>(&output.stdout).unwrap()["skipped"],
+            "reason",
+        )
     };
     vault.run(&["config", "set", "documents.ocr", "true"]);
     assert!(index()["scan.pdf"].contains("cannot run pdftoppm"));
@@ -179,7 +237,13 @@ fn ocr_runs_once_for_a_content_and_within_the_time_limit() {
     vault.rename("scan.pdf", "old/scan.pdf");
     vault.write("copy.png", std::fs::read(fixture("photo.png")).unwrap());
     index();
-    assert_eq!(std::fs::read_to_string(programs.join("calls")).unwrap().lines().count(), 3);
+    assert_eq!(
+        std::fs::read_to_string(programs.join("calls"))
+            .unwrap()
+            .lines()
+            .count(),
+        3
+    );
     let found = places(&vault, "wood ash glaze");
     assert_eq!((found.len(), found["old/scan.pdf"].as_str()), (3, "Page 1"));
 
@@ -193,11 +257,23 @@ fn ocr_runs_once_for_a_content_and_within_the_time_limit() {
 fn an_import_keeps_tables_and_can_be_undone() {
     let vault = vault_with(&["handbook.docx"]);
     for name in HANDBOOKS {
-        vault.json(&["import", fixture(name).to_str().unwrap(), "--to", &format!("In/{name}")]);
+        vault.json(&[
+            "import",
+            fixture(name).to_str().unwrap(),
+            "--to",
+            &format!("In/{name}"),
+        ]);
         let note = std::fs::read_to_string(vault.root().join(format!("In/{name}.md"))).unwrap();
-        let words = note.replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = note
+            .replace("**", "")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         let parts = [CLAY, GLAZE, KILN, "Café crème", "| Oxblood | 9 | 18.75 |"];
-        assert!(parts.iter().all(|part| words.contains(part)) && !note.contains("Page 1"), "{name}: {note}");
+        assert!(
+            parts.iter().all(|part| words.contains(part)) && !note.contains("Page 1"),
+            "{name}: {note}"
+        );
     }
     vault.json(&["import", "handbook.docx"]);
     let note = vault.root().join("handbook.md");
@@ -210,6 +286,14 @@ fn an_import_keeps_tables_and_can_be_undone() {
     vault.json(&["undo"]);
     assert!(!note.exists());
     vault.write(".notegraphignore", "*.docx");
-    assert_eq!(vault.run(&["import", vault.root().join("handbook.docx").to_str().unwrap()]).code, 2);
+    assert_eq!(
+        vault
+            .run(&[
+                "import",
+                vault.root().join("handbook.docx").to_str().unwrap()
+            ])
+            .code,
+        2
+    );
     assert!(!note.exists());
 }

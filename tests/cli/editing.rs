@@ -26,27 +26,47 @@ fn a_move_is_searchable_listed_undone_and_redone() {
         ("Log.md", "See [[Kiln#Quirks]].\n"),
         ("s.md", secret),
     ]);
-    assert!(s.run(&["move", "kiln", "Oven", "--dry-run"]).stdout.contains("+See [[Oven#Quirks]]."));
+    assert!(
+        s.run(&["move", "kiln", "Oven", "--dry-run"])
+            .stdout
+            .contains("+See [[Oven#Quirks]].")
+    );
     assert_eq!(s.json(&["history"])["runs"], json!([]));
 
     let moved = s.json(&["move", "kiln", "Oven"]);
     let files = json!([{"kind": "moved", "path": "Oven.md", "from": "Gear/Kiln.md"}, {"kind": "relinked", "path": "Log.md"}]);
     assert_eq!(moved["files"], files);
-    assert_eq!(s.paths(&["search", "firebrick", "--no-expand"]), ["Oven.md"]);
+    assert_eq!(
+        s.paths(&["search", "firebrick", "--no-expand"]),
+        ["Oven.md"]
+    );
     s.json(&["move", "Oven#Quirks", "Habits"]);
     assert_eq!(text(&s, "Log.md"), "See [[Oven#Habits]].\n");
 
     let id = moved["run"].as_str().unwrap();
     let shown = s.run(&["history", &id[..6]]).stdout;
-    assert!(shown.contains("-See [[Kiln#Quirks]].") && !shown.contains("marzipan"), "{shown}");
-    assert_eq!(s.json(&["history", "--file", "gear/"])["runs"][0]["run"], id);
+    assert!(
+        shown.contains("-See [[Kiln#Quirks]].") && !shown.contains("marzipan"),
+        "{shown}"
+    );
+    assert_eq!(
+        s.json(&["history", "--file", "gear/"])["runs"][0]["run"],
+        id
+    );
     s.json(&["undo"]);
     assert_eq!(s.json(&["undo"])["run"], id);
-    assert_eq!((&*text(&s, "Log.md"), &*text(&s, "s.md")), ("See [[Kiln#Quirks]].\n", secret));
+    assert_eq!(
+        (&*text(&s, "Log.md"), &*text(&s, "s.md")),
+        ("See [[Kiln#Quirks]].\n", secret)
+    );
     assert!(s.run(&["undo"]).stderr.contains("nothing to undo"));
     assert_eq!(s.json(&["redo"])["files"], files);
 
-    assert_eq!(s.run(&["history", "--clear"]).code, 2, "there is nobody to ask");
+    assert_eq!(
+        s.run(&["history", "--clear"]).code,
+        2,
+        "there is nobody to ask"
+    );
     assert_eq!(s.json(&["history", "--clear", "--yes"])["cleared"], 2);
 }
 
@@ -70,7 +90,10 @@ fn link_lists_choices_and_makes_those_chosen() {
         text(&s, "Raku.md"),
         "Pull pots from the [[Gas kiln|gas kiln]].\n\n## Related\n\n- [[Tongs]]\n"
     );
-    assert_eq!(text(&s, "Log.md"), "---\nuses:\n  - \"[[Tongs]]\"\n---\nTried [[Raku|raku]] today.\n");
+    assert_eq!(
+        text(&s, "Log.md"),
+        "---\nuses:\n  - \"[[Tongs]]\"\n---\nTried [[Raku|raku]] today.\n"
+    );
 }
 
 #[test]
@@ -80,11 +103,20 @@ fn a_kept_proposal_is_decided_file_by_file() {
     let run = vault.history().start("tidy", Access::Ask).unwrap();
     let mut draft = vault.draft_for(&run).unwrap();
     draft.create("Yes/good", "wanted").unwrap();
-    draft.create("No/bad", "![](https://example.org/a.png)").unwrap();
-    vault.history().submit(&run.id, &draft.finish().unwrap(), "agent").unwrap();
+    draft
+        .create("No/bad", "![](https://example.org/a.png)")
+        .unwrap();
+    vault
+        .history()
+        .submit(&run.id, &draft.finish().unwrap(), "agent")
+        .unwrap();
 
     assert_eq!(s.json(&["history", "--waiting"])["runs"][0]["run"], *run.id);
-    assert!(s.run(&["history", &run.id]).stdout.contains("would load from the network"));
+    assert!(
+        s.run(&["history", &run.id])
+            .stdout
+            .contains("would load from the network")
+    );
     s.json(&["history", &run.id, "--approve", "--file", "good"]);
     s.json(&["history", &run.id, "--reject"]);
     assert_eq!(s.paths(&["search", "wanted"]), ["Yes/good.md"]);
@@ -96,17 +128,30 @@ fn a_kept_proposal_is_decided_file_by_file() {
 fn a_real_kill_during_a_move_leaves_the_vault_whole() {
     let mut files: Vec<_> = (0..150).map(|n| (format!("n{n}.md"), "[[Old]]")).collect();
     files.push(("Old.md".to_owned(), ""));
-    let s = indexed(&files.iter().map(|(path, text)| (path.as_str(), *text)).collect::<Vec<_>>());
+    let s = indexed(
+        &files
+            .iter()
+            .map(|(path, text)| (path.as_str(), *text))
+            .collect::<Vec<_>>(),
+    );
     let entries = || fs::read_dir(s.root()).unwrap().count();
     let before = entries();
-    let mut child = s.command(&["move", "Old", "New"]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut child = s
+        .command(&["move", "Old", "New"])
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     while text(&s, "n0.md") == "[[Old]]" && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
     child.kill().unwrap();
     child.wait().unwrap();
     s.json(&["history"]);
-    let name = if s.root().join("New.md").exists() { "[[New]]" } else { "[[Old]]" };
+    let name = if s.root().join("New.md").exists() {
+        "[[New]]"
+    } else {
+        "[[Old]]"
+    };
     assert!((0..150).all(|n| text(&s, &format!("n{n}.md")) == name));
     assert_eq!(entries(), before);
 }

@@ -13,7 +13,9 @@ fn every_seed_passes_its_check() {
         ("formulas", checks::formulas::check),
     ];
     for (name, check) in targets {
-        for seed in std::fs::read_dir(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+        for seed in
+            std::fs::read_dir(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+        {
             check(&std::fs::read_to_string(seed.unwrap().path()).unwrap());
         }
     }

@@ -49,12 +49,18 @@ impl std::ops::Deref for Sandbox {
 impl Sandbox {
     /// A machine with no model and no network, where search goes by keyword.
     pub fn new(files: &[(&str, &str)]) -> Self {
-        Self { scratch: Scratch::new(files), has_models: false }
+        Self {
+            scratch: Scratch::new(files),
+            has_models: false,
+        }
     }
 
     /// A machine that can have real models, with the vault indexed by `model`.
     pub fn indexed_with(model: &str, files: &[(&str, &str)]) -> Self {
-        let sandbox = Self { scratch: Scratch::new(files), has_models: true };
+        let sandbox = Self {
+            scratch: Scratch::new(files),
+            has_models: true,
+        };
         assert_eq!(sandbox.json(&["index", "--model", model])["pending"], 0);
         sandbox
     }
@@ -62,17 +68,25 @@ impl Sandbox {
     /// The binary in the vault's folder. Of the environment it gets only what a model's download needs.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_notegraph"));
-        command.args(args).current_dir(self.root()).env_clear().env("NOTEGRAPH_HOME", self.home_dir());
+        command
+            .args(args)
+            .current_dir(self.root())
+            .env_clear()
+            .env("NOTEGRAPH_HOME", self.home_dir());
         if self.has_models {
             let is_needed = |name: &str| {
                 let name = name.to_uppercase();
                 name == "HOME"
                     || name.ends_with("_PROXY")
-                    || ["HF_H", "HF_ENDPOINT", "SSL_", "XDG_"].iter().any(|start| name.starts_with(start))
+                    || ["HF_H", "HF_ENDPOINT", "SSL_", "XDG_"]
+                        .iter()
+                        .any(|start| name.starts_with(start))
             };
             command.envs(std::env::vars().filter(|(name, _)| is_needed(name)));
         } else {
-            command.env("HOME", self.home_dir()).env("HF_HUB_OFFLINE", "1");
+            command
+                .env("HOME", self.home_dir())
+                .env("HF_HUB_OFFLINE", "1");
         }
         command.stdin(Stdio::null());
         command
@@ -90,12 +104,17 @@ impl Sandbox {
     pub fn json(&self, args: &[&str]) -> Value {
         let ran = self.run(&[&["--json"], args].concat());
         assert!(matches!(ran.code, 0 | 1), "{args:?}: {ran:?}");
-        serde_json::from_str(&ran.stdout).unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
+        serde_json::from_str(&ran.stdout)
+            .unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
     }
 
     /// The paths of the hits that a command prints.
     pub fn paths(&self, args: &[&str]) -> Vec<String> {
         let hits = self.json(args)["hits"].take();
-        hits.as_array().unwrap().iter().map(|hit| hit["path"].as_str().unwrap().to_owned()).collect()
+        hits.as_array()
+            .unwrap()
+            .iter()
+            .map(|hit| hit["path"].as_str().unwrap().to_owned())
+            .collect()
     }
 }

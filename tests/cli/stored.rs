@@ -16,20 +16,34 @@ fn copy(from: &Path, to: &Path) {
         return;
     }
     fs::create_dir_all(to).unwrap();
-    fs::read_dir(from).unwrap().flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+    fs::read_dir(from)
+        .unwrap()
+        .flatten()
+        .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
 }
 
 fn restored(format: &str) -> Sandbox {
-    let (s, stored) =
-        (Sandbox::new(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/stored").join(format));
+    let (s, stored) = (
+        Sandbox::new(&[]),
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures/stored")
+            .join(format),
+    );
     copy(&stored.join("vault"), &s.root());
     copy(&stored.join("home"), &s.home_dir());
-    copy(&stored.join("vault-data"), Vault::open(&s.root(), &s.home()).unwrap().data_dir());
+    copy(
+        &stored.join("vault-data"),
+        Vault::open(&s.root(), &s.home()).unwrap().data_dir(),
+    );
     s
 }
 
 fn column(rows: &Value, name: &str) -> Vec<Value> {
-    rows.as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[name].clone())
+        .collect()
 }
 
 #[test]
@@ -45,7 +59,10 @@ fn format_1_history_is_listed_approved_redone_and_undone() {
         "move Oven to Gear/Kiln",
     ];
     assert_eq!(column(&runs, "title"), titles);
-    assert_eq!(column(&runs, "state"), ["no_edits", "no_edits", "undone", "applied", "applied"]);
+    assert_eq!(
+        column(&runs, "state"),
+        ["no_edits", "no_edits", "undone", "applied", "applied"]
+    );
     assert_eq!(column(&runs, "waiting"), [1, 0, 0, 0, 0]);
     let id = |at: usize| runs[at]["run"].as_str().unwrap();
     assert!(s.run(&["history", id(3)]).stdout.contains("+litres: 60"));
@@ -53,20 +70,39 @@ fn format_1_history_is_listed_approved_redone_and_undone() {
     s.json(&["history", id(0), "--approve"]);
     s.json(&["redo"]);
     assert_eq!(text("Wedging.md").unwrap(), "Waits for approval.\n");
-    assert_eq!(text("Celadon.md").unwrap(), "Celadon needs a reducing flame.\n");
+    assert_eq!(
+        text("Celadon.md").unwrap(),
+        "Celadon needs a reducing flame.\n"
+    );
 
-    assert_eq!([(); 4].map(|()| s.json(&["undo"])["run"].take()), [2, 0, 3, 4].map(id));
-    assert_eq!(text("Oven.md").unwrap(), "# Firing\n\nThe kiln reaches 1240 degrees in nine hours.\n");
+    assert_eq!(
+        [(); 4].map(|()| s.json(&["undo"])["run"].take()),
+        [2, 0, 3, 4].map(id)
+    );
+    assert_eq!(
+        text("Oven.md").unwrap(),
+        "# Firing\n\nThe kiln reaches 1240 degrees in nine hours.\n"
+    );
     assert_eq!(text("Log.md").unwrap(), "Lit the [[Oven]] at dawn.\r\n");
     assert_eq!(text("Scraps.md").unwrap(), "Offcuts to reclaim.\n");
-    assert_eq!(["Cones.md", "Wedging.md", "Raku.md", "Celadon.md"].map(text), [None, None, None, None]);
+    assert_eq!(
+        ["Cones.md", "Wedging.md", "Raku.md", "Celadon.md"].map(text),
+        [None, None, None, None]
+    );
 }
 
 #[test]
 fn format_1_conversations_are_read_and_continued() {
     let s = restored("format-1");
     let said: [(&str, &[&str]); 5] = [
-        ("Quoted", &["What flame does celadon need?", "a reducing flame", "[[Glaze"]),
+        (
+            "Quoted",
+            &[
+                "What flame does celadon need?",
+                "a reducing flame",
+                "[[Glaze",
+            ],
+        ),
         (
             "Heat",
             &[
@@ -83,15 +119,34 @@ fn format_1_conversations_are_read_and_continued() {
     ];
     for (name, parts) in said {
         let exported = s.run(&["conversations", "export", name]);
-        assert!(parts.iter().all(|part| exported.stdout.contains(part)), "{name}: {exported:?}");
+        assert!(
+            parts.iter().all(|part| exported.stdout.contains(part)),
+            "{name}: {exported:?}"
+        );
     }
     let model = ScriptedServer::start([Step::text("It is there."), Step::text("Nothing more.")]);
     let chat = ["--chat", "compatible:test", "--chat-url", model.url()];
-    s.run(&[&["agent", "--resume", "Write about wedging", "Is it there?"][..], &chat].concat());
+    s.run(
+        &[
+            &["agent", "--resume", "Write about wedging", "Is it there?"][..],
+            &chat,
+        ]
+        .concat(),
+    );
     s.run(&[&["agent", "--resume", "Tidying", "What else?"][..], &chat].concat());
-    let [called, compacted] = &model.requests()[..] else { panic!("two requests") };
-    assert!(called.contains("Waits for approval.") && called.contains("tool_call_id"), "{}", called.body);
-    assert!(!compacted.contains("Offcuts to reclaim"), "{}", compacted.body);
+    let [called, compacted] = &model.requests()[..] else {
+        panic!("two requests")
+    };
+    assert!(
+        called.contains("Waits for approval.") && called.contains("tool_call_id"),
+        "{}",
+        called.body
+    );
+    assert!(
+        !compacted.contains("Offcuts to reclaim"),
+        "{}",
+        compacted.body
+    );
 }
 
 #[test]
@@ -99,16 +154,38 @@ fn format_1_settings_hiding_and_model_still_hold() {
     let s = restored("format-1");
     let setting = |key| s.json(&["config", "get", key])["value"].take();
     assert_eq!(
-        ["agent.max_steps", "chat.model", "documents.ocr", "embedding.key"].map(setting),
-        [json!(12), json!("compatible:scripted"), json!(false), json!("(set)")]
+        [
+            "agent.max_steps",
+            "chat.model",
+            "documents.ocr",
+            "embedding.key"
+        ]
+        .map(setting),
+        [
+            json!(12),
+            json!("compatible:scripted"),
+            json!(false),
+            json!("(set)")
+        ]
     );
     let url = setting("chat.url");
-    assert!(Keys::open(&s.home()).unwrap().get(url.as_str().unwrap().trim_end_matches("/v1")).is_some());
+    assert!(
+        Keys::open(&s.home())
+            .unwrap()
+            .get(url.as_str().unwrap().trim_end_matches("/v1"))
+            .is_some()
+    );
     assert!(s.run(&["config", "usage"]).stdout.contains("900 tokens in"));
 
     // No rule in the vault hides these any more: one lost its rule file, and one was moved out from under its rule.
     let status = s.json(&["status", "--hidden"]);
-    assert_eq!(column(&status["hidden"], "path"), ["Letter.md", "Private/Accounts.md"]);
-    assert_eq!(column(&status["problems"], "code"), ["model_not_downloaded"]);
+    assert_eq!(
+        column(&status["hidden"], "path"),
+        ["Letter.md", "Private/Accounts.md"]
+    );
+    assert_eq!(
+        column(&status["problems"], "code"),
+        ["model_not_downloaded"]
+    );
     assert_eq!(status["model"], FAST_MODEL);
 }

@@ -5,14 +5,38 @@ use serde_json::Value;
 use crate::harness::{FAST_MODEL, Sandbox};
 
 const NOTES: &[(&str, &str)] = &[
-    ("Sourdough.md", "Sourdough is bread raised by a starter of flour and water."),
-    ("Starter.md", "Feed the sourdough starter with flour every night before baking."),
-    ("Crust.md", "Steam in the oven gives sourdough bread a better crust."),
-    ("Rye.md", "Rye flour makes a dense sourdough bread that keeps for weeks."),
-    ("Sailing.md", "Sailing upwind means tacking, with the boat close to the wind."),
-    ("Reefing.md", "Reef the sail before the wind rises, and keep sailing in comfort."),
-    ("Anchors.md", "After a day of sailing, anchor the boat out of the wind."),
-    ("Tides.md", "Plan sailing around the tide, so that the boat is carried along."),
+    (
+        "Sourdough.md",
+        "Sourdough is bread raised by a starter of flour and water.",
+    ),
+    (
+        "Starter.md",
+        "Feed the sourdough starter with flour every night before baking.",
+    ),
+    (
+        "Crust.md",
+        "Steam in the oven gives sourdough bread a better crust.",
+    ),
+    (
+        "Rye.md",
+        "Rye flour makes a dense sourdough bread that keeps for weeks.",
+    ),
+    (
+        "Sailing.md",
+        "Sailing upwind means tacking, with the boat close to the wind.",
+    ),
+    (
+        "Reefing.md",
+        "Reef the sail before the wind rises, and keep sailing in comfort.",
+    ),
+    (
+        "Anchors.md",
+        "After a day of sailing, anchor the boat out of the wind.",
+    ),
+    (
+        "Tides.md",
+        "Plan sailing around the tide, so that the boat is carried along.",
+    ),
 ];
 
 fn topic_of(vault: &Sandbox, path: &str) -> Value {
@@ -30,10 +54,16 @@ fn topic_of(vault: &Sandbox, path: &str) -> Value {
 fn check_subjects(vault: &Sandbox) {
     let (bread, boats) = (topic_of(vault, "Rye.md"), topic_of(vault, "Tides.md"));
     for (topic, label) in [(&bread, "Sourdough"), (&boats, "Sailing")] {
-        assert!(topic["label"].as_str().unwrap().starts_with(label) && topic["size"] == 4, "{topic:#}");
+        assert!(
+            topic["label"].as_str().unwrap().starts_with(label) && topic["size"] == 4,
+            "{topic:#}"
+        );
         let quote = &topic["overview"][0];
         assert!(
-            NOTES.contains(&(quote["path"].as_str().unwrap(), quote["text"].as_str().unwrap())),
+            NOTES.contains(&(
+                quote["path"].as_str().unwrap(),
+                quote["text"].as_str().unwrap()
+            )),
             "{quote}"
         );
     }
@@ -50,7 +80,10 @@ fn search_filters_by_a_topics_id_or_label() {
     let vault = Sandbox::new(NOTES);
     let id = topic_of(&vault, "Tides.md")["id"].take();
     for topic in [id.as_str().unwrap(), "sailing"] {
-        assert_eq!(vault.paths(&["search", "oven tide", "--no-expand", "--topic", topic]), ["Tides.md"]);
+        assert_eq!(
+            vault.paths(&["search", "oven tide", "--no-expand", "--topic", topic]),
+            ["Tides.md"]
+        );
     }
     let ran = vault.run(&["search", "tide", "--topic", "sialing"]);
     assert!(ran.code == 2 && ran.stderr.contains("(Sailing"), "{ran:?}");
@@ -68,7 +101,10 @@ fn hiding_a_note_keeps_the_ids_and_leaves_none_of_its_words() {
     assert_eq!(topic_of(&vault, "Rye.md")["id"], before["id"]);
     assert_eq!(topic_of(&vault, "Aft.md")["size"], 5);
     assert!(!vault.json(&["topics"]).to_string().contains("arzipan"));
-    assert_eq!(vault.home_files_with("arzipan sourdough"), [] as [std::path::PathBuf; 0]);
+    assert_eq!(
+        vault.home_files_with("arzipan sourdough"),
+        [] as [std::path::PathBuf; 0]
+    );
 }
 
 #[test]

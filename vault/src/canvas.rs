@@ -25,13 +25,22 @@ pub(crate) fn references(json: &str) -> Vec<Reference> {
             b'{' => objects.push(start),
             b'}' => drop(objects.pop()),
             _ => {
-                let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
-                let Some(Ok(value)) = strings.next() else { break };
+                let mut strings =
+                    serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
+                let Some(Ok(value)) = strings.next() else {
+                    break;
+                };
                 at = start + strings.byte_offset();
-                let key =
-                    ["file", "background", "subpath", "text", "url"].into_iter().find(|key| *key == previous);
+                let key = ["file", "background", "subpath", "text", "url"]
+                    .into_iter()
+                    .find(|key| *key == previous);
                 if let (Some(key), ":", &[_, node]) = (key, gap.trim(), objects.as_slice()) {
-                    found.push(Reference { key, value: value.clone(), range: start..at, node });
+                    found.push(Reference {
+                        key,
+                        value: value.clone(),
+                        range: start..at,
+                        node,
+                    });
                 }
                 previous = value;
             }
@@ -42,10 +51,16 @@ pub(crate) fn references(json: &str) -> Vec<Reference> {
 
 /// The link targets in a canvas. A card's file is given from the root, with a leading `/`.
 pub fn targets(json: &str) -> Vec<String> {
-    let targets = references(json).into_iter().flat_map(|reference| match reference.key {
-        "text" => parse_note(&reference.value).links.into_iter().map(|link| link.target).collect(),
-        "subpath" | "url" => Vec::new(),
-        _ => vec![format!("/{}", reference.value)],
-    });
+    let targets = references(json)
+        .into_iter()
+        .flat_map(|reference| match reference.key {
+            "text" => parse_note(&reference.value)
+                .links
+                .into_iter()
+                .map(|link| link.target)
+                .collect(),
+            "subpath" | "url" => Vec::new(),
+            _ => vec![format!("/{}", reference.value)],
+        });
     targets.collect()
 }

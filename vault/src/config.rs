@@ -84,19 +84,34 @@ pub enum LinkPath {
 impl VaultConfig {
     pub(crate) fn read(root: &Path) -> Self {
         let [note, json @ ..] = FILES.map(|file| {
-            let read =
-                root.join(file).canonicalize().and_then(|file| read_regular(&file, limits::RULE_FILE_BYTES));
+            let read = root
+                .join(file)
+                .canonicalize()
+                .and_then(|file| read_regular(&file, limits::RULE_FILE_BYTES));
             read.map(|(bytes, _)| decode(&bytes).0).unwrap_or_default()
         });
         let note = parse_note(note.trim_start());
         let [app, templates, daily, templater] =
             json.map(|json| serde_json::from_str(&json).unwrap_or(Value::Null));
-        let place =
-            |value: &Value| path::normalize(value.as_str()?.trim_matches('/')).ok().filter(|p| !p.is_empty());
-        let templates = [&templates["folder"], &templater["templates_folder"], &daily["template"]];
+        let place = |value: &Value| {
+            path::normalize(value.as_str()?.trim_matches('/'))
+                .ok()
+                .filter(|p| !p.is_empty())
+        };
+        let templates = [
+            &templates["folder"],
+            &templater["templates_folder"],
+            &daily["template"],
+        ];
         let mut config = Self {
-            relations: note.property("relations").map(relations).unwrap_or_default(),
-            attachment_folder: app["attachmentFolderPath"].as_str().unwrap_or("/").to_owned(),
+            relations: note
+                .property("relations")
+                .map(relations)
+                .unwrap_or_default(),
+            attachment_folder: app["attachmentFolderPath"]
+                .as_str()
+                .unwrap_or("/")
+                .to_owned(),
             daily_folder: place(&daily["folder"]),
             link_style: LinkStyle {
                 markdown: app["useMarkdownLinks"] == true,
@@ -107,10 +122,18 @@ impl VaultConfig {
                 },
             },
             line_breaks: root.join(".obsidian").is_dir() && app["strictLineBreaks"] != true,
-            templates: templates.into_iter().filter_map(place).map(|path| fold(&path)).collect(),
+            templates: templates
+                .into_iter()
+                .filter_map(place)
+                .map(|path| fold(&path))
+                .collect(),
             ..Self::default()
         };
-        let demote = pattern_list("demote", note.property("demote").unwrap_or(&Value::Null), true);
+        let demote = pattern_list(
+            "demote",
+            note.property("demote").unwrap_or(&Value::Null),
+            true,
+        );
         match demote.and_then(|patterns| Ok((Globs::new(&patterns)?, patterns))) {
             Ok((globs, patterns)) => (config.demoted, config.demote) = (Some(globs), patterns),
             Err(cause) => config.diagnostics.push(format!("{SETTINGS_NOTE}: {cause}")),
@@ -121,22 +144,33 @@ impl VaultConfig {
     /// Whether the vault asks for this note to rank lower.
     pub fn is_demoted(&self, path: &str) -> bool {
         !self.demote.is_empty()
-            && self.demoted.as_ref().is_some_and(|globs| globs.find(&fold(path), false).is_some())
+            && self
+                .demoted
+                .as_ref()
+                .is_some_and(|globs| globs.find(&fold(path), false).is_some())
     }
 
     /// Whether a note is a template: by Obsidian's settings, or by lying in a folder called so.
     pub fn is_template(&self, path: &str) -> bool {
         let path = fold(path);
-        let named = |template: &String| path.trim_end_matches(".md") == template.trim_end_matches(".md");
-        parent(&path).split('/').any(|folder| folder.trim_start_matches('_') == "templates")
-            || self.templates.iter().any(|template| named(template) || beneath(&path, template).is_some())
+        let named =
+            |template: &String| path.trim_end_matches(".md") == template.trim_end_matches(".md");
+        parent(&path)
+            .split('/')
+            .any(|folder| folder.trim_start_matches('_') == "templates")
+            || self
+                .templates
+                .iter()
+                .any(|template| named(template) || beneath(&path, template).is_some())
     }
 
     /// Whether a note is a daily note: named by a date alone, or with a number in the daily folder.
     pub fn is_daily(&self, path: &str) -> bool {
         let name = stem(path);
-        let in_folder =
-            self.daily_folder.as_ref().is_some_and(|folder| beneath(&fold(path), &fold(folder)).is_some());
+        let in_folder = self
+            .daily_folder
+            .as_ref()
+            .is_some_and(|folder| beneath(&fold(path), &fold(folder)).is_some());
         (in_folder && name.contains(|c: char| c.is_ascii_digit()))
             || (name.len() <= 10 && Note::default().date(path).is_some())
     }
@@ -154,15 +188,24 @@ impl VaultConfig {
 /// Reads `name / inverse / transitive` texts, which Obsidian's property editor can show, or maps.
 fn relations(value: &Value) -> Vec<Relation> {
     let relation = |name: &str, details: &Value| {
-        let words = if details.is_object() { strings(&details["inverse"]) } else { strings(details) };
-        let words =
-            std::iter::once(name).chain(words.iter().map(String::as_str)).flat_map(|w| w.split(['/', ',']));
-        let words: Vec<_> = words.map(|word| fold(word.trim())).filter(|word| !word.is_empty()).collect();
+        let words = if details.is_object() {
+            strings(&details["inverse"])
+        } else {
+            strings(details)
+        };
+        let words = std::iter::once(name)
+            .chain(words.iter().map(String::as_str))
+            .flat_map(|w| w.split(['/', ',']));
+        let words: Vec<_> = words
+            .map(|word| fold(word.trim()))
+            .filter(|word| !word.is_empty())
+            .collect();
         let (name, rest) = words.split_first()?;
         Some(Relation {
             name: name.clone(),
             inverse: rest.iter().find(|word| *word != "transitive").cloned(),
-            transitive: details["transitive"] == true || rest.iter().any(|word| word == "transitive"),
+            transitive: details["transitive"] == true
+                || rest.iter().any(|word| word == "transitive"),
         })
     };
     match value {
@@ -170,7 +213,10 @@ fn relations(value: &Value) -> Vec<Relation> {
         Value::String(text) => relation(text, &Value::Null).into_iter().collect(),
         Value::Object(map) => match value["name"].as_str() {
             Some(name) => relation(name, value).into_iter().collect(),
-            None => map.iter().filter_map(|(name, details)| relation(name, details)).collect(),
+            None => map
+                .iter()
+                .filter_map(|(name, details)| relation(name, details))
+                .collect(),
         },
         _ => Vec::new(),
     }

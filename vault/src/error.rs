@@ -8,10 +8,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a stable [`code`](Error::code) and often a [`hint`](Error::hint).
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+#[allow(
+    missing_docs,
+    reason = "each message says what its variant and fields mean"
+)]
 pub enum Error {
     #[error("cannot {action} {}: {cause}", path.display())]
-    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
     #[error("this system names no folder for the user's data")]
     NoHome,
     #[error("there is no folder at {}", .0.display())]
@@ -99,19 +106,27 @@ impl Error {
             Self::NoHome => "set NOTEGRAPH_HOME to a folder",
             Self::VaultMissing(_) => "check the path, and that its drive is mounted",
             Self::VaultEmptied { .. } => "if you emptied it on purpose, run `notegraph index`",
-            Self::BadRule { .. } => "mend that file; nothing is read until it is clear what to hide",
+            Self::BadRule { .. } => {
+                "mend that file; nothing is read until it is clear what to hide"
+            }
             Self::BadSettings { .. } => "mend or delete that file",
             Self::NewerFormat { .. } => "upgrade notegraph",
-            Self::GateDamaged(_) => "run `notegraph index` to start again from the rules as they stand",
+            Self::GateDamaged(_) => {
+                "run `notegraph index` to start again from the rules as they stand"
+            }
             Self::BadPath { .. } => "paths are relative to the vault, such as `Projects/Kiln.md`",
             Self::Offloaded(_) => "download it with the drive's own app",
-            Self::Exists(_) => "choose another name; nothing is ever overwritten by a create or a move",
+            Self::Exists(_) => {
+                "choose another name; nothing is ever overwritten by a create or a move"
+            }
             Self::NotRead(_) => "read it first",
             Self::Stale(_) => "read it again, then make the edit on the new text",
             Self::Conflict { .. } => {
                 "`notegraph history RUN` shows the edit; undo later runs first, or take the other files with `--file`"
             }
-            Self::ReadOnlyRun => "the person can allow edits with `--access ask` or `--access full`",
+            Self::ReadOnlyRun => {
+                "the person can allow edits with `--access ask` or `--access full`"
+            }
             Self::RunNotFound(_) => "`notegraph history` lists the runs",
             Self::HistoryDamaged(file) if file.ends_with("journal") => {
                 "delete that file, and look over the notes of the last edit"
@@ -125,8 +140,15 @@ impl Error {
     }
 
     /// Wraps an I/O error with what was being done, for `map_err`.
-    pub fn io<'a, E: Into<io::Error>>(action: &'static str, path: &'a Path) -> impl FnOnce(E) -> Self + 'a {
-        move |cause| Self::Io { action, path: path.to_owned(), cause: cause.into() }
+    pub fn io<'a, E: Into<io::Error>>(
+        action: &'static str,
+        path: &'a Path,
+    ) -> impl FnOnce(E) -> Self + 'a {
+        move |cause| Self::Io {
+            action,
+            path: path.to_owned(),
+            cause: cause.into(),
+        }
     }
 }
 
@@ -136,7 +158,9 @@ fn disk_hint(cause: &io::Error) -> Option<&'static str> {
         StorageFull | QuotaExceeded | FileTooLarge => "make room on that disk, then try again",
         PermissionDenied => "check who owns it, and its permissions",
         ReadOnlyFilesystem => "its disk is mounted read-only",
-        CrossesDevices => "a move or a delete cannot cross from one disk to another; use a file manager",
+        CrossesDevices => {
+            "a move or a delete cannot cross from one disk to another; use a file manager"
+        }
         _ => return None,
     })
 }

@@ -29,11 +29,19 @@ impl Stamp {
         let (ctime_ns, inode) = {
             use std::os::unix::fs::MetadataExt;
             let seconds = metadata.ctime().saturating_mul(1_000_000_000);
-            (seconds.saturating_add(metadata.ctime_nsec()), metadata.ino())
+            (
+                seconds.saturating_add(metadata.ctime_nsec()),
+                metadata.ino(),
+            )
         };
         #[cfg(not(unix))]
         let (ctime_ns, inode) = (nanos(metadata.modified()), 0);
-        Self { size: metadata.len(), mtime_ns: nanos(metadata.modified()), ctime_ns, inode }
+        Self {
+            size: metadata.len(),
+            mtime_ns: nanos(metadata.modified()),
+            ctime_ns,
+            inode,
+        }
     }
 
     /// The stamp of whatever `path` leads to, if anything.
@@ -43,15 +51,23 @@ impl Stamp {
 
     /// Whether the file changed so lately that another save could leave this same stamp.
     pub fn is_racy(&self) -> bool {
-        let tick = if self.ctime_ns % 1_000_000_000 == 0 { 2_000_000_000 } else { 12_000_000 };
+        let tick = if self.ctime_ns % 1_000_000_000 == 0 {
+            2_000_000_000
+        } else {
+            12_000_000
+        };
         nanos(Ok(SystemTime::now())).abs_diff(self.ctime_ns) < tick
     }
 }
 
 /// A time in nanoseconds since 1970; 0 if the system does not keep it.
 pub(crate) fn nanos(time: io::Result<SystemTime>) -> i64 {
-    let since = time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    since.map_or(0, |since| i64::try_from(since.as_nanos()).unwrap_or(i64::MAX))
+    let since = time
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since.map_or(0, |since| {
+        i64::try_from(since.as_nanos()).unwrap_or(i64::MAX)
+    })
 }
 
 /// The BLAKE3 hash of a file's bytes. It is written as hex.
@@ -136,7 +152,10 @@ pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Stam
         return Err(io::Error::other("not a regular file"));
     }
     if metadata.len() > limit {
-        return Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)));
+        return Err(io::Error::other(format!(
+            "larger than the limit of {} MiB",
+            limit >> 20
+        )));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(limit).read_to_end(&mut bytes)?;
@@ -145,7 +164,10 @@ pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Stam
 
 /// Whether an error says only that nothing is at the path.
 pub(crate) fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 /// Whether a cloud drive holds the content, so that opening the file would start a download.
@@ -158,7 +180,8 @@ pub(crate) fn is_dataless(metadata: &Metadata) -> bool {
 #[cfg(windows)]
 pub(crate) fn is_dataless(metadata: &Metadata) -> bool {
     const OFFLINE_OR_RECALLED_ON_ACCESS: u32 = 0x1000 | 0x40_0000;
-    std::os::windows::fs::MetadataExt::file_attributes(metadata) & OFFLINE_OR_RECALLED_ON_ACCESS != 0
+    std::os::windows::fs::MetadataExt::file_attributes(metadata) & OFFLINE_OR_RECALLED_ON_ACCESS
+        != 0
 }
 
 #[cfg(not(any(target_os = "macos", windows)))]

@@ -23,7 +23,8 @@ impl Home {
         if let Some(dir) = std::env::var_os("NOTEGRAPH_HOME").filter(|dir| !dir.is_empty()) {
             return Ok(Self::at(dir));
         }
-        let ours = |base: Option<PathBuf>| base.map(|base| base.join("notegraph")).ok_or(Error::NoHome);
+        let ours =
+            |base: Option<PathBuf>| base.map(|base| base.join("notegraph")).ok_or(Error::NoHome);
         Ok(Self {
             cache: ours(dirs::cache_dir())?,
             data: ours(dirs::data_local_dir())?,
@@ -34,7 +35,11 @@ impl Home {
     /// All three folders under `dir`.
     pub fn at(dir: impl AsRef<Path>) -> Self {
         let dir = std::path::absolute(&dir).unwrap_or_else(|_| dir.as_ref().to_owned());
-        Self { cache: dir.join("cache"), data: dir.join("data"), config: dir.join("config") }
+        Self {
+            cache: dir.join("cache"),
+            data: dir.join("data"),
+            config: dir.join("config"),
+        }
     }
 
     /// The user's settings, empty if none were ever saved.
@@ -53,7 +58,10 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(Error::io("create", path))
+    builder
+        .recursive(true)
+        .create(path)
+        .map_err(Error::io("create", path))
 }
 
 /// Replaces a file atomically and durably with one that only the user can read.
@@ -79,8 +87,13 @@ pub(crate) fn replace_private(path: &Path, bytes: &[u8], durable: bool) -> Resul
 
 /// Fails, with the system's reason, if `folder` cannot be made or has no room for a small file.
 pub fn check_writable(folder: &Path) -> Result<()> {
-    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
-    scratch_file(nearest, &[1; 1 << 16]).map(drop).map_err(Error::io("write in", nearest))
+    let nearest = folder
+        .ancestors()
+        .find(|folder| folder.exists())
+        .unwrap_or(folder);
+    scratch_file(nearest, &[1; 1 << 16])
+        .map(drop)
+        .map_err(Error::io("write in", nearest))
 }
 
 /// A private file that is removed when dropped. Unlike the library's own, its errors do not name it.
@@ -88,8 +101,9 @@ fn scratch_file(folder: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFi
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file =
-        tempfile::Builder::new().make_in(folder, |path| options.write(true).create_new(true).open(path))?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| {
+        options.write(true).create_new(true).open(path)
+    })?;
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
 }
@@ -102,8 +116,12 @@ pub(crate) fn sync_folder(folder: &Path) {
 /// Waits for a lock shared between processes, held until the returned file is dropped.
 pub(crate) fn lock(path: &Path) -> Result<File> {
     // Windows locks no file that is open for appending alone.
-    let file =
-        File::options().create(true).read(true).append(true).open(path).map_err(Error::io("open", path))?;
+    let file = File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(path)
+        .map_err(Error::io("open", path))?;
     file.lock().map_err(Error::io("lock", path))?;
     Ok(file)
 }

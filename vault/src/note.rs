@@ -157,31 +157,58 @@ pub struct Fence {
 }
 
 /// Properties that date a note, the most telling first.
-const DATE_PROPERTIES: [&str; 8] =
-    ["date", "created", "date created", "date_created", "created_at", "creation date", "day", "published"];
+const DATE_PROPERTIES: [&str; 8] = [
+    "date",
+    "created",
+    "date created",
+    "date_created",
+    "created_at",
+    "creation date",
+    "day",
+    "published",
+];
 
 impl Note {
     /// A property, whatever the case of its name.
     pub fn property(&self, name: &str) -> Option<&Value> {
-        let any_case = || self.properties.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        self.properties.get(name).or_else(|| any_case().map(|(_, value)| value))
+        let any_case = || {
+            self.properties
+                .iter()
+                .find(|(key, _)| key.eq_ignore_ascii_case(name))
+        };
+        self.properties
+            .get(name)
+            .or_else(|| any_case().map(|(_, value)| value))
     }
 
     /// What the note at `path` is called: file stem, title, aliases and leading H1, once each.
     pub fn names(&self, path: &str) -> Vec<String> {
-        let first = self.blocks.first().filter(|block| block.kind == BlockKind::Heading);
-        let h1 = first.and(self.headings.first()).filter(|heading| heading.level == 1);
+        let first = self
+            .blocks
+            .first()
+            .filter(|block| block.kind == BlockKind::Heading);
+        let h1 = first
+            .and(self.headings.first())
+            .filter(|heading| heading.level == 1);
         let stem = stem(path);
         let names = [stem.strip_suffix(".excalidraw").unwrap_or(stem)].into_iter();
-        let names = names.chain(self.title.as_deref()).chain(self.aliases.iter().map(String::as_str));
-        let names = names.map(str::to_owned).chain(h1.map(|heading| crate::parse::plain(&heading.text)));
+        let names = names
+            .chain(self.title.as_deref())
+            .chain(self.aliases.iter().map(String::as_str));
+        let names = names
+            .map(str::to_owned)
+            .chain(h1.map(|heading| crate::parse::plain(&heading.text)));
         distinct(names.filter(|name| name.len() <= crate::limits::NAME_BYTES))
     }
 
     /// The date in a property such as `date` or `created`, or else in the file's name.
     pub fn date(&self, path: &str) -> Option<Date> {
-        let in_property = |name: &&str| date_in(&crate::parse::strings(self.property(name)?).concat());
-        DATE_PROPERTIES.iter().find_map(in_property).or_else(|| date_in(stem(path)))
+        let in_property =
+            |name: &&str| date_in(&crate::parse::strings(self.property(name)?).concat());
+        DATE_PROPERTIES
+            .iter()
+            .find_map(in_property)
+            .or_else(|| date_in(stem(path)))
     }
 
     /// The index of the heading that a link's fragment, such as `Firing#Cones`, names.
@@ -193,21 +220,28 @@ impl Note {
     pub(crate) fn heading_trail(&self, fragment: &str) -> Option<Vec<usize>> {
         let mut rest = self.headings.iter().enumerate();
         let mut level = 0;
-        let parts = fragment.split('#').filter(|part| !part.trim().is_empty()).map(|part| {
-            let key = heading_key(part);
-            let (index, found) = rest.find(|(_, h)| h.level > level && heading_key(&h.text) == key)?;
-            level = found.level;
-            Some(index)
-        });
+        let parts = fragment
+            .split('#')
+            .filter(|part| !part.trim().is_empty())
+            .map(|part| {
+                let key = heading_key(part);
+                let (index, found) =
+                    rest.find(|(_, h)| h.level > level && heading_key(&h.text) == key)?;
+                level = found.level;
+                Some(index)
+            });
         parts.collect()
     }
 
     /// The section under the heading with this index, heading and subsections included.
     pub fn section(&self, index: usize) -> Range<usize> {
         let heading = &self.headings[index];
-        let next = self.headings[index + 1..].iter().find(|next| next.level <= heading.level);
+        let next = self.headings[index + 1..]
+            .iter()
+            .find(|next| next.level <= heading.level);
         let end = next.map_or(usize::MAX, |next| next.range.start);
-        let last = self.blocks[..self.blocks.partition_point(|block| block.range.start < end)].last();
+        let last =
+            self.blocks[..self.blocks.partition_point(|block| block.range.start < end)].last();
         heading.range.start..last.map_or(heading.range.end, |block| block.range.end)
     }
 
@@ -216,27 +250,40 @@ impl Note {
         let Some(id) = fragment.strip_prefix('^') else {
             return self.find_heading(fragment).map(|index| self.section(index));
         };
-        self.block_ids.iter().find(|block| block.id.eq_ignore_ascii_case(id)).map(|block| block.range.clone())
+        self.block_ids
+            .iter()
+            .find(|block| block.id.eq_ignore_ascii_case(id))
+            .map(|block| block.range.clone())
     }
 }
 
 /// A heading as links compare it: without case or most punctuation.
 pub(crate) fn heading_key(text: &str) -> String {
     let gap = |c: char| c.is_whitespace() || (c.is_ascii_punctuation() && !"-_'".contains(c));
-    fold(text).split(gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    fold(text)
+        .split(gap)
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The names that are not empty, without those that repeat an earlier one in another case.
 pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut seen = HashSet::new();
-    names.into_iter().filter(|name| !name.is_empty() && seen.insert(fold(name))).collect()
+    names
+        .into_iter()
+        .filter(|name| !name.is_empty() && seen.insert(fold(name)))
+        .collect()
 }
 
 /// The first date written as `2031-04-02` (or with `_`, `.`, `/` or a space) or as `20310402`.
 fn date_in(text: &str) -> Option<Date> {
     let numbers: Vec<_> = text.split(|c: char| !c.is_ascii_digit()).collect();
     let date = |year: &str, month: &str, day: &str| {
-        let year = year.parse().ok().filter(|year| (1000..3000).contains(year))?;
+        let year = year
+            .parse()
+            .ok()
+            .filter(|year| (1000..3000).contains(year))?;
         Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()
     };
     (0..numbers.len()).find_map(|at| match numbers[at..] {

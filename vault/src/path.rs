@@ -9,7 +9,11 @@ use crate::{Error, Result};
 
 /// `text` in Unicode's composed form.
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() || is_nfc(text) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.nfc().collect())
+    }
 }
 
 /// `text` without differences of case, Unicode form or non-breaking spaces, for comparing names.
@@ -44,13 +48,21 @@ pub fn stem(path: &str) -> &str {
 
 /// `title` without the characters that a file's name or a link to it cannot hold.
 pub fn name_from(title: &str) -> String {
-    let name = title.replace(|c: char| c.is_control() || "#|^:%[]/\\*?\"<>".contains(c), " ");
-    name.split_whitespace().collect::<Vec<_>>().join(" ").trim_matches(['.', ' ']).to_owned()
+    let name = title.replace(
+        |c: char| c.is_control() || "#|^:%[]/\\*?\"<>".contains(c),
+        " ",
+    );
+    name.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .trim_matches(['.', ' '])
+        .to_owned()
 }
 
 /// Whether a path ends in `.extension`, in any case.
 pub fn has_extension(path: &str, extension: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+    path.rsplit_once('.')
+        .is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a path names a Markdown note.
@@ -60,12 +72,20 @@ pub fn is_note(path: &str) -> bool {
 
 /// `name` inside `folder`, which is empty for the root.
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        [folder, "/", name].concat()
+    }
 }
 
 /// What follows `folder` in a path that lies beneath it.
 pub fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+    if folder.is_empty() {
+        Some(path)
+    } else {
+        path.strip_prefix(folder)?.strip_prefix('/')
+    }
 }
 
 /// The folders above a path, outermost first, without the root.
@@ -79,7 +99,9 @@ pub fn subtree<'a, T>(
     path: &str,
 ) -> impl Iterator<Item = (&'a String, &'a T)> + use<'a, T> {
     // `0` is the character after `/`.
-    map.get_key_value(path).into_iter().chain(map.range(format!("{path}/")..format!("{path}0")))
+    map.get_key_value(path)
+        .into_iter()
+        .chain(map.range(format!("{path}/")..format!("{path}0")))
 }
 
 /// Whether any part of a path starts with a dot.
@@ -89,7 +111,12 @@ pub fn is_dotted(path: &str) -> bool {
 
 /// A path as typed, in the vault's own spelling. One that could leave the vault is refused.
 pub fn normalize(path: &str) -> Result<String> {
-    let refuse = |cause| Err(Error::BadPath { path: path.chars().take(200).collect(), cause });
+    let refuse = |cause| {
+        Err(Error::BadPath {
+            path: path.chars().take(200).collect(),
+            cause,
+        })
+    };
     if path.len() > crate::limits::PATH_BYTES {
         return refuse("it is longer than 4,096 bytes");
     }
@@ -100,7 +127,10 @@ pub fn normalize(path: &str) -> Result<String> {
     if path.starts_with(separators) || (cfg!(windows) && path.contains(':')) {
         return refuse("it is absolute");
     }
-    let parts: Vec<_> = path.split(separators).filter(|part| !matches!(*part, "" | ".")).collect();
+    let parts: Vec<_> = path
+        .split(separators)
+        .filter(|part| !matches!(*part, "" | "."))
+        .collect();
     if parts.contains(&"..") {
         return refuse("`..` could lead out of the vault");
     }

@@ -46,7 +46,11 @@ struct Candidate {
 
 impl Candidate {
     fn new(path: &str) -> Self {
-        Self { length: path.encode_utf16().count(), folded: fold(path), path: path.to_owned() }
+        Self {
+            length: path.encode_utf16().count(),
+            folded: fold(path),
+            path: path.to_owned(),
+        }
     }
 }
 
@@ -55,21 +59,32 @@ impl Resolver {
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for candidate in paths.into_iter().map(|path| Candidate::new(path.as_ref())) {
-            by_name.entry(file_name(&candidate.folded).to_owned()).or_default().push(candidate);
+            by_name
+                .entry(file_name(&candidate.folded).to_owned())
+                .or_default()
+                .push(candidate);
         }
-        by_name.values_mut().for_each(|candidates| candidates.sort_unstable());
+        by_name
+            .values_mut()
+            .for_each(|candidates| candidates.sort_unstable());
         Self { by_name }
     }
 
     /// The path of every file, in no order.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.by_name.values().flatten().map(|candidate| candidate.path.as_str())
+        self.by_name
+            .values()
+            .flatten()
+            .map(|candidate| candidate.path.as_str())
     }
 
     /// Adds a file.
     pub fn insert(&mut self, path: &str) {
         let candidate = Candidate::new(path);
-        let candidates = self.by_name.entry(file_name(&candidate.folded).to_owned()).or_default();
+        let candidates = self
+            .by_name
+            .entry(file_name(&candidate.folded).to_owned())
+            .or_default();
         if let Err(at) = candidates.binary_search(&candidate) {
             candidates.insert(at, candidate);
         }
@@ -88,7 +103,11 @@ impl Resolver {
 
     /// The files called `name`, extension included, in any folder and any case.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.by_name.get(&fold(name)).into_iter().flatten().map(|candidate| candidate.path.as_str())
+        self.by_name
+            .get(&fold(name))
+            .into_iter()
+            .flatten()
+            .map(|candidate| candidate.path.as_str())
     }
 
     /// The file that `target`, the path part of a link in the note `source`, leads to.
@@ -113,14 +132,22 @@ impl Resolver {
         let folder = fold(parent(source));
         let link = anchor(link, &folder);
         let from_root = link.strip_prefix('/');
-        let exact = candidates.iter().find(|candidate| candidate.folded == from_root.unwrap_or(&link));
+        let exact = candidates
+            .iter()
+            .find(|candidate| candidate.folded == from_root.unwrap_or(&link));
         if exact.is_some() || from_root.is_some() {
             return exact.map(|candidate| candidate.path.as_str());
         }
         // Obsidian compares plain strings here, blind to folder boundaries.
-        let mut matching = candidates.iter().filter(|candidate| candidate.folded.ends_with(&link));
-        let nearby = matching.clone().find(|candidate| candidate.folded.starts_with(&folder));
-        nearby.or_else(|| matching.next()).map(|candidate| candidate.path.as_str())
+        let mut matching = candidates
+            .iter()
+            .filter(|candidate| candidate.folded.ends_with(&link));
+        let nearby = matching
+            .clone()
+            .find(|candidate| candidate.folded.starts_with(&folder));
+        nearby
+            .or_else(|| matching.next())
+            .map(|candidate| candidate.path.as_str())
     }
 }
 

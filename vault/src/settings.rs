@@ -24,13 +24,26 @@ impl Settings {
             Ok(table) => table,
             Err(error) => {
                 // The library's own rendering quotes the line, which may hold a key.
-                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-                let cause = format!("line {}: {}", before.matches('\n').count() + 1, error.message());
+                let before = error
+                    .span()
+                    .and_then(|span| text.get(..span.start))
+                    .unwrap_or_default();
+                let cause = format!(
+                    "line {}: {}",
+                    before.matches('\n').count() + 1,
+                    error.message()
+                );
                 return Err(Error::BadSettings { file, cause });
             }
         };
-        match table.remove("format").and_then(|format| format.as_integer()) {
-            Some(found) if found > FORMAT => Err(Error::NewerFormat { file, found: found.unsigned_abs() }),
+        match table
+            .remove("format")
+            .and_then(|format| format.as_integer())
+        {
+            Some(found) if found > FORMAT => Err(Error::NewerFormat {
+                file,
+                found: found.unsigned_abs(),
+            }),
             _ => Ok(Self { file, table }),
         }
     }
@@ -42,11 +55,16 @@ impl Settings {
 
     /// The table `name` as a typed value, or the default if there is none.
     pub fn section<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
-        let Some(section) = self.get(name) else { return Ok(T::default()) };
-        section.clone().try_into().map_err(|error: toml::de::Error| Error::BadSettings {
-            file: self.file.clone(),
-            cause: format!("[{name}]: {}", error.to_string().trim().replace('\n', " ")),
-        })
+        let Some(section) = self.get(name) else {
+            return Ok(T::default());
+        };
+        section
+            .clone()
+            .try_into()
+            .map_err(|error: toml::de::Error| Error::BadSettings {
+                file: self.file.clone(),
+                cause: format!("[{name}]: {}", error.to_string().trim().replace('\n', " ")),
+            })
     }
 
     /// The value at a dotted key such as `chat.model`.
@@ -73,7 +91,10 @@ impl Settings {
 
     /// Writes the file atomically, readable by the user alone.
     pub fn save(&self) -> Result<()> {
-        write_private(&self.file, format!("format = {FORMAT}\n\n{}", self.table).as_bytes())
+        write_private(
+            &self.file,
+            format!("format = {FORMAT}\n\n{}", self.table).as_bytes(),
+        )
     }
 }
 
@@ -81,7 +102,11 @@ fn set_in(table: &mut Table, key: &str, value: Value) {
     let (key, value) = match key.split_once('.') {
         None => (key, value),
         Some((first, rest)) => {
-            let mut inner = table.get(first).and_then(Value::as_table).cloned().unwrap_or_default();
+            let mut inner = table
+                .get(first)
+                .and_then(Value::as_table)
+                .cloned()
+                .unwrap_or_default();
             set_in(&mut inner, rest, value);
             (first, Value::Table(inner))
         }
@@ -90,7 +115,9 @@ fn set_in(table: &mut Table, key: &str, value: Value) {
 }
 
 fn unset_in(table: &mut Table, key: &str) -> Option<Value> {
-    let Some((first, rest)) = key.split_once('.') else { return table.remove(key) };
+    let Some((first, rest)) = key.split_once('.') else {
+        return table.remove(key);
+    };
     let inner = table.get_mut(first)?.as_table_mut()?;
     let old = unset_in(inner, rest);
     if inner.is_empty() {

@@ -37,9 +37,15 @@ struct Place {
 
 impl Place {
     fn of(root: &Path) -> Self {
-        let (inode, born) =
-            fs::metadata(root).map(|m| (Stamp::of(&m).inode, nanos(m.created()))).unwrap_or_default();
-        Self { format: 1, root: root.to_string_lossy().into_owned(), inode, born }
+        let (inode, born) = fs::metadata(root)
+            .map(|m| (Stamp::of(&m).inode, nanos(m.created())))
+            .unwrap_or_default();
+        Self {
+            format: 1,
+            root: root.to_string_lossy().into_owned(),
+            inode,
+            born,
+        }
     }
 
     fn read(data_dir: &Path) -> Option<Self> {
@@ -52,20 +58,36 @@ impl Vault {
     pub fn open(root: &Path, home: &Home) -> Result<Self> {
         let root = match fs::canonicalize(root) {
             Ok(root) if root.is_dir() => root,
-            Err(error) if !crate::file::is_absent(&error) => return Err(Error::io("open", root)(error)),
+            Err(error) if !crate::file::is_absent(&error) => {
+                return Err(Error::io("open", root)(error));
+            }
             _ => return Err(Error::VaultMissing(root.to_owned())),
         };
-        let (cache_dir, data_dir) = (folder_for(&home.cache, &root), folder_for(&home.data, &root));
+        let (cache_dir, data_dir) = (
+            folder_for(&home.cache, &root),
+            folder_for(&home.data, &root),
+        );
         if !data_dir.join(PLACE_FILE).exists()
             && let Some(old) = former_data_dir(&root, home)
             && fs::rename(&old, &data_dir).is_ok()
         {
-            let _ = fs::rename(cache_dir.with_file_name(old.file_name().unwrap_or_default()), &cache_dir);
+            let _ = fs::rename(
+                cache_dir.with_file_name(old.file_name().unwrap_or_default()),
+                &cache_dir,
+            );
         }
         create_private_dir(&cache_dir)?;
         create_private_dir(&data_dir)?;
         let (state, reported, config) = Default::default();
-        let vault = Self { root, home: home.clone(), cache_dir, data_dir, state, reported, config };
+        let vault = Self {
+            root,
+            home: home.clone(),
+            cache_dir,
+            data_dir,
+            state,
+            reported,
+            config,
+        };
         if vault.data_dir.join(PLACE_FILE).exists() {
             vault.remember_place()?;
         }
@@ -76,13 +98,19 @@ impl Vault {
     pub fn find(start: &Path, home: &Home) -> Option<PathBuf> {
         let start = fs::canonicalize(start).ok()?;
         let is_vault = |root: &&Path| {
-            root.join(".obsidian").is_dir() || folder_for(&home.data, root).join(STATE_FILE).exists()
+            root.join(".obsidian").is_dir()
+                || folder_for(&home.data, root).join(STATE_FILE).exists()
         };
         let was_moved = |root: &&Path| {
             let now = Place::of(root);
-            known_vaults(home).any(|(_, old)| now.born != 0 && (old.inode, old.born) == (now.inode, now.born))
+            known_vaults(home)
+                .any(|(_, old)| now.born != 0 && (old.inode, old.born) == (now.inode, now.born))
         };
-        start.ancestors().find(is_vault).or_else(|| start.ancestors().find(was_moved)).map(Path::to_owned)
+        start
+            .ancestors()
+            .find(is_vault)
+            .or_else(|| start.ancestors().find(was_moved))
+            .map(Path::to_owned)
     }
 
     /// The vault's folder, absolute and without links.
@@ -108,7 +136,10 @@ impl Vault {
     /// The vault's own settings, as of now.
     pub fn config(&self) -> Arc<VaultConfig> {
         let stamps = config::stamps(&self.root);
-        let mut cached = self.config.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut cached = self
+            .config
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
         match &*cached {
             Some((known, config)) if *known == stamps => config.clone(),
             _ => {
@@ -149,41 +180,61 @@ impl Vault {
         if Place::read(&self.data_dir).as_ref() == Some(&place) {
             return Ok(());
         }
-        write_private(&self.data_dir.join(PLACE_FILE), &serde_json::to_vec(&place).unwrap_or_default())
+        write_private(
+            &self.data_dir.join(PLACE_FILE),
+            &serde_json::to_vec(&place).unwrap_or_default(),
+        )
     }
 }
 
 impl std::fmt::Debug for Vault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Vault").field("root", &self.root).finish_non_exhaustive()
+        f.debug_struct("Vault")
+            .field("root", &self.root)
+            .finish_non_exhaustive()
     }
 }
 
 fn folder_for(base: &Path, root: &Path) -> PathBuf {
     let name = root.file_name().unwrap_or_default().to_string_lossy();
-    let name: String = name.chars().filter(|c| c.is_alphanumeric()).take(24).collect();
+    let name: String = name
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .take(24)
+        .collect();
     let hash = ContentHash::of(root.as_os_str().as_encoded_bytes()).short();
     base.join("vaults").join(format!("{name}-{hash:016x}"))
 }
 
 fn known_vaults(home: &Home) -> impl Iterator<Item = (PathBuf, Place)> {
-    let folders = fs::read_dir(home.data.join("vaults")).into_iter().flatten().flatten();
+    let folders = fs::read_dir(home.data.join("vaults"))
+        .into_iter()
+        .flatten()
+        .flatten();
     folders.filter_map(|folder| Some((folder.path(), Place::read(&folder.path())?)))
 }
 
 /// The data of a vault that is no longer where it was, and that `root` turns out to be.
 fn former_data_dir(root: &Path, home: &Home) -> Option<PathBuf> {
     let now = Place::of(root);
-    let is_same_folder = |old: &Place| now.born != 0 && (old.inode, old.born) == (now.inode, now.born);
+    let is_same_folder =
+        |old: &Place| now.born != 0 && (old.inode, old.born) == (now.inode, now.born);
     // Moved to another disk it is a new folder, known by its files. If the old one's parent is
     // missing too, that is more likely an unplugged drive, and this a copy.
     let has_same_files = |folder: &Path, old: &Path| {
         let is_gone = !old.exists() && old.parent().is_some_and(Path::exists);
-        let Some(state) = is_gone.then(|| State::load(&folder.join(STATE_FILE)).ok()).flatten() else {
+        let Some(state) = is_gone
+            .then(|| State::load(&folder.join(STATE_FILE)).ok())
+            .flatten()
+        else {
             return false;
         };
-        let files: Vec<_> =
-            state.stored.records.iter().filter(|(_, record)| record.found.is_file()).collect();
+        let files: Vec<_> = state
+            .stored
+            .records
+            .iter()
+            .filter(|(_, record)| record.found.is_file())
+            .collect();
         let sample = files.iter().step_by(files.len() / 64 + 1);
         let alike = sample.clone().filter(|(path, record)| {
             Stamp::at(&record.found.on_disk(root, path))
@@ -192,8 +243,13 @@ fn former_data_dir(root: &Path, home: &Home) -> Option<PathBuf> {
         alike.count() * 4 > sample.count() * 3
     };
     let known: Vec<_> = known_vaults(home).collect();
-    let renamed = known.iter().find(|(_, old)| is_same_folder(old) && Place::of(old.root.as_ref()) != *old);
-    let found =
-        renamed.or_else(|| known.iter().find(|(folder, old)| has_same_files(folder, old.root.as_ref())));
+    let renamed = known
+        .iter()
+        .find(|(_, old)| is_same_folder(old) && Place::of(old.root.as_ref()) != *old);
+    let found = renamed.or_else(|| {
+        known
+            .iter()
+            .find(|(folder, old)| has_same_files(folder, old.root.as_ref()))
+    });
     found.map(|(folder, _)| folder.clone())
 }

@@ -51,7 +51,9 @@ impl Answerer {
         let (first, mut checked) = self.draft(model, conversation, on_event).await?;
         let (mut usage, mut stop) = (first.usage, first.stop);
         if !checked.problems.is_empty() {
-            on_event(AnswerEvent::Restart { reason: REPAIRING.into() });
+            on_event(AnswerEvent::Restart {
+                reason: REPAIRING.into(),
+            });
             conversation.push(Entry::Feedback(repair_request(&checked.problems)))?;
             match self.draft(model, conversation, on_event).await {
                 Ok((second, repaired)) => {
@@ -62,13 +64,17 @@ impl Answerer {
                 }
                 // The draft, with its faults marked, is worth more than no answer.
                 Err(Error::Provider(failure)) => {
-                    on_event(AnswerEvent::Notice { text: format!("The repair failed: {failure}") });
+                    on_event(AnswerEvent::Notice {
+                        text: format!("The repair failed: {failure}"),
+                    });
                 }
                 Err(error) => return Err(error),
             }
         }
         if let Some(reason) = cut_short(stop) {
-            on_event(AnswerEvent::Notice { text: format!("The answer is incomplete: {reason}.") });
+            on_event(AnswerEvent::Notice {
+                text: format!("The answer is incomplete: {reason}."),
+            });
         }
         Ok(Answer {
             answer: checked.text,
@@ -87,7 +93,13 @@ impl Answerer {
     ) -> Result<(Reply, Checked)> {
         let system = format!("{ROLE}\n{CITING}");
         let visible = |path: &str| self.engine.vault().is_visible(path);
-        let prompt = Prompt { model, system: &system, tools: &[], visible: &visible, cancel: &self.cancel };
+        let prompt = Prompt {
+            model,
+            system: &system,
+            tools: &[],
+            visible: &visible,
+            cancel: &self.cancel,
+        };
         let grounds = Grounds::of(&self.engine, conversation);
         let (mut draft, mut passed) = (String::new(), Some(0));
         let mut relay = |event: TurnEvent| {
@@ -105,7 +117,9 @@ impl Answerer {
                 _ => {}
             }
             on_event(event);
-            let Some(from) = passed.filter(|_| may_end_sentence) else { return };
+            let Some(from) = passed.filter(|_| may_end_sentence) else {
+                return;
+            };
             let to = from + finished_length(&draft[from..]);
             if to > from {
                 // Once a sentence is in doubt, nothing after it is passed until the whole has been checked.
@@ -115,24 +129,35 @@ impl Answerer {
                     .is_empty();
                 passed = is_sound.then_some(to);
                 if is_sound {
-                    on_event(AnswerEvent::Passed { text: draft[from..to].to_owned() });
+                    on_event(AnswerEvent::Passed {
+                        text: draft[from..to].to_owned(),
+                    });
                 }
             }
         };
         let reply = conversation.next_turn(prompt, &mut relay).await?;
         if reply.turn.text.trim().is_empty() {
-            let failure =
-                Failure::new(FailureKind::BadReply, cut_short(reply.stop).unwrap_or("it wrote no text"));
-            return Err(Failure { origin: model.id().into(), ..failure }.into());
+            let failure = Failure::new(
+                FailureKind::BadReply,
+                cut_short(reply.stop).unwrap_or("it wrote no text"),
+            );
+            return Err(Failure {
+                origin: model.id().into(),
+                ..failure
+            }
+            .into());
         }
-        let checked = check_answer(&self.engine, conversation, reply.turn.text.trim_end(), true).await;
+        let checked =
+            check_answer(&self.engine, conversation, reply.turn.text.trim_end(), true).await;
         Ok((reply, checked))
     }
 }
 
 fn cut_short(stop: Stop) -> Option<&'static str> {
     match stop {
-        Stop::Length => Some("the model ran out of room; see chat.max_output_tokens and chat.context_tokens"),
+        Stop::Length => {
+            Some("the model ran out of room; see chat.max_output_tokens and chat.context_tokens")
+        }
         Stop::Refused => Some("the provider declined to go on"),
         Stop::End | Stop::ToolCalls => None,
     }

@@ -43,7 +43,10 @@ pub(super) struct Open<'a> {
 impl Editor {
     pub(super) fn open(&self, vault: &Vault) -> Option<Open<'_>> {
         let note = self.note.as_deref().filter(|note| vault.is_visible(note))?;
-        Some(Open { note, selection: self.selection.as_deref().unwrap_or_default() })
+        Some(Open {
+            note,
+            selection: self.selection.as_deref().unwrap_or_default(),
+        })
     }
 }
 
@@ -51,8 +54,11 @@ impl Open<'_> {
     /// What to search for: the question, with the note pinned and the selection's words.
     pub fn widen(&self, question: &str) -> String {
         // Only its words: a tag or link in the selection is not the person limiting the search.
-        let words =
-            self.selection.chars().take(SEARCHED_CHARS).map(|c| if c.is_alphanumeric() { c } else { ' ' });
+        let words = self
+            .selection
+            .chars()
+            .take(SEARCHED_CHARS)
+            .map(|c| if c.is_alphanumeric() { c } else { ' ' });
         format!("[[{}]] {question} {}", self.note, words.collect::<String>())
     }
 
@@ -62,8 +68,11 @@ impl Open<'_> {
         question.notes.push(note.to_owned());
         question.context += &format!("\nThe person has `{note}` open in their editor.");
         if !selection.is_empty() {
-            let rest =
-                if selection.chars().nth(SHOWN_CHARS).is_some() { " (only its start is shown)" } else { "" };
+            let rest = if selection.chars().nth(SHOWN_CHARS).is_some() {
+                " (only its start is shown)"
+            } else {
+                ""
+            };
             question.context += &format!(
                 " They have selected this text of it{rest}:\n<selection>\n{selection:.SHOWN_CHARS$}\n</selection>"
             );

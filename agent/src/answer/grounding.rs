@@ -24,7 +24,9 @@ pub(crate) async fn gather(
         match entry {
             Entry::Question(question) => request.earlier.push(question.text.clone()),
             Entry::Answer { text, .. } => {
-                let cited = cited_ids(text).into_iter().filter_map(|id| conversation.source(&id));
+                let cited = cited_ids(text)
+                    .into_iter()
+                    .filter_map(|id| conversation.source(&id));
                 request.carried = cited.map(|source| source.path.clone()).collect();
             }
             _ => {}
@@ -38,7 +40,12 @@ pub(crate) async fn gather(
     let mut evidence = blocking(engine, move |engine| engine.evidence(&request)).await?;
     conversation.adopt(&mut evidence.sources)?;
     let mut context = vec![evidence.context.clone()];
-    context.extend(evidence.unresolved.iter().map(|name| format!("There is no note called “{name}”.")));
+    context.extend(
+        evidence
+            .unresolved
+            .iter()
+            .map(|name| format!("There is no note called “{name}”.")),
+    );
     if evidence.meaning_missing.is_some() {
         context.push("Search by meaning failed, so sources may be missing.".into());
     }
@@ -47,7 +54,11 @@ pub(crate) async fn gather(
     }
     let mut question = Question {
         text,
-        sources: evidence.sources.iter().map(|source| source.id.clone()).collect(),
+        sources: evidence
+            .sources
+            .iter()
+            .map(|source| source.id.clone())
+            .collect(),
         context: context.join("\n").trim().to_owned(),
         notes: evidence.context_notes.clone(),
         ..Question::default()
@@ -67,7 +78,9 @@ pub(crate) async fn check_answer(
 ) -> Checked {
     let (grounds, text) = (Grounds::of(engine, conversation), text.to_owned());
     blocking(engine, move |engine| {
-        grounds.check(engine, &text, needs_citations, &|said, others| engine.closeness(said, others))
+        grounds.check(engine, &text, needs_citations, &|said, others| {
+            engine.closeness(said, others)
+        })
     })
     .await
 }
@@ -90,12 +103,23 @@ impl Grounds {
         }
     }
 
-    pub fn check(&self, engine: &Engine, text: &str, needs_citations: bool, closeness: Closeness) -> Checked {
+    pub fn check(
+        &self,
+        engine: &Engine,
+        text: &str,
+        needs_citations: bool,
+        closeness: Closeness,
+    ) -> Checked {
         let note_exists = |target: &str| {
             matches!(engine.vault().resolve(target, ""), Resolved::Visible(_))
                 || engine.resolve_note(target).is_ok()
         };
-        let Question { text: question, context, images, .. } = &self.question;
+        let Question {
+            text: question,
+            context,
+            images,
+            ..
+        } = &self.question;
         // What is seen in a picture has no passage to cite.
         let needs_citations = needs_citations && images.is_empty();
         Check {

@@ -49,7 +49,10 @@ pub struct AskRequest {
 impl AskRequest {
     /// A question of the whole vault.
     pub fn new(question: impl Into<String>) -> Self {
-        Self { evidence: EvidenceRequest::new(question), ..Self::default() }
+        Self {
+            evidence: EvidenceRequest::new(question),
+            ..Self::default()
+        }
     }
 }
 
@@ -92,7 +95,11 @@ pub struct Answerer {
 impl Answerer {
     /// An answerer that nothing has cancelled.
     pub fn new(engine: Arc<Engine>, model: Option<Arc<dyn ChatModel>>) -> Self {
-        Self { engine, model, cancel: CancellationToken::new() }
+        Self {
+            engine,
+            model,
+            cancel: CancellationToken::new(),
+        }
     }
 
     /// Answers the next question of `conversation`, and adds both to it.
@@ -112,7 +119,9 @@ impl Answerer {
         if self.model.is_none() && !request.images.is_empty() {
             return Err(crate::Error::NoChatModel);
         }
-        let has_history = conversation.entries().any(|entry| matches!(entry, Entry::Answer { .. }));
+        let has_history = conversation
+            .entries()
+            .any(|entry| matches!(entry, Entry::Answer { .. }));
         let wanted = EvidenceRequest {
             tokens: request.evidence.tokens.or(Some(self.budget())),
             ..request.evidence.clone()
@@ -120,14 +129,22 @@ impl Answerer {
         let (evidence, mut question) =
             gather(&self.engine, conversation, wanted, request.editor.as_ref()).await?;
         let hidden = self.hidden_references(&request.evidence.question, &evidence);
-        warnings(&evidence, &hidden).into_iter().for_each(|text| tell(AnswerEvent::Notice { text }));
+        warnings(&evidence, &hidden)
+            .into_iter()
+            .for_each(|text| tell(AnswerEvent::Notice { text }));
         question.images.clone_from(&request.images);
         question.notes.extend(request.image_paths.iter().cloned());
 
         // Other notes are no answer to a question about a hidden one.
         let is_barred = !hidden.is_empty();
-        let has_material = !evidence.sources.is_empty() || has_history || !request.images.is_empty();
-        let is_answered = !is_barred && if self.model.is_some() { has_material } else { evidence.found };
+        let has_material =
+            !evidence.sources.is_empty() || has_history || !request.images.is_empty();
+        let is_answered = !is_barred
+            && if self.model.is_some() {
+                has_material
+            } else {
+                evidence.found
+            };
         let mut answer = if is_answered {
             conversation.push(Entry::Question(question))?;
             tell(AnswerEvent::Evidence {
@@ -144,11 +161,25 @@ impl Answerer {
                 }
             }
         } else {
-            let notes = if is_barred { Vec::new() } else { evidence.nearest() };
-            let text = if is_barred { refusal(&hidden) } else { nothing_found(&evidence) };
-            conversation
-                .push(Entry::Question(Question { notes: notes.clone(), ..Question::new(question.text) }))?;
-            Answer { answer: text, nearest: notes, ..Answer::default() }
+            let notes = if is_barred {
+                Vec::new()
+            } else {
+                evidence.nearest()
+            };
+            let text = if is_barred {
+                refusal(&hidden)
+            } else {
+                nothing_found(&evidence)
+            };
+            conversation.push(Entry::Question(Question {
+                notes: notes.clone(),
+                ..Question::new(question.text)
+            }))?;
+            Answer {
+                answer: text,
+                nearest: notes,
+                ..Answer::default()
+            }
         };
         // That a note is hidden is for the person to know, and not for a later model.
         let kept = if is_barred {
@@ -156,36 +187,54 @@ impl Answerer {
         } else {
             answer.answer.clone()
         };
-        conversation.push(Entry::Answer { text: kept, problems: answer.problems.clone() })?;
+        conversation.push(Entry::Answer {
+            text: kept,
+            problems: answer.problems.clone(),
+        })?;
 
-        answer.cited =
-            cited_ids(&answer.answer).into_iter().filter(|id| conversation.source(id).is_some()).collect();
+        answer.cited = cited_ids(&answer.answer)
+            .into_iter()
+            .filter(|id| conversation.source(id).is_some())
+            .collect();
         answer.found = !answer.cited.is_empty() || answer.model.is_some() && evidence.found;
         if answer.model.is_some() && !answer.found {
             answer.nearest = evidence.nearest();
         }
         if answer.found || answer.model.is_some() {
-            let earlier =
-                answer.cited.iter().filter(|id| !evidence.sources.iter().any(|source| source.id == **id));
-            let earlier: Vec<Source> = earlier.filter_map(|id| conversation.source(id)).cloned().collect();
+            let earlier = answer
+                .cited
+                .iter()
+                .filter(|id| !evidence.sources.iter().any(|source| source.id == **id));
+            let earlier: Vec<Source> = earlier
+                .filter_map(|id| conversation.source(id))
+                .cloned()
+                .collect();
             answer.sources = [evidence.sources, earlier].concat();
         }
-        Ok(Answer { notices, conversation: conversation.saved_id(), ..answer })
+        Ok(Answer {
+            notices,
+            conversation: conversation.saved_id(),
+            ..answer
+        })
     }
 
     /// Evidence takes well under half of a small context.
     fn budget(&self) -> usize {
-        self.model
-            .as_ref()
-            .map_or(DEFAULT_TOKENS, |model| (model.context_tokens() * 3 / 8).clamp(200, DEFAULT_TOKENS))
+        self.model.as_ref().map_or(DEFAULT_TOKENS, |model| {
+            (model.context_tokens() * 3 / 8).clamp(200, DEFAULT_TOKENS)
+        })
     }
 
     /// The names in the question that lead to hidden notes.
     fn hidden_references(&self, question: &str, evidence: &Evidence) -> Vec<String> {
-        let mentions = question.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(32);
+        let mentions = question
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix('@'))
+            .take(32);
         let names = mentions.map(|name| name.trim_matches(|c: char| !c.is_alphanumeric()));
-        let names =
-            names.chain(evidence.unresolved.iter().map(String::as_str)).filter(|name| !name.is_empty());
+        let names = names
+            .chain(evidence.unresolved.iter().map(String::as_str))
+            .filter(|name| !name.is_empty());
         names
             .filter(|name| self.engine.vault().resolve(name, "") == Resolved::Hidden)
             .map(str::to_owned)
@@ -194,11 +243,17 @@ impl Answerer {
 }
 
 fn warnings(evidence: &Evidence, hidden: &[String]) -> Vec<String> {
-    let missing = evidence.unresolved.iter().filter(|name| !hidden.contains(name));
-    let mut warnings: Vec<String> =
-        missing.map(|name| format!("There is no note “{name}” in this vault.")).collect();
+    let missing = evidence
+        .unresolved
+        .iter()
+        .filter(|name| !hidden.contains(name));
+    let mut warnings: Vec<String> = missing
+        .map(|name| format!("There is no note “{name}” in this vault."))
+        .collect();
     if let Some(reason) = &evidence.meaning_missing {
-        warnings.push(format!("Search by meaning failed, so only keywords were used: {reason}"));
+        warnings.push(format!(
+            "Search by meaning failed, so only keywords were used: {reason}"
+        ));
     } else if evidence.pending > 0 && evidence.basis == Basis::Search {
         let pending = evidence.pending;
         warnings.push(format!("Passages not embedded yet, and so found by keywords alone: {pending}. `notegraph index` finishes them."));
@@ -222,7 +277,9 @@ fn nothing_found(evidence: &Evidence) -> String {
         text = format!("{text} {}", evidence.context);
     }
     let nearest = evidence.nearest();
-    let links = nearest.iter().filter_map(|path| evidence.sources.iter().find(|source| source.path == *path));
+    let links = nearest
+        .iter()
+        .filter_map(|path| evidence.sources.iter().find(|source| source.path == *path));
     if !nearest.is_empty() {
         text = format!(
             "{text} The nearest notes are {}.",

@@ -61,8 +61,10 @@ impl Answerer {
         members: &[String],
         on_event: OnEvent<'_>,
     ) -> Result<TopicSummary> {
-        let filters =
-            Filters { paths: Some(members.iter().take(NOTES).cloned().collect()), ..Filters::default() };
+        let filters = Filters {
+            paths: Some(members.iter().take(NOTES).cloned().collect()),
+            ..Filters::default()
+        };
         let request = EvidenceRequest {
             filters,
             tokens: Some(self.budget().min(2000)),
@@ -76,13 +78,22 @@ impl Answerer {
             .map(String::as_str)
             .collect();
         basis.sort_unstable();
-        let made_from = blake3::hash(basis.join("\0").as_bytes()).to_hex().to_string();
-        if let Some(kept) = self.kept_summaries()?.remove(id).filter(|kept| kept.made_from == made_from) {
+        let made_from = blake3::hash(basis.join("\0").as_bytes())
+            .to_hex()
+            .to_string();
+        if let Some(kept) = self
+            .kept_summaries()?
+            .remove(id)
+            .filter(|kept| kept.made_from == made_from)
+        {
             return Ok(kept.summary);
         }
 
         let model = self.model.as_deref().ok_or(Error::NoChatModel)?;
-        conversation.push(Entry::Question(Question { text: TASK.into(), ..question }))?;
+        conversation.push(Entry::Question(Question {
+            text: TASK.into(),
+            ..question
+        }))?;
         let answer = self.compose(model, &mut conversation, on_event).await?;
         let summary = TopicSummary {
             sources: cited_ids(&answer.answer)
@@ -95,11 +106,25 @@ impl Answerer {
             model: model.id().into(),
             usage: answer.usage,
         };
-        let notes = evidence.sources.into_iter().map(|source| source.path).collect();
+        let notes = evidence
+            .sources
+            .into_iter()
+            .map(|source| source.path)
+            .collect();
         let mut topics = self.kept_summaries()?;
-        topics.insert(id.into(), Kept { made_from, notes, summary: summary.clone() });
-        let bytes =
-            serde_json::to_vec(&Stored { format: FORMAT, topics }).expect("maps with string keys serialise");
+        topics.insert(
+            id.into(),
+            Kept {
+                made_from,
+                notes,
+                summary: summary.clone(),
+            },
+        );
+        let bytes = serde_json::to_vec(&Stored {
+            format: FORMAT,
+            topics,
+        })
+        .expect("maps with string keys serialise");
         write_private(&self.summaries_file(), &bytes)?;
         Ok(summary)
     }
@@ -112,10 +137,17 @@ impl Answerer {
     /// Those on disk, less any that drew on a note which is now hidden or gone.
     fn kept_summaries(&self) -> Result<BTreeMap<String, Kept>> {
         let file = self.summaries_file();
-        let Some(bytes) = read_if_present(&file)? else { return Ok(BTreeMap::new()) };
-        let mut stored: Stored = serde_json::from_slice(&bytes).map_err(|_| Error::Damaged(file.clone()))?;
+        let Some(bytes) = read_if_present(&file)? else {
+            return Ok(BTreeMap::new());
+        };
+        let mut stored: Stored =
+            serde_json::from_slice(&bytes).map_err(|_| Error::Damaged(file.clone()))?;
         check_format(&file, stored.format)?;
-        stored.topics.retain(|_, kept| kept.notes.iter().all(|path| self.engine.vault().is_visible(path)));
+        stored.topics.retain(|_, kept| {
+            kept.notes
+                .iter()
+                .all(|path| self.engine.vault().is_visible(path))
+        });
         Ok(stored.topics)
     }
 }

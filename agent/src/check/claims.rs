@@ -16,8 +16,10 @@ const LONGEST_RUN: usize = 20;
 /// `[S1]`, and the ways that models vary it: `[S1, S2]`, `[S1-S3]`, `[^S1]`, `[[S1]]`, `【S1】`.
 pub(crate) static CITATION: LazyLock<Regex> = LazyLock::new(|| {
     let ids = r"\^?\s*S[0-9]{1,6}(?:\s*(?:[,;，、–-]|and)?\s*S?[0-9]{1,6})*\s*";
-    Regex::new(&format!(r"(?i)\[\[{ids}\]\]|[\[【［]{ids}[\]】］]|\[no source\]"))
-        .expect("the pattern is valid")
+    Regex::new(&format!(
+        r"(?i)\[\[{ids}\]\]|[\[【［]{ids}[\]】］]|\[no source\]"
+    ))
+    .expect("the pattern is valid")
 });
 
 /// One sentence of an answer.
@@ -37,14 +39,16 @@ pub(super) struct Claim {
 
 /// The ids that `text` cites, once each, in order.
 pub fn cited_ids(text: &str) -> Vec<String> {
-    static NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)([–-]\s*S?)?([0-9]{1,6})").expect("the pattern is valid"));
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)([–-]\s*S?)?([0-9]{1,6})").expect("the pattern is valid")
+    });
     let mut numbers: Vec<usize> = Vec::new();
     for citation in CITATION.find_iter(text) {
         let mut previous = 0;
         for found in NUMBER.captures_iter(citation.as_str()) {
             let number = found[2].parse().expect("at most six digits");
-            let is_run = found.get(1).is_some() && (previous..previous + LONGEST_RUN).contains(&number);
+            let is_run =
+                found.get(1).is_some() && (previous..previous + LONGEST_RUN).contains(&number);
             for cited in if is_run { previous } else { number }..=number {
                 if !numbers.contains(&cited) {
                     numbers.push(cited);
@@ -62,41 +66,67 @@ pub fn finished_length(draft: &str) -> usize {
     // A citation that has only begun to arrive reads as the start of another sentence.
     claims.pop_if(|last| draft[last.range.start..].starts_with(['[', '【']));
     claims.pop();
-    claims.iter().rfind(|claim| !claim.ids.is_empty()).map_or(0, |claim| claim.range.end)
+    claims
+        .iter()
+        .rfind(|claim| !claim.ids.is_empty())
+        .map_or(0, |claim| claim.range.end)
 }
 
 /// The sentences of an answer, leaving out its code blocks.
 pub(super) fn claims(answer: &str) -> Vec<Claim> {
     // Blanks of the same length keep every offset, and let a sentence end before its citation.
-    let blanked = CITATION.replace_all(answer, |found: &regex::Captures| " ".repeat(found[0].len()));
+    let blanked =
+        CITATION.replace_all(answer, |found: &regex::Captures| " ".repeat(found[0].len()));
     let note = parse_note(&blanked);
     // An answer has no properties: what stands between two rules at its top is checked like the rest.
     let top = (note.body_start > 0).then_some((BlockKind::Text, 0..note.body_start));
-    let blocks = top.into_iter().chain(note.blocks.iter().map(|block| (block.kind, block.range.clone())));
+    let blocks = top.into_iter().chain(
+        note.blocks
+            .iter()
+            .map(|block| (block.kind, block.range.clone())),
+    );
     let mut spans: Vec<(Range<usize>, bool)> = Vec::new();
-    for (kind, block) in blocks.filter(|(kind, _)| matches!(kind, BlockKind::Text | BlockKind::Heading)) {
+    for (kind, block) in
+        blocks.filter(|(kind, _)| matches!(kind, BlockKind::Text | BlockKind::Heading))
+    {
         let first = spans.len();
         for sentence in sentences(&unwrapped(&blanked[block.clone()])) {
             let sentence = block.start + sentence.start..block.start + sentence.end;
-            match spans[first..].last_mut().filter(|(last, _)| is_open(&blanked[last.start..sentence.start]))
+            match spans[first..]
+                .last_mut()
+                .filter(|(last, _)| is_open(&blanked[last.start..sentence.start]))
             {
                 Some((last, _)) => last.end = sentence.end,
-                None => spans
-                    .push((sentence, kind == BlockKind::Text && !is_table_header(&blanked[block.start..]))),
+                None => spans.push((
+                    sentence,
+                    kind == BlockKind::Text && !is_table_header(&blanked[block.start..]),
+                )),
             }
         }
     }
-    for citation in CITATION
-        .find_iter(answer)
-        .filter(|citation| !note.fences.iter().any(|fence| fence.range.contains(&citation.start())))
-    {
+    for citation in CITATION.find_iter(answer).filter(|citation| {
+        !note
+            .fences
+            .iter()
+            .any(|fence| fence.range.contains(&citation.start()))
+    }) {
         let after = spans.partition_point(|(span, _)| span.start <= citation.start());
-        let opens_line =
-            answer[..citation.start()].trim_end_matches([' ', '-', '*']).ends_with('\n') || after == 0;
+        let opens_line = answer[..citation.start()]
+            .trim_end_matches([' ', '-', '*'])
+            .ends_with('\n')
+            || after == 0;
         let leads = opens_line
-            && spans.get(after).is_some_and(|(next, _)| !answer[citation.start()..next.start].contains('\n'));
-        match spans.get_mut(if leads { after } else { after.saturating_sub(1) }) {
-            Some((span, _)) => *span = span.start.min(citation.start())..span.end.max(citation.end()),
+            && spans
+                .get(after)
+                .is_some_and(|(next, _)| !answer[citation.start()..next.start].contains('\n'));
+        match spans.get_mut(if leads {
+            after
+        } else {
+            after.saturating_sub(1)
+        }) {
+            Some((span, _)) => {
+                *span = span.start.min(citation.start())..span.end.max(citation.end())
+            }
             None => spans.push((citation.range(), false)),
         }
     }
@@ -106,16 +136,23 @@ pub(super) fn claims(answer: &str) -> Vec<Claim> {
         .collect();
     for at in 0..claims.len() {
         let joined = |before: usize| {
-            let gap =
-                answer.get(claims[before].range.end..claims[before + 1].range.start).unwrap_or_default();
+            let gap = answer
+                .get(claims[before].range.end..claims[before + 1].range.start)
+                .unwrap_or_default();
             gap.matches('\n').count() < 2 || claims[before].text.ends_with([':', '：'])
         };
         let earlier = (0..at).rev().take_while(|&before| joined(before));
         let later = (at + 1..claims.len()).take_while(|&next| joined(next - 1));
         let has_ids = |other: &usize| !claims[*other].ids.is_empty();
-        let nearest = [earlier.take(LONGEST_RUN).find(has_ids), later.take(LONGEST_RUN).find(has_ids)];
-        claims[at].nearby_ids =
-            nearest.into_iter().flatten().flat_map(|other| claims[other].ids.clone()).collect();
+        let nearest = [
+            earlier.take(LONGEST_RUN).find(has_ids),
+            later.take(LONGEST_RUN).find(has_ids),
+        ];
+        claims[at].nearby_ids = nearest
+            .into_iter()
+            .flatten()
+            .flat_map(|other| claims[other].ids.clone())
+            .collect();
     }
     claims
 }
@@ -131,20 +168,29 @@ fn is_open(text: &str) -> bool {
 }
 
 fn is_table_header(from_row: &str) -> bool {
-    let is_rule =
-        |line: &str| line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
+    let is_rule = |line: &str| {
+        line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: ".contains(c))
+    };
     from_row.lines().nth(1).is_some_and(is_rule)
 }
 
 impl Claim {
-    fn new(answer: &str, blanked: &str, range: Range<usize>, is_prose: bool, links: &[Link]) -> Self {
+    fn new(
+        answer: &str,
+        blanked: &str,
+        range: Range<usize>,
+        is_prose: bool,
+        links: &[Link],
+    ) -> Self {
         static LEAD: LazyLock<Regex> = LazyLock::new(|| {
             let label = r"\*\*[^*0-9]{1,40}(?::\*\*|\*\*:)";
             Regex::new(&format!(r"^[\s>]*(?:[-*+]\s|[0-9]+[.)]\s)?\s*(?:{label})?"))
                 .expect("the pattern is valid")
         });
         let inside = |link: &&Link| {
-            range.start <= link.range.start && link.range.end <= range.end && !link.target.is_empty()
+            range.start <= link.range.start
+                && link.range.end <= range.end
+                && !link.target.is_empty()
         };
         let links: Vec<Link> = links.iter().filter(inside).cloned().collect();
         let mut text = blanked[range.clone()].to_owned();
@@ -187,7 +233,9 @@ impl Claim {
             if ids.iter().all(|id| is_known(id)) {
                 return found[0].to_owned();
             }
-            ids.iter().map(|id| format!("[{}]", if is_known(id) { id } else { "?" })).collect()
+            ids.iter()
+                .map(|id| format!("[{}]", if is_known(id) { id } else { "?" }))
+                .collect()
         };
         CITATION.replace_all(&sentence, honest).into_owned()
     }

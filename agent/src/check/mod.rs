@@ -102,7 +102,11 @@ type Fault = (ProblemKind, String);
 impl Check<'_> {
     /// Checks each sentence of `answer`.
     pub fn run(&self, answer: &str) -> Checked {
-        let judge = Judge { check: self, question: Reading::of(self.question), passages: OnceCell::new() };
+        let judge = Judge {
+            check: self,
+            question: Reading::of(self.question),
+            passages: OnceCell::new(),
+        };
         let (mut text, mut problems, mut copied) = (String::new(), Vec::new(), 0);
         for claim in claims(answer) {
             let faults = judge.faults(&claim);
@@ -114,7 +118,10 @@ impl Check<'_> {
             let known = |id: &str| self.sources.iter().any(|source| source.id == id);
             text.push_str(&answer[copied..claim.range.start]);
             text.push_str(&claim.disarmed(answer, &known, &|target| judge.link_exists(target)));
-            text.push_str(&format!(" [unverified: {}]", details.join("; ").replace(['[', ']'], "")));
+            text.push_str(&format!(
+                " [unverified: {}]",
+                details.join("; ").replace(['[', ']'], "")
+            ));
             copied = claim.range.end;
             problems.extend(faults.into_iter().map(|(kind, detail)| Problem {
                 kind,
@@ -122,7 +129,10 @@ impl Check<'_> {
                 detail,
             }));
         }
-        Checked { text: text + &answer[copied..], problems }
+        Checked {
+            text: text + &answer[copied..],
+            problems,
+        }
     }
 }
 
@@ -135,7 +145,11 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn passages(&self) -> &[Reading] {
         self.passages.get_or_init(|| {
-            self.check.sources.iter().map(|source| Reading::of_sources([source], "")).collect()
+            self.check
+                .sources
+                .iter()
+                .map(|source| Reading::of_sources([source], ""))
+                .collect()
         })
     }
 
@@ -144,18 +158,32 @@ impl Judge<'_> {
     }
 
     fn cited(&self, ids: &[String]) -> Vec<&Source> {
-        self.check.sources.iter().filter(|source| ids.contains(&source.id)).collect()
+        self.check
+            .sources
+            .iter()
+            .filter(|source| ids.contains(&source.id))
+            .collect()
     }
 
     fn faults(&self, claim: &Claim) -> Vec<Fault> {
         let cited = self.cited(&claim.ids);
-        let unknown = claim.ids.iter().filter(|id| !cited.iter().any(|source| source.id == **id));
-        let mut faults: Vec<Fault> =
-            unknown.map(|id| (ProblemKind::UnknownId, format!("there is no source {id}"))).collect();
-        let dead = claim.links.iter().filter(|link| !self.link_exists(&link.target));
-        faults.extend(
-            dead.map(|link| (ProblemKind::UnknownLink, format!("there is no note “{}”", link.target))),
-        );
+        let unknown = claim
+            .ids
+            .iter()
+            .filter(|id| !cited.iter().any(|source| source.id == **id));
+        let mut faults: Vec<Fault> = unknown
+            .map(|id| (ProblemKind::UnknownId, format!("there is no source {id}")))
+            .collect();
+        let dead = claim
+            .links
+            .iter()
+            .filter(|link| !self.link_exists(&link.target));
+        faults.extend(dead.map(|link| {
+            (
+                ProblemKind::UnknownLink,
+                format!("there is no note “{}”", link.target),
+            )
+        }));
 
         let said = Reading::of(&claim.text);
         if !claim.asserts || said.weight() == 0.0 || self.only_abstains(claim, &said) {
@@ -173,8 +201,12 @@ impl Judge<'_> {
             };
             if !is_covered {
                 // Naming the likely source makes the repair easy for a small model.
-                let likely = self.best_source(&said).filter(|(share, _)| *share >= SUPPORTED + BETTER_BY);
-                let hint = likely.map(|(_, source)| format!("; compare {}", source.id)).unwrap_or_default();
+                let likely = self
+                    .best_source(&said)
+                    .filter(|(share, _)| *share >= SUPPORTED + BETTER_BY);
+                let hint = likely
+                    .map(|(_, source)| format!("; compare {}", source.id))
+                    .unwrap_or_default();
                 faults.push((ProblemKind::Uncited, format!("no source is cited{hint}")));
             }
         }
@@ -183,8 +215,14 @@ impl Judge<'_> {
 
     /// The source that holds the most of a sentence, and how much.
     fn best_source(&self, said: &Reading) -> Option<(f32, &Source)> {
-        let shares = self.passages().iter().map(|passage| said.share_in(passage, &self.question));
-        shares.zip(self.check.sources).rev().max_by(|a, b| a.0.total_cmp(&b.0))
+        let shares = self
+            .passages()
+            .iter()
+            .map(|passage| said.share_in(passage, &self.question));
+        shares
+            .zip(self.check.sources)
+            .rev()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn restates_context(&self, said: &Reading) -> bool {
@@ -209,29 +247,43 @@ impl Judge<'_> {
         });
         (claim.has_no_source || ABSTAINS.is_match(&claim.text))
             && numbers::missing(said, &self.question).is_empty()
-            && (said.is_translation_of(&self.question) || names::missing(said, &self.question).is_empty())
+            && (said.is_translation_of(&self.question)
+                || names::missing(said, &self.question).is_empty())
     }
 
     fn against(&self, said: &Reading, cited: &[&Source]) -> Vec<Fault> {
         let passage = Reading::of_sources(cited.iter().copied(), self.check.context);
-        let ids = cited.iter().map(|source| source.id.as_str()).collect::<Vec<_>>().join(", ");
+        let ids = cited
+            .iter()
+            .map(|source| source.id.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
         let lacks = |kind, what: &str| (kind, format!("“{what}” is not in {ids}"));
         // A sentence may name what the question named, when another passage is the one about it.
         let is_given = |what: &str| {
             let has = |text: &Reading| text.holds_phrase(what);
-            let holders = self.passages().iter().filter(|passage| has(passage)).count();
-            holders > 0 && has(&self.question) || holders >= 3 && holders * 2 > self.passages().len()
+            let holders = self
+                .passages()
+                .iter()
+                .filter(|passage| has(passage))
+                .count();
+            holders > 0 && has(&self.question)
+                || holders >= 3 && holders * 2 > self.passages().len()
         };
         let mut faults = Vec::new();
         let misquoted = quotations(&said.text).filter(|quote| !passage.holds_phrase(quote));
         let misquoted = misquoted.filter(|quote| !self.question.holds_phrase(quote));
         faults.extend(misquoted.map(|quote| lacks(ProblemKind::Quotation, quote)));
-        let numbers = numbers::missing(said, &passage).into_iter().filter(|number| {
-            let has = |text: &Reading| numbers::holds(text, number);
-            !(has(&self.question) && self.passages().iter().any(has))
-        });
+        let numbers = numbers::missing(said, &passage)
+            .into_iter()
+            .filter(|number| {
+                let has = |text: &Reading| numbers::holds(text, number);
+                !(has(&self.question) && self.passages().iter().any(has))
+            });
         faults.extend(numbers.map(|number| lacks(ProblemKind::Number, number)));
-        let names = names::missing(said, &passage).into_iter().filter(|name| !is_given(name));
+        let names = names::missing(said, &passage)
+            .into_iter()
+            .filter(|name| !is_given(name));
         faults.extend(names.map(|name| lacks(ProblemKind::Name, name)));
         if !faults.is_empty() {
             return faults;
@@ -239,7 +291,10 @@ impl Judge<'_> {
         if let Some(detail) = self.unsupported(said, &passage, &ids) {
             faults.push((ProblemKind::Unsupported, detail));
         } else if !said.is_translation_of(&passage) && negation::is_reversed(said, &passage) {
-            faults.push((ProblemKind::Negated, format!("{ids} seems to say the opposite")));
+            faults.push((
+                ProblemKind::Negated,
+                format!("{ids} seems to say the opposite"),
+            ));
         }
         faults
     }
@@ -269,9 +324,12 @@ fn quotations(text: &str) -> impl Iterator<Item = &str> {
         Regex::new(r#"(?-u:\B)"[^"]+"|“[^“”]+”|„[^“”]+[“”]|«[^«»]+»|「[^「」]+」|『[^『』]+』|《[^《》]+》"#)
             .expect("the pattern is valid")
     });
-    let pieces = QUOTED
-        .find_iter(text)
-        .flat_map(|quote| quote.as_str().split("...").flat_map(|piece| piece.split('…')));
+    let pieces = QUOTED.find_iter(text).flat_map(|quote| {
+        quote
+            .as_str()
+            .split("...")
+            .flat_map(|piece| piece.split('…'))
+    });
     pieces
         .map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric()))
         .filter(|piece| !name_key(piece).is_empty())

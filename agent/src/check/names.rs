@@ -9,8 +9,10 @@ use super::numbers::MONTHS;
 use super::reading::{Reading, Script, Token, shared_prefix};
 
 /// Endings of common words, which seldom end a name.
-const COMMON_ENDINGS: [&str; 14] =
-    ["s", "ed", "ing", "ly", "tion", "sion", "ment", "ity", "ness", "able", "ive", "ous", "ful", "al"];
+const COMMON_ENDINGS: [&str; 14] = [
+    "s", "ed", "ing", "ly", "tion", "sion", "ment", "ity", "ness", "able", "ive", "ous", "ful",
+    "al",
+];
 /// Peoples whose adjective does not begin like their country.
 const PEOPLES: &[&[&str]] = &[
     &["american", "us", "usa", "states"],
@@ -41,17 +43,25 @@ static UNCASED_NAME: LazyLock<Regex> = LazyLock::new(|| {
         "北京|上海|广州|深圳|天津|重庆|成都|杭州|南京|武汉|西安|苏州|香港|台北|东京|首尔|伦敦|巴黎|纽约|罗马|柏林".into(),
         "中国|美国|英国|法国|德国|日本|韩国|意大利|西班牙|加拿大|印度|巴西|埃及|希腊|荷兰|瑞典|瑞士|波兰|比利时|葡萄牙|土耳其|越南|泰国|挪威|丹麦|芬兰".into(),
     ];
-    let particles =
-        "(?:[은는이가을를의와과도에로만인입였님씨]|으로|라는|특별시|광역시|부터|까지|한테|[^가-힣]|$)";
-    Regex::new(&format!("(?:^|[^가-힣])({}){particles}|({})", korean.join("|"), chinese.join("|")))
-        .expect("the patterns are valid")
+    let particles = "(?:[은는이가을를의와과도에로만인입였님씨]|으로|라는|특별시|광역시|부터|까지|한테|[^가-힣]|$)";
+    Regex::new(&format!(
+        "(?:^|[^가-힣])({}){particles}|({})",
+        korean.join("|"),
+        chinese.join("|")
+    ))
+    .expect("the patterns are valid")
 });
 
 /// The names in `said` that `passage` lacks, as they were written.
 pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> {
     let is_translation = said.is_translation_of(passage);
     let is_latin = |text: &Reading| {
-        text.tokens.iter().filter(|token| token.script == Script::Latin).count() * 4 > text.tokens.len() * 3
+        text.tokens
+            .iter()
+            .filter(|token| token.script == Script::Latin)
+            .count()
+            * 4
+            > text.tokens.len() * 3
     };
     // A translator respells names, and German gives every noun a capital.
     if is_translation && (is_latin(said) || !is_latin(passage)) {
@@ -62,8 +72,11 @@ pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> 
         if !is_capitalised(said, token) || is_present(said, token, passage) {
             continue;
         }
-        let is_name =
-            if is_opening(said, at) { opens_with_name(said, at, passage) } else { !is_german(said) };
+        let is_name = if is_opening(said, at) {
+            opens_with_name(said, at, passage)
+        } else {
+            !is_german(said)
+        };
         match ranges.last_mut() {
             Some(last) if is_name && &said.text[last.end..token.range.start] == " " => {
                 last.end = token.range.end
@@ -80,7 +93,9 @@ pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> 
 }
 
 fn uncased_names(text: &Reading) -> impl Iterator<Item = &str> {
-    UNCASED_NAME.captures_iter(&text.text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
+    UNCASED_NAME
+        .captures_iter(&text.text)
+        .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
 }
 
 /// A run of the characters that spell foreign names may take in a neighbour at either end.
@@ -91,12 +106,16 @@ fn holds_most_of(passage: &Reading, name: &str) -> bool {
     } else {
         (chars.len() - 1).max(2)
     };
-    chars.windows(length).any(|part| passage.holds_phrase(&part.iter().collect::<String>()))
+    chars
+        .windows(length)
+        .any(|part| passage.holds_phrase(&part.iter().collect::<String>()))
 }
 
 fn is_german(text: &Reading) -> bool {
     text.is_foreign()
-        && ["der", "die", "das", "und", "ist", "ein", "mit", "den"].iter().any(|word| text.has_key(word))
+        && ["der", "die", "das", "und", "ist", "ein", "mit", "den"]
+            .iter()
+            .any(|word| text.has_key(word))
 }
 
 fn is_capitalised(text: &Reading, token: &Token) -> bool {
@@ -107,7 +126,9 @@ fn is_capitalised(text: &Reading, token: &Token) -> bool {
 
 /// Whether the token stands where any word would have a capital.
 fn is_opening(text: &Reading, at: usize) -> bool {
-    let Some(before) = at.checked_sub(1).map(|before| &text.tokens[before]) else { return true };
+    let Some(before) = at.checked_sub(1).map(|before| &text.tokens[before]) else {
+        return true;
+    };
     before.sentence != text.tokens[at].sentence
         || text.text[before.range.end..text.tokens[at].range.start].contains([':', '|', '"', '“'])
 }
@@ -115,12 +136,16 @@ fn is_opening(text: &Reading, at: usize) -> bool {
 /// Whether the first word of a sentence, which the passage lacks, is a name.
 fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
     let token = &said.tokens[at];
-    let Some(next) = said.tokens.get(at + 1) else { return false };
+    let Some(next) = said.tokens.get(at + 1) else {
+        return false;
+    };
     let gap = &said.text[token.range.end..next.range.start];
     if said.surface(token).chars().skip(1).any(char::is_uppercase)
         || next.script != token.script
         || matches!(&*next.folded, "who" | "whose")
-        || ["ian", "ese"].iter().any(|ending| token.folded.ends_with(ending))
+        || ["ian", "ese"]
+            .iter()
+            .any(|ending| token.folded.ends_with(ending))
     {
         return true;
     }
@@ -136,8 +161,10 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
                     || matches!(&*next.folded, "will" | "had" | "did" | "can"))
         };
         // A final s makes no plural before a verb in the singular: "Thomas leads".
-        let is_singular =
-            text.tokens.get(at + 1).is_some_and(|next| next.folded.ends_with('s') && next.folded != "as");
+        let is_singular = text
+            .tokens
+            .get(at + 1)
+            .is_some_and(|next| next.folded.ends_with('s') && next.folded != "as");
         let is_common = COMMON_ENDINGS[usize::from(is_singular)..]
             .iter()
             .any(|ending| text.tokens[at].folded.ends_with(ending));
@@ -156,7 +183,9 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
         passage
             .tokens
             .iter()
-            .filter(|theirs| theirs.sentence == sentence && theirs.weight > 0.0 && said.has_key(&theirs.key))
+            .filter(|theirs| {
+                theirs.sentence == sentence && theirs.weight > 0.0 && said.has_key(&theirs.key)
+            })
             .count()
             >= 2
     };
@@ -181,55 +210,84 @@ fn displaces(passage: &Reading, said: &Reading, surname: &Token) -> bool {
 
 /// Whether `name` is one of a run of words whose initials are `acronym`.
 fn spells(text: &Reading, name: &Token, acronym: &str) -> bool {
-    let words: Vec<&Token> =
-        text.tokens.iter().filter(|token| text.surface(token).starts_with(char::is_uppercase)).collect();
+    let words: Vec<&Token> = text
+        .tokens
+        .iter()
+        .filter(|token| text.surface(token).starts_with(char::is_uppercase))
+        .collect();
     let mut runs = words.windows(acronym.chars().count());
     runs.any(|run| {
         run.iter().any(|word| word.range == name.range)
-            && run.windows(2).all(|pair| pair[1].range.start - pair[0].range.end <= " of the ".len())
-            && run.iter().zip(acronym.chars()).all(|(word, initial)| word.folded.starts_with(initial))
+            && run
+                .windows(2)
+                .all(|pair| pair[1].range.start - pair[0].range.end <= " of the ".len())
+            && run
+                .iter()
+                .zip(acronym.chars())
+                .all(|(word, initial)| word.folded.starts_with(initial))
     })
 }
 
 /// Whether `other` has the name in some form: inflected, shortened, as initials or as an adjective.
 fn is_present(text: &Reading, name: &Token, other: &Reading) -> bool {
     let word = name.folded.as_str();
-    let is_adjective =
-        |word: &str| ["an", "ish", "ese", "i", "ic"].iter().any(|ending| word.ends_with(ending));
-    let is_calendar = |word: &str| word.ends_with("day") || MONTHS.split(' ').any(|month| month == word);
+    let is_adjective = |word: &str| {
+        ["an", "ish", "ese", "i", "ic"]
+            .iter()
+            .any(|ending| word.ends_with(ending))
+    };
+    let is_calendar =
+        |word: &str| word.ends_with("day") || MONTHS.split(' ').any(|month| month == word);
     let is_form = |theirs: &Token| {
         let shared = shared_prefix(word, &theirs.folded);
         let is_demonym = (is_adjective(word) || is_adjective(&theirs.folded))
             && shared >= 4
             && shared + 3 >= word.len().min(theirs.folded.len());
-        let is_inflected = (name.script == Script::Other || text.is_foreign()) && name.is_akin(theirs);
-        let is_same_people =
-            PEOPLES.iter().any(|forms| forms.contains(&word) && forms.contains(&&*theirs.folded));
+        let is_inflected =
+            (name.script == Script::Other || text.is_foreign()) && name.is_akin(theirs);
+        let is_same_people = PEOPLES
+            .iter()
+            .any(|forms| forms.contains(&word) && forms.contains(&&*theirs.folded));
         is_demonym
             || is_inflected
             || is_same_people
             || is_calendar(word) && shared == 3 && theirs.folded.len() == 3
     };
     let initials = |text: &Reading| -> String {
-        let capitalised =
-            text.tokens.iter().filter(|token| text.surface(token).starts_with(char::is_uppercase));
-        capitalised.filter_map(|token| token.folded.chars().next()).collect()
+        let capitalised = text
+            .tokens
+            .iter()
+            .filter(|token| text.surface(token).starts_with(char::is_uppercase));
+        capitalised
+            .filter_map(|token| token.folded.chars().next())
+            .collect()
     };
     let is_acronym = |text: &Reading, token: &Token| {
         token.folded.len() > 1 && text.surface(token).chars().all(char::is_uppercase)
     };
     let in_date = || {
-        let month = MONTHS.split(' ').position(|month| month == word).map(|month| month + 1);
+        let month = MONTHS
+            .split(' ')
+            .position(|month| month == word)
+            .map(|month| month + 1);
         month.is_some_and(|month| {
-            [format!("-{month:02}-"), format!("/{month:02}/"), format!("{month}월"), format!("{month}月")]
-                .iter()
-                .any(|date| other.text.contains(date))
+            [
+                format!("-{month:02}-"),
+                format!("/{month:02}/"),
+                format!("{month}월"),
+                format!("{month}月"),
+            ]
+            .iter()
+            .any(|date| other.text.contains(date))
         })
     };
     other.has_key(&name.key)
         || word.len() > 5 && other.holds_phrase(word)
         || other.tokens.iter().any(is_form)
         || is_acronym(text, name) && initials(other).contains(word)
-        || other.tokens.iter().any(|theirs| is_acronym(other, theirs) && spells(text, name, &theirs.folded))
+        || other
+            .tokens
+            .iter()
+            .any(|theirs| is_acronym(other, theirs) && spells(text, name, &theirs.folded))
         || in_date()
 }

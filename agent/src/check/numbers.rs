@@ -58,27 +58,47 @@ pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> 
             .split(' ')
             .position(is_month)
             .filter(|_| passage.surface(token).starts_with(char::is_uppercase));
-        let roman =
-            position(ROMAN, &token.folded).filter(|_| passage.surface(token).chars().all(char::is_uppercase));
+        let roman = position(ROMAN, &token.folded)
+            .filter(|_| passage.surface(token).chars().all(char::is_uppercase));
         let words = IMPLIED
             .iter()
             .filter(|(word, _)| token.key == *word || token.folded == *word)
             .map(|(_, value)| *value);
-        words.chain(month.map(|month| month as f64 + 1.0)).chain(roman)
+        words
+            .chain(month.map(|month| month as f64 + 1.0))
+            .chain(roman)
     });
-    let values =
-        |mentions: &[Mention]| mentions.iter().flat_map(|mention| mention.values.clone()).collect::<Vec<_>>();
-    let known: HashSet<i128> = values(&theirs).into_iter().chain(implied).map(exact).collect();
+    let values = |mentions: &[Mention]| {
+        mentions
+            .iter()
+            .flat_map(|mention| mention.values.clone())
+            .collect::<Vec<_>>()
+    };
+    let known: HashSet<i128> = values(&theirs)
+        .into_iter()
+        .chain(implied)
+        .map(exact)
+        .collect();
     let repeated: HashSet<i128> = values(&ours).into_iter().map(exact).collect();
     let counts_otherwise = |mention: &Mention| {
-        let mut others =
-            theirs.iter().filter(|other| !other.values.iter().any(|value| repeated.contains(&exact(*value))));
+        let mut others = theirs.iter().filter(|other| {
+            !other
+                .values
+                .iter()
+                .any(|value| repeated.contains(&exact(*value)))
+        });
         others.any(|other| {
-            counted(said, mention, 3).any(|ours| counted(passage, other, 5).any(|theirs| ours == theirs))
+            counted(said, mention, 3)
+                .any(|ours| counted(passage, other, 5).any(|theirs| ours == theirs))
         })
     };
     ours.iter()
-        .filter(|mention| !mention.values.iter().any(|value| known.contains(&exact(*value))))
+        .filter(|mention| {
+            !mention
+                .values
+                .iter()
+                .any(|value| known.contains(&exact(*value)))
+        })
         .filter(|mention| !mention.is_loose || counts_otherwise(mention) && mention.values != [1.0])
         .map(|mention| &said.text[mention.range.clone()])
         .collect()
@@ -87,12 +107,20 @@ pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> 
 /// Whether `text` has the number that is `written` so, in any form.
 pub(super) fn holds(text: &Reading, written: &str) -> bool {
     let value = exact(readings(&fold(written))[0]);
-    mentions(text).iter().any(|mention| mention.values.iter().any(|theirs| exact(*theirs) == value))
+    mentions(text)
+        .iter()
+        .any(|mention| mention.values.iter().any(|theirs| exact(*theirs) == value))
 }
 
 /// The words just after a number, which say what it counts.
-fn counted<'a>(text: &'a Reading, mention: &Mention, reach: usize) -> impl Iterator<Item = &'a str> {
-    let after = text.tokens.partition_point(|token| token.range.start < mention.range.end);
+fn counted<'a>(
+    text: &'a Reading,
+    mention: &Mention,
+    reach: usize,
+) -> impl Iterator<Item = &'a str> {
+    let after = text
+        .tokens
+        .partition_point(|token| token.range.start < mention.range.end);
     let next = text.tokens[after..]
         .iter()
         .take(reach)
@@ -111,7 +139,9 @@ fn exact(value: f64) -> i128 {
 }
 
 fn position(list: &str, word: &str) -> Option<f64> {
-    list.split(' ').position(|known| known == word).map(|at| at as f64)
+    list.split(' ')
+        .position(|known| known == word)
+        .map(|at| at as f64)
 }
 
 fn scale(word: &str) -> Option<f64> {
@@ -130,7 +160,12 @@ fn scale(word: &str) -> Option<f64> {
 }
 
 fn small(word: &str) -> Option<f64> {
-    let han = || HAN_DIGITS.chars().position(|digit| word.starts_with(digit)).map(|at| at as f64);
+    let han = || {
+        HAN_DIGITS
+            .chars()
+            .position(|digit| word.starts_with(digit))
+            .map(|at| at as f64)
+    };
     let tens = || position(TENS, word).map(|at| (at + 2.0) * 10.0);
     let variant = || match word {
         "两" | "兩" => Some(2.0),
@@ -148,8 +183,9 @@ fn small(word: &str) -> Option<f64> {
 fn mentions(text: &Reading) -> Vec<Mention> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         let digits = "[0-9０-９]+(?:[.,][0-9]+)*";
-        let word = format!("{UNITS} {ORDINALS} {TENS} hundred thousand million billion trillion dozen")
-            .replace(' ', "|");
+        let word =
+            format!("{UNITS} {ORDINALS} {TENS} hundred thousand million billion trillion dozen")
+                .replace(' ', "|");
         let patterns = [
             format!(
                 "{digits}(?:(?: ?[万萬亿億]|[十百千십백천만억조])[十百千万萬亿億십백천만억조]*(?: ?{digits}[十百千万萬亿億십백천만억]+)*(?:[0-9]+| [0-9]{{3,4}})?| ?(?:thousand|million|billion|trillion|bn|k|m)(?-u:\\b))?"
@@ -166,21 +202,29 @@ fn mentions(text: &Reading) -> Vec<Mention> {
         let mut values = readings(&fold(written));
         let hour = values[0];
         let is_time = after.starts_with([':', '시', '点'])
-            || ["pm", "p.m"].iter().any(|mark| after.trim_start().starts_with(mark));
+            || ["pm", "p.m"]
+                .iter()
+                .any(|mark| after.trim_start().starts_with(mark));
         if is_time && hour <= 24.0 {
             values.push((hour + 12.0) % 24.0);
         }
         // The end of a range of years, as in 1914–18, is the whole year.
-        if let Some(start) = before
-            .strip_suffix(['–', '-'])
-            .and_then(|before| before.get(before.len().checked_sub(4)?..)?.parse::<f64>().ok())
-        {
+        if let Some(start) = before.strip_suffix(['–', '-']).and_then(|before| {
+            before
+                .get(before.len().checked_sub(4)?..)?
+                .parse::<f64>()
+                .ok()
+        }) {
             values.extend((written.len() == 2).then(|| (start / 100.0).floor() * 100.0 + hour));
         }
         let is_loose = !written.starts_with(|c: char| c.is_ascii_digit()) && hour <= 10.0
             || hour == 0.0 && before.ends_with(':');
         let start = found.end() - found.as_str().trim_start().len();
-        Mention { range: start..start + written.len(), values, is_loose }
+        Mention {
+            range: start..start + written.len(),
+            values,
+            is_loose,
+        }
     };
     NUMBER.find_iter(&text.text).map(mention).collect()
 }
@@ -191,7 +235,10 @@ fn readings(written: &str) -> Vec<f64> {
         Regex::new("[0-9][0-9.,]*|[a-z]+|다섯|여섯|일곱|여덟|아홉|열한|열두|[^ -]")
             .expect("the pattern is valid")
     });
-    let pieces: Vec<&str> = PIECE.find_iter(written).map(|piece| piece.as_str()).collect();
+    let pieces: Vec<&str> = PIECE
+        .find_iter(written)
+        .map(|piece| piece.as_str())
+        .collect();
     let (mut total, mut section, mut current) = (0.0, 0.0, 0.0);
     for piece in &pieces {
         if let Some(scale) = scale(piece) {
@@ -205,20 +252,32 @@ fn readings(written: &str) -> Vec<f64> {
             }
             current = 0.0;
         } else {
-            let value = small(piece).or_else(|| piece.replace(',', "").parse().ok()).unwrap_or_default();
+            let value = small(piece)
+                .or_else(|| piece.replace(',', "").parse().ok())
+                .unwrap_or_default();
             // Years are written digit by digit: 一九八九.
-            current = if piece.is_ascii() { current + value } else { current * 10.0 + value };
+            current = if piece.is_ascii() {
+                current + value
+            } else {
+                current * 10.0 + value
+            };
         }
     }
     let mut values = vec![total + section + current];
     let digits = pieces.first().copied().unwrap_or_default();
     if digits.matches('.').count() > 1 {
         // A version or a date, which agrees only with itself.
-        values[0] = digits.split('.').fold(0.0, |value, part| value * 1000.0 + part.parse().unwrap_or(0.0));
+        values[0] = digits.split('.').fold(0.0, |value, part| {
+            value * 1000.0 + part.parse().unwrap_or(0.0)
+        });
     }
     // `1.222,5` is how much of Europe writes 1,222.5, and the `m` in `5 m` may be metres.
-    let is_grouped =
-        digits.split('.').skip(1).all(|group| group.split(',').next().is_some_and(|group| group.len() == 3));
+    let is_grouped = digits.split('.').skip(1).all(|group| {
+        group
+            .split(',')
+            .next()
+            .is_some_and(|group| group.len() == 3)
+    });
     if is_grouped && (pieces.len() == 1 || written.ends_with(['m', 'k'])) {
         values.extend(digits.replace('.', "").replace(',', ".").parse::<f64>());
     }

@@ -80,12 +80,24 @@ pub(super) struct Reading {
 
 impl Reading {
     pub fn of(markdown: &str) -> Self {
-        let text = unwrapped(markdown).lines().map(prose).collect::<Vec<_>>().join("\n");
-        let text = DOTTED.replace_all(&text, |initials: &Captures| initials[0].replace('.', "")).into_owned();
+        let text = unwrapped(markdown)
+            .lines()
+            .map(prose)
+            .collect::<Vec<_>>()
+            .join("\n");
+        let text = DOTTED
+            .replace_all(&text, |initials: &Captures| initials[0].replace('.', ""))
+            .into_owned();
         let sentences = sentences(&text);
         let tokens = tokenize(&text, &sentences);
         let keys = tokens.iter().map(|token| token.key.clone()).collect();
-        Self { letters: format!("{} {}", letters(&text), letters(markdown)), text, tokens, sentences, keys }
+        Self {
+            letters: format!("{} {}", letters(&text), letters(markdown)),
+            text,
+            tokens,
+            sentences,
+            keys,
+        }
     }
 
     pub fn of_sources<'a>(sources: impl IntoIterator<Item = &'a Source>, context: &str) -> Self {
@@ -97,7 +109,13 @@ impl Reading {
                 source.text
             )
         };
-        Self::of(&sources.into_iter().map(text).chain([context.to_owned()]).collect::<String>())
+        Self::of(
+            &sources
+                .into_iter()
+                .map(text)
+                .chain([context.to_owned()])
+                .collect::<String>(),
+        )
     }
 
     pub fn surface(&self, token: &Token) -> &str {
@@ -112,7 +130,9 @@ impl Reading {
     pub fn makes_a_claim(&self) -> bool {
         let is_specific = |token: &Token| {
             token.weight > 0.0
-                && self.surface(token).starts_with(|c: char| c.is_uppercase() || c.is_numeric())
+                && self
+                    .surface(token)
+                    .starts_with(|c: char| c.is_uppercase() || c.is_numeric())
         };
         let is_offer = ["let me know", "feel free", "i hope", "hope this"]
             .iter()
@@ -131,17 +151,24 @@ impl Reading {
 
     /// Each sentence, and each pair of neighbours.
     pub fn windows(&self) -> Vec<&str> {
-        let pairs = self.sentences.windows(2).map(|pair| pair[0].start..pair[1].end);
-        self.sentences.iter().cloned().chain(pairs).map(|range| &self.text[range]).collect()
+        let pairs = self
+            .sentences
+            .windows(2)
+            .map(|pair| pair[0].start..pair[1].end);
+        self.sentences
+            .iter()
+            .cloned()
+            .chain(pairs)
+            .map(|range| &self.text[range])
+            .collect()
     }
 
     /// Whether its words cannot be expected in `other`, because that is in another language.
     pub fn is_translation_of(&self, other: &Reading) -> bool {
         let share = |text: &Reading, script| {
-            let of_script = text
-                .tokens
-                .iter()
-                .filter(|token| token.script == script && !token.folded.starts_with(char::is_numeric));
+            let of_script = text.tokens.iter().filter(|token| {
+                token.script == script && !token.folded.starts_with(char::is_numeric)
+            });
             of_script.count() as f32 / text.tokens.len().max(1) as f32
         };
         // Latin names and terms are common in all other scripts, so any of those decides.
@@ -171,14 +198,25 @@ impl Reading {
         };
         let foreign = count(&|word| FOREIGN.split_whitespace().any(|foreign| foreign == word));
         foreign > 0
-            && foreign >= count(&|word| word.is_ascii() && is_function_word(&word.to_ascii_lowercase()))
+            && foreign
+                >= count(&|word| word.is_ascii() && is_function_word(&word.to_ascii_lowercase()))
     }
 
     /// The share of its content that `passage` has too. Words taken from the question count for half.
     pub fn share_in(&self, passage: &Reading, question: &Reading) -> f32 {
         let (mut found, mut total) = (0.0, 0.0);
-        for (at, token) in self.tokens.iter().enumerate().filter(|(_, token)| token.weight > 0.0) {
-            let weight = token.weight * if self.credit(at, question) == 1.0 { 0.5 } else { 1.0 };
+        for (at, token) in self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.weight > 0.0)
+        {
+            let weight = token.weight
+                * if self.credit(at, question) == 1.0 {
+                    0.5
+                } else {
+                    1.0
+                };
             found += weight * self.credit(at, passage);
             total += weight;
         }
@@ -192,7 +230,9 @@ impl Reading {
             Script::Unspaced => {
                 let pair = |first: usize| {
                     self.tokens.get(first..first + 2).is_some_and(|pair| {
-                        other.letters.contains(&format!("{}{}", pair[0].folded, pair[1].folded))
+                        other
+                            .letters
+                            .contains(&format!("{}{}", pair[0].folded, pair[1].folded))
                     })
                 };
                 if pair(at) || at > 0 && pair(at - 1) {
@@ -204,9 +244,14 @@ impl Reading {
                 }
             }
             // Compounds are written with or without spaces.
-            Script::Hangul if token.key.chars().count() == 2 && other.letters.contains(&token.key) => 1.0,
+            Script::Hangul
+                if token.key.chars().count() == 2 && other.letters.contains(&token.key) =>
+            {
+                1.0
+            }
             _ => f32::from(
-                other.has_key(&token.key) || other.tokens.iter().any(|theirs| token.is_akin(theirs)),
+                other.has_key(&token.key)
+                    || other.tokens.iter().any(|theirs| token.is_akin(theirs)),
             ),
         }
     }
@@ -222,11 +267,9 @@ impl Token {
             // A stem of one syllable, with different particles or endings.
             Script::Hangul => {
                 let is_ending = |token: &Token| {
-                    token
-                        .key
-                        .chars()
-                        .nth(1)
-                        .is_none_or(|c| "은는이가을를에의로도와과만다고어아었았으습지게".contains(c))
+                    token.key.chars().nth(1).is_none_or(|c| {
+                        "은는이가을를에의로도와과만다고어아었았으습지게".contains(c)
+                    })
                 };
                 shared == 1 && is_ending(self) && is_ending(other)
             }
@@ -239,7 +282,8 @@ impl Token {
             }
             _ => {
                 shared >= 6
-                    || shared >= 4 && shared + 1 >= self.key.chars().count().min(other.key.chars().count())
+                    || shared >= 4
+                        && shared + 1 >= self.key.chars().count().min(other.key.chars().count())
             }
         }
     }
@@ -264,12 +308,15 @@ fn script_of(c: char) -> Script {
 
 fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut chars = text.char_indices().filter(|(_, c)| c.is_alphanumeric()).peekable();
+    let mut chars = text
+        .char_indices()
+        .filter(|(_, c)| c.is_alphanumeric())
+        .peekable();
     while let Some((start, first)) = chars.next() {
         let script = script_of(first);
         let mut end = start + first.len_utf8();
-        while let Some((_, c)) =
-            chars.next_if(|&(at, c)| at == end && script != Script::Unspaced && script_of(c) == script)
+        while let Some((_, c)) = chars
+            .next_if(|&(at, c)| at == end && script != Script::Unspaced && script_of(c) == script)
         {
             end += c.len_utf8();
         }
@@ -279,19 +326,29 @@ fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
             let gap = &text[last.range.end..start];
             let breaks = last.sentence != sentence
                 || gap.contains([',', ';', ':', '(', ')', '—', '，', '；', '：'])
-                || matches!(&*folded, "but" | "because" | "so" | "while" | "although" | "and" | "which");
-            (last.clause + usize::from(breaks), !gap.contains(char::is_whitespace) && last.script != script)
+                || matches!(
+                    &*folded,
+                    "but" | "because" | "so" | "while" | "although" | "and" | "which"
+                );
+            (
+                last.clause + usize::from(breaks),
+                !gap.contains(char::is_whitespace) && last.script != script,
+            )
         });
         let key = match script {
             Script::Hangul => folded.chars().take(2).collect(),
             _ => stem(
-                IRREGULAR.iter().find(|forms| forms.contains(&&*folded)).map_or(&folded, |forms| forms[0]),
+                IRREGULAR
+                    .iter()
+                    .find(|forms| forms.contains(&&*folded))
+                    .map_or(&folded, |forms| forms[0]),
             )
             .into_owned(),
         };
         let is_particle = script == Script::Hangul && is_attached;
-        let is_empty =
-            is_particle || is_function_word(&folded) || FRAMING.split_whitespace().any(|word| word == folded);
+        let is_empty = is_particle
+            || is_function_word(&folded)
+            || FRAMING.split_whitespace().any(|word| word == folded);
         let weight = if is_empty {
             0.0
         } else if script == Script::Unspaced {
@@ -299,7 +356,15 @@ fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
         } else {
             1.0
         };
-        tokens.push(Token { range: start..end, folded, key, script, sentence, clause, weight });
+        tokens.push(Token {
+            range: start..end,
+            folded,
+            key,
+            script,
+            sentence,
+            clause,
+            weight,
+        });
     }
     tokens
 }

@@ -24,7 +24,10 @@ const NOTES: [(&str, &str); 5] = [
         "가마",
         "김민준은 2029년 3월에 부산에서 전기 가마를 120만 원에 샀다. 가마에는 선반이 세 개 있다. 뚜껑은 뜨거울 때 열지 않는다.",
     ),
-    ("窑炉", "王芳于2029年在杭州花了一万二千元买下这座电窑。电窑有三层架子。高温时不能打开窑盖。"),
+    (
+        "窑炉",
+        "王芳于2029年在杭州花了一万二千元买下这座电窑。电窑有三层架子。高温时不能打开窑盖。",
+    ),
 ];
 
 fn check_with(answer: &str, closeness: Closeness) -> Checked {
@@ -50,7 +53,11 @@ fn check_with(answer: &str, closeness: Closeness) -> Checked {
 }
 
 fn kinds(answer: &str) -> Vec<ProblemKind> {
-    check_with(answer, &|_, _| None).problems.iter().map(|problem| problem.kind).collect()
+    check_with(answer, &|_, _| None)
+        .problems
+        .iter()
+        .map(|problem| problem.kind)
+        .collect()
 }
 
 #[test]
@@ -74,7 +81,13 @@ fn sound_answers_pass_untouched() {
         "가마의 맨 아래 선반은 위보다 15도 낮습니다 [S1].",
     ];
     for answer in answers {
-        assert_eq!(check_with(answer, &|_, _| None), Checked { text: answer.into(), problems: Vec::new() });
+        assert_eq!(
+            check_with(answer, &|_, _| None),
+            Checked {
+                text: answer.into(),
+                problems: Vec::new()
+            }
+        );
     }
 }
 
@@ -84,27 +97,45 @@ fn each_kind_of_fault_is_named() {
         ("The kiln has three shelves [S7].", UnknownId),
         ("See [[Paddle Guide]].", UnknownLink),
         ("See [the guide](Paddle%20Guide.md).", UnknownLink),
-        ("The seller called it \"a faithful old friend\" [S1].", Quotation),
+        (
+            "The seller called it \"a faithful old friend\" [S1].",
+            Quotation,
+        ),
         ("The kiln cost 1,500 pounds [S1].", Number),
         ("The kiln has four shelves [S1].", Number),
         ("Marta Okafor bought the kiln in York [S1].", Name),
         ("Olga Okafor bought the kiln [S1].", Name),
         ("Tomas leads the quarterly count [S3].", Name),
-        ("The bottom shelf runs cooler than the top [S2].", Unsupported),
-        ("A full moon that comes in the same month as another is rare in astronomy [S3].", Unsupported),
+        (
+            "The bottom shelf runs cooler than the top [S2].",
+            Unsupported,
+        ),
+        (
+            "A full moon that comes in the same month as another is rare in astronomy [S3].",
+            Unsupported,
+        ),
         (
             "Celadon does not craze on stoneware or porcelain tiles, and it is not a green glaze [S2].",
             Negated,
         ),
         ("Open the lid above 200 degrees [S1].", Negated),
-        ("The bottom shelf doesn't run cooler than the top [S1].", Negated),
-        ("Priya does not run the stock count in the office [S3].", Negated),
+        (
+            "The bottom shelf doesn't run cooler than the top [S1].",
+            Negated,
+        ),
+        (
+            "Priya does not run the stock count in the office [S3].",
+            Negated,
+        ),
         ("The kiln has three shelves.", Uncited),
         ("The notes do not say, but it was built in 1987.", Uncited),
         ("---\nfact: kilns explode when cold\n---\n", Uncited),
         ("김민준은 가마를 150만 원에 샀습니다 [S4].", Number),
         ("박서연은 부산에서 전기 가마를 샀습니다 [S4].", Name),
-        ("뚜껑은 뜨거울 때 엽니다 [S4]. 가마에는 선반이 없습니다 [S4].", Negated),
+        (
+            "뚜껑은 뜨거울 때 엽니다 [S4]. 가마에는 선반이 없습니다 [S4].",
+            Negated,
+        ),
         ("고양이는 생선을 좋아합니다 [S4].", Unsupported),
         ("电窑有五层架子[S5]。", Number),
         ("李娜在杭州买下这座电窑[S5]。", Name),
@@ -140,8 +171,15 @@ fn a_translation_is_judged_by_meaning() {
         "청자 유약은 옅은 녹색입니다 [S2].",
         "Das ist eine blassgrüne Glasur und sie reißt auf Porzellan [S2].",
     ] {
-        assert!(check_with(answer, &|_, _| Some(0.7)).problems.is_empty(), "{answer}");
-        assert_eq!(check_with(answer, &|_, _| Some(0.05)).problems[0].kind, Unsupported, "{answer}");
+        assert!(
+            check_with(answer, &|_, _| Some(0.7)).problems.is_empty(),
+            "{answer}"
+        );
+        assert_eq!(
+            check_with(answer, &|_, _| Some(0.05)).problems[0].kind,
+            Unsupported,
+            "{answer}"
+        );
     }
 }
 
@@ -194,9 +232,15 @@ fn any_text_can_be_checked() {
     ];
     let mut rng = fastrand::Rng::with_seed(5);
     for _ in 0..400 {
-        let answer: String = (0..rng.usize(..14)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let answer: String = (0..rng.usize(..14))
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect();
         let checked = check_with(&answer, &|_, _| None);
-        assert_eq!(checked.problems.is_empty(), checked.text == answer, "{answer:?}");
+        assert_eq!(
+            checked.problems.is_empty(),
+            checked.text == answer,
+            "{answer:?}"
+        );
         assert!(answer.is_char_boundary(finished_length(&answer)));
     }
 }

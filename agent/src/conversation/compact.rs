@@ -28,7 +28,11 @@ pub(super) struct Compaction {
 
 impl Compaction {
     pub fn cap_at(&self, entry: usize) -> usize {
-        if entry < self.capped { self.cap } else { usize::MAX }
+        if entry < self.capped {
+            self.cap
+        } else {
+            usize::MAX
+        }
     }
 }
 
@@ -36,10 +40,16 @@ pub(super) fn tokens_of(messages: &[Message]) -> usize {
     let tokens = |message: &Message| match message {
         Message::User { text, images } => estimate_tokens(text) + images.len() * IMAGE_TOKENS,
         Message::Assistant(turn) => {
-            let calls = turn.calls.iter().map(|call| estimate_tokens(&call.arguments) + 10);
+            let calls = turn
+                .calls
+                .iter()
+                .map(|call| estimate_tokens(&call.arguments) + 10);
             estimate_tokens(&turn.text) + estimate_tokens(&turn.thinking) + calls.sum::<usize>()
         }
-        Message::Tool(results) => results.iter().map(|result| estimate_tokens(&result.content) + 10).sum(),
+        Message::Tool(results) => results
+            .iter()
+            .map(|result| estimate_tokens(&result.content) + 10)
+            .sum(),
     };
     messages.iter().map(tokens).sum()
 }
@@ -50,7 +60,10 @@ impl Conversation {
     pub fn compact_now(&mut self, visible: Visible) -> Result<(usize, usize)> {
         let hidden = self.hidden_notes(visible);
         let before = tokens_of(&self.messages(&hidden, self.compaction));
-        let compaction = Compaction { thin: self.entries.len(), ..self.compaction };
+        let compaction = Compaction {
+            thin: self.entries.len(),
+            ..self.compaction
+        };
         self.record(Record::Compaction(compaction))?;
         Ok((before, tokens_of(&self.messages(&hidden, compaction))))
     }
@@ -59,8 +72,11 @@ impl Conversation {
     pub(super) fn compact(&mut self, hidden: &BTreeSet<String>, target: usize) -> Result<bool> {
         let size = |compaction| tokens_of(&self.messages(hidden, compaction));
         let steps = self.compactions(target);
-        let chosen =
-            *steps.iter().find(|&&step| size(step) <= target).or(steps.last()).unwrap_or(&self.compaction);
+        let chosen = *steps
+            .iter()
+            .find(|&&step| size(step) <= target)
+            .or(steps.last())
+            .unwrap_or(&self.compaction);
         let shrank = size(chosen) < size(self.compaction);
         if shrank {
             self.record(Record::Compaction(chosen))?;
@@ -71,16 +87,26 @@ impl Conversation {
     /// Ever harsher choices: old passages go first, then old exchanges, then the steps of this one.
     fn compactions(&self, target: usize) -> Vec<Compaction> {
         let questions: Vec<usize> = self.question_positions().collect();
-        let Some((&current, earlier)) = questions.split_last() else { return Vec::new() };
+        let Some((&current, earlier)) = questions.split_last() else {
+            return Vec::new();
+        };
         let called = |at: &usize| matches!(&self.entries[*at].entry, Entry::Reply { turn, .. } if !turn.calls.is_empty());
         let calls: Vec<usize> = (current..self.entries.len()).filter(called).collect();
         let mut state = self.compaction;
         let mut steps = Vec::new();
         let mut step = |start: usize, thin: usize| {
-            state = Compaction { start: state.start.max(start), thin: state.thin.max(thin), ..state };
+            state = Compaction {
+                start: state.start.max(start),
+                thin: state.thin.max(thin),
+                ..state
+            };
             steps.push(state);
         };
-        earlier.last().into_iter().chain([&current]).for_each(|&at| step(0, at));
+        earlier
+            .last()
+            .into_iter()
+            .chain([&current])
+            .for_each(|&at| step(0, at));
         halves(&questions).for_each(|at| step(at, at));
         halves(&calls).for_each(|at| step(0, at));
         halves(&calls).for_each(|at| step(at, at));

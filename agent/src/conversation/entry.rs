@@ -60,6 +60,9 @@ pub struct Question {
 impl Question {
     /// A question with nothing gathered for it.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 }

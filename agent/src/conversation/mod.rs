@@ -86,7 +86,18 @@ impl Conversation {
     fn empty(id: String, path: Option<PathBuf>) -> Self {
         let (sources, entries, compaction, places, withheld) = Default::default();
         let created = Timestamp::now();
-        Self { id, path, log: None, created, name: None, sources, entries, compaction, places, withheld }
+        Self {
+            id,
+            path,
+            log: None,
+            created,
+            name: None,
+            sources,
+            entries,
+            compaction,
+            places,
+            withheld,
+        }
     }
 
     /// What to resume it by.
@@ -101,7 +112,9 @@ impl Conversation {
 
     /// Gives it a name, by which it can also be resumed.
     pub fn rename(&mut self, name: &str) -> Result<()> {
-        self.record(Record::Name(name.split_whitespace().collect::<Vec<_>>().join(" ")))
+        self.record(Record::Name(
+            name.split_whitespace().collect::<Vec<_>>().join(" "),
+        ))
     }
 
     /// Gives each passage its id: the one that it already has here, or else the next.
@@ -123,7 +136,11 @@ impl Conversation {
                 new.push(source.clone());
             }
         }
-        if new.is_empty() { Ok(()) } else { self.record(Record::Sources(new)) }
+        if new.is_empty() {
+            Ok(())
+        } else {
+            self.record(Record::Sources(new))
+        }
     }
 
     /// The passage with this id.
@@ -133,8 +150,11 @@ impl Conversation {
 
     /// The passages that an answer may cite now, at the paths where their notes are now.
     pub fn citable(&self, visible: Visible) -> Vec<Source> {
-        let placed =
-            self.sources.iter().zip(&self.places).filter(|(_, place)| place.as_deref().is_none_or(visible));
+        let placed = self
+            .sources
+            .iter()
+            .zip(&self.places)
+            .filter(|(_, place)| place.as_deref().is_none_or(visible));
         placed
             .map(|(source, place)| Source {
                 path: place.as_ref().unwrap_or(&source.path).clone(),
@@ -145,8 +165,12 @@ impl Conversation {
 
     /// Adds an entry.
     pub fn push(&mut self, entry: Entry) -> Result<()> {
-        let stamped =
-            Stamped { at: Timestamp::now(), withheld: self.withheld.clone(), entry, notes: BTreeSet::new() };
+        let stamped = Stamped {
+            at: Timestamp::now(),
+            withheld: self.withheld.clone(),
+            entry,
+            notes: BTreeSet::new(),
+        };
         self.record(Record::Entry(Box::new(stamped)))
     }
 
@@ -159,7 +183,10 @@ impl Conversation {
     ///
     /// A note that is simply gone counts as hidden, since it may have been moved under a rule.
     pub fn note_moved(&mut self, from: &str, to: Option<&str>) -> Result<()> {
-        self.record(Record::Moved { from: from.into(), to: to.map(Into::into) })
+        self.record(Record::Moved {
+            from: from.into(),
+            to: to.map(Into::into),
+        })
     }
 
     /// The tokens that it has cost.
@@ -185,16 +212,19 @@ impl Conversation {
                 Some(log) => log,
                 None => store::lock(open_log(path)?, &self.id, path)?,
             };
-            let start = Record::Start { format: FORMAT, at: self.created };
+            let start = Record::Start {
+                format: FORMAT,
+                at: self.created,
+            };
             let mut lines = is_new.then_some(&start).into_iter().chain([&record]);
             let written = lines.try_for_each(|line| append_line(&log, line));
             // Nothing waits for the disk between a question and the request; the reply's sync covers both.
-            let is_synced =
-                matches!(&record, Record::Entry(stamped) if !matches!(stamped.entry, Entry::Question(_)));
+            let is_synced = matches!(&record, Record::Entry(stamped) if !matches!(stamped.entry, Entry::Question(_)));
             let written = written.and_then(|()| if is_synced { log.sync_data() } else { Ok(()) });
             self.log = (written.is_ok() || !is_new).then_some(log);
             written.map_err(notegraph_vault::Error::io("write", path))?;
-            if matches!(&record, Record::Entry(stamped) if matches!(stamped.entry, Entry::Question(_))) {
+            if matches!(&record, Record::Entry(stamped) if matches!(stamped.entry, Entry::Question(_)))
+            {
                 store::mark_as_last(&self.id, path);
             }
         }
@@ -207,12 +237,16 @@ impl Conversation {
             Record::Start { at, .. } => self.created = at,
             Record::Name(name) => self.name = Some(name).filter(|name| !name.is_empty()),
             Record::Sources(sources) => {
-                self.places
-                    .extend(sources.iter().map(|source| (!source.is_outside()).then(|| source.path.clone())));
+                self.places.extend(
+                    sources
+                        .iter()
+                        .map(|source| (!source.is_outside()).then(|| source.path.clone())),
+                );
                 self.sources.extend(sources);
             }
             Record::Entry(mut stamped) => {
-                if let Entry::Question(Question { notes, .. }) | Entry::Results { notes, .. } = &stamped.entry
+                if let Entry::Question(Question { notes, .. }) | Entry::Results { notes, .. } =
+                    &stamped.entry
                 {
                     stamped.notes = notes.iter().cloned().collect();
                 }
@@ -220,11 +254,17 @@ impl Conversation {
             }
             Record::Compaction(compaction) => self.compaction = compaction,
             Record::Moved { from, to } => {
-                for place in self.places.iter_mut().filter(|place| place.as_ref() == Some(&from)) {
+                for place in self
+                    .places
+                    .iter_mut()
+                    .filter(|place| place.as_ref() == Some(&from))
+                {
                     place.clone_from(&to);
                 }
-                for notes in
-                    self.entries.iter_mut().flat_map(|stamped| [&mut stamped.notes, &mut stamped.withheld])
+                for notes in self
+                    .entries
+                    .iter_mut()
+                    .flat_map(|stamped| [&mut stamped.notes, &mut stamped.withheld])
                 {
                     if notes.remove(&from) {
                         notes.extend(to.clone());

@@ -23,14 +23,17 @@ pub struct Conversations {
 impl Conversations {
     /// Those kept under a vault's data folder.
     pub fn at(data_dir: &Path) -> Self {
-        Self { folder: data_dir.join("conversations") }
+        Self {
+            folder: data_dir.join("conversations"),
+        }
     }
 
     /// A new conversation, saved from its first entry on.
     pub fn create(&self) -> Conversation {
         let unused = |conversation: &Conversation| !self.path(conversation.id()).exists();
-        let mut conversation =
-            std::iter::repeat_with(Conversation::unsaved).find(unused).expect("the ids do not run out");
+        let mut conversation = std::iter::repeat_with(Conversation::unsaved)
+            .find(unused)
+            .expect("the ids do not run out");
         conversation.path = Some(self.path(&conversation.id));
         conversation
     }
@@ -40,7 +43,11 @@ impl Conversations {
         let id = self.find(name)?;
         let path = self.path(&id);
         let log = lock(open_log(&path)?, &id, &path)?;
-        Ok(Conversation { path: Some(path), log: Some(log), ..self.load(&id)? })
+        Ok(Conversation {
+            path: Some(path),
+            log: Some(log),
+            ..self.load(&id)?
+        })
     }
 
     /// Reads one, even while it is open elsewhere.
@@ -54,10 +61,19 @@ impl Conversations {
         let mut found = Vec::new();
         for id in self.ids()? {
             // One unreadable file must not hide the rest; opening it by its id says what is wrong.
-            let Ok(conversation) = self.load(&id) else { continue };
+            let Ok(conversation) = self.load(&id) else {
+                continue;
+            };
             let Transcript { summary, exchanges } = conversation.transcript();
-            let said = exchanges.iter().flat_map(|exchange| [exchange.question.as_str(), &exchange.answer]);
-            let text = fold(&said.chain([summary.name.as_str()]).collect::<Vec<_>>().join("\n"));
+            let said = exchanges
+                .iter()
+                .flat_map(|exchange| [exchange.question.as_str(), &exchange.answer]);
+            let text = fold(
+                &said
+                    .chain([summary.name.as_str()])
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
             if search.split_whitespace().all(|word| text.contains(word)) {
                 found.push(summary);
             }
@@ -84,33 +100,56 @@ impl Conversations {
         }
         let files = fs::read_dir(&self.folder).map_err(FileError::io("read", &self.folder))?;
         Ok(files
-            .filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(EXTENSION)?.into()))
+            .filter_map(|file| {
+                Some(
+                    file.ok()?
+                        .file_name()
+                        .to_str()?
+                        .strip_suffix(EXTENSION)?
+                        .into(),
+                )
+            })
             .collect())
     }
 
     /// What the person typed is only ever compared with what is there, never made into a path.
     fn find(&self, name: &str) -> Result<String> {
         let name = name.trim();
-        let marked = (name == LAST).then(|| fs::read_to_string(self.folder.join(LAST)).ok()).flatten();
-        if let Some(id) = self.ids()?.into_iter().find(|id| id == marked.as_deref().unwrap_or(name)) {
+        let marked = (name == LAST)
+            .then(|| fs::read_to_string(self.folder.join(LAST)).ok())
+            .flatten();
+        if let Some(id) = self
+            .ids()?
+            .into_iter()
+            .find(|id| id == marked.as_deref().unwrap_or(name))
+        {
             return Ok(id);
         }
         let all = self.list("")?;
-        let latest = all.first().filter(|_| name == LAST).map(|summary| summary.id.clone());
+        let latest = all
+            .first()
+            .filter(|_| name == LAST)
+            .map(|summary| summary.id.clone());
         let mut ids: Vec<String> = all
             .into_iter()
             .filter(|summary| fold(&summary.name) == fold(name))
             .map(|summary| summary.id)
             .collect();
         if ids.len() > 1 {
-            return Err(Error::ConversationAmbiguous { name: name.to_owned(), ids });
+            return Err(Error::ConversationAmbiguous {
+                name: name.to_owned(),
+                ids,
+            });
         }
-        ids.pop().or(latest).ok_or_else(|| Error::ConversationNotFound(name.to_owned()))
+        ids.pop()
+            .or(latest)
+            .ok_or_else(|| Error::ConversationNotFound(name.to_owned()))
     }
 
     fn load(&self, id: &str) -> Result<Conversation> {
         let path = self.path(id);
-        let bytes = read_if_present(&path)?.ok_or_else(|| Error::ConversationNotFound(id.to_owned()))?;
+        let bytes =
+            read_if_present(&path)?.ok_or_else(|| Error::ConversationNotFound(id.to_owned()))?;
         let mut conversation = Conversation::empty(id.to_owned(), None);
         for record in whole_lines(&bytes) {
             if let Record::Start { format, .. } = record {

@@ -65,12 +65,20 @@ impl Conversation {
         for entry in self.entries() {
             match (entry, exchanges.last_mut()) {
                 (Entry::Question(question), _) => {
-                    exchanges.push(Exchange { question: question.text.clone(), ..Exchange::default() });
+                    exchanges.push(Exchange {
+                        question: question.text.clone(),
+                        ..Exchange::default()
+                    });
                 }
-                (Entry::Reply { model, .. }, Some(exchange)) => exchange.model = Some(model.clone()),
+                (Entry::Reply { model, .. }, Some(exchange)) => {
+                    exchange.model = Some(model.clone())
+                }
                 (Entry::Answer { text, problems }, Some(exchange)) => {
-                    exchange.sources =
-                        cited_ids(text).iter().filter_map(|id| self.source(id)).cloned().collect();
+                    exchange.sources = cited_ids(text)
+                        .iter()
+                        .filter_map(|id| self.source(id))
+                        .cloned()
+                        .collect();
                     (exchange.answer, exchange.problems) = (text.clone(), problems.clone());
                 }
                 _ => {}
@@ -80,9 +88,15 @@ impl Conversation {
         let opening = opening.split_whitespace().collect::<Vec<_>>().join(" ");
         let summary = Summary {
             id: self.id.clone(),
-            name: self.name.clone().unwrap_or_else(|| opening.chars().take(NAME_CHARS).collect()),
+            name: self
+                .name
+                .clone()
+                .unwrap_or_else(|| opening.chars().take(NAME_CHARS).collect()),
             created: self.created,
-            updated: self.entries.last().map_or(self.created, |stamped| stamped.at),
+            updated: self
+                .entries
+                .last()
+                .map_or(self.created, |stamped| stamped.at),
             questions: exchanges.len(),
             usage: self.usage(),
         };
@@ -95,13 +109,27 @@ impl Transcript {
     pub fn to_markdown(&self) -> String {
         let mut note = format!("# {}\n", self.summary.name);
         for exchange in &self.exchanges {
-            let answer = if exchange.answer.is_empty() { "(No answer.)" } else { &exchange.answer };
-            let _ = write!(note, "\n> {}\n\n{answer}\n", exchange.question.replace('\n', "\n> "));
+            let answer = if exchange.answer.is_empty() {
+                "(No answer.)"
+            } else {
+                &exchange.answer
+            };
+            let _ = write!(
+                note,
+                "\n> {}\n\n{answer}\n",
+                exchange.question.replace('\n', "\n> ")
+            );
             if !exchange.sources.is_empty() {
                 note.push('\n');
             }
             for source in &exchange.sources {
-                let _ = writeln!(note, "- [{}] {}, line {}", source.id, source.link(), source.line);
+                let _ = writeln!(
+                    note,
+                    "- [{}] {}, line {}",
+                    source.id,
+                    source.link(),
+                    source.line
+                );
             }
         }
         note

@@ -4,7 +4,9 @@ use notegraph_indexer::estimate_tokens;
 
 use super::compact::tokens_of;
 use super::{Conversation, Entry, Visible};
-use crate::provider::{CancellationToken, ChatModel, ChatRequest, Delta, FailureKind, Reply, ToolSpec};
+use crate::provider::{
+    CancellationToken, ChatModel, ChatRequest, Delta, FailureKind, Reply, ToolSpec,
+};
 use crate::{Error, Result};
 
 /// What stays the same from one turn to the next.
@@ -44,10 +46,17 @@ impl Conversation {
         prompt: Prompt<'_>,
         on_event: &mut (dyn FnMut(TurnEvent) + Send),
     ) -> Result<Reply> {
-        let Prompt { model, system, tools, visible, cancel } = prompt;
+        let Prompt {
+            model,
+            system,
+            tools,
+            visible,
+            cancel,
+        } = prompt;
         let declared = serde_json::to_string(tools).expect("JSON values serialise");
-        let room =
-            model.context_tokens().saturating_sub(estimate_tokens(system) + estimate_tokens(&declared));
+        let room = model
+            .context_tokens()
+            .saturating_sub(estimate_tokens(system) + estimate_tokens(&declared));
         let mut overflow = None;
         loop {
             let hidden = self.hidden_notes(visible);
@@ -58,7 +67,11 @@ impl Conversation {
             let size = tokens_of(&self.messages(&hidden, self.compaction));
             // A quarter is left for the reply. Going well under the limit spares the next turns a compaction.
             if overflow.is_some() || size > room * 3 / 4 {
-                let target = if overflow.is_some() { size / 2 } else { room / 2 };
+                let target = if overflow.is_some() {
+                    size / 2
+                } else {
+                    room / 2
+                };
                 if self.compact(&hidden, target)? {
                     on_event(TurnEvent::Notice(
                         "Some of the conversation was left out, to fit the model's context.".into(),
@@ -77,7 +90,9 @@ impl Conversation {
                 on_event(match delta {
                     Delta::Text { text } => TurnEvent::Text(text),
                     Delta::Thinking { text } => TurnEvent::Thinking(text),
-                    Delta::Retry { reason, .. } => TurnEvent::Restart(format!("{reason}. Trying again.")),
+                    Delta::Retry { reason, .. } => {
+                        TurnEvent::Restart(format!("{reason}. Trying again."))
+                    }
                 })
             };
             match cancel

@@ -26,21 +26,33 @@ pub(crate) fn show_alike_once(call: &Call, path: &str, text: &str) -> Result<(),
         return Ok(());
     }
     let run = run_of(call, "")?;
-    let mut shown =
-        run.extra.get("shown_alike").and_then(|paths| paths.as_array().cloned()).unwrap_or_default();
+    let mut shown = run
+        .extra
+        .get("shown_alike")
+        .and_then(|paths| paths.as_array().cloned())
+        .unwrap_or_default();
     if shown.iter().any(|known| known == path) {
         return Ok(());
     }
-    let alike = alike(call.engine(), stem(path), &text[parse_note(text).body_start..])?;
+    let alike = alike(
+        call.engine(),
+        stem(path),
+        &text[parse_note(text).body_start..],
+    )?;
     if alike.is_empty() {
         return Ok(());
     }
     shown.push(path.into());
     let history = call.engine().vault().history();
-    history.update(&run.id, |run| drop(run.extra.insert("shown_alike".into(), shown.into())))?;
+    history.update(&run.id, |run| {
+        drop(run.extra.insert("shown_alike".into(), shown.into()))
+    })?;
     Err(Failure::new(
         "nearly_the_same",
-        format!("nothing was created, because these notes are nearly the same: `{}`", alike.join("`, `")),
+        format!(
+            "nothing was created, because these notes are nearly the same: `{}`",
+            alike.join("`, `")
+        ),
         "read them and add to one instead; if a new note is still right, make the same call again",
     ))
 }
@@ -51,19 +63,33 @@ pub(crate) fn alike(engine: &Engine, name: &str, body: &str) -> Result<Vec<Strin
     let mut notes: Vec<NoteMeta> = engine.resolve_note(name).into_iter().collect();
     // As plain words, so that nothing in the text is taken for an operator.
     let query = name_key(&format!("{name} {opening}"));
-    let found = engine.search(&SearchRequest { limit: 5, expand: false, ..SearchRequest::new(query) })?;
-    notes.extend(found.hits.iter().filter_map(|hit| engine.resolve_note(&hit.path).ok()));
+    let found = engine.search(&SearchRequest {
+        limit: 5,
+        expand: false,
+        ..SearchRequest::new(query)
+    })?;
+    notes.extend(
+        found
+            .hits
+            .iter()
+            .filter_map(|hit| engine.resolve_note(&hit.path).ok()),
+    );
     let (ours, mut alike) = (pairs(body), Vec::new());
     for note in notes {
         let text = engine.index().own_text(note.id)?;
         let theirs = pairs(&text);
-        let shared = 2.0 * ours.intersection(&theirs).count() as f32 / (ours.len() + theirs.len()) as f32;
+        let shared =
+            2.0 * ours.intersection(&theirs).count() as f32 / (ours.len() + theirs.len()) as f32;
         let is_reworded = || {
             let closeness = engine.closeness(opening, &[clip_to_tokens(&text, OPENING_TOKENS)]);
             closeness.is_some_and(|closeness| closeness >= SAME_MEANING)
         };
-        let is_alike = note.names.iter().any(|other| name_key(other) == name_key(name))
-            || ours.len().min(theirs.len()) >= FEWEST_PAIRS && (shared >= SAME_WORDS || is_reworded());
+        let is_alike = note
+            .names
+            .iter()
+            .any(|other| name_key(other) == name_key(name))
+            || ours.len().min(theirs.len()) >= FEWEST_PAIRS
+                && (shared >= SAME_WORDS || is_reworded());
         if is_alike && !alike.contains(&note.path) {
             alike.push(note.path);
         }
@@ -72,5 +98,8 @@ pub(crate) fn alike(engine: &Engine, name: &str, body: &str) -> Result<Vec<Strin
 }
 
 fn pairs(text: &str) -> HashSet<[String; 2]> {
-    words(text).windows(2).map(|pair| [pair[0].term.clone(), pair[1].term.clone()]).collect()
+    words(text)
+        .windows(2)
+        .map(|pair| [pair[0].term.clone(), pair[1].term.clone()])
+        .collect()
 }

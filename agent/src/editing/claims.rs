@@ -27,24 +27,46 @@ pub(crate) struct Part {
 impl Part {
     /// Subtasks edit in turn, so that the loser of a race is told whose file it is, and not to try again.
     pub(super) fn turn(&self) -> Option<MutexGuard<'_, ()>> {
-        self.claims.as_ref().map(|claims| claims.writing.lock().unwrap_or_else(PoisonError::into_inner))
+        self.claims.as_ref().map(|claims| {
+            claims
+                .writing
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        })
     }
 
     /// Takes every file that `plan` touches, link repairs included, or none if another part has one.
     pub(super) fn claim(&self, plan: &Plan) -> Result<(), Failure> {
-        let Some(claims) = &self.claims else { return Ok(()) };
+        let Some(claims) = &self.claims else {
+            return Ok(());
+        };
         let mut claims = claims.owners.lock().unwrap_or_else(PoisonError::into_inner);
         let mut wanted = Vec::new();
-        for file in plan.files(Viewer::Person).iter().filter(|file| file.kind != ChangeKind::FolderCreated) {
+        for file in plan
+            .files(Viewer::Person)
+            .iter()
+            .filter(|file| file.kind != ChangeKind::FolderCreated)
+        {
             for path in std::iter::once(&file.path).chain(&file.from) {
                 let own = fold(path);
                 let overlaps = |other: &str| {
                     other == own || beneath(other, &own).is_some() || beneath(&own, other).is_some()
                 };
-                if claims.iter().any(|(other, owner)| *owner != self.name && overlaps(other)) {
-                    let what = if file.hidden { "a file of this edit".into() } else { format!("`{path}`") };
+                if claims
+                    .iter()
+                    .any(|(other, owner)| *owner != self.name && overlaps(other))
+                {
+                    let what = if file.hidden {
+                        "a file of this edit".into()
+                    } else {
+                        format!("`{path}`")
+                    };
                     let hint = "leave it alone, and say in your report what it still needs";
-                    return Err(Failure::new("file_claimed", format!("another subtask has {what}"), hint));
+                    return Err(Failure::new(
+                        "file_claimed",
+                        format!("another subtask has {what}"),
+                        hint,
+                    ));
                 }
                 wanted.push((own, self.name.clone()));
             }

@@ -42,11 +42,16 @@ pub(crate) fn run_of(call: &Call, title: &str) -> Result<Run, Failure> {
     let (history, caller) = (call.engine().vault().history(), &call.caller);
     let mut slot = caller.run.lock();
     match slot.as_deref().map(|id| history.load(id)) {
-        Some(Ok(run)) if caller.role == Role::Tool && run.access > caller.access => Err(Failure::new(
-            "forbidden",
-            format!("that run has `{}` access, and this caller only `{}`", run.access, caller.access),
-            "leave the run out, and a new one is started",
-        )),
+        Some(Ok(run)) if caller.role == Role::Tool && run.access > caller.access => {
+            Err(Failure::new(
+                "forbidden",
+                format!(
+                    "that run has `{}` access, and this caller only `{}`",
+                    run.access, caller.access
+                ),
+                "leave the run out, and a new one is started",
+            ))
+        }
         // A server outlives the clearing of the history.
         Some(Err(notegraph_vault::Error::RunNotFound(_))) if !caller.run.was_joined => {
             *slot = None;
@@ -55,7 +60,11 @@ pub(crate) fn run_of(call: &Call, title: &str) -> Result<Run, Failure> {
         }
         Some(loaded) => Ok(loaded?),
         None => {
-            let title = if caller.role == Role::Tool { "Edits by a connected tool" } else { title };
+            let title = if caller.role == Role::Tool {
+                "Edits by a connected tool"
+            } else {
+                title
+            };
             let run = history.start(title, caller.access)?;
             *slot = Some(run.id.clone());
             Ok(run)
@@ -73,7 +82,11 @@ pub(crate) fn write(
     let (vault, run) = (call.engine().vault(), run_of(call, title)?);
     let (history, is_person) = (vault.history(), call.caller.role == Role::Person);
     // The person need not read first, but a version that they did name must still be the one on disk.
-    let mut draft = if is_person && run.read.is_empty() { vault.draft() } else { vault.draft_for(&run) }?;
+    let mut draft = if is_person && run.read.is_empty() {
+        vault.draft()
+    } else {
+        vault.draft_for(&run)
+    }?;
     edit(&mut draft)?;
     let plan = draft.finish()?;
     let outcome = match &call.part {
@@ -89,7 +102,11 @@ pub(crate) fn write(
         Submitted::Applied(mut applied) => {
             catch_up(call.engine(), &mut applied);
             let broken = broken(call.engine(), &run.id);
-            Ok(Edited { outcome: Submitted::Applied(applied), broken, next: None })
+            Ok(Edited {
+                outcome: Submitted::Applied(applied),
+                broken,
+                next: None,
+            })
         }
         outcome => {
             let next = format!(
@@ -97,7 +114,11 @@ pub(crate) fn write(
                  `notegraph history {} --approve`.",
                 run.id
             );
-            Ok(Edited { outcome, broken: Vec::new(), next: Some(next) })
+            Ok(Edited {
+                outcome,
+                broken: Vec::new(),
+                next: Some(next),
+            })
         }
     }
 }
@@ -106,12 +127,17 @@ pub(crate) fn write(
 pub(crate) fn catch_up(engine: &Engine, applied: &mut Applied) {
     if let Err(error) = engine.after_edit(applied) {
         let failure = Failure::from(error).shown_to(Role::Tool);
-        applied.warnings.push(format!("the index has not caught up: {failure}"));
+        applied
+            .warnings
+            .push(format!("the index has not caught up: {failure}"));
     }
 }
 
 /// What a run has broken. A check that cannot be made must not make a finished edit read as failed.
 pub(crate) fn broken(engine: &Engine, run: &str) -> Vec<Problem> {
     let history = engine.vault().history();
-    history.load(run).and_then(|run| history.problems(&run)).unwrap_or_default()
+    history
+        .load(run)
+        .and_then(|run| history.problems(&run))
+        .unwrap_or_default()
 }

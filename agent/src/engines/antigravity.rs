@@ -8,7 +8,9 @@ pub(super) const KIND: Kind = Kind {
     install: "it could not be used if it were; choose another engine",
     login: "run `agy` and sign in",
     unconfined: |_| {
-        Some("its headless mode takes MCP servers only from your global settings, and keeps its own tools on")
+        Some(
+            "its headless mode takes MCP servers only from your global settings, and keeps its own tools on",
+        )
     },
     launch: None,
     read: |_| Vec::new(),

@@ -20,19 +20,46 @@ pub(super) const KIND: Kind = Kind {
 };
 
 /// If it starts with one of these, it has not heeded `--tools`.
-const FILE_AND_SHELL: [&str; 8] = ["Bash", "PowerShell", "Read", "Write", "Edit", "Glob", "Grep", "WebFetch"];
+const FILE_AND_SHELL: [&str; 8] = [
+    "Bash",
+    "PowerShell",
+    "Read",
+    "Write",
+    "Edit",
+    "Glob",
+    "Grep",
+    "WebFetch",
+];
 
 fn launch(launch: &Launch) -> Invocation {
     // `client_composed` keeps @path and /command in the text from being expanded.
     let message = json!({"type": "user", "message": {"role": "user", "content": launch.prompt}, "client_composed": true});
     let args = [
-        ["-p", "--verbose", "--include-partial-messages", "--strict-mcp-config"],
-        ["--input-format", "stream-json", "--output-format", "stream-json"],
+        [
+            "-p",
+            "--verbose",
+            "--include-partial-messages",
+            "--strict-mcp-config",
+        ],
+        [
+            "--input-format",
+            "stream-json",
+            "--output-format",
+            "stream-json",
+        ],
         ["--tools", "", "--setting-sources", ""],
-        ["--allowedTools", "mcp__notes__*", "--permission-mode", "dontAsk"],
+        [
+            "--allowedTools",
+            "mcp__notes__*",
+            "--permission-mode",
+            "dontAsk",
+        ],
     ];
     Invocation {
-        files: vec![("mcp.json", json!({"mcpServers": servers(launch, json!({"alwaysLoad": true}))}))],
+        files: vec![(
+            "mcp.json",
+            json!({"mcpServers": servers(launch, json!({"alwaysLoad": true}))}),
+        )],
         env: vec![("MCP_TOOL_TIMEOUT", (TOOL_SECONDS * 1000).to_string())],
         ..Invocation::new(args.as_flattened(), format!("{message}\n"))
     }
@@ -46,17 +73,23 @@ fn read(line: &str) -> Vec<Heard> {
     let (delta, usage) = (&event["event"]["delta"], &event["usage"]);
     match text(&event["type"]) {
         "system" if event["subtype"] == "init" => {
-            let own = items(&event["tools"]).iter().map(text).filter(|tool| FILE_AND_SHELL.contains(tool));
+            let own = items(&event["tools"])
+                .iter()
+                .map(text)
+                .filter(|tool| FILE_AND_SHELL.contains(tool));
             let failed = items(&event["mcp_servers"])
                 .iter()
                 .filter(|server| server["name"] == SERVER && server["status"] == "failed");
-            let failed = failed.map(|_| Heard::Failed("it could not start notegraph's MCP server".into()));
+            let failed =
+                failed.map(|_| Heard::Failed("it could not start notegraph's MCP server".into()));
             own.map(|tool| Heard::OwnTool(tool.into()))
                 .chain(failed)
                 .chain([Heard::Session(text(&event["session_id"]).into())])
                 .collect()
         }
-        "stream_event" if delta["type"] == "text_delta" => vec![Heard::Text(text(&delta["text"]).into())],
+        "stream_event" if delta["type"] == "text_delta" => {
+            vec![Heard::Text(text(&delta["text"]).into())]
+        }
         "stream_event" if delta["type"] == "thinking_delta" => {
             vec![Heard::Thinking(text(&delta["thinking"]).into())]
         }
@@ -64,12 +97,19 @@ fn read(line: &str) -> Vec<Heard> {
             .iter()
             .filter_map(|block| match (text(&block["type"]), text(&block["name"])) {
                 ("text", _) => Some(Heard::Message(text(&block["text"]).into())),
-                ("tool_use", name) if FILE_AND_SHELL.contains(&name) => Some(Heard::OwnTool(name.into())),
+                ("tool_use", name) if FILE_AND_SHELL.contains(&name) => {
+                    Some(Heard::OwnTool(name.into()))
+                }
                 _ => None,
             })
             .collect(),
         "result" if event["is_error"] == true => {
-            vec![Heard::Failed(event["result"].as_str().unwrap_or(text(&event["subtype"])).into())]
+            vec![Heard::Failed(
+                event["result"]
+                    .as_str()
+                    .unwrap_or(text(&event["subtype"]))
+                    .into(),
+            )]
         }
         "result" => vec![Heard::Usage(anthropic_usage(usage))],
         _ => Vec::new(),

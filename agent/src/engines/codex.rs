@@ -12,7 +12,9 @@ pub(super) const KIND: Kind = Kind {
     install: "install it with `npm install -g @openai/codex`",
     login: "run `codex login`",
     unconfined: |_| {
-        Some("it has no switch for all of its own tools, and its read-only sandbox still reads any file")
+        Some(
+            "it has no switch for all of its own tools, and its read-only sandbox still reads any file",
+        )
     },
     launch: Some(launch),
     read,
@@ -27,15 +29,26 @@ fn launch(launch: &Launch) -> Invocation {
         ("default_tools_approval_mode", json!("approve")),
         ("tool_timeout_sec", json!(TOOL_SECONDS)),
     ];
+    let settings = ["shell_tool", "apps", "plugins", "view_image"]
+        .map(|feature| format!("features.{feature}=false"));
+    let settings = settings
+        .into_iter()
+        .chain(["web_search=\"disabled\"".to_owned()]);
     let settings =
-        ["shell_tool", "apps", "plugins", "view_image"].map(|feature| format!("features.{feature}=false"));
-    let settings = settings.into_iter().chain(["web_search=\"disabled\"".to_owned()]);
-    let settings = settings.chain(server.map(|(key, value)| format!("mcp_servers.{SERVER}.{key}={value}")));
-    let args = ["exec", "--json", "--skip-git-repo-check", "--ignore-user-config", "--sandbox", "read-only"];
+        settings.chain(server.map(|(key, value)| format!("mcp_servers.{SERVER}.{key}={value}")));
+    let args = [
+        "exec",
+        "--json",
+        "--skip-git-repo-check",
+        "--ignore-user-config",
+        "--sandbox",
+        "read-only",
+    ];
     let mut invocation = settings
-        .fold(Invocation::new(&args, launch.prompt), |invocation, setting| {
-            invocation.flag("-c", Some(&setting))
-        })
+        .fold(
+            Invocation::new(&args, launch.prompt),
+            |invocation, setting| invocation.flag("-c", Some(&setting)),
+        )
         .flag("--model", launch.model)
         .flag("resume", launch.session);
     invocation.args.push("-".into());
@@ -47,7 +60,9 @@ fn read(line: &str) -> Vec<Heard> {
     let (item, usage) = (&event["item"], &event["usage"]);
     vec![match (text(&event["type"]), text(&item["type"])) {
         ("thread.started", _) => Heard::Session(text(&event["thread_id"]).into()),
-        (_, own @ ("command_execution" | "file_change" | "web_search")) => Heard::OwnTool(own.into()),
+        (_, own @ ("command_execution" | "file_change" | "web_search")) => {
+            Heard::OwnTool(own.into())
+        }
         ("item.completed", "agent_message") => Heard::Message(text(&item["text"]).into()),
         ("item.completed", "reasoning") => Heard::Thinking(text(&item["text"]).into()),
         ("turn.completed", _) => Heard::Usage(Usage {

@@ -17,16 +17,23 @@ pub(super) const KIND: Kind = Kind {
 
 /// No shell reads the command, so nothing in it is expanded.
 pub(super) fn words(command: &str) -> Vec<String> {
-    serde_json::from_str(command).unwrap_or_else(|_| command.split_whitespace().map(Into::into).collect())
+    serde_json::from_str(command)
+        .unwrap_or_else(|_| command.split_whitespace().map(Into::into).collect())
 }
 
 fn launch(launch: &Launch) -> Invocation {
     let config = launch.folder.join("mcp.json").display().to_string();
     Invocation {
-        files: vec![("mcp.json", json!({"mcpServers": servers(launch, json!({}))}))],
+        files: vec![(
+            "mcp.json",
+            json!({"mcpServers": servers(launch, json!({}))}),
+        )],
         env: vec![
             ("NOTEGRAPH_MCP_CONFIG", config),
-            ("NOTEGRAPH_ENGINE_MODEL", launch.model.unwrap_or_default().into()),
+            (
+                "NOTEGRAPH_ENGINE_MODEL",
+                launch.model.unwrap_or_default().into(),
+            ),
         ],
         ..Invocation::new(&[], launch.prompt)
     }

@@ -53,7 +53,9 @@ fn read(line: &str) -> Vec<Heard> {
         }
         "message" if event["role"] == "assistant" => Heard::Message(text(&event["content"]).into()),
         "tool_use" if !tool.starts_with(&format!("mcp_{SERVER}_")) => Heard::OwnTool(tool.into()),
-        "result" if event["status"] == "error" => Heard::Failed(text(&event["error"]["message"]).into()),
+        "result" if event["status"] == "error" => {
+            Heard::Failed(text(&event["error"]["message"]).into())
+        }
         "result" => Heard::Usage(Usage {
             input: count(&stats["input_tokens"]),
             output: count(&stats["output_tokens"]),

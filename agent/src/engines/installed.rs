@@ -44,24 +44,57 @@ pub async fn list(home: &Home, versions: bool) -> Result<Vec<Listed>, Failure> {
     Ok(futures::future::join_all(KINDS.map(|kind| examine(kind, &settings, versions))).await)
 }
 
-pub(super) async fn examine(kind: &'static Kind, settings: &Settings, with_version: bool) -> Listed {
+pub(super) async fn examine(
+    kind: &'static Kind,
+    settings: &Settings,
+    with_version: bool,
+) -> Listed {
     let (name, is_custom) = (kind.name, kind.program.is_empty());
-    let mut args = if is_custom { custom::words(&settings.custom) } else { vec![kind.program.to_owned()] };
-    let program = (!args.is_empty()).then(|| args.remove(0)).and_then(|program| which(&program));
-    let mut listed = Listed { name, program, version: None, problem: None, args };
+    let mut args = if is_custom {
+        custom::words(&settings.custom)
+    } else {
+        vec![kind.program.to_owned()]
+    };
+    let program = (!args.is_empty())
+        .then(|| args.remove(0))
+        .and_then(|program| which(&program));
+    let mut listed = Listed {
+        name,
+        program,
+        version: None,
+        problem: None,
+        args,
+    };
     let Some(program) = &listed.program else {
-        let problem =
-            Failure::new("engine_missing", format!("the engine `{name}` is not installed"), kind.install);
-        return Listed { problem: Some(problem), ..listed };
+        let problem = Failure::new(
+            "engine_missing",
+            format!("the engine `{name}` is not installed"),
+            kind.install,
+        );
+        return Listed {
+            problem: Some(problem),
+            ..listed
+        };
     };
     if !with_version {
         return listed;
     }
-    listed.version = if is_custom { None } else { version(program).await };
-    let numbers: Vec<u64> =
-        listed.version.iter().flat_map(|version| version.split('.')).flat_map(str::parse).collect();
-    let is_allowed =
-        kind.launch.is_some() && settings.allow_unconfined.split(',').any(|allowed| allowed.trim() == name);
+    listed.version = if is_custom {
+        None
+    } else {
+        version(program).await
+    };
+    let numbers: Vec<u64> = listed
+        .version
+        .iter()
+        .flat_map(|version| version.split('.'))
+        .flat_map(str::parse)
+        .collect();
+    let is_allowed = kind.launch.is_some()
+        && settings
+            .allow_unconfined
+            .split(',')
+            .any(|allowed| allowed.trim() == name);
     listed.problem = (kind.unconfined)(&numbers).filter(|_| !is_allowed).map(|reason| {
         let hint = match kind.launch {
             Some(_) => format!(
@@ -76,18 +109,35 @@ pub(super) async fn examine(kind: &'static Kind, settings: &Settings, with_versi
 
 /// A relative folder in `PATH` is passed over: the current folder is often the vault.
 fn which(program: &str) -> Option<PathBuf> {
-    let folders: Vec<_> = std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect();
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
-    let named = folders
+    let folders: Vec<_> = std::env::var_os("PATH")
         .iter()
-        .flat_map(|folder| endings.iter().map(move |end| folder.join(format!("{program}{end}"))));
-    std::iter::once(PathBuf::from(program)).chain(named).find(|file| file.is_absolute() && file.is_file())
+        .flat_map(std::env::split_paths)
+        .collect();
+    let endings: &[&str] = if cfg!(windows) {
+        &[".exe", ".cmd", ""]
+    } else {
+        &[""]
+    };
+    let named = folders.iter().flat_map(|folder| {
+        endings
+            .iter()
+            .map(move |end| folder.join(format!("{program}{end}")))
+    });
+    std::iter::once(PathBuf::from(program))
+        .chain(named)
+        .find(|file| file.is_absolute() && file.is_file())
 }
 
 async fn version(program: &Path) -> Option<String> {
     let mut command = crate::child::command(program);
-    command.arg("--version").current_dir(program.parent()?).stdin(Stdio::null());
-    let output = tokio::time::timeout(VERSION_PATIENCE, command.output()).await.ok()?.ok()?;
+    command
+        .arg("--version")
+        .current_dir(program.parent()?)
+        .stdin(Stdio::null());
+    let output = tokio::time::timeout(VERSION_PATIENCE, command.output())
+        .await
+        .ok()?
+        .ok()?;
     let printed = String::from_utf8_lossy(&output.stdout);
     printed
         .split(|c: char| !c.is_ascii_digit() && c != '.')

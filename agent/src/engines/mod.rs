@@ -29,8 +29,14 @@ pub use self::installed::{Listed, list};
 use crate::ops::Failure;
 use crate::provider::{ChatModel, Metered, Usage};
 
-const KINDS: [&Kind; 6] =
-    [&claude::KIND, &codex::KIND, &gemini::KIND, &antigravity::KIND, &opencode::KIND, &custom::KIND];
+const KINDS: [&Kind; 6] = [
+    &claude::KIND,
+    &codex::KIND,
+    &gemini::KIND,
+    &antigravity::KIND,
+    &opencode::KIND,
+    &custom::KIND,
+];
 /// What an engine calls our MCP server.
 const SERVER: &str = "notes";
 /// How long an engine is told to wait for a tool, which may be waiting for the person.
@@ -87,11 +93,19 @@ enum Heard {
 
 impl Invocation {
     fn new(args: &[&str], stdin: impl Into<String>) -> Self {
-        Self { args: args.iter().map(|&arg| arg.into()).collect(), stdin: stdin.into(), ..Self::default() }
+        Self {
+            args: args.iter().map(|&arg| arg.into()).collect(),
+            stdin: stdin.into(),
+            ..Self::default()
+        }
     }
 
     fn flag(mut self, name: &str, value: Option<&str>) -> Self {
-        self.args.extend(value.into_iter().flat_map(|value| [name.into(), value.into()]));
+        self.args.extend(
+            value
+                .into_iter()
+                .flat_map(|value| [name.into(), value.into()]),
+        );
         self
     }
 }
@@ -103,24 +117,52 @@ fn event(line: &str) -> Value {
 
 /// The engine `NAME` or `NAME:MODEL`, if it is installed and may run.
 pub(crate) async fn connect(vault: &Vault, spec: &str) -> Result<Arc<dyn ChatModel>, Failure> {
-    let (name, model) =
-        spec.split_once(':').map_or((spec, None), |(name, model)| (name, Some(model.to_owned())));
-    let kind = KINDS.into_iter().find(|kind| kind.name == name).ok_or_else(|| {
-        let hint = format!("use one of {}", KINDS.map(|kind| kind.name).join(", "));
-        Failure::new("unknown_engine", format!("there is no engine `{name:.60}`"), hint)
-    })?;
-    let Listed { program, problem, args, .. } =
-        examine(kind, &vault.home().settings()?.section("engines")?, true).await;
+    let (name, model) = spec
+        .split_once(':')
+        .map_or((spec, None), |(name, model)| (name, Some(model.to_owned())));
+    let kind = KINDS
+        .into_iter()
+        .find(|kind| kind.name == name)
+        .ok_or_else(|| {
+            let hint = format!("use one of {}", KINDS.map(|kind| kind.name).join(", "));
+            Failure::new(
+                "unknown_engine",
+                format!("there is no engine `{name:.60}`"),
+                hint,
+            )
+        })?;
+    let Listed {
+        program,
+        problem,
+        args,
+        ..
+    } = examine(kind, &vault.home().settings()?.section("engines")?, true).await;
     problem.map_or(Ok(()), Err)?;
     let folders = vault.home().cache.join("engines");
     notegraph_vault::create_private_dir(&folders)?;
-    if folders.canonicalize().is_ok_and(|folders| folders.starts_with(vault.root())) {
+    if folders
+        .canonicalize()
+        .is_ok_and(|folders| folders.starts_with(vault.root()))
+    {
         let message = "an engine must run outside the vault, and notegraph's cache is inside it";
-        return Err(Failure::new("engine_unconfined", message, "set NOTEGRAPH_HOME to a folder elsewhere"));
+        return Err(Failure::new(
+            "engine_unconfined",
+            message,
+            "set NOTEGRAPH_HOME to a folder elsewhere",
+        ));
     }
     process::prune(&folders);
-    let program = process::Program { kind, file: program.unwrap_or_default(), args, model, folders };
-    Ok(Arc::new(Metered::new(model::EngineModel::new(format!("engine:{spec}"), program), vault.home())))
+    let program = process::Program {
+        kind,
+        file: program.unwrap_or_default(),
+        args,
+        model,
+        folders,
+    };
+    Ok(Arc::new(Metered::new(
+        model::EngineModel::new(format!("engine:{spec}"), program),
+        vault.home(),
+    )))
 }
 
 /// The entry for our server that most engines take, with `more` fields.

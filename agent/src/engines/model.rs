@@ -19,8 +19,8 @@ use super::Heard;
 use super::process::{Process, Program, Session};
 use super::relay::Relayed;
 use crate::provider::{
-    ChatModel, ChatRequest, Delta, Failure, FailureKind, Message, Replay, Reply, Stop, ToolCall, ToolResult,
-    Turn, Usage,
+    ChatModel, ChatRequest, Delta, Failure, FailureKind, Message, Replay, Reply, Stop, ToolCall,
+    ToolResult, Turn, Usage,
 };
 
 /// How long an engine may neither print nor call.
@@ -57,39 +57,69 @@ impl ChatModel for EngineModel {
 
 impl EngineModel {
     pub fn new(id: String, program: Program) -> Self {
-        Self { id, program, parked: Mutex::default() }
+        Self {
+            id,
+            program,
+            parked: Mutex::default(),
+        }
     }
 
     /// Stands for all that came before the message at `end`.
     fn print(&self, request: &ChatRequest, end: usize) -> String {
-        let before = json!([self.id, request.system, request.tools, request.messages[..end]]);
+        let before = json!([
+            self.id,
+            request.system,
+            request.tools,
+            request.messages[..end]
+        ]);
         blake3::hash(before.to_string().as_bytes()).to_string()
     }
 
     async fn turn(&self, request: &ChatRequest, on_delta: OnDelta<'_>) -> Result<Reply, Failure> {
-        let last = request.messages.iter().enumerate().rev().find_map(|(at, message)| match message {
-            Message::Assistant(turn) => Some((at, turn)),
-            _ => None,
-        });
+        let last =
+            request
+                .messages
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(at, message)| match message {
+                    Message::Assistant(turn) => Some((at, turn)),
+                    _ => None,
+                });
         let waiting = last.and_then(|(_, turn)| turn.calls.first());
-        let parked = waiting
-            .and_then(|call| self.parked.lock().unwrap_or_else(PoisonError::into_inner).remove(&call.id));
+        let parked = waiting.and_then(|call| {
+            self.parked
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .remove(&call.id)
+        });
         let known = last.and_then(|(at, turn)| Some((at, turn.replay.as_ref()?)));
         let known = known.filter(|(at, replay)| replay.after == self.print(request, *at));
         let news = known.map_or(&[][..], |(at, _)| &request.messages[at + 1..]);
         if let (Some((process, waiter)), [Message::Tool(results), said @ ..]) = (parked, news)
             && let [result] = &results[..]
         {
-            let content = format!("{}\n\n{}", result.content, transcript(said)).trim_end().to_owned();
+            let content = format!("{}\n\n{}", result.content, transcript(said))
+                .trim_end()
+                .to_owned();
             // If it has given up waiting, its output says so.
-            let _ = waiter.send(ToolResult { content, ..result.clone() });
+            let _ = waiter.send(ToolResult {
+                content,
+                ..result.clone()
+            });
             return self.listen(process, request, on_delta).await;
         }
         let session = known.and_then(|(_, replay)| Session::deserialize(&replay.native).ok());
         if let Some(session) = session.filter(|session| session.id.is_some()) {
-            match self.begin(&transcript(news), Some(session), request, on_delta).await {
+            match self
+                .begin(&transcript(news), Some(session), request, on_delta)
+                .await
+            {
                 Err(failure) if failure.kind == FailureKind::Engine => {
-                    on_delta(Delta::Retry { reason: failure.to_string(), wait_ms: 0 });
+                    on_delta(Delta::Retry {
+                        reason: failure.to_string(),
+                        wait_ms: 0,
+                    });
                 }
                 other => return other,
             }
@@ -149,7 +179,8 @@ impl EngineModel {
                     }
                     Heard::Session(id) => {
                         // It goes on a command line, where it must not read as a flag.
-                        process.session.id = Some(id).filter(|id| id.starts_with(char::is_alphanumeric));
+                        process.session.id =
+                            Some(id).filter(|id| id.starts_with(char::is_alphanumeric));
                         continue;
                     }
                     Heard::Usage(more) => {
@@ -157,9 +188,13 @@ impl EngineModel {
                         continue;
                     }
                     Heard::OwnTool(name) => {
-                        let detail =
-                            format!("it was ended, because its own tool `{name:.40}` is not switched off");
-                        return Err(Failure { kind: FailureKind::Unconfined, ..self.failed(&detail) });
+                        let detail = format!(
+                            "it was ended, because its own tool `{name:.40}` is not switched off"
+                        );
+                        return Err(Failure {
+                            kind: FailureKind::Unconfined,
+                            ..self.failed(&detail)
+                        });
                     }
                     Heard::Failed(detail) => return Err(self.failed(&detail)),
                 };
@@ -171,20 +206,43 @@ impl EngineModel {
             }
         };
         let after = self.print(request, request.messages.len());
-        turn.replay = Some(Replay { after, native: json!(process.session) });
-        let Some(Relayed { name, arguments, result }) = call else {
+        turn.replay = Some(Replay {
+            after,
+            native: json!(process.session),
+        });
+        let Some(Relayed {
+            name,
+            arguments,
+            result,
+        }) = call
+        else {
             return match tokio::time::timeout(PATIENCE, process.failure()).await {
                 Ok(Some(detail)) => Err(self.failed(&detail)),
                 _ if turn.text.trim().is_empty() && usage == Usage::default() => {
                     Err(self.failed("it ended without an answer"))
                 }
-                _ => Ok(Reply { turn, stop: Stop::End, usage }),
+                _ => Ok(Reply {
+                    turn,
+                    stop: Stop::End,
+                    usage,
+                }),
             };
         };
         let id = format!("call_{:016x}", fastrand::u64(..));
-        turn.calls.push(ToolCall { id: id.clone(), name, arguments: arguments.to_string() });
-        self.parked.lock().unwrap_or_else(PoisonError::into_inner).insert(id, (process, result));
-        Ok(Reply { turn, stop: Stop::ToolCalls, usage })
+        turn.calls.push(ToolCall {
+            id: id.clone(),
+            name,
+            arguments: arguments.to_string(),
+        });
+        self.parked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(id, (process, result));
+        Ok(Reply {
+            turn,
+            stop: Stop::ToolCalls,
+            usage,
+        })
     }
 
     fn failed(&self, detail: &str) -> Failure {
@@ -215,7 +273,10 @@ fn transcript(messages: &[Message]) -> String {
             format!("<you>\n{text}{}\n</you>", calls.concat())
         }
         Message::Tool(results) => {
-            let results: Vec<_> = results.iter().map(|result| result.content.as_str()).collect();
+            let results: Vec<_> = results
+                .iter()
+                .map(|result| result.content.as_str())
+                .collect();
             format!("<tool_results>\n{}\n</tool_results>", results.join("\n"))
         }
     };

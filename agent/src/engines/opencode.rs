@@ -13,8 +13,9 @@ pub(super) const KIND: Kind = Kind {
     login: "run `opencode auth login`",
     unconfined: |version| {
         let is_known = ([1, 1, 1].as_slice()..[2].as_slice()).contains(&version);
-        (!is_known)
-            .then_some("only versions from 1.1.1 and before 2 take the permissions that notegraph writes")
+        (!is_known).then_some(
+            "only versions from 1.1.1 and before 2 take the permissions that notegraph writes",
+        )
     },
     launch: Some(launch),
     read,
@@ -59,7 +60,9 @@ fn read(line: &str) -> Vec<Heard> {
             })
         }
         "error" => Heard::Failed(
-            event["error"]["data"]["message"].as_str().map_or_else(|| event["error"].to_string(), Into::into),
+            event["error"]["data"]["message"]
+                .as_str()
+                .map_or_else(|| event["error"].to_string(), Into::into),
         ),
         _ => return Vec::new(),
     }]

@@ -53,7 +53,10 @@ impl Program {
         tools: &[ToolSpec],
         session: Option<Session>,
     ) -> io::Result<Process> {
-        let session = session.unwrap_or_else(|| Session { folder: fastrand::u32(..), id: None });
+        let session = session.unwrap_or_else(|| Session {
+            folder: fastrand::u32(..),
+            id: None,
+        });
         let folder = self.folders.join(format!("{:08x}", session.folder));
         let write = |name: &str, bytes: &[u8]| {
             let file = folder.join(name);
@@ -67,15 +70,30 @@ impl Program {
         let launch = Launch {
             folder: &folder,
             command: &std::env::current_exe()?.display().to_string(),
-            args: &["mcp".into(), "--relay".into(), folder.join("relay.json").display().to_string()],
+            args: &[
+                "mcp".into(),
+                "--relay".into(),
+                folder.join("relay.json").display().to_string(),
+            ],
             model: self.model.as_deref(),
             session: session.id.as_deref(),
             prompt,
         };
-        let invocation = self.kind.launch.map(|invoke| invoke(&launch)).ok_or(io::ErrorKind::Unsupported)?;
-        invocation.files.iter().try_for_each(|(name, json)| write(name, json.to_string().as_bytes()))?;
+        let invocation = self
+            .kind
+            .launch
+            .map(|invoke| invoke(&launch))
+            .ok_or(io::ErrorKind::Unsupported)?;
+        invocation
+            .files
+            .iter()
+            .try_for_each(|(name, json)| write(name, json.to_string().as_bytes()))?;
         let mut command = crate::child::command(&self.file);
-        command.args(&self.args).args(&invocation.args).current_dir(&folder).envs(invocation.env);
+        command
+            .args(&self.args)
+            .args(&invocation.args)
+            .current_dir(&folder)
+            .envs(invocation.env);
         command.env("PWD", &folder).env_remove("OLDPWD");
         command
             .stdin(Stdio::piped())
@@ -84,12 +102,22 @@ impl Program {
         #[cfg(unix)]
         command.process_group(0);
         let mut child = command.spawn()?;
-        let (mut stdin, stdout) =
-            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (mut stdin, stdout) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         // An engine that does not read its prompt has failed, and says so in its own way.
         tokio::spawn(async move { stdin.write_all(invocation.stdin.as_bytes()).await });
         let lines = BufReader::new(stdout).split(b'\n');
-        Ok(Process { group: child.id(), child, folder, session, lines, relay: listener })
+        Ok(Process {
+            group: child.id(),
+            child,
+            folder,
+            session,
+            lines,
+            relay: listener,
+        })
     }
 }
 
@@ -97,10 +125,16 @@ impl Process {
     /// Waits for it to exit. If it failed, returns the last that it wrote to standard error.
     pub async fn failure(&mut self) -> Option<String> {
         let status = self.child.wait().await.map_err(|error| error.to_string());
-        let status = status.map_or_else(Some, |status| (!status.success()).then(|| status.to_string()))?;
+        let status = status.map_or_else(Some, |status| {
+            (!status.success()).then(|| status.to_string())
+        })?;
         let errors = decode(&std::fs::read(self.folder.join(ERRORS)).unwrap_or_default()).0;
         let last = errors[errors.floor_char_boundary(errors.len().saturating_sub(300))..].trim();
-        Some(if last.is_empty() { status } else { last.to_owned() })
+        Some(if last.is_empty() {
+            status
+        } else {
+            last.to_owned()
+        })
     }
 }
 
@@ -123,14 +157,19 @@ fn end_group(id: u32) {
 
 #[cfg(not(unix))]
 fn end_group(id: u32) {
-    let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
+    let _ = std::process::Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &id.to_string()])
+        .output();
 }
 
 /// Removes the folders of conversations that have long been idle.
 pub(super) fn prune(folders: &Path) {
     for folder in std::fs::read_dir(folders).into_iter().flatten().flatten() {
-        let age =
-            folder.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+        let age = folder
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|at| at.elapsed().ok());
         if age.is_some_and(|age| age > KEPT) {
             let _ = std::fs::remove_dir_all(folder.path());
         }

@@ -54,7 +54,15 @@ impl Relay {
     /// Has the run call a tool, which may take as long as the person does.
     pub async fn call(&self, name: &str, arguments: Value) -> io::Result<ToolResult> {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).await?;
-        send(&mut stream, &Request { token: self.token.clone(), name: name.into(), arguments }).await?;
+        send(
+            &mut stream,
+            &Request {
+                token: self.token.clone(),
+                name: name.into(),
+                arguments,
+            },
+        )
+        .await?;
         receive(&mut stream).await
     }
 
@@ -67,8 +75,11 @@ impl Relay {
             token: blake3::hash(&secret).to_string(),
             tools: tools.to_vec(),
         };
-        let (token, (sender, calls), mut task) =
-            (blake3::hash(relay.token.as_bytes()), mpsc::unbounded_channel(), JoinSet::new());
+        let (token, (sender, calls), mut task) = (
+            blake3::hash(relay.token.as_bytes()),
+            mpsc::unbounded_channel(),
+            JoinSet::new(),
+        );
         task.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
@@ -86,12 +97,20 @@ async fn serve(
     token: blake3::Hash,
     calls: mpsc::UnboundedSender<Relayed>,
 ) -> Option<()> {
-    let Request { name, arguments, .. } = receive(&mut stream)
+    let Request {
+        name, arguments, ..
+    } = receive(&mut stream)
         .await
         .ok()
         .filter(|request: &Request| blake3::hash(request.token.as_bytes()) == token)?;
     let (result, done) = oneshot::channel();
-    calls.send(Relayed { name, arguments, result }).ok()?;
+    calls
+        .send(Relayed {
+            name,
+            arguments,
+            result,
+        })
+        .ok()?;
     send(&mut stream, &done.await.ok()?).await.ok()
 }
 
@@ -102,6 +121,8 @@ async fn send(stream: &mut TcpStream, message: &impl Serialize) -> io::Result<()
 
 async fn receive<T: DeserializeOwned>(stream: &mut TcpStream) -> io::Result<T> {
     let mut line = Vec::new();
-    BufReader::new(stream.take(2 * MAX_REQUEST_BYTES as u64)).read_until(b'\n', &mut line).await?;
+    BufReader::new(stream.take(2 * MAX_REQUEST_BYTES as u64))
+        .read_until(b'\n', &mut line)
+        .await?;
     Ok(serde_json::from_slice(&line)?)
 }

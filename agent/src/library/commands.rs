@@ -39,10 +39,34 @@ pub(crate) enum Action {
 
 /// Each with its name, hint, description and prompt.
 const ACTIONS: [(Action, &str, &str, &str, &str); 6] = [
-    (Action::Plan, "plan", "TASK", "Plan a long job, then carry it out step by step", PLACEHOLDER),
-    (Action::Compact, "compact", "", "Leave old passages and tool results out of the conversation", ""),
-    (Action::Remember, "remember", "FACT", "Add a line to the agent's memory", ""),
-    (Action::WikiInit, "wiki-init", "", "Set up a wiki that the agent keeps", ""),
+    (
+        Action::Plan,
+        "plan",
+        "TASK",
+        "Plan a long job, then carry it out step by step",
+        PLACEHOLDER,
+    ),
+    (
+        Action::Compact,
+        "compact",
+        "",
+        "Leave old passages and tool results out of the conversation",
+        "",
+    ),
+    (
+        Action::Remember,
+        "remember",
+        "FACT",
+        "Add a line to the agent's memory",
+        "",
+    ),
+    (
+        Action::WikiInit,
+        "wiki-init",
+        "",
+        "Set up a wiki that the agent keeps",
+        "",
+    ),
     (
         Action::WikiIngest,
         "wiki-ingest",
@@ -50,7 +74,13 @@ const ACTIONS: [(Action, &str, &str, &str, &str); 6] = [
         "Digest a source into linked, cited wiki pages",
         include_str!("commands/wiki-ingest.md"),
     ),
-    (Action::WikiCheck, "wiki-check", "", "Look for orphans, duplicates, dead links and stale claims", ""),
+    (
+        Action::WikiCheck,
+        "wiki-check",
+        "",
+        "Look for orphans, duplicates, dead links and stale claims",
+        "",
+    ),
 ];
 
 /// A slash command.
@@ -74,7 +104,14 @@ pub struct Command {
 
 impl Command {
     fn new(name: &str, path: Option<&str>, note: &Note, body: &str) -> Self {
-        let opening = || body.lines().next().unwrap_or_default().chars().take(100).collect();
+        let opening = || {
+            body.lines()
+                .next()
+                .unwrap_or_default()
+                .chars()
+                .take(100)
+                .collect()
+        };
         Self {
             name: name.to_owned(),
             description: line(note, "description").unwrap_or_else(opening),
@@ -90,46 +127,69 @@ impl Command {
     pub(crate) fn expand(&self, arguments: &str) -> String {
         match self.body.contains(PLACEHOLDER) {
             true => self.body.replace(PLACEHOLDER, arguments),
-            false => format!("{}\n\n{arguments}", self.body).trim_end().to_owned(),
+            false => format!("{}\n\n{arguments}", self.body)
+                .trim_end()
+                .to_owned(),
         }
     }
 }
 
 impl Library {
     pub(super) fn load_commands(&mut self, vault: &Vault) {
-        self.commands.extend(ACTIONS.map(|(action, name, hint, description, body)| Command {
-            name: name.into(),
-            description: description.into(),
-            hint: hint.into(),
-            path: None,
-            cited: action == Action::WikiIngest,
-            action: Some(action),
-            body: body.trim().into(),
-        }));
-        for path in
-            FOLDERS.iter().flat_map(|folder| vault.instruction_files(folder)).filter(|path| is_note(path))
+        self.commands.extend(
+            ACTIONS.map(|(action, name, hint, description, body)| Command {
+                name: name.into(),
+                description: description.into(),
+                hint: hint.into(),
+                path: None,
+                cited: action == Action::WikiIngest,
+                action: Some(action),
+                body: body.trim().into(),
+            }),
+        );
+        for path in FOLDERS
+            .iter()
+            .flat_map(|folder| vault.instruction_files(folder))
+            .filter(|path| is_note(path))
         {
             let name = stem(&path).split_whitespace().collect::<Vec<_>>().join("-");
-            let Some((note, body)) = self.parse(vault, &path) else { continue };
+            let Some((note, body)) = self.parse(vault, &path) else {
+                continue;
+            };
             match self.named(&name).map(|first| first.action) {
                 Some(Some(_)) => self.pass_over(&path, "that name is notegraph's own"),
                 Some(None) => {}
-                None => self.commands.push(Command::new(&name, Some(&path), &note, &body)),
+                None => self
+                    .commands
+                    .push(Command::new(&name, Some(&path), &note, &body)),
             }
         }
         for (name, text) in BUILT_IN {
             let note = parse_note(text);
             if self.named(name).is_none() {
-                self.commands.push(Command::new(name, None, &note, text[note.body_start..].trim()));
+                self.commands.push(Command::new(
+                    name,
+                    None,
+                    &note,
+                    text[note.body_start..].trim(),
+                ));
             }
         }
         let recent = recent(vault);
-        let place = |name: &String| recent.iter().position(|used| used == name).unwrap_or(RECENT);
-        self.commands.sort_by_cached_key(|command| (place(&command.name), fold(&command.name)));
+        let place = |name: &String| {
+            recent
+                .iter()
+                .position(|used| used == name)
+                .unwrap_or(RECENT)
+        };
+        self.commands
+            .sort_by_cached_key(|command| (place(&command.name), fold(&command.name)));
     }
 
     fn named(&self, name: &str) -> Option<&Command> {
-        self.commands.iter().find(|command| fold(&command.name) == fold(name))
+        self.commands
+            .iter()
+            .find(|command| fold(&command.name) == fold(name))
     }
 
     /// The command that a task starts with, and its arguments. A slash may also start a folder's name.
@@ -138,7 +198,9 @@ impl Library {
         vault: &Vault,
         task: &'a str,
     ) -> Result<Option<(Command, &'a str)>, Failure> {
-        let Some(rest) = task.strip_prefix('/') else { return Ok(None) };
+        let Some(rest) = task.strip_prefix('/') else {
+            return Ok(None);
+        };
         let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
         match self.named(name) {
             Some(command)
@@ -147,7 +209,11 @@ impl Library {
                     && arguments.trim().is_empty() =>
             {
                 let hint = format!("write `/{} {}`", command.name, command.hint);
-                Err(Failure::new("no_task", format!("`/{}` needs something to work on", command.name), hint))
+                Err(Failure::new(
+                    "no_task",
+                    format!("`/{}` needs something to work on", command.name),
+                    hint,
+                ))
             }
             Some(command) => Ok(Some((command.clone(), arguments.trim()))),
             None if vault.is_visible(name.trim_end_matches('/')) => Ok(None),
@@ -156,8 +222,14 @@ impl Library {
                     .problems
                     .iter()
                     .find(|problem| fold(problem).contains(&fold(&format!("/{name}.md`"))));
-                let message = passed.cloned().unwrap_or_else(|| format!("there is no command `/{name:.60}`"));
-                Err(Failure::new("unknown_command", message, "`notegraph agent --list` shows the commands"))
+                let message = passed
+                    .cloned()
+                    .unwrap_or_else(|| format!("there is no command `/{name:.60}`"));
+                Err(Failure::new(
+                    "unknown_command",
+                    message,
+                    "`notegraph agent --list` shows the commands",
+                ))
             }
         }
     }
@@ -175,13 +247,21 @@ fn recent_file(vault: &Vault) -> PathBuf {
 
 fn recent(vault: &Vault) -> Vec<String> {
     let bytes = std::fs::read(recent_file(vault)).unwrap_or_default();
-    serde_json::from_slice::<Recent>(&bytes).unwrap_or_default().names
+    serde_json::from_slice::<Recent>(&bytes)
+        .unwrap_or_default()
+        .names
 }
 
 /// Puts a command first in the list. Only the order is at stake, so a failure is let go.
 pub(crate) fn note_use(vault: &Vault, name: &str) {
     let earlier = recent(vault).into_iter().filter(|used| used != name);
-    let names = std::iter::once(name.to_owned()).chain(earlier).take(RECENT).collect();
-    let _ = serde_json::to_vec(&Recent { format: FORMAT, names })
-        .map(|bytes| write_private(&recent_file(vault), &bytes));
+    let names = std::iter::once(name.to_owned())
+        .chain(earlier)
+        .take(RECENT)
+        .collect();
+    let _ = serde_json::to_vec(&Recent {
+        format: FORMAT,
+        names,
+    })
+    .map(|bytes| write_private(&recent_file(vault), &bytes));
 }

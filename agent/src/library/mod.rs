@@ -35,7 +35,10 @@ pub struct Library {
 impl Library {
     /// Reads the vault's commands and skills.
     pub fn of(vault: &Vault) -> Self {
-        let mut library = Self { instruction_sets: standing::sets(vault), ..Self::default() };
+        let mut library = Self {
+            instruction_sets: standing::sets(vault),
+            ..Self::default()
+        };
         library.load_commands(vault);
         library.load_skills(vault);
         library
@@ -51,11 +54,13 @@ impl Library {
                 let mut note = parse_note(&file.text);
                 let (top, body) = file.text.split_at(note.body_start);
                 // The usual form of a hint, `[first] [second]`, is not valid YAML.
-                let (hint, rest): (Vec<&str>, Vec<&str>) =
-                    top.split_inclusive('\n').partition(|line| line.starts_with("argument-hint:"));
+                let (hint, rest): (Vec<&str>, Vec<&str>) = top
+                    .split_inclusive('\n')
+                    .partition(|line| line.starts_with("argument-hint:"));
                 if let Some((name, hint)) = hint.first().and_then(|line| line.split_once(':')) {
                     note = parse_note(&rest.concat());
-                    note.properties.insert(name.into(), hint.trim().trim_matches(['"', '\'']).into());
+                    note.properties
+                        .insert(name.into(), hint.trim().trim_matches(['"', '\'']).into());
                 }
                 match note.properties_error.take() {
                     Some(cause) => format!("its properties are not valid YAML: {cause}"),
@@ -69,7 +74,8 @@ impl Library {
     }
 
     fn pass_over(&mut self, path: &str, problem: &str) {
-        self.problems.push(format!("`{path}` is passed over: {problem}"));
+        self.problems
+            .push(format!("`{path}` is passed over: {problem}"));
     }
 }
 

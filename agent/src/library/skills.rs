@@ -27,27 +27,41 @@ pub struct Skill {
 
 impl Library {
     pub(super) fn load_skills(&mut self, vault: &Vault) {
-        for (folder, path) in FOLDERS
-            .iter()
-            .flat_map(|folder| vault.instruction_files(folder).into_iter().map(move |path| (*folder, path)))
-        {
+        for (folder, path) in FOLDERS.iter().flat_map(|folder| {
+            vault
+                .instruction_files(folder)
+                .into_iter()
+                .map(move |path| (*folder, path))
+        }) {
             let own_name = match parent(&path) {
-                home if parent(home) == folder && fold(file_name(&path)) == "skill.md" => file_name(home),
+                home if parent(home) == folder && fold(file_name(&path)) == "skill.md" => {
+                    file_name(home)
+                }
                 home if home == folder && notegraph_vault::path::is_note(&path) => {
                     notegraph_vault::path::stem(&path)
                 }
                 _ => continue,
             };
-            let Some((note, _)) = self.parse(vault, &path) else { continue };
+            let Some((note, _)) = self.parse(vault, &path) else {
+                continue;
+            };
             let name = line(&note, "name").unwrap_or_else(|| own_name.to_owned());
             match line(&note, "description") {
-                _ if self.skills.iter().any(|skill| fold(&skill.name) == fold(&name)) => {
+                _ if self
+                    .skills
+                    .iter()
+                    .any(|skill| fold(&skill.name) == fold(&name)) =>
+                {
                     self.pass_over(&path, "an earlier skill has its name");
                 }
                 _ if self.skills.len() == MAX_SKILLS => {
                     self.pass_over(&path, &format!("only {MAX_SKILLS} skills are offered"))
                 }
-                Some(description) => self.skills.push(Skill { name, description, path }),
+                Some(description) => self.skills.push(Skill {
+                    name,
+                    description,
+                    path,
+                }),
                 None => self.pass_over(&path, "it has no `description` property"),
             }
         }
@@ -61,14 +75,20 @@ pub(crate) fn skill_file(
     name: &str,
     file: Option<&str>,
 ) -> Result<(String, NoteFile), Failure> {
-    let skill = skills.iter().find(|skill| fold(&skill.name) == fold(name)).ok_or_else(|| {
-        Failure::new(
-            "unknown_skill",
-            format!("there is no skill `{name:.60}`"),
-            "use a name from your list of skills",
-        )
-    })?;
-    let path = file.map_or_else(|| skill.path.clone(), |file| join(parent(&skill.path), file));
+    let skill = skills
+        .iter()
+        .find(|skill| fold(&skill.name) == fold(name))
+        .ok_or_else(|| {
+            Failure::new(
+                "unknown_skill",
+                format!("there is no skill `{name:.60}`"),
+                "use a name from your list of skills",
+            )
+        })?;
+    let path = file.map_or_else(
+        || skill.path.clone(),
+        |file| join(parent(&skill.path), file),
+    );
     let path = notegraph_vault::path::normalize(&path)?;
     let text = vault.read_instruction(&path)?;
     Ok((path, text))

@@ -45,7 +45,10 @@ pub(super) fn all() -> Vec<Operation> {
             description,
             |call, request: AgentRequest, events: Events<AgentEvent>| async move {
                 let control = Control::new(call.cancel.clone(), events.is_heard());
-                run::run(call.service, request, control, move |event| events.send(&event)).await
+                run::run(call.service, request, control, move |event| {
+                    events.send(&event)
+                })
+                .await
             },
         )
         .risking(Risk::Change),
@@ -62,7 +65,16 @@ pub(super) fn all() -> Vec<Operation> {
             "agent_reply",
             Person,
             "Answer the agent's question.",
-            |_, Reply { run, question, text }| run::live(&run)?.reply(question, text).map(|()| Delivered {}),
+            |_,
+             Reply {
+                 run,
+                 question,
+                 text,
+             }| {
+                run::live(&run)?
+                    .reply(question, text)
+                    .map(|()| Delivered {})
+            },
         ),
         Operation::blocking(
             "agent_stop",

@@ -47,7 +47,8 @@ struct SaveAnswer {
 
 pub(super) fn all() -> Vec<Operation> {
     let save = "Save an answer as a note that links its sources.";
-    let save = Operation::blocking("save_answer", Audience::Person, save, save_answer).risking(Risk::Add);
+    let save =
+        Operation::blocking("save_answer", Audience::Person, save, save_answer).risking(Risk::Add);
     vec![evidence(), ask(), summarize_topic(), save]
 }
 
@@ -63,16 +64,18 @@ fn evidence() -> Operation {
     let description = "Gather the passages that answer a question, across notes, in one call. Start here for any \
         question about the vault, \"what did I write last week\" and \"what are my notes about\" included. Cite \
         them by id, as [S1]. If not `found`, the vault may hold no answer.";
-    Operation::blocking("evidence", Audience::Models, description, |call, request| {
-        Ok(call.engine().evidence(&request)?)
-    })
+    Operation::blocking(
+        "evidence",
+        Audience::Models,
+        description,
+        |call, request| Ok(call.engine().evidence(&request)?),
+    )
     .tool_omits(&["basis"])
 }
 
 /// It is the person's, because it spends their tokens, may name an endpoint, and says when a note is hidden.
 fn ask() -> Operation {
-    let description =
-        "Answer a question from the vault, with checked citations: by the chosen model, or else by quoting.";
+    let description = "Answer a question from the vault, with checked citations: by the chosen model, or else by quoting.";
     Operation::streaming(
         "ask",
         Audience::Person,
@@ -84,21 +87,31 @@ fn ask() -> Operation {
                 Some("new") => saved(&call).create(),
                 Some(id) => saved(&call).open(id)?,
             };
-            Ok(answerer.ask(&mut conversation, &ask.request, &mut |event| events.send(&event)).await?)
+            Ok(answerer
+                .ask(&mut conversation, &ask.request, &mut |event| {
+                    events.send(&event)
+                })
+                .await?)
         },
     )
 }
 
 fn summarize_topic() -> Operation {
-    let description = "A cited overview of a topic by the chosen model, kept until the topic changes.";
+    let description =
+        "A cited overview of a topic by the chosen model, kept until the topic changes.";
     Operation::streaming(
         "summarize_topic",
         Audience::Person,
         description,
         |call, asked: Summarize, events: Events<AnswerEvent>| async move {
-            let request = TopicsRequest { topic: Some(asked.topic), ..TopicsRequest::default() };
-            let topic =
-                blocking(call.engine(), move |engine| engine.topics(&request)).await?.topics.remove(0);
+            let request = TopicsRequest {
+                topic: Some(asked.topic),
+                ..TopicsRequest::default()
+            };
+            let topic = blocking(call.engine(), move |engine| engine.topics(&request))
+                .await?
+                .topics
+                .remove(0);
             Ok(answerer(&call, &asked.choice)?
                 .summarize(&topic.id, &topic.notes, &mut |event| events.send(&event))
                 .await?)
@@ -108,13 +121,25 @@ fn summarize_topic() -> Operation {
 
 fn save_answer(
     call: &Call,
-    SaveAnswer { question, answer, sources, path }: SaveAnswer,
+    SaveAnswer {
+        question,
+        answer,
+        sources,
+        path,
+    }: SaveAnswer,
 ) -> Result<Edited, Failure> {
     if answer.trim().is_empty() {
-        return Err(Failure::new("nothing_to_do", "there is no answer to save", "ask something first"));
+        return Err(Failure::new(
+            "nothing_to_do",
+            "there is no answer to save",
+            "ask something first",
+        ));
     }
     let words = question.split(|c: char| !c.is_alphanumeric() && !"'’-,".contains(c));
-    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let name = words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
     let name: String = name.chars().take(NAME_CHARS).collect();
     let path = path.unwrap_or_else(|| format!("Answers/{}", name.trim_end()));
     let vault = call.engine().vault();
@@ -125,6 +150,11 @@ fn save_answer(
     let run = editing::run_of(&call, &format!("Save the answer as {path}"))?;
     call.caller.role = super::Role::Tool;
     call.caller.access = run.access;
-    call.part = Some(editing::Part { name: "a saved answer".into(), claims: None });
-    editing::write(&call, "", |draft| Ok(draft.create(&path, &text).map(drop)?))
+    call.part = Some(editing::Part {
+        name: "a saved answer".into(),
+        claims: None,
+    });
+    editing::write(&call, "", |draft| {
+        Ok(draft.create(&path, &text).map(drop)?)
+    })
 }

@@ -82,7 +82,10 @@ fn page(call: &Call, Wanted { path, fragment }: Wanted) -> Result<Page, Failure>
         body: text[note.body_start..].to_owned(),
         line: line_of(&text, note.body_start),
         line_breaks: call.engine().vault().config().line_breaks,
-        part: part.map(|range| Part { line: line_of(&text, range.start), text: text[range].to_owned() }),
+        part: part.map(|range| Part {
+            line: line_of(&text, range.start),
+            text: text[range].to_owned(),
+        }),
     })
 }
 
@@ -92,14 +95,20 @@ fn resolve(call: &Call, Links { from, targets }: Links) -> Result<Destinations, 
         Resolved::Visible(path) => Some(path),
         Resolved::Hidden | Resolved::Missing => None,
     };
-    Ok(Destinations { paths: targets.iter().map(visible).collect() })
+    Ok(Destinations {
+        paths: targets.iter().map(visible).collect(),
+    })
 }
 
 fn names(call: &Call, _: Nothing) -> Result<Names, Failure> {
     let mut names = Names::default();
     loop {
-        let page =
-            ListRequest { recent: true, offset: names.notes.len(), limit: 10_000, ..ListRequest::default() };
+        let page = ListRequest {
+            recent: true,
+            offset: names.notes.len(),
+            limit: 10_000,
+            ..ListRequest::default()
+        };
         let listed = call.engine().list(&page)?;
         let is_last = listed.notes.len() < page.limit;
         for note in listed.notes {
@@ -115,8 +124,23 @@ fn names(call: &Call, _: Nothing) -> Result<Names, Failure> {
 pub(super) fn all() -> Vec<Operation> {
     use Audience::Person;
     vec![
-        Operation::blocking("page", Person, "Read a note's properties and body, to show it.", page),
-        Operation::blocking("resolve", Person, "Find the files that links lead to.", resolve),
-        Operation::blocking("names", Person, "List every note and tag, to complete a name.", names),
+        Operation::blocking(
+            "page",
+            Person,
+            "Read a note's properties and body, to show it.",
+            page,
+        ),
+        Operation::blocking(
+            "resolve",
+            Person,
+            "Find the files that links lead to.",
+            resolve,
+        ),
+        Operation::blocking(
+            "names",
+            Person,
+            "List every note and tag, to complete a name.",
+            names,
+        ),
     ]
 }

@@ -24,12 +24,18 @@ pub struct Service {
 impl Service {
     /// Serves the index as it stands: keeping it fresh is left to the caller.
     pub fn new(engine: Arc<Engine>) -> Arc<Self> {
-        Arc::new(Self { engine, watcher: None })
+        Arc::new(Self {
+            engine,
+            watcher: None,
+        })
     }
 
     /// Serves an index that `watcher` keeps current.
     pub fn watching(engine: Arc<Engine>, watcher: Watcher) -> Arc<Self> {
-        Arc::new(Self { engine, watcher: Some(watcher) })
+        Arc::new(Self {
+            engine,
+            watcher: Some(watcher),
+        })
     }
 
     /// Fails while the vault is away, when every note would otherwise just seem to be missing.
@@ -39,7 +45,10 @@ impl Service {
             return Err(notegraph_vault::Error::VaultMissing(root.to_owned()).into());
         }
         // An unplugged drive can leave an empty folder behind, which only a scan tells.
-        let problem = self.watcher.as_ref().and_then(|watcher| watcher.state().text_problem);
+        let problem = self
+            .watcher
+            .as_ref()
+            .and_then(|watcher| watcher.state().text_problem);
         problem
             .filter(|problem| problem.code == "vault_emptied")
             .map_or(Ok(()), |problem| Err(problem.into()))
@@ -47,7 +56,9 @@ impl Service {
 
     /// Whether the text of every note has been indexed, after waiting up to `patience` for that.
     pub(super) async fn has_caught_up(&self, patience: Duration) -> bool {
-        let Some(watcher) = &self.watcher else { return true };
+        let Some(watcher) = &self.watcher else {
+            return true;
+        };
         let scanned = async {
             while !watcher.has_scanned() {
                 tokio::time::sleep(Duration::from_millis(5)).await;
@@ -78,12 +89,17 @@ pub struct RunSlot {
 impl RunSlot {
     /// A slot that joins the run `id`, or that has none yet.
     pub fn joining(id: Option<String>) -> Self {
-        Self { was_joined: id.is_some(), id: Arc::new(Mutex::new(id)) }
+        Self {
+            was_joined: id.is_some(),
+            id: Arc::new(Mutex::new(id)),
+        }
     }
 
     /// The id, to read or to set. While it is held, no other call starts a run.
     pub fn lock(&self) -> MutexGuard<'_, Option<String>> {
-        self.id.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.id
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 }
 
@@ -101,12 +117,20 @@ pub struct Caller {
 impl Caller {
     /// The person, who may do anything.
     pub fn person() -> Self {
-        Self { role: Role::Person, access: Access::Full, run: RunSlot::default() }
+        Self {
+            role: Role::Person,
+            access: Access::Full,
+            run: RunSlot::default(),
+        }
     }
 
     /// A tool with no run yet.
     pub fn tool(access: Access) -> Self {
-        Self { role: Role::Tool, access, run: RunSlot::default() }
+        Self {
+            role: Role::Tool,
+            access,
+            run: RunSlot::default(),
+        }
     }
 }
 
@@ -146,7 +170,10 @@ impl Call {
 
     /// Hands each event of a streaming operation to `listener`.
     pub fn heard_by(self, listener: impl Fn(Value) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(listener)), ..self }
+        Self {
+            listener: Some(Arc::new(listener)),
+            ..self
+        }
     }
 
     /// The vault's engine.
@@ -155,7 +182,10 @@ impl Call {
     }
 
     pub(super) fn events<E>(&self) -> Events<E> {
-        Events { listener: self.listener.clone(), event: PhantomData }
+        Events {
+            listener: self.listener.clone(),
+            event: PhantomData,
+        }
     }
 }
 

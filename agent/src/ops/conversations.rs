@@ -38,7 +38,12 @@ pub(super) fn saved(call: &Call) -> Conversations {
 }
 
 pub(super) fn all() -> Vec<Operation> {
-    vec![conversations(), conversation(), rename_conversation(), delete_conversation()]
+    vec![
+        conversations(),
+        conversation(),
+        rename_conversation(),
+        delete_conversation(),
+    ]
 }
 
 fn conversations() -> Operation {
@@ -46,15 +51,22 @@ fn conversations() -> Operation {
         "conversations",
         Audience::Person,
         "List or search the saved conversations.",
-        |call, Search { search }| Ok(Listed { conversations: saved(call).list(&search)? }),
+        |call, Search { search }| {
+            Ok(Listed {
+                conversations: saved(call).list(&search)?,
+            })
+        },
     )
 }
 
 fn conversation() -> Operation {
     let description = "Read a conversation's questions and answers.";
-    Operation::blocking("conversation", Audience::Person, description, |call, Named { conversation }| {
-        Ok(saved(call).transcript(&conversation)?)
-    })
+    Operation::blocking(
+        "conversation",
+        Audience::Person,
+        description,
+        |call, Named { conversation }| Ok(saved(call).transcript(&conversation)?),
+    )
 }
 
 fn rename_conversation() -> Operation {

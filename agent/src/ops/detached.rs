@@ -60,7 +60,11 @@ fn jobs() -> MutexGuard<'static, BTreeMap<String, Arc<Job>>> {
 }
 
 fn not_found() -> Failure {
-    Failure::new("job_not_found", "that job is no longer running", "it ended long ago, or with the server")
+    Failure::new(
+        "job_not_found",
+        "that job is no longer running",
+        "it ended long ago, or with the server",
+    )
 }
 
 fn find_or_start(call: &Call, Follow { job: id, start }: Follow) -> Result<Arc<Job>, Failure> {
@@ -68,10 +72,16 @@ fn find_or_start(call: &Call, Follow { job: id, start }: Follow) -> Result<Arc<J
     if let Some(job) = all.get(&id) {
         return Ok(job.clone());
     }
-    let Start { operation, arguments } = start.ok_or_else(not_found)?;
+    let Start {
+        operation,
+        arguments,
+    } = start.ok_or_else(not_found)?;
     let operation = super::operation(&operation)?;
     let own = Call::new(call.service.clone(), call.caller.clone());
-    let job = Arc::new(Job { log: watch::Sender::default(), cancel: own.cancel.clone() });
+    let job = Arc::new(Job {
+        log: watch::Sender::default(),
+        cancel: own.cancel.clone(),
+    });
     let (heard, ended) = (job.log.clone(), job.log.clone());
     let own = own.heard_by(move |event| heard.send_modify(|log| log.events.push(event)));
     tokio::spawn(async move {
@@ -88,7 +98,11 @@ async fn end_when_abandoned(id: String, job: Arc<Job>) {
     while unfollowed < PATIENCE {
         let step = Duration::from_secs(1);
         tokio::time::sleep(step).await;
-        unfollowed = if job.log.is_closed() { unfollowed + step } else { Duration::ZERO };
+        unfollowed = if job.log.is_closed() {
+            unfollowed + step
+        } else {
+            Duration::ZERO
+        };
     }
     job.cancel.cancel();
     jobs().remove(&id);
@@ -99,14 +113,19 @@ async fn follow(call: Call, request: Follow, events: Events<Value>) -> Result<Va
     loop {
         let outcome = {
             let log = changes.borrow_and_update();
-            log.events[sent..].iter().for_each(|event| events.send(event));
+            log.events[sent..]
+                .iter()
+                .for_each(|event| events.send(event));
             sent = log.events.len();
             log.outcome.clone()
         };
         if let Some(outcome) = outcome {
             return outcome;
         }
-        if !matches!(call.cancel.run_until_cancelled(changes.changed()).await, Some(Ok(()))) {
+        if !matches!(
+            call.cancel.run_until_cancelled(changes.changed()).await,
+            Some(Ok(()))
+        ) {
             return Err(not_found());
         }
     }
@@ -117,9 +136,14 @@ pub(super) fn all() -> Vec<Operation> {
         result. A job that nobody has followed for two minutes is stopped and forgotten.";
     vec![
         Operation::streaming("follow", Audience::Person, description, follow),
-        Operation::blocking("stop_job", Audience::Person, "Stop a job.", |_, Which { job }| {
-            jobs().get(&job).ok_or_else(not_found)?.cancel.cancel();
-            Ok(Stopping {})
-        }),
+        Operation::blocking(
+            "stop_job",
+            Audience::Person,
+            "Stop a job.",
+            |_, Which { job }| {
+                jobs().get(&job).ok_or_else(not_found)?.cancel.cancel();
+                Ok(Stopping {})
+            },
+        ),
     ]
 }

@@ -25,14 +25,24 @@ pub struct Attachment {
 impl Attachment {
     /// An attachment with these bytes.
     pub fn new(name: String, bytes: &[u8]) -> Self {
-        Self { name, base64: BASE64_STANDARD.encode(bytes).into() }
+        Self {
+            name,
+            base64: BASE64_STANDARD.encode(bytes).into(),
+        }
     }
 
     /// The bytes of the attachment called `name`, if there is one.
-    pub(crate) fn bytes_among(attachments: &[Self], name: &str) -> Option<Result<Vec<u8>, Failure>> {
+    pub(crate) fn bytes_among(
+        attachments: &[Self],
+        name: &str,
+    ) -> Option<Result<Vec<u8>, Failure>> {
         let bytes = BASE64_STANDARD.decode(&*attachments.iter().find(|it| it.name == name)?.base64);
         Some(bytes.map_err(|error| {
-            Failure::new("bad_attachment", format!("`{name}`: {error}"), "send it as base64")
+            Failure::new(
+                "bad_attachment",
+                format!("`{name}`: {error}"),
+                "send it as base64",
+            )
         }))
     }
 }
@@ -116,10 +126,18 @@ fn import(call: &Call, Import { path, to }: Import) -> Result<Edited, Failure> {
 fn mind_map(call: &Call, MindMap { path, outline }: MindMap) -> Result<Edited, Failure> {
     let path = with_extension(&path);
     let gate = call.engine().vault().gate()?;
-    let resolve =
-        |name: &str| if let Resolved::Visible(file) = gate.resolve(name, &path) { Some(file) } else { None };
-    let too_large =
-        |error: notegraph_extract::Error| Failure::new(error.code(), error.to_string(), "draw several");
+    let resolve = |name: &str| {
+        if let Resolved::Visible(file) = gate.resolve(name, &path) {
+            Some(file)
+        } else {
+            None
+        }
+    };
+    let too_large = |error: notegraph_extract::Error| {
+        Failure::new(error.code(), error.to_string(), "draw several")
+    };
     let canvas = notegraph_extract::mind_map(&outline, resolve).map_err(too_large)?;
-    editing::write(call, &format!("Create {path}"), |draft| Ok(draft.create(&path, &canvas).map(drop)?))
+    editing::write(call, &format!("Create {path}"), |draft| {
+        Ok(draft.create(&path, &canvas).map(drop)?)
+    })
 }

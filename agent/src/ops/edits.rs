@@ -112,7 +112,9 @@ pub(super) fn tool<A>(
 where
     A: serde::de::DeserializeOwned + JsonSchema + Send + 'static,
 {
-    Operation::blocking(name, Audience::Models, description, run).risking(risk).tool_omits(OF_NO_USE)
+    Operation::blocking(name, Audience::Models, description, run)
+        .risking(risk)
+        .tool_omits(OF_NO_USE)
 }
 
 /// Changes what is at `path` or, as `read` takes names too, else the note with that name.
@@ -128,12 +130,17 @@ fn edit<T, E: Into<Failure>>(
         })
     };
     match attempt(path) {
-        Err(missing) if missing.code == "note_not_found" => match call.engine().resolve_note(path) {
-            // A path that leads nowhere must not come to mean a namesake elsewhere.
-            Ok(note) if !path.contains('/') && !is_note(path) => attempt(&note.path),
-            Ok(_) => Err(missing),
-            Err(unknown) => Err(Failure { hint: unknown.hint(), ..missing }),
-        },
+        Err(missing) if missing.code == "note_not_found" => {
+            match call.engine().resolve_note(path) {
+                // A path that leads nowhere must not come to mean a namesake elsewhere.
+                Ok(note) if !path.contains('/') && !is_note(path) => attempt(&note.path),
+                Ok(_) => Err(missing),
+                Err(unknown) => Err(Failure {
+                    hint: unknown.hint(),
+                    ..missing
+                }),
+            }
+        }
         other => other,
     }
 }
@@ -141,63 +148,129 @@ fn edit<T, E: Into<Failure>>(
 pub(super) fn all() -> Vec<Operation> {
     use Risk::{Add, Change};
     vec![
-        tool("create", Add, "Create a note, and its folders.", |call, Text { path, text }| {
-            editing::write(call, &format!("Create {path}"), |draft| {
-                show_alike_once(call, &draft.create(&path, &text)?, &text)
-            })
-        }),
+        tool(
+            "create",
+            Add,
+            "Create a note, and its folders.",
+            |call, Text { path, text }| {
+                editing::write(call, &format!("Create {path}"), |draft| {
+                    show_alike_once(call, &draft.create(&path, &text)?, &text)
+                })
+            },
+        ),
         tool(
             "append",
             Add,
             "Add text at the end of a note or section. Every edit needs the note `read` first.",
-            |call, Append { path, text, heading }| {
-                edit(call, "Edit", &path, |draft, path| draft.append(path, &text, heading.as_deref()))
+            |call,
+             Append {
+                 path,
+                 text,
+                 heading,
+             }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.append(path, &text, heading.as_deref())
+                })
             },
         ),
-        tool("prepend", Add, "Add text at the top of a note.", |call, Text { path, text }| {
-            edit(call, "Edit", &path, |draft, path| draft.prepend(path, &text))
-        }),
+        tool(
+            "prepend",
+            Add,
+            "Add text at the top of a note.",
+            |call, Text { path, text }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.prepend(path, &text)
+                })
+            },
+        ),
         tool(
             "replace",
             Change,
             "Replace exact text that occurs once, or with `all`, everywhere.",
-            |call, Replace { path, old, new, all }| {
-                edit(call, "Edit", &path, |draft, path| draft.replace_text(path, &old, &new, all))
+            |call,
+             Replace {
+                 path,
+                 old,
+                 new,
+                 all,
+             }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.replace_text(path, &old, &new, all)
+                })
             },
         ),
         tool(
             "replace_section",
             Change,
             "Replace all under a heading. The heading stays.",
-            |call, Section { path, heading, text }| {
+            |call,
+             Section {
+                 path,
+                 heading,
+                 text,
+             }| {
                 edit(call, "Edit", &path, |draft, path| {
                     draft.replace_section(path, &heading, &text)?;
                     require_seen(call, path, Some(&heading))
                 })
             },
         ),
-        tool("overwrite", Change, "Replace a whole note, properties included.", overwrite),
-        tool("set_property", Change, "Set a property.", |call, SetProperty { path, name, value }| {
-            edit(call, "Edit", &path, |draft, path| draft.set_property(path, &name, &value))
-        }),
-        tool("remove_property", Change, "Remove a property.", |call, Property { path, name }| {
-            edit(call, "Edit", &path, |draft, path| draft.remove_property(path, &name))
-        }),
+        tool(
+            "overwrite",
+            Change,
+            "Replace a whole note, properties included.",
+            overwrite,
+        ),
+        tool(
+            "set_property",
+            Change,
+            "Set a property.",
+            |call, SetProperty { path, name, value }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.set_property(path, &name, &value)
+                })
+            },
+        ),
+        tool(
+            "remove_property",
+            Change,
+            "Remove a property.",
+            |call, Property { path, name }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.remove_property(path, &name)
+                })
+            },
+        ),
         tool("add_tag", Add, "Tag a note.", |call, Tag { path, tag }| {
             edit(call, "Edit", &path, |draft, path| draft.add_tag(path, &tag))
         }),
-        tool("remove_tag", Change, "Remove a tag.", |call, Tag { path, tag }| {
-            edit(call, "Edit", &path, |draft, path| draft.remove_tag(path, &tag))
-        }),
+        tool(
+            "remove_tag",
+            Change,
+            "Remove a tag.",
+            |call, Tag { path, tag }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.remove_tag(path, &tag)
+                })
+            },
+        ),
         tool(
             "add_link",
             Add,
             "Link to `target`: on `words` in the text, as the property `relation`, or else under Related.",
-            |call, AddLink { path, target, words, relation }| {
-                edit(call, "Edit", &path, |draft, path| match (&relation, &words) {
-                    (Some(relation), _) => draft.add_relation(path, relation, &target),
-                    (None, Some(words)) if draft.link_mention(path, words, &target)? => Ok(()),
-                    (None, _) => draft.add_link(path, &target),
+            |call,
+             AddLink {
+                 path,
+                 target,
+                 words,
+                 relation,
+             }| {
+                edit(call, "Edit", &path, |draft, path| {
+                    match (&relation, &words) {
+                        (Some(relation), _) => draft.add_relation(path, relation, &target),
+                        (None, Some(words)) if draft.link_mention(path, words, &target)? => Ok(()),
+                        (None, _) => draft.add_link(path, &target),
+                    }
                 })
             },
         ),
@@ -205,33 +278,58 @@ pub(super) fn all() -> Vec<Operation> {
             "remove_link",
             Change,
             "Unlink `target` in the text, or in `relation`.",
-            |call, RemoveLink { path, target, relation }| {
+            |call,
+             RemoveLink {
+                 path,
+                 target,
+                 relation,
+             }| {
                 edit(call, "Edit", &path, |draft, path| match &relation {
                     Some(relation) => draft.remove_relation(path, relation, &target),
                     None => draft.remove_link(path, &target),
                 })
             },
         ),
-        tool("make_folder", Add, "Make a folder.", |call, Place { path }| {
-            edit(call, "Edit", &path, |draft, path| draft.make_folder(path))
-        }),
-        tool("move", Change, "Move or rename a file or folder. Links follow.", |call, Move { from, to }| {
-            edit(call, "Move", &from, |draft, from| draft.move_to(from, &to))
-        }),
+        tool(
+            "make_folder",
+            Add,
+            "Make a folder.",
+            |call, Place { path }| edit(call, "Edit", &path, |draft, path| draft.make_folder(path)),
+        ),
+        tool(
+            "move",
+            Change,
+            "Move or rename a file or folder. Links follow.",
+            |call, Move { from, to }| {
+                edit(call, "Move", &from, |draft, from| draft.move_to(from, &to))
+            },
+        ),
         tool(
             "rename_heading",
             Change,
             "Rename a heading. Links follow.",
             |call, Heading { path, heading, new }| {
-                edit(call, "Edit", &path, |draft, path| draft.rename_heading(path, &heading, &new))
+                edit(call, "Edit", &path, |draft, path| {
+                    draft.rename_heading(path, &heading, &new)
+                })
             },
         ),
-        tool("delete", Change, "Put a file or folder in the trash.", |call, Place { path }| {
-            edit(call, "Delete", &path, |draft, path| draft.delete(path))
-        }),
-        tool("restore", Add, "Take back what `delete` removed.", |call, Place { path }| {
-            editing::write(call, &format!("Restore {path}"), |draft| Ok(draft.restore(&path).map(drop)?))
-        }),
+        tool(
+            "delete",
+            Change,
+            "Put a file or folder in the trash.",
+            |call, Place { path }| edit(call, "Delete", &path, |draft, path| draft.delete(path)),
+        ),
+        tool(
+            "restore",
+            Add,
+            "Take back what `delete` removed.",
+            |call, Place { path }| {
+                editing::write(call, &format!("Restore {path}"), |draft| {
+                    Ok(draft.restore(&path).map(drop)?)
+                })
+            },
+        ),
     ]
 }
 

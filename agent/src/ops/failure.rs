@@ -20,23 +20,39 @@ pub struct Failure {
 impl Failure {
     /// A failure with a hint.
     pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: Some(hint.into()) }
+        Self {
+            code,
+            message: message.into(),
+            hint: Some(hint.into()),
+        }
     }
 
     /// A fault of notegraph's own, such as a panic.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
-        Self::new("internal", format!("notegraph failed: {cause}"), "this is a bug; please report it")
+        Self::new(
+            "internal",
+            format!("notegraph failed: {cause}"),
+            "this is a bug; please report it",
+        )
     }
 
     /// A tool asked for `name`, which only the person may have.
     pub fn for_the_person(name: &str) -> Self {
         let hint = "it needs the person's token, and not the tools'";
-        Self::new("forbidden", format!("`{name}` is for the person alone"), hint)
+        Self::new(
+            "forbidden",
+            format!("`{name}` is for the person alone"),
+            hint,
+        )
     }
 
     /// A request is not JSON.
     pub fn bad_json(cause: serde_json::Error) -> Self {
-        Self::new("bad_json", format!("the request is not JSON: {cause}"), "send one JSON object")
+        Self::new(
+            "bad_json",
+            format!("the request is not JSON: {cause}"),
+            "send one JSON object",
+        )
     }
 
     /// A request is longer than [`MAX_REQUEST_BYTES`].
@@ -45,10 +61,17 @@ impl Failure {
         Self::new("request_too_large", message, "send less at a time")
     }
 
-    pub(super) fn unknown_operation<'a>(name: &str, known: impl Iterator<Item = &'a Operation>) -> Self {
+    pub(super) fn unknown_operation<'a>(
+        name: &str,
+        known: impl Iterator<Item = &'a Operation>,
+    ) -> Self {
         let names: Vec<_> = known.map(|op| op.name).collect();
         let message = format!("there is no operation `{name:.60}`");
-        Self::new("unknown_operation", message, format!("use one of {}", names.join(", ")))
+        Self::new(
+            "unknown_operation",
+            message,
+            format!("use one of {}", names.join(", ")),
+        )
     }
 
     /// The failure as `role` may see it. A broken rule's error quotes the rule and names its folder,
@@ -63,8 +86,18 @@ impl Failure {
 }
 
 impl From<notegraph_indexer::Problem> for Failure {
-    fn from(notegraph_indexer::Problem { code, message, hint }: notegraph_indexer::Problem) -> Self {
-        Self { code, message, hint }
+    fn from(
+        notegraph_indexer::Problem {
+            code,
+            message,
+            hint,
+        }: notegraph_indexer::Problem,
+    ) -> Self {
+        Self {
+            code,
+            message,
+            hint,
+        }
     }
 }
 
@@ -78,4 +111,9 @@ macro_rules! from_coded {
     )*};
 }
 
-from_coded!(notegraph_vault::Error, notegraph_indexer::Error, notegraph_query::Error, crate::Error);
+from_coded!(
+    notegraph_vault::Error,
+    notegraph_indexer::Error,
+    notegraph_query::Error,
+    crate::Error
+);

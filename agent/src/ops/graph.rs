@@ -49,9 +49,12 @@ fn topics() -> Operation {
 fn neighbors() -> Operation {
     let description = "The notes that a note links to or is linked from (`direction` `in`: its backlinks), \
         with the sentence that makes each link.";
-    Operation::blocking("neighbors", Audience::Models, description, |call, request| {
-        Ok(call.engine().neighbors(&request)?)
-    })
+    Operation::blocking(
+        "neighbors",
+        Audience::Models,
+        description,
+        |call, request| Ok(call.engine().neighbors(&request)?),
+    )
     .tool_default("limit", 25)
     .tool_omits(&["title", "kinds"])
 }
@@ -66,30 +69,42 @@ fn path() -> Operation {
 
 fn links() -> Operation {
     let description = "The links in a note, those to attachments and to missing notes too.";
-    Operation::blocking("links", Audience::Scripts, description, |call, AboutNote { note }| {
-        Ok(call.engine().links(&note)?)
-    })
+    Operation::blocking(
+        "links",
+        Audience::Scripts,
+        description,
+        |call, AboutNote { note }| Ok(call.engine().links(&note)?),
+    )
 }
 
 fn backlinks() -> Operation {
     let description = "The links to a note or an attachment.";
-    Operation::blocking("backlinks", Audience::Scripts, description, |call, AboutNote { note }| {
-        Ok(call.engine().backlinks(&note)?)
-    })
+    Operation::blocking(
+        "backlinks",
+        Audience::Scripts,
+        description,
+        |call, AboutNote { note }| Ok(call.engine().backlinks(&note)?),
+    )
 }
 
 fn orphans() -> Operation {
     let description = "The notes with no link to or from another.";
-    Operation::blocking("orphans", Audience::Scripts, description, |call, Nothing {}| {
-        Ok(call.engine().orphans()?)
-    })
+    Operation::blocking(
+        "orphans",
+        Audience::Scripts,
+        description,
+        |call, Nothing {}| Ok(call.engine().orphans()?),
+    )
 }
 
 fn broken() -> Operation {
     let description = "The links that lead nowhere.";
-    Operation::blocking("broken", Audience::Scripts, description, |call, Nothing {}| {
-        Ok(call.engine().broken_links()?)
-    })
+    Operation::blocking(
+        "broken",
+        Audience::Scripts,
+        description,
+        |call, Nothing {}| Ok(call.engine().broken_links()?),
+    )
 }
 
 fn export() -> Operation {
@@ -101,21 +116,30 @@ fn export() -> Operation {
 
 fn class() -> Operation {
     let description = "The notes of a class and of its subclasses.";
-    Operation::blocking("class", Audience::Scripts, description, |call, AboutClass { class }| {
-        Ok(call.engine().class_members(&class)?)
-    })
+    Operation::blocking(
+        "class",
+        Audience::Scripts,
+        description,
+        |call, AboutClass { class }| Ok(call.engine().class_members(&class)?),
+    )
 }
 
 fn ontology() -> Operation {
     let description = "The classes and typed relations that the vault uses.";
-    Operation::blocking("ontology", Audience::Scripts, description, |call, Nothing {}| {
-        Ok(call.engine().ontology()?)
-    })
+    Operation::blocking(
+        "ontology",
+        Audience::Scripts,
+        description,
+        |call, Nothing {}| Ok(call.engine().ontology()?),
+    )
 }
 
 fn cycles() -> Operation {
     let description = "The loops in hierarchies of typed relations.";
-    Operation::blocking("cycles", Audience::Scripts, description, |call, Nothing {}| {
-        Ok(call.engine().cycles()?)
-    })
+    Operation::blocking(
+        "cycles",
+        Audience::Scripts,
+        description,
+        |call, Nothing {}| Ok(call.engine().cycles()?),
+    )
 }

@@ -69,14 +69,21 @@ pub fn tools(caller: &Caller) -> impl Iterator<Item = &'static Operation> + use<
 
 /// The operation called `name`.
 pub fn operation(name: &str) -> Result<&'static Operation, Failure> {
-    operations().iter().find(|op| op.name == name).ok_or_else(|| {
-        let open = operations().iter().filter(|op| op.audience != Audience::Person);
-        Failure::unknown_operation(name, open)
-    })
+    operations()
+        .iter()
+        .find(|op| op.name == name)
+        .ok_or_else(|| {
+            let open = operations()
+                .iter()
+                .filter(|op| op.audience != Audience::Person);
+            Failure::unknown_operation(name, open)
+        })
 }
 
 /// The tool called `name`, for a model that acts for `caller`.
 pub fn tool(name: &str, caller: &Caller) -> Result<&'static Operation, Failure> {
-    let found = operations().iter().find(|op| op.name == name && op.audience == Audience::Models);
+    let found = operations()
+        .iter()
+        .find(|op| op.name == name && op.audience == Audience::Models);
     found.ok_or_else(|| Failure::unknown_operation(name, tools(caller)))
 }

@@ -15,13 +15,19 @@ pub(super) fn all() -> Vec<Operation> {
 }
 
 fn chat_status() -> Operation {
-    let description = "The chosen chat model, the providers on offer, and the tokens spent with each model.";
-    Operation::blocking("chat_status", Audience::Person, description, |call, Nothing {}| {
-        let settings: provider::ChatSettings = home(call).settings()?.section("chat")?;
-        Ok(
-            json!({"model": settings.model, "url": settings.url, "providers": provider::PROVIDERS, "tokens": provider::totals(home(call))?}),
-        )
-    })
+    let description =
+        "The chosen chat model, the providers on offer, and the tokens spent with each model.";
+    Operation::blocking(
+        "chat_status",
+        Audience::Person,
+        description,
+        |call, Nothing {}| {
+            let settings: provider::ChatSettings = home(call).settings()?.section("chat")?;
+            Ok(
+                json!({"model": settings.model, "url": settings.url, "providers": provider::PROVIDERS, "tokens": provider::totals(home(call))?}),
+            )
+        },
+    )
 }
 
 fn chat_models() -> Operation {
@@ -29,13 +35,14 @@ fn chat_models() -> Operation {
         "chat_models",
         Audience::Person,
         "List a provider's models.",
-        |call, setup: Setup, _: Events<()>| async move { Ok(json!({"models": setup.models(home(&call)).await?})) },
+        |call, setup: Setup, _: Events<()>| async move {
+            Ok(json!({"models": setup.models(home(&call)).await?}))
+        },
     )
 }
 
 fn set_up_chat() -> Operation {
-    let description =
-        "Try a chat model and, if it answers, make it the default. The model `none` goes back to quoting.";
+    let description = "Try a chat model and, if it answers, make it the default. The model `none` goes back to quoting.";
     Operation::streaming(
         "set_up_chat",
         Audience::Person,

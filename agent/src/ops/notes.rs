@@ -43,7 +43,10 @@ fn similar() -> Operation {
 
 fn duplicates() -> Operation {
     let description = "List pairs of notes that are near copies.";
-    Operation::blocking("duplicates", Audience::Scripts, description, |call, request| {
-        Ok(call.engine().duplicates(&request)?)
-    })
+    Operation::blocking(
+        "duplicates",
+        Audience::Scripts,
+        description,
+        |call, request| Ok(call.engine().duplicates(&request)?),
+    )
 }

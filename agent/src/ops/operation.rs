@@ -19,10 +19,22 @@ const MAX_TOOL_RESULT_CHARS: usize = 100_000;
 /// How long a call waits for a watcher's first scan before it answers from what there is.
 const FIRST_SCAN_PATIENCE: Duration = Duration::from_millis(1500);
 /// Arguments whose names tell a model enough. Their descriptions would be paid for in every prompt.
-const EVIDENT: &[&str] =
-    &["folder", "tag", "topic", "limit", "offset", "mode", "from", "to", "from_line", "to_line", "max_chars"];
+const EVIDENT: &[&str] = &[
+    "folder",
+    "tag",
+    "topic",
+    "limit",
+    "offset",
+    "mode",
+    "from",
+    "to",
+    "from_line",
+    "to_line",
+    "max_chars",
+];
 const BAD_ARGUMENTS: &str = "bad_arguments";
-const STILL_INDEXING: &str = "the vault is still being read, so notes may be missing; ask again in a moment";
+const STILL_INDEXING: &str =
+    "the vault is still being read, so notes may be missing; ask again in a moment";
 
 /// What an operation can do to the vault.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,9 +100,14 @@ impl Operation {
         R: Serialize + JsonSchema + Send + 'static,
     {
         let run = move |call: Call, arguments: A, _: Events<()>| async move {
-            tokio::task::spawn_blocking(move || run(&call, arguments)).await.map_err(|_| panicked(name))?
+            tokio::task::spawn_blocking(move || run(&call, arguments))
+                .await
+                .map_err(|_| panicked(name))?
         };
-        Self { event: None, ..Self::streaming(name, audience, description, run) }
+        Self {
+            event: None,
+            ..Self::streaming(name, audience, description, run)
+        }
     }
 
     /// An operation that is asynchronous, and may send events before its result. It is never dropped
@@ -111,11 +128,12 @@ impl Operation {
         let handler = move |call: Call, arguments: Value| {
             let run = run.clone();
             let work = async move {
-                let arguments = serde_path_to_error::deserialize(arguments).map_err(|error| Failure {
-                    code: BAD_ARGUMENTS,
-                    message: format!("bad arguments for `{name}`: {:.300}", error.to_string()),
-                    hint: None,
-                })?;
+                let arguments =
+                    serde_path_to_error::deserialize(arguments).map_err(|error| Failure {
+                        code: BAD_ARGUMENTS,
+                        message: format!("bad arguments for `{name}`: {:.300}", error.to_string()),
+                        hint: None,
+                    })?;
                 let events = call.events();
                 to_json(&run(call, arguments, events).await?)
             };
@@ -149,12 +167,16 @@ impl Operation {
 
     /// Names arguments, and fields of the result at any depth, that are of no use to a model.
     pub fn tool_omits(self, tool_omissions: &'static [&'static str]) -> Self {
-        Self { tool_omissions, ..self }
+        Self {
+            tool_omissions,
+            ..self
+        }
     }
 
     /// The schema of all its arguments, short and without references.
     pub fn parameters(&self) -> &Value {
-        self.inline_arguments.get_or_init(|| schema::compact(self.arguments))
+        self.inline_arguments
+            .get_or_init(|| schema::compact(self.arguments))
     }
 
     /// The operation as a model is shown it.
@@ -163,7 +185,10 @@ impl Operation {
         if let Some(properties) = parameters["properties"].as_object_mut() {
             properties.retain(|name, _| !self.tool_omissions.contains(&name.as_str()));
             for (name, property) in properties {
-                if let Some(fields) = property.as_object_mut().filter(|_| EVIDENT.contains(&name.as_str())) {
+                if let Some(fields) = property
+                    .as_object_mut()
+                    .filter(|_| EVIDENT.contains(&name.as_str()))
+                {
                     fields.shift_remove("description");
                 }
                 if let Some(default) = self.tool_defaults.get(name) {
@@ -171,7 +196,11 @@ impl Operation {
                 }
             }
         }
-        ToolSpec { name: self.name.to_owned(), description: self.description.to_owned(), parameters }
+        ToolSpec {
+            name: self.name.to_owned(),
+            description: self.description.to_owned(),
+            parameters,
+        }
     }
 
     /// Runs it, if the caller may and the arguments fit.
@@ -186,9 +215,18 @@ impl Operation {
         given.extend(self.checked(arguments)?);
         let mut result = self.run(call, given).await?;
         prune(&mut result, self.tool_omissions);
-        if result.to_string().chars().nth(MAX_TOOL_RESULT_CHARS).is_some() {
+        if result
+            .to_string()
+            .chars()
+            .nth(MAX_TOOL_RESULT_CHARS)
+            .is_some()
+        {
             let message = format!("the result is longer than {MAX_TOOL_RESULT_CHARS} characters");
-            return Err(Failure::new("result_too_large", message, "ask for less at a time"));
+            return Err(Failure::new(
+                "result_too_large",
+                message,
+                "ask for less at a time",
+            ));
         }
         Ok(result)
     }
@@ -200,16 +238,28 @@ impl Operation {
         }
         if call.caller.access == Access::Read && self.risk != Risk::Read {
             let message = format!("`{}` changes the vault, and access is read-only", self.name);
-            return Err(Failure::new("read_only", message, "the person can allow it with `--access ask`"));
+            return Err(Failure::new(
+                "read_only",
+                message,
+                "the person can allow it with `--access ask`",
+            ));
         }
         // The status is how one learns what the index is waiting for, so it always answers.
         let is_status = self.name == "status";
-        let is_complete =
-            call.service.has_caught_up(if is_status { Duration::ZERO } else { FIRST_SCAN_PATIENCE }).await;
+        let is_complete = call
+            .service
+            .has_caught_up(if is_status {
+                Duration::ZERO
+            } else {
+                FIRST_SCAN_PATIENCE
+            })
+            .await;
         if !is_status {
             call.service.check_vault()?;
         }
-        let result = AssertUnwindSafe((self.handler)(call, arguments.into())).catch_unwind().await;
+        let result = AssertUnwindSafe((self.handler)(call, arguments.into()))
+            .catch_unwind()
+            .await;
         match result.unwrap_or_else(|_| Err(panicked(self.name))) {
             Ok(mut result) if !is_complete && result.is_object() => {
                 result["indexing"] = STILL_INDEXING.into();
@@ -223,9 +273,10 @@ impl Operation {
             Err(failure) if failure.code == BAD_ARGUMENTS && failure.hint.is_none() => {
                 Err(self.misfit(failure.message))
             }
-            Err(failure) if !is_complete && failure.code == "note_not_found" => {
-                Err(Failure { hint: Some(STILL_INDEXING.into()), ..failure })
-            }
+            Err(failure) if !is_complete && failure.code == "note_not_found" => Err(Failure {
+                hint: Some(STILL_INDEXING.into()),
+                ..failure
+            }),
             Err(failure) => Err(failure.shown_to(role)),
         }
     }
@@ -236,10 +287,16 @@ impl Operation {
         let mut arguments = match arguments {
             Value::Object(arguments) => arguments,
             Value::Null => Map::new(),
-            _ => return Err(self.misfit(format!("the arguments of `{}` must be a JSON object", self.name))),
+            _ => {
+                return Err(self.misfit(format!(
+                    "the arguments of `{}` must be a JSON object",
+                    self.name
+                )));
+            }
         };
-        if let Some(unknown) =
-            arguments.keys().find(|name| self.parameters()["properties"].get(name).is_none())
+        if let Some(unknown) = arguments
+            .keys()
+            .find(|name| self.parameters()["properties"].get(name).is_none())
         {
             return Err(self.misfit(format!("`{}` has no argument `{unknown:.60}`", self.name)));
         }
@@ -254,11 +311,27 @@ impl Operation {
     }
 
     fn misfit(&self, message: String) -> Failure {
-        let names = self.parameters()["properties"].as_object().into_iter().flat_map(Map::keys);
+        let names = self.parameters()["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
         let names: Vec<_> = names
-            .map(|name| format!("{name}{}", if self.requires(name) { " (required)" } else { "" }))
+            .map(|name| {
+                format!(
+                    "{name}{}",
+                    if self.requires(name) {
+                        " (required)"
+                    } else {
+                        ""
+                    }
+                )
+            })
             .collect();
-        let names = if names.is_empty() { "no arguments".to_owned() } else { names.join(", ") };
+        let names = if names.is_empty() {
+            "no arguments".to_owned()
+        } else {
+            names.join(", ")
+        };
         Failure::new(BAD_ARGUMENTS, message, format!("it takes {names}"))
     }
 }
@@ -270,14 +343,18 @@ fn panicked(name: &str) -> Failure {
 
 /// By way of text, because `to_value` widens an `f32` and so spells 0.1 with seventeen digits.
 pub(super) fn to_json(value: &impl Serialize) -> Result<Value, Failure> {
-    serde_json::to_vec(value).and_then(|text| serde_json::from_slice(&text)).map_err(Failure::internal)
+    serde_json::to_vec(value)
+        .and_then(|text| serde_json::from_slice(&text))
+        .map_err(Failure::internal)
 }
 
 fn prune(value: &mut Value, omissions: &[&str]) {
     match value {
         Value::Object(fields) => {
             fields.retain(|name, field| !field.is_null() && !omissions.contains(&name.as_str()));
-            fields.values_mut().for_each(|field| prune(field, omissions));
+            fields
+                .values_mut()
+                .for_each(|field| prune(field, omissions));
         }
         Value::Array(items) => items.iter_mut().for_each(|item| prune(item, omissions)),
         _ => {}

@@ -23,11 +23,26 @@ pub(super) fn all() -> Vec<Operation> {
             web::search,
         )
         .tool_omits(&["limit"]),
-        Operation::blocking("fetch", Scripts, "Read a web page, a feed or a video's captions.", web::fetch),
-        Operation::blocking("import_url", Scripts, "Save what `fetch` reads as a note.", web::import)
-            .risking(Risk::Add)
-            .tool_omits(&["video", "language"]),
-        Operation::blocking("git", Scripts, "Look at the vault's git repository.", git::view),
+        Operation::blocking(
+            "fetch",
+            Scripts,
+            "Read a web page, a feed or a video's captions.",
+            web::fetch,
+        ),
+        Operation::blocking(
+            "import_url",
+            Scripts,
+            "Save what `fetch` reads as a note.",
+            web::import,
+        )
+        .risking(Risk::Add)
+        .tool_omits(&["video", "language"]),
+        Operation::blocking(
+            "git",
+            Scripts,
+            "Look at the vault's git repository.",
+            git::view,
+        ),
         Operation::blocking(
             "git_change",
             Scripts,
@@ -41,13 +56,28 @@ pub(super) fn all() -> Vec<Operation> {
             "Let the repository's settings and hooks start programs.",
             git::trust,
         ),
-        Operation::blocking("transcribe", Scripts, "Transcribe a recording into a note.", media::transcribe)
-            .tool_omits(&["language"])
-            .risking(Risk::Add),
-        Operation::blocking("draw", Scripts, "Draw a picture as an attachment.", media::draw)
-            .risking(Risk::Add),
-        Operation::blocking("speak", Scripts, "Read a note aloud into an attachment.", media::speak)
-            .risking(Risk::Add),
+        Operation::blocking(
+            "transcribe",
+            Scripts,
+            "Transcribe a recording into a note.",
+            media::transcribe,
+        )
+        .tool_omits(&["language"])
+        .risking(Risk::Add),
+        Operation::blocking(
+            "draw",
+            Scripts,
+            "Draw a picture as an attachment.",
+            media::draw,
+        )
+        .risking(Risk::Add),
+        Operation::blocking(
+            "speak",
+            Scripts,
+            "Read a note aloud into an attachment.",
+            media::speak,
+        )
+        .risking(Risk::Add),
         Operation::blocking(
             "say",
             Person,

@@ -95,8 +95,16 @@ struct Travel {
 impl ShownProposal {
     /// The person is told that a hidden note's links are repaired, but its text stays off every wire.
     pub(crate) fn of(vault: &Vault, run: &Run, proposal: Proposal) -> Result<Self, Failure> {
-        let plan = proposal.is_waiting().then(|| vault.history().proposed_plan(run, proposal.number));
-        Ok(Self { diffs: plan.transpose()?.unwrap_or_default().diffs(vault, Viewer::Tool)?, proposal })
+        let plan = proposal
+            .is_waiting()
+            .then(|| vault.history().proposed_plan(run, proposal.number));
+        Ok(Self {
+            diffs: plan
+                .transpose()?
+                .unwrap_or_default()
+                .diffs(vault, Viewer::Tool)?,
+            proposal,
+        })
     }
 }
 
@@ -121,9 +129,11 @@ fn history(call: &Call, Filter { file, task, limit }: Filter) -> Result<Runs, Fa
         }
         let run = history.summary(&run, Viewer::Person)?;
         let is_wanted = task.as_ref().is_none_or(|words| holds(&run.title, words))
-            && file
-                .as_ref()
-                .is_none_or(|part| run.files.iter().any(|file| holds(&file.file.to_string(), part)));
+            && file.as_ref().is_none_or(|part| {
+                run.files
+                    .iter()
+                    .any(|file| holds(&file.file.to_string(), part))
+            });
         runs.extend(is_wanted.then_some(run));
     }
     Ok(Runs { runs })
@@ -132,8 +142,11 @@ fn history(call: &Call, Filter { file, task, limit }: Filter) -> Result<Runs, Fa
 fn proposals(call: &Call, _: Nothing) -> Result<Waiting, Failure> {
     let (vault, mut proposals) = (call.engine().vault(), Vec::new());
     for run in vault.history().runs()? {
-        for proposal in
-            vault.history().proposals(&run, Viewer::Person)?.into_iter().filter(Proposal::is_waiting)
+        for proposal in vault
+            .history()
+            .proposals(&run, Viewer::Person)?
+            .into_iter()
+            .filter(Proposal::is_waiting)
         {
             proposals.push(ShownProposal::of(vault, &run, proposal)?);
         }
@@ -141,7 +154,15 @@ fn proposals(call: &Call, _: Nothing) -> Result<Waiting, Failure> {
     Ok(Waiting { proposals })
 }
 
-fn approve(call: &Call, Approve { run, number, files, always }: Approve) -> Result<Applied, Failure> {
+fn approve(
+    call: &Call,
+    Approve {
+        run,
+        number,
+        files,
+        always,
+    }: Approve,
+) -> Result<Applied, Failure> {
     let history = call.engine().vault().history();
     let run = history.find(&run)?;
     if always {
@@ -159,7 +180,15 @@ fn approve(call: &Call, Approve { run, number, files, always }: Approve) -> Resu
     indexed(call, approved?)
 }
 
-fn reject(call: &Call, Reject { run, number, files, feedback }: Reject) -> Result<Proposal, Failure> {
+fn reject(
+    call: &Call,
+    Reject {
+        run,
+        number,
+        files,
+        feedback,
+    }: Reject,
+) -> Result<Proposal, Failure> {
     let history = call.engine().vault().history();
     let id = history.find(&run)?.id;
     history.reject(&id, number, files.as_deref(), feedback.as_deref())?;
@@ -174,39 +203,85 @@ fn indexed(call: &Call, mut applied: Applied) -> Result<Applied, Failure> {
 pub(super) fn all() -> Vec<Operation> {
     use Audience::{Person, Scripts};
     vec![
-        Operation::blocking("history", Person, "List the runs that made or proposed edits.", history),
-        Operation::blocking("run", Person, "Show a run's diffs and proposals.", |call, Which { run }| {
-            let vault = call.engine().vault();
-            detail(vault, &vault.history().find(&run)?, Viewer::Person)
-        }),
+        Operation::blocking(
+            "history",
+            Person,
+            "List the runs that made or proposed edits.",
+            history,
+        ),
+        Operation::blocking(
+            "run",
+            Person,
+            "Show a run's diffs and proposals.",
+            |call, Which { run }| {
+                let vault = call.engine().vault();
+                detail(vault, &vault.history().find(&run)?, Viewer::Person)
+            },
+        ),
         Operation::blocking(
             "own_run",
             Scripts,
             "Show the caller's own run, with what became of its proposals.",
             |call, Nothing {}| {
                 let joined = call.caller.run.lock().clone();
-                let none =
-                    || Failure::new("run_not_found", "there is no run yet", "the first edit starts one");
+                let none = || {
+                    Failure::new(
+                        "run_not_found",
+                        "there is no run yet",
+                        "the first edit starts one",
+                    )
+                };
                 let vault = call.engine().vault();
-                detail(vault, &vault.history().load(&joined.ok_or_else(none)?)?, Viewer::Tool)
+                detail(
+                    vault,
+                    &vault.history().load(&joined.ok_or_else(none)?)?,
+                    Viewer::Tool,
+                )
             },
         ),
-        Operation::blocking("proposals", Person, "List the edits that wait for approval.", proposals),
-        Operation::blocking("approve", Person, "Apply a proposal, merged with later edits.", approve)
-            .risking(Risk::Change),
+        Operation::blocking(
+            "proposals",
+            Person,
+            "List the edits that wait for approval.",
+            proposals,
+        ),
+        Operation::blocking(
+            "approve",
+            Person,
+            "Apply a proposal, merged with later edits.",
+            approve,
+        )
+        .risking(Risk::Change),
         Operation::blocking("reject", Person, "Turn down a proposal.", reject),
         Operation::blocking(
             "undo",
             Person,
             "Take back a run, or one file of it.",
             |call, Travel { run, file }| {
-                indexed(call, call.engine().vault().history().undo(run.as_deref(), file.as_deref())?)
+                indexed(
+                    call,
+                    call.engine()
+                        .vault()
+                        .history()
+                        .undo(run.as_deref(), file.as_deref())?,
+                )
             },
         )
         .risking(Risk::Change),
-        Operation::blocking("redo", Person, "Make undone edits again.", |call, Travel { run, file }| {
-            indexed(call, call.engine().vault().history().redo(run.as_deref(), file.as_deref())?)
-        })
+        Operation::blocking(
+            "redo",
+            Person,
+            "Make undone edits again.",
+            |call, Travel { run, file }| {
+                indexed(
+                    call,
+                    call.engine()
+                        .vault()
+                        .history()
+                        .redo(run.as_deref(), file.as_deref())?,
+                )
+            },
+        )
         .risking(Risk::Change),
     ]
 }

@@ -6,7 +6,8 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 pub(super) fn compact(schema_of: fn(&mut SchemaGenerator) -> Schema) -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let mut schema = schema_of(&mut settings.into_generator());
     shorten(&mut schema);
     let fields = schema.ensure_object();
@@ -17,7 +18,9 @@ pub(super) fn compact(schema_of: fn(&mut SchemaGenerator) -> Schema) -> Value {
 
 fn shorten(schema: &mut Schema) {
     transform_subschemas(&mut shorten, schema);
-    let Some(fields) = schema.as_object_mut() else { return };
+    let Some(fields) = schema.as_object_mut() else {
+        return;
+    };
     // An optional argument is simply left out, so null need not be among its types.
     if let Some(Value::Array(types)) = fields.get("type")
         && let [only, null] = &types[..]
@@ -39,7 +42,10 @@ fn shorten(schema: &mut Schema) {
     }
     if let Some(words) = fields.get("oneOf").and_then(words_of) {
         fields.shift_remove("oneOf");
-        fields.extend([("type".to_owned(), "string".into()), ("enum".to_owned(), words)]);
+        fields.extend([
+            ("type".to_owned(), "string".into()),
+            ("enum".to_owned(), words),
+        ]);
     }
     if let Some(Value::String(text)) = fields.get_mut("description") {
         *text = text.replace('\n', " ");

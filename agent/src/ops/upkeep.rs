@@ -23,29 +23,46 @@ pub(super) fn all() -> Vec<Operation> {
 }
 
 fn status() -> Operation {
-    let description =
-        "Count the indexed notes and the passages that wait for a vector, and say what holds them up.";
-    Operation::blocking("status", Audience::Scripts, description, |call, Nothing {}| live_status(call))
+    let description = "Count the indexed notes and the passages that wait for a vector, and say what holds them up.";
+    Operation::blocking(
+        "status",
+        Audience::Scripts,
+        description,
+        |call, Nothing {}| live_status(call),
+    )
 }
 
 fn live_status(call: &Call) -> Result<LiveStatus, Failure> {
     // Before the counts, so that they are never older than the mode says.
     let state = call.service.watcher.as_ref().map(|watcher| watcher.state());
     let watching = state.as_ref().map(|state| state.mode);
-    let problems = state.into_iter().flat_map(|state| [state.text_problem, state.vector_problem]).flatten();
-    let problems = problems.map(|problem| Failure::from(problem).shown_to(call.caller.role)).collect();
-    Ok(LiveStatus { index: call.engine().status()?, watching, problems })
+    let problems = state
+        .into_iter()
+        .flat_map(|state| [state.text_problem, state.vector_problem])
+        .flatten();
+    let problems = problems
+        .map(|problem| Failure::from(problem).shown_to(call.caller.role))
+        .collect();
+    Ok(LiveStatus {
+        index: call.engine().status()?,
+        watching,
+        problems,
+    })
 }
 
 fn left_out() -> Operation {
     let description = "List the files that are hidden or could not be read, each with the reason.";
-    Operation::blocking("left_out", Audience::Person, description, |call, Nothing {}| {
-        Ok(call.engine().left_out()?)
-    })
+    Operation::blocking(
+        "left_out",
+        Audience::Person,
+        description,
+        |call, Nothing {}| Ok(call.engine().left_out()?),
+    )
 }
 
 fn why() -> Operation {
-    let description = "Explain why a file is hidden or skipped, or ranks where it does for a query.";
+    let description =
+        "Explain why a file is hidden or skipped, or ranks where it does for a query.";
     Operation::blocking("why", Audience::Person, description, |call, request| {
         Ok(call.engine().why(&request)?)
     })

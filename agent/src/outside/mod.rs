@@ -36,7 +36,11 @@ fn consent(call: &Call, question: String) -> Result<()> {
     if call.caller.role == Role::Person || call.leave.granted.as_ref() == Some(&question) {
         return Ok(());
     }
-    Err(Failure::new(NEEDS_CONSENT, question, "only the person can allow this, and nobody is there to ask"))
+    Err(Failure::new(
+        NEEDS_CONSENT,
+        question,
+        "only the person can allow this, and nobody is there to ask",
+    ))
 }
 
 fn settings<T: DeserializeOwned + Default>(vault: &Vault, section: &str) -> Result<T> {
@@ -53,7 +57,11 @@ fn not_set_up(what: &str, setting: &str) -> Failure {
 
 /// The operations that the person has set up for the agent. The others take no room in its prompt.
 pub(crate) fn set_up(vault: &Vault) -> Vec<&'static str> {
-    [web::set_up(vault), git::set_up(vault), media::set_up(vault)].into_iter().flatten().flatten().collect()
+    [web::set_up(vault), git::set_up(vault), media::set_up(vault)]
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect()
 }
 
 /// Waits for `work` on an operation's own thread, or until the call is cancelled.
@@ -63,5 +71,9 @@ fn wait<T>(call: &Call, work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 fn io_failure(error: std::io::Error) -> Failure {
-    Failure { code: "io", message: error.to_string(), hint: None }
+    Failure {
+        code: "io",
+        message: error.to_string(),
+        hint: None,
+    }
 }

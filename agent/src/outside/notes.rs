@@ -15,7 +15,8 @@ const NAME_BYTES: usize = 150;
 
 /// A line of markup without its tags and entities.
 pub(super) fn plain_text(markup: &str) -> String {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"</?\w[^<>]*>").expect("it is valid"));
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"</?\w[^<>]*>").expect("it is valid"));
     let text = TAG.replace_all(markup, "").replace("&nbsp;", " ");
     let text = quick_xml::escape::unescape(&text).unwrap_or(text.as_str().into());
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -26,10 +27,17 @@ pub(super) fn free_path(vault: &Vault, folder: &str, title: &str, extension: &st
     let name = path::name_from(&title[..title.floor_char_boundary(NAME_BYTES)]);
     let name = if name.is_empty() { "Untitled" } else { &name };
     let numbered = |number: usize| {
-        let number = if number > 1 { format!(" {number}") } else { String::new() };
+        let number = if number > 1 {
+            format!(" {number}")
+        } else {
+            String::new()
+        };
         path::join(folder, &format!("{name}{number}.{extension}"))
     };
-    (1..).map(numbered).find(|path| !vault.is_visible(path)).expect("some number is free")
+    (1..)
+        .map(numbered)
+        .find(|path| !vault.is_visible(path))
+        .expect("some number is free")
 }
 
 /// A note about to be made from something outside.
@@ -46,13 +54,18 @@ impl Clipping<'_> {
         let vault = call.engine().vault();
         let path = match to {
             None => free_path(vault, folder, self.title, "md"),
-            Some(to) if to.ends_with('/') || vault.is_visible(to) && vault.disk_path(to).is_dir() => {
+            Some(to)
+                if to.ends_with('/') || vault.is_visible(to) && vault.disk_path(to).is_dir() =>
+            {
                 free_path(vault, to.trim_end_matches('/'), self.title, "md")
             }
             Some(note) => note.to_owned(),
         };
-        let top =
-            format!("---\nsource: {}\ndate: {}\n---\n", Value::from(self.source), jiff::Zoned::now().date());
+        let top = format!(
+            "---\nsource: {}\ndate: {}\n---\n",
+            Value::from(self.source),
+            jiff::Zoned::now().date()
+        );
         let mut text = format!("{top}{}", self.body);
         let mut trial = vault.draft()?;
         trial.create(&path, &text)?;
@@ -69,7 +82,10 @@ impl Clipping<'_> {
 fn defused(text: &str) -> String {
     static MARKS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
         let marks = [
-            (r"(?m)^([\s>*+\d.)-]*(?:```+|~~~+))[ \t]*([^`~\s])", "${1}text $2"),
+            (
+                r"(?m)^([\s>*+\d.)-]*(?:```+|~~~+))[ \t]*([^`~\s])",
+                "${1}text $2",
+            ),
             (r"`\s*(\$?\s*=)", r"`\$1"),
             (r"!\[", "! ["),
             (r"<([%A-Za-z])", "< $1"),
@@ -78,5 +94,7 @@ fn defused(text: &str) -> String {
     });
     MARKS
         .iter()
-        .fold(text.to_owned(), |text, (mark, harmless)| mark.replace_all(&text, *harmless).into_owned())
+        .fold(text.to_owned(), |text, (mark, harmless)| {
+            mark.replace_all(&text, *harmless).into_owned()
+        })
 }

@@ -27,21 +27,32 @@ impl Program {
 
     /// Runs it to its end, whatever its status. Dropping the future kills it.
     pub async fn output(&self, command: &mut Command, input: &[u8]) -> Result<Output> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => {
-                Failure::new(MISSING, format!("`{}` is not installed", self.name), self.install)
-            }
+            ErrorKind::NotFound => Failure::new(
+                MISSING,
+                format!("`{}` is not installed", self.name),
+                self.install,
+            ),
             _ => io_failure(error),
         })?;
         let mut stdin = child.stdin.take().expect("it was piped");
         // A program that stops reading says why by its status.
         let feed = async move { drop(stdin.write_all(input).await) };
-        let both = async { tokio::join!(feed, child.wait_with_output()).1.map_err(io_failure) };
-        tokio::time::timeout(Duration::from_secs(self.seconds), both).await.unwrap_or_else(|_| {
-            let message = format!("`{}` took longer than {} s", self.name, self.seconds);
-            Err(Failure::new("program_too_slow", message, "try again"))
-        })
+        let both = async {
+            tokio::join!(feed, child.wait_with_output())
+                .1
+                .map_err(io_failure)
+        };
+        tokio::time::timeout(Duration::from_secs(self.seconds), both)
+            .await
+            .unwrap_or_else(|_| {
+                let message = format!("`{}` took longer than {} s", self.name, self.seconds);
+                Err(Failure::new("program_too_slow", message, "try again"))
+            })
     }
 
     /// What it prints, if it succeeds.
@@ -55,9 +66,15 @@ impl Program {
 
     /// The last things that it said.
     pub fn failure(&self, output: &Output) -> Failure {
-        let said =
-            String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-        let lines: Vec<_> = said.lines().filter(|line| !line.trim().is_empty()).collect();
+        let said = String::from_utf8_lossy(if output.stderr.is_empty() {
+            &output.stdout
+        } else {
+            &output.stderr
+        });
+        let lines: Vec<_> = said
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
         let said = lines[lines.len().saturating_sub(8)..].join("\n");
         Failure {
             code: "program_failed",

@@ -12,8 +12,15 @@ const REPLY_BYTES: usize = 64 << 20;
 const RETRIES: u32 = 3;
 
 pub(super) fn unreachable(host: &str, error: reqwest::Error) -> Failure {
-    let message = format!("cannot reach {host}: {}", provider::Failure::from_network(error).detail);
-    Failure::new("unreachable", message, "check the address and the connection")
+    let message = format!(
+        "cannot reach {host}: {}",
+        provider::Failure::from_network(error).detail
+    );
+    Failure::new(
+        "unreachable",
+        message,
+        "check the address and the connection",
+    )
 }
 
 /// The body of a reply, unless it is longer than `limit` bytes.
@@ -21,13 +28,24 @@ pub(super) async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>
     let host = response.url().host_str().unwrap_or_default().to_owned();
     let too_large = || {
         let message = format!("{host} sends more than the limit of {} MiB", limit >> 20);
-        Failure::new("reply_too_large", message, "download it yourself, and import the file")
+        Failure::new(
+            "reply_too_large",
+            message,
+            "download it yourself, and import the file",
+        )
     };
-    if response.content_length().is_some_and(|length| length > limit as u64) {
+    if response
+        .content_length()
+        .is_some_and(|length| length > limit as u64)
+    {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|error| unreachable(&host, error))? {
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(|error| unreachable(&host, error))?
+    {
         if bytes.len() + chunk.len() > limit {
             return Err(too_large());
         }
@@ -45,14 +63,25 @@ pub(super) async fn send(
 ) -> Result<Vec<u8>> {
     let mut retries = 0;
     loop {
-        let response = request().send().await.map_err(|error| unreachable(name, error))?;
+        let response = request()
+            .send()
+            .await
+            .map_err(|error| unreachable(name, error))?;
         if response.status().is_success() {
             return body(response, REPLY_BYTES).await;
         }
-        let refusal = provider::Failure::from_response(response).await.at(name, key.map(Key::expose));
+        let refusal = provider::Failure::from_response(response)
+            .await
+            .at(name, key.map(Key::expose));
         match refusal.pause_after(retries).filter(|_| retries < RETRIES) {
             Some(pause) => tokio::time::sleep(pause).await,
-            None => return Err(Failure::new(refusal.code(), refusal.to_string(), remedy(&refusal))),
+            None => {
+                return Err(Failure::new(
+                    refusal.code(),
+                    refusal.to_string(),
+                    remedy(&refusal),
+                ));
+            }
         }
         retries += 1;
     }

@@ -17,9 +17,9 @@ pub(super) fn cues(vtt: &str) -> Vec<Cue> {
     for line in vtt.lines() {
         if let Some((from, _)) = line.split_once("-->") {
             let whole = from.trim().split('.').next().unwrap_or_default();
-            start = whole
-                .split(':')
-                .try_fold(0u64, |sum, part| sum.checked_mul(60)?.checked_add(part.parse().ok()?));
+            start = whole.split(':').try_fold(0u64, |sum, part| {
+                sum.checked_mul(60)?.checked_add(part.parse().ok()?)
+            });
         } else if line.is_empty() {
             start = None;
         } else if let Some(start) = start {
@@ -36,9 +36,19 @@ pub(super) fn cues(vtt: &str) -> Vec<Cue> {
 pub(super) fn paragraphs(cues: &[Cue]) -> String {
     let (mut text, mut began) = (String::new(), None::<u64>);
     for (start, words) in cues {
-        let patience = PARAGRAPH_SECONDS * if text.ends_with(['.', '?', '!', '。']) { 1 } else { 2 };
+        let patience = PARAGRAPH_SECONDS
+            * if text.ends_with(['.', '?', '!', '。']) {
+                1
+            } else {
+                2
+            };
         if began.is_none_or(|began| start.saturating_sub(began) >= patience) {
-            text += &format!("\n\n**{}:{:02}:{:02}**", start / 3600, start / 60 % 60, start % 60);
+            text += &format!(
+                "\n\n**{}:{:02}:{:02}**",
+                start / 3600,
+                start / 60 % 60,
+                start % 60
+            );
             began = Some(*start);
         }
         text += &format!(" {}", escape(words));
@@ -54,7 +64,10 @@ mod tests {
     fn rolling_captions_say_each_line_once() {
         let vtt = "WEBVTT\r\nKind: captions\r\n\r\n00:01.000 --> 00:03.000 align:start\r\n \r\nwedge<00:00:01.5><c> the clay.</c>\r\n\r\n\
             2\r\n01:00:03.000 --> 01:00:05.000\r\nwedge the clay.\r\nsalt &amp; [[soda]]\r\n";
-        assert_eq!(paragraphs(&cues(vtt)), "**0:00:01** wedge the clay.\n\n**1:00:03** salt & \\[\\[soda]]");
+        assert_eq!(
+            paragraphs(&cues(vtt)),
+            "**0:00:01** wedge the clay.\n\n**1:00:03** salt & \\[\\[soda]]"
+        );
     }
 
     #[test]

@@ -33,31 +33,83 @@ pub struct Provider {
     pub key_env: Option<&'static str>,
 }
 
-const fn hosted(name: &'static str, protocol: Protocol, url: &'static str, key: &'static str) -> Provider {
-    Provider { name, protocol, url: Some(url), key_env: Some(key) }
+const fn hosted(
+    name: &'static str,
+    protocol: Protocol,
+    url: &'static str,
+    key: &'static str,
+) -> Provider {
+    Provider {
+        name,
+        protocol,
+        url: Some(url),
+        key_env: Some(key),
+    }
 }
 
 const fn local(name: &'static str, protocol: Protocol, url: &'static str) -> Provider {
-    Provider { name, protocol, url: Some(url), key_env: None }
+    Provider {
+        name,
+        protocol,
+        url: Some(url),
+        key_env: None,
+    }
 }
 
 /// Every provider, in the order that they are offered.
 pub const PROVIDERS: &[Provider] = &[
-    hosted("anthropic", Protocol::Anthropic, "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
-    hosted("openai", Protocol::Responses, "https://api.openai.com/v1", "OPENAI_API_KEY"),
-    hosted("gemini", Protocol::Gemini, "https://generativelanguage.googleapis.com/v1beta", "GEMINI_API_KEY"),
-    hosted("mistral", Protocol::Mistral, "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
-    hosted("deepseek", Protocol::Chat, "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
-    hosted("openrouter", Protocol::Chat, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    hosted(
+        "anthropic",
+        Protocol::Anthropic,
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+    ),
+    hosted(
+        "openai",
+        Protocol::Responses,
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+    ),
+    hosted(
+        "gemini",
+        Protocol::Gemini,
+        "https://generativelanguage.googleapis.com/v1beta",
+        "GEMINI_API_KEY",
+    ),
+    hosted(
+        "mistral",
+        Protocol::Mistral,
+        "https://api.mistral.ai/v1",
+        "MISTRAL_API_KEY",
+    ),
+    hosted(
+        "deepseek",
+        Protocol::Chat,
+        "https://api.deepseek.com/v1",
+        "DEEPSEEK_API_KEY",
+    ),
+    hosted(
+        "openrouter",
+        Protocol::Chat,
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+    ),
     local("ollama", Protocol::Ollama, "http://127.0.0.1:11434"),
     local("lmstudio", Protocol::Chat, "http://127.0.0.1:1234/v1"),
     local("llamacpp", Protocol::Chat, "http://127.0.0.1:8080/v1"),
-    Provider { name: "compatible", protocol: Protocol::Chat, url: None, key_env: None },
+    Provider {
+        name: "compatible",
+        protocol: Protocol::Chat,
+        url: None,
+        key_env: None,
+    },
 ];
 
 impl Provider {
     /// The provider of this name, in any case.
     pub fn named(name: &str) -> Option<&'static Provider> {
-        PROVIDERS.iter().find(|provider| provider.name.eq_ignore_ascii_case(name))
+        PROVIDERS
+            .iter()
+            .find(|provider| provider.name.eq_ignore_ascii_case(name))
     }
 }

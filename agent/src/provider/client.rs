@@ -11,7 +11,9 @@ use super::frames::Frames;
 use super::http::client_builder;
 use super::sink::Sink;
 use super::wire::{Call, Wire, model_names, wire};
-use super::{ChatModel, ChatRequest, Delta, Endpoint, Failure, FailureKind, Key, Message, Replay, Reply};
+use super::{
+    ChatModel, ChatRequest, Delta, Endpoint, Failure, FailureKind, Key, Message, Replay, Reply,
+};
 
 /// A model at an [`Endpoint`]. Making one sends nothing.
 pub struct HttpModel {
@@ -27,7 +29,8 @@ pub struct HttpModel {
 impl HttpModel {
     /// Prepares a client for `endpoint`.
     pub fn new(endpoint: Endpoint) -> Result<Self, Failure> {
-        let builder = client_builder(&endpoint.url, endpoint.is_loopback()).read_timeout(endpoint.timeout);
+        let builder =
+            client_builder(&endpoint.url, endpoint.is_loopback()).read_timeout(endpoint.timeout);
         Ok(Self {
             id: format!("{}:{}", endpoint.provider.name, endpoint.model),
             client: builder.build().map_err(Failure::from_network)?,
@@ -46,11 +49,15 @@ impl HttpModel {
     /// The models that the server offers, sorted.
     pub async fn list_models(&self) -> Result<Vec<String>, Failure> {
         let list = async {
-            let response = self.send(self.client.get(self.endpoint.join(self.wire.models_path()))).await?;
+            let response = self
+                .send(self.client.get(self.endpoint.join(self.wire.models_path())))
+                .await?;
             let list = response.json::<Value>().await;
             list.map_err(|_| Failure::new(FailureKind::BadReply, "the list of models is not JSON"))
         };
-        list.await.map(|list| model_names(&list)).map_err(|failure| self.locate(failure))
+        list.await
+            .map(|list| model_names(&list))
+            .map_err(|failure| self.locate(failure))
     }
 
     async fn complete_with_retries(
@@ -68,14 +75,19 @@ impl HttpModel {
             let pause = if self.give_up_refused_option(&failure) {
                 Duration::ZERO
             } else {
-                let Some(pause) = failure.pause_after(retries).filter(|_| retries < self.endpoint.retries)
+                let Some(pause) = failure
+                    .pause_after(retries)
+                    .filter(|_| retries < self.endpoint.retries)
                 else {
                     return Err(failure);
                 };
                 retries += 1;
                 pause
             };
-            on_delta(Delta::Retry { reason: failure.to_string(), wait_ms: pause.as_millis() as u64 });
+            on_delta(Delta::Retry {
+                reason: failure.to_string(),
+                wait_ms: pause.as_millis() as u64,
+            });
             tokio::time::sleep(pause).await;
         }
     }
@@ -100,11 +112,17 @@ impl HttpModel {
     fn with_valid_replays(&self, request: &ChatRequest) -> (ChatRequest, String) {
         let mut request = request.clone();
         let mut hasher = blake3::Hasher::new();
-        let context = (&self.id, self.endpoint.url.as_str(), &request.system, &request.tools);
+        let context = (
+            &self.id,
+            self.endpoint.url.as_str(),
+            &request.system,
+            &request.tools,
+        );
         serde_json::to_writer(&mut hasher, &context).expect("hashing cannot fail");
         for message in &mut request.messages {
             if let Message::Assistant(turn) = message {
-                turn.replay.take_if(|replay| replay.after != hasher.finalize().to_hex().as_str());
+                turn.replay
+                    .take_if(|replay| replay.after != hasher.finalize().to_hex().as_str());
             }
             serde_json::to_writer(&mut hasher, message).expect("hashing cannot fail");
         }
@@ -118,9 +136,15 @@ impl HttpModel {
         on_delta: &mut (dyn FnMut(Delta) + Send),
     ) -> Result<Reply, Failure> {
         let (stream, stream_usage) = (self.stream.load(Relaxed), self.stream_usage.load(Relaxed));
-        let (path, body) =
-            self.wire.encode(&Call { endpoint: &self.endpoint, request, stream, stream_usage });
-        let mut response = self.send(self.client.post(self.endpoint.join(&path)).json(&body)).await?;
+        let (path, body) = self.wire.encode(&Call {
+            endpoint: &self.endpoint,
+            request,
+            stream,
+            stream_usage,
+        });
+        let mut response = self
+            .send(self.client.post(self.endpoint.join(&path)).json(&body))
+            .await?;
         let (mut frames, mut decoder, mut sink) =
             (Frames::default(), self.wire.decoder(), Sink::new(on_delta));
         while !frames.done {
@@ -139,11 +163,19 @@ impl HttpModel {
                 decoder.feed(event, &mut sink)?;
             }
         }
-        sink.finish(decoder.into_native().map(|native| Replay { after: after.to_owned(), native }))
+        sink.finish(decoder.into_native().map(|native| Replay {
+            after: after.to_owned(),
+            native,
+        }))
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let response = self.endpoint.authorize(request).send().await.map_err(Failure::from_network)?;
+        let response = self
+            .endpoint
+            .authorize(request)
+            .send()
+            .await
+            .map_err(Failure::from_network)?;
         if response.status().is_success() {
             Ok(response)
         } else {
@@ -152,7 +184,11 @@ impl HttpModel {
     }
 
     fn locate(&self, failure: Failure) -> Failure {
-        let origin = format!("{} at {}", self.endpoint.provider.name, self.endpoint.origin());
+        let origin = format!(
+            "{} at {}",
+            self.endpoint.provider.name,
+            self.endpoint.origin()
+        );
         failure.at(&origin, self.endpoint.key.as_ref().map(Key::expose))
     }
 }

@@ -85,7 +85,11 @@ impl Endpoint {
         let (provider, model) = split_spec(spec)?;
         let url = base_url(provider, url.or(provider.url).ok_or(Error::MissingUrl)?)?;
         // Programs on the person's own machine have small contexts and read a prompt slowly.
-        let (context_tokens, seconds) = if provider.key_env.is_some() { (128_000, 180) } else { (8192, 600) };
+        let (context_tokens, seconds) = if provider.key_env.is_some() {
+            (128_000, 180)
+        } else {
+            (8192, 600)
+        };
         Ok(Self {
             provider,
             model: model.to_owned(),
@@ -101,7 +105,9 @@ impl Endpoint {
 
     /// The model that the person chose, by flag or in the settings; `None` if they chose none.
     pub fn chosen(home: &Home, choice: &ChatChoice) -> Result<Option<Self>> {
-        Self::chosen_provider(home, choice, None)?.map(Self::with_model).transpose()
+        Self::chosen_provider(home, choice, None)?
+            .map(Self::with_model)
+            .transpose()
     }
 
     /// The endpoint of a model that does something other than chat, with the key for its address.
@@ -110,15 +116,29 @@ impl Endpoint {
         model: Option<String>,
         url: Option<String>,
     ) -> Result<Option<Self>> {
-        let settings = ChatSettings { model, url, ..ChatSettings::default() };
+        let settings = ChatSettings {
+            model,
+            url,
+            ..ChatSettings::default()
+        };
         let env = |name: &str| std::env::var(name).ok();
-        let endpoint = Self::resolve(&settings, &ChatChoice::default(), None, &Keys::open(home)?, &env)?;
+        let endpoint = Self::resolve(
+            &settings,
+            &ChatChoice::default(),
+            None,
+            &Keys::open(home)?,
+            &env,
+        )?;
         endpoint.map(Self::with_model).transpose()
     }
 
     /// Itself, if it names a model and not just a provider.
     pub fn with_model(self) -> Result<Self> {
-        if self.model.is_empty() { Err(Error::MissingModel(self.provider.name)) } else { Ok(self) }
+        if self.model.is_empty() {
+            Err(Error::MissingModel(self.provider.name))
+        } else {
+            Ok(self)
+        }
     }
 
     /// As [`Self::chosen`], but a provider with no model will do, and a `key` outranks any other.
@@ -128,7 +148,9 @@ impl Endpoint {
         key: Option<Key>,
     ) -> Result<Option<Self>> {
         let settings: ChatSettings = home.settings()?.section("chat")?;
-        Self::resolve(&settings, choice, key, &Keys::open(home)?, &|name| std::env::var(name).ok())
+        Self::resolve(&settings, choice, key, &Keys::open(home)?, &|name| {
+            std::env::var(name).ok()
+        })
     }
 
     pub(super) fn resolve(
@@ -138,7 +160,12 @@ impl Endpoint {
         keys: &Keys,
         env: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Option<Self>> {
-        let spec = match choice.chat.as_ref().or(settings.model.as_ref()).map(|spec| spec.trim()) {
+        let spec = match choice
+            .chat
+            .as_ref()
+            .or(settings.model.as_ref())
+            .map(|spec| spec.trim())
+        {
             None if choice.chat_url.is_some() => return Err(Error::NoChatModel),
             None | Some("" | "none") => return Ok(None),
             Some(spec) => spec,
@@ -150,14 +177,22 @@ impl Endpoint {
             .as_deref()
             .and_then(|saved| split_spec(saved).ok())
             .is_some_and(|saved| saved.0 == provider);
-        let saved = if is_saved || settings.model.is_none() { settings } else { &ChatSettings::default() };
+        let saved = if is_saved || settings.model.is_none() {
+            settings
+        } else {
+            &ChatSettings::default()
+        };
         let mut endpoint = Self::new(spec, choice.chat_url.as_deref().or(saved.url.as_deref()))?;
-        endpoint.context_tokens =
-            saved.context_tokens.map_or(endpoint.context_tokens, |tokens| tokens.max(512));
+        endpoint.context_tokens = saved
+            .context_tokens
+            .map_or(endpoint.context_tokens, |tokens| tokens.max(512));
         endpoint.max_output_tokens = saved.max_output_tokens;
         endpoint.thinking = saved.thinking;
-        endpoint.timeout =
-            settings.timeout_seconds.map_or(endpoint.timeout, |seconds| Duration::from_secs(seconds.max(1)));
+        endpoint.timeout = settings
+            .timeout_seconds
+            .map_or(endpoint.timeout, |seconds| {
+                Duration::from_secs(seconds.max(1))
+            });
         endpoint.retries = settings.retries.unwrap_or(endpoint.retries);
 
         if choice.chat_key_env.as_ref().is_some_and(|name| {
@@ -165,16 +200,24 @@ impl Endpoint {
         }) {
             return Err(Error::BadKeyVariable);
         }
-        let named = key.map(KeySource::Value).or(choice.chat_key_env.clone().map(KeySource::Env));
-        let usual = endpoint.usual_key_env().map(|name| KeySource::Env(name.to_owned()));
-        endpoint.key = match named.or_else(|| keys.get(&endpoint.origin()).cloned()).or(usual) {
+        let named = key
+            .map(KeySource::Value)
+            .or(choice.chat_key_env.clone().map(KeySource::Env));
+        let usual = endpoint
+            .usual_key_env()
+            .map(|name| KeySource::Env(name.to_owned()));
+        endpoint.key = match named
+            .or_else(|| keys.get(&endpoint.origin()).cloned())
+            .or(usual)
+        {
             None => None,
             Some(KeySource::Value(key)) => Some(key),
             Some(KeySource::Env(name)) => {
                 let value = env(&name).filter(|value| !value.trim().is_empty());
-                Some(Key::new(
-                    &value.ok_or_else(|| Error::MissingKey { origin: endpoint.origin(), variable: name })?,
-                )?)
+                Some(Key::new(&value.ok_or_else(|| Error::MissingKey {
+                    origin: endpoint.origin(),
+                    variable: name,
+                })?)?)
             }
         };
         Ok(Some(endpoint))
@@ -183,7 +226,9 @@ impl Endpoint {
     /// The provider's usual variable, which holds a key for its usual host and for no other.
     pub fn usual_key_env(&self) -> Option<&'static str> {
         let usual = Url::parse(self.provider.url?).ok()?;
-        self.provider.key_env.filter(|_| usual.origin() == self.url.origin())
+        self.provider
+            .key_env
+            .filter(|_| usual.origin() == self.url.origin())
     }
 
     /// Scheme, host and port: what a key is bound to, and all of the address that errors show.
@@ -193,7 +238,8 @@ impl Endpoint {
 
     /// Whether the server is on this machine.
     pub fn is_loopback(&self) -> bool {
-        self.url.host_str() == Some("localhost") || ip_address(&self.url).is_some_and(|ip| ip.is_loopback())
+        self.url.host_str() == Some("localhost")
+            || ip_address(&self.url).is_some_and(|ip| ip.is_loopback())
     }
 
     /// Adds the key to a request, as this provider wants it.
@@ -203,7 +249,9 @@ impl Endpoint {
 
     /// The address of `path`, which may carry a query of its own.
     pub(crate) fn join(&self, path: &str) -> Url {
-        let (path, query) = path.split_once('?').map_or((path, None), |(path, query)| (path, Some(query)));
+        let (path, query) = path
+            .split_once('?')
+            .map_or((path, None), |(path, query)| (path, Some(query)));
         let mut url = self.url.clone();
         url.set_path(&format!("{}{path}", self.url.path().trim_end_matches('/')));
         let queries: Vec<&str> = self.url.query().into_iter().chain(query).collect();
@@ -214,7 +262,8 @@ impl Endpoint {
 
 fn split_spec(spec: &str) -> Result<(&'static Provider, &str)> {
     let (name, model) = spec.split_once(':').unwrap_or((spec, ""));
-    let provider = Provider::named(name.trim()).ok_or_else(|| Error::UnknownProvider(name.to_owned()))?;
+    let provider =
+        Provider::named(name.trim()).ok_or_else(|| Error::UnknownProvider(name.to_owned()))?;
     Ok((provider, model.trim()))
 }
 
@@ -227,10 +276,16 @@ pub(crate) fn ip_address(url: &Url) -> Option<IpAddr> {
 fn base_url(provider: &Provider, typed: &str) -> Result<Url> {
     let typed = typed.trim();
     let has_scheme = typed.contains("://");
-    let mut url = Url::parse(&if has_scheme { typed.to_owned() } else { format!("http://{typed}") })
-        .map_err(|error| Error::BadUrl(error.to_string()))?;
+    let mut url = Url::parse(&if has_scheme {
+        typed.to_owned()
+    } else {
+        format!("http://{typed}")
+    })
+    .map_err(|error| Error::BadUrl(error.to_string()))?;
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(Error::BadUrl("it must begin with http:// or https://".into()));
+        return Err(Error::BadUrl(
+            "it must begin with http:// or https://".into(),
+        ));
     }
     if !url.username().is_empty() || url.password().is_some() {
         return Err(Error::BadUrl("it holds a user name or password".into()));
@@ -240,7 +295,8 @@ fn base_url(provider: &Provider, typed: &str) -> Result<Url> {
         && url.host_str() != Some("localhost")
         && ip_address(&url).is_none()
     {
-        url.set_scheme("https").expect("http and https are interchangeable");
+        url.set_scheme("https")
+            .expect("http and https are interchangeable");
     }
     let (endings, version): (&[&str], _) = match provider.protocol {
         Protocol::Ollama => (&["/chat/completions", "/chat", "/api", "/v1"], ""),
@@ -248,7 +304,9 @@ fn base_url(provider: &Provider, typed: &str) -> Result<Url> {
         _ => (&["/chat/completions", "/responses", "/messages"], "/v1"),
     };
     let whole = url.path().trim_end_matches('/');
-    let path = endings.iter().fold(whole, |path, ending| path.strip_suffix(ending).unwrap_or(path));
+    let path = endings.iter().fold(whole, |path, ending| {
+        path.strip_suffix(ending).unwrap_or(path)
+    });
     let path = if whole.is_empty() { version } else { path }.to_owned();
     url.set_path(&path);
     Ok(url)

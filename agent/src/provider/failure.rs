@@ -87,15 +87,25 @@ impl FailureKind {
             "request_too_large",
         ];
         // The word "quota" tells nothing: Gemini and Brave also use it of a limit that lasts a moment.
-        const QUOTA: &[&str] =
-            &["insufficient_quota", "spend_limit", "credit balance", "perday", "quota_limited"];
+        const QUOTA: &[&str] = &[
+            "insufficient_quota",
+            "spend_limit",
+            "credit balance",
+            "perday",
+            "quota_limited",
+        ];
         let body = body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         match status {
             _ if says(QUOTA) => Self::Quota,
             Some(429) => Self::RateLimited,
             _ if says(OVERFLOW) => Self::Overflow,
-            _ if says(&["api_key_invalid", "authentication_error", "subscription_token_invalid"]) => {
+            _ if says(&[
+                "api_key_invalid",
+                "authentication_error",
+                "subscription_token_invalid",
+            ]) =>
+            {
                 Self::Unauthorized
             }
             Some(401 | 403) => Self::Unauthorized,
@@ -114,25 +124,43 @@ impl FailureKind {
 impl Failure {
     /// A failure whose origin the client fills in.
     pub fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
-        Self { kind, origin: "the model".into(), detail: detail.into(), retry_after: None }
+        Self {
+            kind,
+            origin: "the model".into(),
+            detail: detail.into(),
+            retry_after: None,
+        }
     }
 
     /// Reads the body of an HTTP error, whose header may have `asked` for a pause.
     pub(super) fn from_status(status: u16, body: &str, asked: Option<Duration>) -> Self {
         let reply: Value = serde_json::from_str(body).unwrap_or_default();
-        let detail = format!("{} (HTTP {status})", message_of(&reply).as_deref().unwrap_or(body).trim());
-        let failure = Self::new(FailureKind::classify(Some(status), body), detail.trim_start());
+        let detail = format!(
+            "{} (HTTP {status})",
+            message_of(&reply).as_deref().unwrap_or(body).trim()
+        );
+        let failure = Self::new(
+            FailureKind::classify(Some(status), body),
+            detail.trim_start(),
+        );
         Self {
-            retry_after: asked.or_else(|| retry_delay(&reply)).filter(|_| failure.is_passing()),
+            retry_after: asked
+                .or_else(|| retry_delay(&reply))
+                .filter(|_| failure.is_passing()),
             ..failure
         }
     }
 
     /// Reads an error that arrived after a 200.
     pub(super) fn from_event(event: &Value) -> Self {
-        let status = event["error"]["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        let status = event["error"]["code"]
+            .as_u64()
+            .and_then(|code| u16::try_from(code).ok());
         let body = event.to_string();
-        Self::new(FailureKind::classify(status, &body), message_of(event).unwrap_or(body))
+        Self::new(
+            FailureKind::classify(status, &body),
+            message_of(event).unwrap_or(body),
+        )
     }
 
     /// Names the server, and makes its words safe to show: servers echo keys back in errors.
@@ -140,7 +168,10 @@ impl Failure {
         if let Some(key) = key {
             self.detail = self.detail.replace(key, "[key]");
         }
-        let printable = self.detail.chars().map(|c| if c.is_control() { ' ' } else { c });
+        let printable = self
+            .detail
+            .chars()
+            .map(|c| if c.is_control() { ' ' } else { c });
         self.detail = printable.take(MAX_DETAIL_CHARS).collect();
         self.origin = origin.to_owned();
         self
@@ -149,12 +180,16 @@ impl Failure {
     /// How long to wait before trying again after so many `retries`; `None` if that is of no use.
     pub(crate) fn pause_after(&self, retries: u32) -> Option<Duration> {
         let backoff = FIRST_PAUSE.mul_f64(f64::from(1 << retries.min(6)) * (0.5 + fastrand::f64()));
-        Some(self.retry_after.unwrap_or(backoff)).filter(|pause| self.is_passing() && *pause <= LONGEST_PAUSE)
+        Some(self.retry_after.unwrap_or(backoff))
+            .filter(|pause| self.is_passing() && *pause <= LONGEST_PAUSE)
     }
 
     /// Whether the same request may succeed a moment later.
     fn is_passing(&self) -> bool {
-        matches!(self.kind, FailureKind::CutStream | FailureKind::RateLimited | FailureKind::Unavailable)
+        matches!(
+            self.kind,
+            FailureKind::CutStream | FailureKind::RateLimited | FailureKind::Unavailable
+        )
     }
 
     /// A stable name for the kind.
@@ -179,7 +214,10 @@ impl Failure {
     /// What the person can do.
     pub fn hint(&self) -> String {
         if let Some(wait) = self.retry_after {
-            return format!("the server asks for a pause of {} s; ask again after it", wait.as_secs());
+            return format!(
+                "the server asks for a pause of {} s; ask again after it",
+                wait.as_secs()
+            );
         }
         match self.kind {
             FailureKind::Unreachable => "start the server, or check the address and the network",
@@ -206,15 +244,25 @@ impl Failure {
 }
 
 fn message_of(body: &Value) -> Option<String> {
-    ["/error/message", "/0/error/message", "/error/detail", "/detail/error", "/error", "/message", "/detail"]
-        .iter()
-        .find_map(|pointer| body.pointer(pointer)?.as_str())
-        .map(str::to_owned)
+    [
+        "/error/message",
+        "/0/error/message",
+        "/error/detail",
+        "/detail/error",
+        "/error",
+        "/message",
+        "/detail",
+    ]
+    .iter()
+    .find_map(|pointer| body.pointer(pointer)?.as_str())
+    .map(str::to_owned)
 }
 
 /// Gemini names its pause in the body, as `26s`, and sends no header.
 fn retry_delay(body: &Value) -> Option<Duration> {
-    let delay =
-        body["error"]["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    let delay = body["error"]["details"]
+        .as_array()?
+        .iter()
+        .find_map(|detail| detail["retryDelay"].as_str())?;
     Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }

@@ -24,7 +24,10 @@ impl Frames {
     pub fn push(&mut self, chunk: &[u8]) -> Result<Vec<Value>, Failure> {
         self.received += chunk.len();
         if self.received > MAX_REPLY_BYTES {
-            return Err(Failure::new(FailureKind::BadReply, "the reply is over 64 MiB"));
+            return Err(Failure::new(
+                FailureKind::BadReply,
+                "the reply is over 64 MiB",
+            ));
         }
         let mut values = Vec::new();
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
@@ -39,9 +42,18 @@ impl Frames {
     /// The value that the end of the body completes.
     pub fn finish(&mut self) -> Result<Option<Value>, Failure> {
         let last = self.end_line();
-        if self.is_events == Some(false) && !self.pending.is_empty() && !self.pending.starts_with(b"{") {
-            let start: String = String::from_utf8_lossy(&self.pending).chars().take(80).collect();
-            return Err(Failure::new(FailureKind::BadReply, format!("expected JSON, found `{start}`")));
+        if self.is_events == Some(false)
+            && !self.pending.is_empty()
+            && !self.pending.starts_with(b"{")
+        {
+            let start: String = String::from_utf8_lossy(&self.pending)
+                .chars()
+                .take(80)
+                .collect();
+            return Err(Failure::new(
+                FailureKind::BadReply,
+                format!("expected JSON, found `{start}`"),
+            ));
         }
         Ok(last)
     }
@@ -56,19 +68,23 @@ impl Frames {
             }
             return None;
         }
-        let data =
-            if *self.is_events.get_or_insert_with(|| fields.iter().any(|field| line.starts_with(field))) {
-                line.strip_prefix(b"data:")?.trim_ascii()
-            } else {
-                line
-            };
+        let data = if *self
+            .is_events
+            .get_or_insert_with(|| fields.iter().any(|field| line.starts_with(field)))
+        {
+            line.strip_prefix(b"data:")?.trim_ascii()
+        } else {
+            line
+        };
         if data == b"[DONE]" {
             self.done = true;
             return None;
         }
         self.pending.extend_from_slice(data);
         // Only an unindented line can end an indented document, so it is not parsed once per line.
-        if !data.ends_with(b"}") || whole[0].is_ascii_whitespace() && self.pending.len() > data.len() {
+        if !data.ends_with(b"}")
+            || whole[0].is_ascii_whitespace() && self.pending.len() > data.len()
+        {
             return None;
         }
         let value = serde_json::from_slice(&self.pending).ok()?;

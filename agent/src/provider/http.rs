@@ -30,9 +30,15 @@ impl Failure {
     pub(crate) async fn from_response(mut response: Response) -> Self {
         let status = response.status();
         if status.is_redirection() {
-            return Self::new(FailureKind::NotFound, "it redirects, and redirects are not followed");
+            return Self::new(
+                FailureKind::NotFound,
+                "it redirects, and redirects are not followed",
+            );
         }
-        let asked = response.headers().get("retry-after").and_then(|value| pause(value.to_str().ok()?));
+        let asked = response
+            .headers()
+            .get("retry-after")
+            .and_then(|value| pause(value.to_str().ok()?));
         let mut body = Vec::new();
         while body.len() < ERROR_BYTES
             && let Ok(Some(chunk)) = response.chunk().await
@@ -53,15 +59,28 @@ impl Failure {
             FailureKind::CutStream
         };
         let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        Self::new(kind, causes.last().map(ToString::to_string).unwrap_or_default())
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+            error.source()
+        });
+        Self::new(
+            kind,
+            causes.last().map(ToString::to_string).unwrap_or_default(),
+        )
     }
 }
 
 /// Reads `Retry-After`, which is seconds or a date.
 fn pause(header: &str) -> Option<Duration> {
-    let until =
-        || Some(jiff::Timestamp::now().duration_until(jiff::fmt::rfc2822::parse(header).ok()?.timestamp()));
-    let seconds = header.trim().parse().ok().or_else(|| Some(until()?.as_secs_f64()))?;
+    let until = || {
+        Some(
+            jiff::Timestamp::now()
+                .duration_until(jiff::fmt::rfc2822::parse(header).ok()?.timestamp()),
+        )
+    };
+    let seconds = header
+        .trim()
+        .parse()
+        .ok()
+        .or_else(|| Some(until()?.as_secs_f64()))?;
     Duration::try_from_secs_f64(f64::max(seconds, 0.0)).ok()
 }

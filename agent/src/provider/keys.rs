@@ -63,9 +63,14 @@ impl Keys {
     pub fn open(home: &Home) -> Result<Self> {
         let file = home.config.join("keys.json");
         let stored = match read_if_present(&file)? {
-            None => Stored { format: FORMAT, hosts: BTreeMap::new() },
+            None => Stored {
+                format: FORMAT,
+                hosts: BTreeMap::new(),
+            },
             // The parser's own message may quote a key.
-            Some(bytes) => serde_json::from_slice(&bytes).map_err(|_| Error::Damaged(file.clone()))?,
+            Some(bytes) => {
+                serde_json::from_slice(&bytes).map_err(|_| Error::Damaged(file.clone()))?
+            }
         };
         check_format(&file, stored.format)?;
         Ok(Self { file, stored })
@@ -82,7 +87,8 @@ impl Keys {
             Some(source) => self.stored.hosts.insert(origin.to_owned(), source),
             None => self.stored.hosts.remove(origin),
         };
-        let text = serde_json::to_vec_pretty(&self.stored).expect("maps with string keys serialise");
+        let text =
+            serde_json::to_vec_pretty(&self.stored).expect("maps with string keys serialise");
         Ok(write_private(&self.file, &text)?)
     }
 }

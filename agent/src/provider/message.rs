@@ -37,7 +37,10 @@ pub enum Message {
 impl Message {
     /// A user message of text alone.
     pub fn user(text: impl Into<String>) -> Self {
-        Self::User { text: text.into(), images: Vec::new() }
+        Self::User {
+            text: text.into(),
+            images: Vec::new(),
+        }
     }
 }
 
@@ -57,7 +60,10 @@ impl Image {
     pub fn of(bytes: &[u8]) -> Option<Self> {
         let picture = notegraph_extract::image_type(bytes).filter(|kind| *kind != "image/tiff");
         let media_type = picture.or(bytes.starts_with(b"%PDF").then_some(Self::PDF))?;
-        Some(Self { media_type: media_type.into(), base64: BASE64_STANDARD.encode(bytes) })
+        Some(Self {
+            media_type: media_type.into(),
+            base64: BASE64_STANDARD.encode(bytes),
+        })
     }
 
     /// Whether it is a PDF and no picture.

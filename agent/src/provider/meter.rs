@@ -55,7 +55,10 @@ pub struct Metered<M> {
 impl<M> Metered<M> {
     /// Counts what `model` spends in `home`.
     pub fn new(model: M, home: &Home) -> Self {
-        Self { model, ledger: ledger(home) }
+        Self {
+            model,
+            ledger: ledger(home),
+        }
     }
 }
 
@@ -75,8 +78,12 @@ impl<M: ChatModel> ChatModel for Metered<M> {
     ) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(async move {
             let reply = self.model.complete(request, on_delta).await?;
-            let line =
-                Line { format: FORMAT, at: Timestamp::now(), model: self.id().into(), usage: reply.usage };
+            let line = Line {
+                format: FORMAT,
+                at: Timestamp::now(),
+                model: self.id().into(),
+                usage: reply.usage,
+            };
             // A reply that was paid for is worth more than its line in the totals.
             let _ = open_log(&self.ledger).map(|log| append_line(&log, &line));
             Ok(reply)

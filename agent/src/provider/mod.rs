@@ -32,7 +32,8 @@ use futures::future::BoxFuture;
 pub(crate) use http::client_builder;
 pub use keys::{Key, KeySource, Keys};
 pub use message::{
-    ChatRequest, Delta, Image, Message, Replay, Reply, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage,
+    ChatRequest, Delta, Image, Message, Replay, Reply, Stop, ToolCall, ToolResult, ToolSpec, Turn,
+    Usage,
 };
 pub use meter::{Metered, Total, totals};
 use notegraph_vault::Home;
@@ -61,6 +62,11 @@ pub trait ChatModel: Send + Sync {
 
 /// The model that the person chose, with its tokens counted; `None` if they chose none. Sends nothing.
 pub fn connect(home: &Home, choice: &ChatChoice) -> crate::Result<Option<Arc<dyn ChatModel>>> {
-    let Some(endpoint) = Endpoint::chosen(home, choice)? else { return Ok(None) };
-    Ok(Some(Arc::new(Metered::new(HttpModel::new(endpoint)?, home))))
+    let Some(endpoint) = Endpoint::chosen(home, choice)? else {
+        return Ok(None);
+    };
+    Ok(Some(Arc::new(Metered::new(
+        HttpModel::new(endpoint)?,
+        home,
+    ))))
 }

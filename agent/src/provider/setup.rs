@@ -7,14 +7,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChatChoice, ChatModel, ChatRequest, ChatSettings, Endpoint, HttpModel, Key, KeySource, Keys, Message,
-    Metered, Usage,
+    ChatChoice, ChatModel, ChatRequest, ChatSettings, Endpoint, HttpModel, Key, KeySource, Keys,
+    Message, Metered, Usage,
 };
 use crate::{Error, Result};
 
 /// Settings that describe one provider's model, and would mislead the next.
-const OF_ONE_PROVIDER: [&str; 4] =
-    ["chat.url", "chat.context_tokens", "chat.max_output_tokens", "chat.thinking"];
+const OF_ONE_PROVIDER: [&str; 4] = [
+    "chat.url",
+    "chat.context_tokens",
+    "chat.max_output_tokens",
+    "chat.thinking",
+];
 
 /// A provider to set up.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -46,7 +50,11 @@ pub struct Trial {
 impl Setup {
     /// The endpoint that this would save, which need not name a model yet.
     pub fn endpoint(&self, home: &Home) -> Result<Endpoint> {
-        let key = self.key.as_ref().map(|key| Key::new(key.expose())).transpose()?;
+        let key = self
+            .key
+            .as_ref()
+            .map(|key| Key::new(key.expose()))
+            .transpose()?;
         Endpoint::chosen_provider(home, &self.choice, key)?.ok_or(Error::NoChatModel)
     }
 
@@ -57,7 +65,10 @@ impl Setup {
 
     /// Sends the model a greeting, and no note.
     pub async fn test(&self, home: &Home) -> Result<Trial> {
-        let endpoint = Endpoint { retries: 0, ..self.endpoint(home)?.with_model()? };
+        let endpoint = Endpoint {
+            retries: 0,
+            ..self.endpoint(home)?.with_model()?
+        };
         let (origin, started) = (endpoint.origin(), Instant::now());
         let model = Metered::new(HttpModel::new(endpoint)?, home);
         let request = ChatRequest {
@@ -66,29 +77,49 @@ impl Setup {
         };
         let reply = model.complete(&request, &mut |_| {}).await?;
         let seconds = started.elapsed().as_secs_f32();
-        Ok(Trial { model: model.id().into(), origin, reply: reply.turn.text, seconds, usage: reply.usage })
+        Ok(Trial {
+            model: model.id().into(),
+            origin,
+            reply: reply.turn.text,
+            seconds,
+            usage: reply.usage,
+        })
     }
 
     /// Makes it the default. With the model `none`, answers are quoted again.
     pub fn save(&self, home: &Home) -> Result<()> {
         let mut settings = home.settings()?;
-        let before = settings.section::<ChatSettings>("chat")?.model.unwrap_or_default();
+        let before = settings
+            .section::<ChatSettings>("chat")?
+            .model
+            .unwrap_or_default();
         let endpoint = match self.endpoint(home) {
             Err(Error::NoChatModel) if self.choice.chat.is_some() => None,
             endpoint => Some(endpoint?.with_model()?),
         };
         if endpoint.as_ref().is_none_or(|endpoint| {
-            !before.to_lowercase().starts_with(&format!("{}:", endpoint.provider.name))
+            !before
+                .to_lowercase()
+                .starts_with(&format!("{}:", endpoint.provider.name))
         }) {
-            OF_ONE_PROVIDER.into_iter().for_each(|key| drop(settings.unset(key)));
+            OF_ONE_PROVIDER
+                .into_iter()
+                .for_each(|key| drop(settings.unset(key)));
         }
         settings.unset("chat.model");
         if let Some(endpoint) = endpoint {
-            let stored = endpoint.key.clone().filter(|_| self.key.is_some()).map(KeySource::Value);
+            let stored = endpoint
+                .key
+                .clone()
+                .filter(|_| self.key.is_some())
+                .map(KeySource::Value);
             if let Some(source) = stored.or(self.choice.chat_key_env.clone().map(KeySource::Env)) {
                 Keys::open(home)?.set(&endpoint.origin(), Some(source))?;
             }
-            settings.set("chat.model", format!("{}:{}", endpoint.provider.name, endpoint.model).into());
+            settings.set(
+                "chat.model",
+                format!("{}:{}", endpoint.provider.name, endpoint.model).into(),
+            );
             if endpoint.provider.url != Some(endpoint.url.as_str().trim_end_matches('/')) {
                 settings.set("chat.url", endpoint.url.as_str().into());
             } else {

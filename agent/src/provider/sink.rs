@@ -28,7 +28,14 @@ pub(super) struct Sink<'a> {
 impl<'a> Sink<'a> {
     pub fn new(on_delta: &'a mut (dyn FnMut(Delta) + Send)) -> Self {
         let (turn, usage) = Default::default();
-        Self { on_delta, phase: Phase::Start, held: String::new(), turn, stop: None, usage }
+        Self {
+            on_delta,
+            phase: Phase::Start,
+            held: String::new(),
+            turn,
+            stop: None,
+            usage,
+        }
     }
 
     pub fn text(&mut self, text: &str) {
@@ -51,7 +58,9 @@ impl<'a> Sink<'a> {
             self.phase = Phase::Speaking;
             self.speak(rest);
         } else {
-            let tag = held.rfind('<').filter(|&at| THINK_CLOSE.starts_with(&held[at..]));
+            let tag = held
+                .rfind('<')
+                .filter(|&at| THINK_CLOSE.starts_with(&held[at..]));
             let (thought, rest) = held.split_at(tag.unwrap_or(held.len()));
             self.thinking(thought);
             self.held = rest.to_owned();
@@ -59,32 +68,51 @@ impl<'a> Sink<'a> {
     }
 
     fn speak(&mut self, text: &str) {
-        let text = if self.turn.text.is_empty() { text.trim_start() } else { text };
+        let text = if self.turn.text.is_empty() {
+            text.trim_start()
+        } else {
+            text
+        };
         if !text.is_empty() {
             self.turn.text.push_str(text);
-            (self.on_delta)(Delta::Text { text: text.to_owned() });
+            (self.on_delta)(Delta::Text {
+                text: text.to_owned(),
+            });
         }
     }
 
     pub fn thinking(&mut self, text: &str) {
         if !text.is_empty() {
             self.turn.thinking.push_str(text);
-            (self.on_delta)(Delta::Thinking { text: text.to_owned() });
+            (self.on_delta)(Delta::Thinking {
+                text: text.to_owned(),
+            });
         }
     }
 
     /// Begins a call. `arguments` is JSON text, an object, or null when they follow later.
     pub fn call(&mut self, id: &str, name: &str, arguments: &Value) {
         let id = match id {
-            "" => std::iter::repeat_with(fastrand::alphanumeric).take(9).collect(),
+            "" => std::iter::repeat_with(fastrand::alphanumeric)
+                .take(9)
+                .collect(),
             id => id.to_owned(),
         };
-        self.turn.calls.push(ToolCall { id, name: name.to_owned(), arguments: arguments_text(arguments) });
+        self.turn.calls.push(ToolCall {
+            id,
+            name: name.to_owned(),
+            arguments: arguments_text(arguments),
+        });
     }
 
     /// The reply, if the server said why it stopped.
     pub fn finish(mut self, mut replay: Option<Replay>) -> Result<Reply, Failure> {
-        let cut = || Failure::new(FailureKind::CutStream, "the stream ended with no stop reason");
+        let cut = || {
+            Failure::new(
+                FailureKind::CutStream,
+                "the stream ended with no stop reason",
+            )
+        };
         let mut stop = self.stop.ok_or_else(cut)?;
         let held = std::mem::take(&mut self.held);
         if self.phase == Phase::Thinking {
@@ -93,16 +121,32 @@ impl<'a> Sink<'a> {
             self.speak(&held)
         }
         if matches!(stop, Stop::End | Stop::ToolCalls) {
-            stop = if self.turn.calls.is_empty() { Stop::End } else { Stop::ToolCalls };
+            stop = if self.turn.calls.is_empty() {
+                Stop::End
+            } else {
+                Stop::ToolCalls
+            };
         } else {
             // The last call may be half written, and a replayed call would need a result.
             self.turn.calls.clear();
             replay = None;
         }
-        for call in self.turn.calls.iter_mut().filter(|call| call.arguments.trim().is_empty()) {
+        for call in self
+            .turn
+            .calls
+            .iter_mut()
+            .filter(|call| call.arguments.trim().is_empty())
+        {
             call.arguments = "{}".into();
         }
-        Ok(Reply { turn: Turn { replay, ..self.turn }, stop, usage: self.usage })
+        Ok(Reply {
+            turn: Turn {
+                replay,
+                ..self.turn
+            },
+            stop,
+            usage: self.usage,
+        })
     }
 }
 

@@ -80,16 +80,37 @@ pub(super) async fn card(
         Err("plan_waits") => Ending::Planned,
         Err(_) => Ending::Failed,
     };
-    let error = result.as_ref().err().filter(|_| matches!(ending, Ending::Limit | Ending::Failed)).cloned();
-    let Checked { text: answer, problems } =
-        result.unwrap_or(Checked { text: String::new(), problems: Vec::new() });
-    let (summary, cited, run) = (job.summary(Viewer::Person)?, cited_ids(&answer), job.run.clone());
-    let files: Vec<_> = summary.files.into_iter().filter(|file| !file.undone).map(|file| file.file).collect();
+    let error = result
+        .as_ref()
+        .err()
+        .filter(|_| matches!(ending, Ending::Limit | Ending::Failed))
+        .cloned();
+    let Checked {
+        text: answer,
+        problems,
+    } = result.unwrap_or(Checked {
+        text: String::new(),
+        problems: Vec::new(),
+    });
+    let (summary, cited, run) = (
+        job.summary(Viewer::Person)?,
+        cited_ids(&answer),
+        job.run.clone(),
+    );
+    let files: Vec<_> = summary
+        .files
+        .into_iter()
+        .filter(|file| !file.undone)
+        .map(|file| file.file)
+        .collect();
     let mut sources = conversation.citable(&|path| job.vault().is_visible(path));
     sources.retain(|source| cited.contains(&source.id));
     let broken = match files.is_empty() {
         true => Vec::new(),
-        false => job.blocking(move |engine| crate::editing::broken(engine, &run)).await,
+        false => {
+            job.blocking(move |engine| crate::editing::broken(engine, &run))
+                .await
+        }
     };
     Ok(Card {
         run: job.run.clone(),

@@ -36,20 +36,33 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Control {
     /// A handle for a run that `cancel` stops. Unless it is `attended`, the run waits for nobody.
     pub fn new(cancel: CancellationToken, attended: bool) -> Self {
-        Self { cancel, attended, inbox: Arc::default() }
+        Self {
+            cancel,
+            attended,
+            inbox: Arc::default(),
+        }
     }
 
     /// Queues a message, which the model reads before its next step.
     pub fn send(&self, text: String) {
-        locked(&self.inbox).messages.extend(Some(text).filter(|text| !text.trim().is_empty()));
+        locked(&self.inbox)
+            .messages
+            .extend(Some(text).filter(|text| !text.trim().is_empty()));
     }
 
     /// Answers the question with this id.
     pub fn reply(&self, question: usize, text: String) -> Result<(), Failure> {
-        let open = locked(&self.inbox).questions.get_mut(question.wrapping_sub(1)).and_then(Option::take);
+        let open = locked(&self.inbox)
+            .questions
+            .get_mut(question.wrapping_sub(1))
+            .and_then(Option::take);
         open.and_then(|open| open.send(text).ok()).ok_or_else(|| {
             let message = format!("question {question} is not waiting for an answer");
-            Failure::new("question_not_found", message, "give the id of the latest `question` event")
+            Failure::new(
+                "question_not_found",
+                message,
+                "give the id of the latest `question` event",
+            )
         })
     }
 
@@ -69,7 +82,9 @@ impl Control {
         let mut inbox = locked(&self.inbox);
         let all = inbox.messages.len();
         let delivered = std::mem::replace(&mut inbox.delivered, all);
-        (heard..all).map(|at| (inbox.messages[at].clone(), at >= delivered)).collect()
+        (heard..all)
+            .map(|at| (inbox.messages[at].clone(), at >= delivered))
+            .collect()
     }
 
     /// The task, and every message since.
@@ -107,7 +122,11 @@ impl Drop for Registered {
 pub(crate) fn live(run: &str) -> Result<Control, Failure> {
     locked(&LIVE).get(run).cloned().ok_or_else(|| {
         let message = format!("the agent is not working on a run `{run:.40}`");
-        Failure::new("not_running", message, "it may have just finished; start another task")
+        Failure::new(
+            "not_running",
+            message,
+            "it may have just finished; start another task",
+        )
     })
 }
 

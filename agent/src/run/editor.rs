@@ -24,7 +24,12 @@ struct RunCommand {
 impl Worker<'_> {
     /// A command may change notes, so a run that only reads has none.
     fn editor_commands(&self) -> &[EditorCommand] {
-        self.job.request.editor.as_ref().filter(|_| self.may_write).map_or(&[], |editor| &editor.commands)
+        self.job
+            .request
+            .editor
+            .as_ref()
+            .filter(|_| self.may_write)
+            .map_or(&[], |editor| &editor.commands)
     }
 
     pub fn editor_tools(&self) -> Vec<ToolSpec> {
@@ -37,11 +42,19 @@ impl Worker<'_> {
                 &["note"],
             ));
         }
-        let listed: Vec<_> =
-            self.editor_commands().iter().map(|it| format!("`{}` ({})", it.id, it.name)).collect();
+        let listed: Vec<_> = self
+            .editor_commands()
+            .iter()
+            .map(|it| format!("`{}` ({})", it.id, it.name))
+            .collect();
         if !listed.is_empty() {
             let description = format!("Run one of the editor's commands: {}.", listed.join(", "));
-            tools.push(own_tool("run_command", &description, json!({"id": text}), &["id"]));
+            tools.push(own_tool(
+                "run_command",
+                &description,
+                json!({"id": text}),
+                &["id"],
+            ));
         }
         tools
     }
@@ -49,17 +62,39 @@ impl Worker<'_> {
     pub async fn use_editor(&self, tool: &str, arguments: Value) -> Result<Value> {
         let subject = if tool == "open_note" {
             let OpenNote { note } = parse(arguments)?;
-            self.job.blocking(move |engine| engine.resolve_note(&note)).await?.path
+            self.job
+                .blocking(move |engine| engine.resolve_note(&note))
+                .await?
+                .path
         } else {
             let RunCommand { id } = parse(arguments)?;
-            if !self.editor_commands().iter().any(|command| command.id == id) {
-                return Err(bad_arguments(format!("the person has not allowed the command `{id}`")));
+            if !self
+                .editor_commands()
+                .iter()
+                .any(|command| command.id == id)
+            {
+                return Err(bad_arguments(format!(
+                    "the person has not allowed the command `{id}`"
+                )));
             }
             id
         };
-        let reply =
-            self.job.ask(self.label.as_deref(), QuestionKind::Editor, tool.into(), vec![subject]).await?;
-        let nobody = || Failure::new("nobody_to_ask", "no editor is listening", "go on without it");
+        let reply = self
+            .job
+            .ask(
+                self.label.as_deref(),
+                QuestionKind::Editor,
+                tool.into(),
+                vec![subject],
+            )
+            .await?;
+        let nobody = || {
+            Failure::new(
+                "nobody_to_ask",
+                "no editor is listening",
+                "go on without it",
+            )
+        };
         Ok(json!({"editor": reply.ok_or_else(nobody)?}))
     }
 }

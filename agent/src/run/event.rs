@@ -26,7 +26,11 @@ pub struct AgentEvent {
 #[allow(missing_docs, reason = "each variant says what its fields hold")]
 pub enum Happening {
     /// Always first. `run` is what to approve, reply, send and stop by.
-    Started { run: String, conversation: String, access: Access },
+    Started {
+        run: String,
+        conversation: String,
+        access: Access,
+    },
     /// Passages were gathered, before any model was asked.
     Evidence { sources: Vec<Source> },
     /// More of the model's words, not yet checked.
@@ -38,17 +42,34 @@ pub enum Happening {
     /// Something that the person should know.
     Notice { text: String },
     /// A tool is about to run. `arguments` is text if the model wrote invalid JSON.
-    ToolCall { id: String, name: String, arguments: Value },
+    ToolCall {
+        id: String,
+        name: String,
+        arguments: Value,
+    },
     /// What the model was told in return.
-    ToolResult { id: String, name: String, is_error: bool, result: Value },
+    ToolResult {
+        id: String,
+        name: String,
+        is_error: bool,
+        result: Value,
+    },
     /// An edit needs approval. If `waits`, the run goes on once every file is decided; else it is kept.
-    Approval { proposal: ShownProposal, waits: bool },
+    Approval {
+        proposal: ShownProposal,
+        waits: bool,
+    },
     /// A proposal has been decided, here or anywhere else.
     Decided { proposal: Proposal },
     /// An edit that needed no approval is in the vault.
     Changed { diffs: Vec<FileDiff> },
     /// The run waits for a reply to `id`: one of `options`, or other words.
-    Question { id: usize, kind: QuestionKind, text: String, options: Vec<String> },
+    Question {
+        id: usize,
+        kind: QuestionKind,
+        text: String,
+        options: Vec<String>,
+    },
     /// A queued message has reached the model.
     Message { text: String },
     /// The run has broken these things, and the model is asked to mend them.
@@ -58,7 +79,11 @@ pub enum Happening {
     /// A subtask has started or ended. The event's `part` names it.
     Subtask { task: String, state: StepState },
     /// The critic has spoken.
-    Review { round: usize, approved: bool, text: String },
+    Review {
+        round: usize,
+        approved: bool,
+        text: String,
+    },
 }
 
 /// Why the person is asked.

@@ -20,7 +20,11 @@ impl Worker<'_> {
             if broken.is_empty() {
                 break;
             }
-            let listed: Vec<_> = broken.iter().take(20).map(|problem| format!("- {problem}")).collect();
+            let listed: Vec<_> = broken
+                .iter()
+                .take(20)
+                .map(|problem| format!("- {problem}"))
+                .collect();
             self.draws_on(broken.iter().map(|problem| problem.path.clone()))?;
             self.tell(Happening::Mending { broken });
             let request = format!(
@@ -40,12 +44,25 @@ impl Worker<'_> {
         // A report of work, or an answer from a list, has no passage to cite.
         let needs_citations =
             !self.job.has_edited() && (self.job.cited || self.found && !self.has_other_grounds);
-        let mut checked = check_answer(self.job.engine(), self.conversation, &answer, needs_citations).await;
+        let mut checked = check_answer(
+            self.job.engine(),
+            self.conversation,
+            &answer,
+            needs_citations,
+        )
+        .await;
         if !checked.problems.is_empty() {
-            self.tell(Happening::Restart { reason: REPAIRING.into() });
+            self.tell(Happening::Restart {
+                reason: REPAIRING.into(),
+            });
             if let Some(again) = self.once_more(repair_request(&checked.problems)).await? {
-                let repaired =
-                    check_answer(self.job.engine(), self.conversation, &again, needs_citations).await;
+                let repaired = check_answer(
+                    self.job.engine(),
+                    self.conversation,
+                    &again,
+                    needs_citations,
+                )
+                .await;
                 if !again.is_empty() && repaired.problems.len() <= checked.problems.len() {
                     checked = repaired;
                 }
@@ -58,7 +75,12 @@ impl Worker<'_> {
 
     /// Does a task in a fresh context, and returns a report for another: checked, and with links in
     /// place of ids, which would mean other passages there.
-    pub async fn report_on(&mut self, subject: &str, text: &str, notes: Vec<String>) -> Result<String> {
+    pub async fn report_on(
+        &mut self,
+        subject: &str,
+        text: &str,
+        notes: Vec<String>,
+    ) -> Result<String> {
         self.open(subject, text, notes).await?;
         let report = self.work().await?;
         let checked = check_answer(self.job.engine(), self.conversation, &report, false).await;
@@ -84,8 +106,9 @@ impl Worker<'_> {
     pub async fn once_more(&mut self, request: String) -> Result<Option<String>> {
         match self.work_on(request).await {
             Err(failure) if failure.code != "cancelled" => {
-                self.job
-                    .notice(format!("The work stands as it was, because a further round failed: {failure}"));
+                self.job.notice(format!(
+                    "The work stands as it was, because a further round failed: {failure}"
+                ));
                 Ok(None)
             }
             other => other.map(Some),

@@ -36,14 +36,21 @@ pub(super) fn follow(vault: &Vault, conversation: &mut Conversation, run: &str) 
     }
     let history = vault.history();
     let is_ours = |other: &Run| {
-        other.id == run || other.extra.get(CONVERSATION).is_some_and(|id| id == conversation.id())
+        other.id == run
+            || other
+                .extra
+                .get(CONVERSATION)
+                .is_some_and(|id| id == conversation.id())
     };
     let mut files = Vec::new();
     for run in history.runs()?.into_iter().rev().filter(is_ours) {
         files.extend(history.summary(&run, Viewer::Person)?.files);
     }
     let undone = files.iter().rev().filter(|file| file.undone);
-    for (from, to) in undone.chain(files.iter().filter(|file| !file.undone)).filter_map(journey) {
+    for (from, to) in undone
+        .chain(files.iter().filter(|file| !file.undone))
+        .filter_map(journey)
+    {
         for (_, now) in gone.iter_mut().filter(|(_, now)| is_gone(now)) {
             if *now == from {
                 now.clone_from(&to);
@@ -63,7 +70,9 @@ fn journey(RunFile { file, undone }: &RunFile) -> Option<(String, String)> {
     let (from, to) = match (&file.from, &file.trash) {
         (_, Some(trash)) => (file.path.clone(), trash.clone()),
         (Some(from), _) => (from.clone(), file.path.clone()),
-        _ if file.kind == ChangeKind::Created => (format!("{UNDONE}/{}", file.path), file.path.clone()),
+        _ if file.kind == ChangeKind::Created => {
+            (format!("{UNDONE}/{}", file.path), file.path.clone())
+        }
         _ => return None,
     };
     Some(if *undone { (to, from) } else { (from, to) })

@@ -64,11 +64,15 @@ impl Job {
 
     /// Whether it has changed a file, or has a change waiting for approval.
     pub fn has_edited(&self) -> bool {
-        self.summary(Viewer::Tool).is_ok_and(|summary| !summary.files.is_empty() || summary.waiting > 0)
+        self.summary(Viewer::Tool)
+            .is_ok_and(|summary| !summary.files.is_empty() || summary.waiting > 0)
     }
 
     pub fn tell(&self, part: Option<&str>, what: Happening) {
-        (self.listener)(AgentEvent { what, part: part.map(str::to_owned) });
+        (self.listener)(AgentEvent {
+            what,
+            part: part.map(str::to_owned),
+        });
     }
 
     pub fn notice(&self, text: impl Into<String>) {
@@ -76,7 +80,10 @@ impl Job {
     }
 
     /// Runs work of the engine off the threads that serve connections.
-    pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&Engine) -> T + Send + 'static) -> T {
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Engine) -> T + Send + 'static,
+    ) -> T {
         crate::answer::blocking(self.engine(), work).await
     }
 
@@ -92,15 +99,36 @@ impl Job {
             return Ok(None);
         }
         let (id, reply) = self.control.open_question();
-        self.tell(part, Happening::Question { id, kind, text, options });
-        Ok(self.control.cancel.run_until_cancelled(reply).await.ok_or_else(stopped)?.ok())
+        self.tell(
+            part,
+            Happening::Question {
+                id,
+                kind,
+                text,
+                options,
+            },
+        );
+        Ok(self
+            .control
+            .cancel
+            .run_until_cancelled(reply)
+            .await
+            .ok_or_else(stopped)?
+            .ok())
     }
 
     /// Fails with `reached` unless the person allows as much again.
     pub async fn lift(&self, part: Option<&str>, reached: Failure) -> Result<()> {
-        let (text, options) = (format!("{reached}. Go on?"), vec!["yes".into(), "no".into()]);
+        let (text, options) = (
+            format!("{reached}. Go on?"),
+            vec!["yes".into(), "no".into()],
+        );
         let reply = self.ask(part, QuestionKind::Limit, text, options).await?;
-        if reply.as_deref().is_some_and(is_yes) { Ok(()) } else { Err(reached) }
+        if reply.as_deref().is_some_and(is_yes) {
+            Ok(())
+        } else {
+            Err(reached)
+        }
     }
 
     /// Called before every request to any model.
@@ -111,7 +139,8 @@ impl Job {
         if limit > 0 && input + output - *excused >= limit {
             let hint = "raise agent.max_tokens, and go on with `--continue`";
             let message = format!("The run has used {} tokens", input + output);
-            self.lift(part, Failure::new("token_limit", message, hint)).await?;
+            self.lift(part, Failure::new("token_limit", message, hint))
+                .await?;
             *excused = input + output;
         }
         Ok(())

@@ -22,8 +22,14 @@ pub(super) struct Look {
 impl Worker<'_> {
     /// An engine is sent text alone.
     pub fn look_tool(&self) -> Option<ToolSpec> {
-        let description = "See a picture or a PDF, if you take images. For a document's words, use `read`.";
-        let tool = own_tool("look", description, json!({"path": {"type": "string"}}), &["path"]);
+        let description =
+            "See a picture or a PDF, if you take images. For a document's words, use `read`.";
+        let tool = own_tool(
+            "look",
+            description,
+            json!({"path": {"type": "string"}}),
+            &["path"],
+        );
         (!self.model.id().starts_with("engine:")).then_some(tool)
     }
 
@@ -32,12 +38,22 @@ impl Worker<'_> {
             Some(bytes) => (path, bytes?),
             None => self.job.engine().read_file(&path)?,
         };
-        let refuse = |why: &str| Err(Failure::new("cannot_show", format!("`{path}` {why}"), "try `read`"));
+        let refuse = |why: &str| {
+            Err(Failure::new(
+                "cannot_show",
+                format!("`{path}` {why}"),
+                "try `read`",
+            ))
+        };
         let takes = |image: &Image| !(image.is_pdf() && self.model.id().starts_with("ollama:"));
         let Some(image) = Image::of(&bytes).filter(takes) else {
             return refuse("is no kind of file that this model can be shown");
         };
-        let limit = if image.is_pdf() { MAX_BYTES.1 } else { MAX_BYTES.0 };
+        let limit = if image.is_pdf() {
+            MAX_BYTES.1
+        } else {
+            MAX_BYTES.0
+        };
         if bytes.len() > limit {
             return refuse(&format!("is larger than the limit of {} MiB", limit >> 20));
         }

@@ -59,37 +59,61 @@ pub async fn run(
     let (began, vault) = (Instant::now(), service.engine.vault().clone());
     let (history, mut library) = (vault.history(), Library::of(&vault));
     let settings: AgentSettings = vault.home().settings()?.section("agent")?;
-    let resumed = request.resume_plan.as_deref().map(|id| history.find(id)).transpose()?;
+    let resumed = request
+        .resume_plan
+        .as_deref()
+        .map(|id| history.find(id))
+        .transpose()?;
     let task = match &resumed {
         Some(run) => {
             let mut plan = Plan::kept(run, history.summary(run, Viewer::Person)?.state)?;
             if !control.attended || request.approve_plan {
                 plan.approve();
             }
-            Task { text: plan.task.clone(), subject: String::new(), command: None, plan: Some(plan) }
+            Task {
+                text: plan.task.clone(),
+                subject: String::new(),
+                command: None,
+                plan: Some(plan),
+            }
         }
         None => Task::read(&request, &library, &vault)?,
     };
-    let instructions =
-        library.instructions(&vault, request.instructions.as_deref().or(settings.instructions.as_deref()))?;
+    let instructions = library.instructions(
+        &vault,
+        request
+            .instructions
+            .as_deref()
+            .or(settings.instructions.as_deref()),
+    )?;
     let models = match task.needs_a_model() {
         true => Some(Models::connect(&vault, &request, &settings, task.plan.is_some()).await?),
         false => None,
     };
     let (saved, kept) = (
         Conversations::at(vault.data_dir()),
-        resumed.as_ref().and_then(|run| run.extra.get(CONVERSATION)?.as_str()),
+        resumed
+            .as_ref()
+            .and_then(|run| run.extra.get(CONVERSATION)?.as_str()),
     );
-    let mut conversation =
-        kept.or(request.conversation.as_deref()).map_or_else(|| Ok(saved.create()), |id| saved.open(id))?;
-    let access = request.access.or(resumed.as_ref().map(|run| run.access)).unwrap_or(settings.access);
-    let run = resumed.map_or_else(|| history.start(request.task.trim(), access), Ok)?.id;
+    let mut conversation = kept
+        .or(request.conversation.as_deref())
+        .map_or_else(|| Ok(saved.create()), |id| saved.open(id))?;
+    let access = request
+        .access
+        .or(resumed.as_ref().map(|run| run.access))
+        .unwrap_or(settings.access);
+    let run = resumed
+        .map_or_else(|| history.start(request.task.trim(), access), Ok)?
+        .id;
     let id = conversation.id().to_owned();
     history.update(&run, |run| {
         run.access = access;
         run.extra.insert(CONVERSATION.into(), id.clone().into());
     })?;
-    task.command.iter().for_each(|command| note_use(&vault, &command.name));
+    task.command
+        .iter()
+        .for_each(|command| note_use(&vault, &command.name));
     let _registered = control.register(&run);
     let job = Job {
         service,
@@ -105,8 +129,18 @@ pub async fn run(
         usage: Default::default(),
         excused: Default::default(),
     };
-    job.tell(None, Happening::Started { run: job.run.clone(), conversation: id, access });
-    job.library.problems.iter().for_each(|problem| job.notice(problem));
+    job.tell(
+        None,
+        Happening::Started {
+            run: job.run.clone(),
+            conversation: id,
+            access,
+        },
+    );
+    job.library
+        .problems
+        .iter()
+        .for_each(|problem| job.notice(problem));
     let result = task.work(&job, &mut conversation, models).await;
     job.commit_files().await;
     card(&job, &conversation, result, began).await

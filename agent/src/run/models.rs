@@ -23,10 +23,14 @@ impl Models {
         settings: &AgentSettings,
         plans: bool,
     ) -> Result<Self> {
-        let saved_engine = settings.engine.as_ref().filter(|_| request.choice.chat.is_none());
+        let saved_engine = settings
+            .engine
+            .as_ref()
+            .filter(|_| request.choice.chat.is_none());
         let main = match request.engine.as_ref().or(saved_engine) {
             Some(engine) => engines::connect(vault, engine).await?,
-            None => provider::connect(vault.home(), &request.choice)?.ok_or(crate::Error::NoChatModel)?,
+            None => provider::connect(vault.home(), &request.choice)?
+                .ok_or(crate::Error::NoChatModel)?,
         };
         let second = async |asked: &Option<String>, saved: &Option<String>| match asked
             .as_deref()
@@ -36,20 +40,42 @@ impl Models {
             Some("same") => Ok(Some(main.clone())),
             Some(spec) => other(vault, request, spec).await.map(Some),
         };
-        let planner = if plans { second(&request.planner, &settings.planner).await? } else { None };
+        let planner = if plans {
+            second(&request.planner, &settings.planner).await?
+        } else {
+            None
+        };
         let critic = second(&request.critic, &settings.critic).await?;
-        Ok(Self { planner: planner.unwrap_or_else(|| main.clone()), critic, main })
+        Ok(Self {
+            planner: planner.unwrap_or_else(|| main.clone()),
+            critic,
+            main,
+        })
     }
 }
 
 /// `PROVIDER:MODEL` or `engine:NAME`. The request's address and key are for its own provider alone.
-pub(super) async fn other(vault: &Vault, request: &AgentRequest, spec: &str) -> Result<Arc<dyn ChatModel>> {
+pub(super) async fn other(
+    vault: &Vault,
+    request: &AgentRequest,
+    spec: &str,
+) -> Result<Arc<dyn ChatModel>> {
     if let Some(engine) = spec.strip_prefix("engine:") {
         return engines::connect(vault, engine).await;
     }
-    let is_same =
-        request.choice.chat.as_ref().is_some_and(|chat| chat.split(':').next() == spec.split(':').next());
-    let choice = if is_same { request.choice.clone() } else { ChatChoice::default() };
-    let choice = ChatChoice { chat: Some(spec.to_owned()), ..choice };
+    let is_same = request
+        .choice
+        .chat
+        .as_ref()
+        .is_some_and(|chat| chat.split(':').next() == spec.split(':').next());
+    let choice = if is_same {
+        request.choice.clone()
+    } else {
+        ChatChoice::default()
+    };
+    let choice = ChatChoice {
+        chat: Some(spec.to_owned()),
+        ..choice
+    };
     Ok(provider::connect(vault.home(), &choice)?.ok_or(crate::Error::NoChatModel)?)
 }

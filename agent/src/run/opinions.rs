@@ -40,8 +40,17 @@ async fn opinion(
     notes: Vec<String>,
 ) -> Result<String> {
     let mut conversation = Conversation::unsaved();
-    conversation.push(Entry::Question(Question { notes, ..Question::new(text) }))?;
-    let mut worker = Worker::beside(job, &mut conversation, model, Access::Read, label.to_owned());
+    conversation.push(Entry::Question(Question {
+        notes,
+        ..Question::new(text)
+    }))?;
+    let mut worker = Worker::beside(
+        job,
+        &mut conversation,
+        model,
+        Access::Read,
+        label.to_owned(),
+    );
     worker.tools.clear();
     Ok(worker.turn(system).await?.turn.text.trim().to_owned())
 }
@@ -49,8 +58,15 @@ async fn opinion(
 /// The first word of a reply in capitals, and the rest. Models like to put it in bold or in a heading.
 pub(super) fn verdict(reply: &str) -> (String, &str) {
     let reply = reply.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (word, rest) = reply.split_at(reply.find(|c: char| !c.is_alphabetic()).unwrap_or(reply.len()));
-    (word.to_uppercase(), rest.trim_start_matches(['*', '_', ':', '.', ',']).trim())
+    let (word, rest) = reply.split_at(
+        reply
+            .find(|c: char| !c.is_alphabetic())
+            .unwrap_or(reply.len()),
+    );
+    (
+        word.to_uppercase(),
+        rest.trim_start_matches(['*', '_', ':', '.', ',']).trim(),
+    )
 }
 
 impl Worker<'_> {
@@ -65,15 +81,29 @@ impl Worker<'_> {
         for round in 1..=rounds + 1 {
             let work = self.work_so_far(&report, critic.context_tokens() / 2)?;
             let text = format!("The person asked:\n{task}\n\n{work}");
-            let text = match opinion(self.job, critic.clone(), "critic", CRITIC, text, self.sees()?).await {
+            let text = match opinion(
+                self.job,
+                critic.clone(),
+                "critic",
+                CRITIC,
+                text,
+                self.sees()?,
+            )
+            .await
+            {
                 Err(failure) if failure.code != "cancelled" => {
-                    self.job.notice(format!("The work was not reviewed: {failure}"));
+                    self.job
+                        .notice(format!("The work was not reviewed: {failure}"));
                     break;
                 }
                 other => other?,
             };
             let approved = matches!(verdict(&text).0.as_str(), "APPROVE" | "APPROVED");
-            self.tell(Happening::Review { round, approved, text: text.clone() });
+            self.tell(Happening::Review {
+                round,
+                approved,
+                text: text.clone(),
+            });
             if approved {
                 break;
             } else if round > rounds {
@@ -85,7 +115,9 @@ impl Worker<'_> {
             let request = format!(
                 "A reviewer says:\n{text}\n\nMend what is right in that and within the person's request, then report again."
             );
-            let Some(again) = self.once_more(request).await? else { break };
+            let Some(again) = self.once_more(request).await? else {
+                break;
+            };
             report = again;
         }
         Ok(report)
@@ -94,13 +126,29 @@ impl Worker<'_> {
     fn work_so_far(&mut self, report: &str, tokens: usize) -> Result<String> {
         let (vault, run) = (self.job.vault(), self.job.load()?);
         let mut diffs = vault.history().diffs(&run, Viewer::Tool)?;
-        for proposal in
-            vault.history().proposals(&run, Viewer::Tool)?.into_iter().filter(Proposal::is_waiting)
+        for proposal in vault
+            .history()
+            .proposals(&run, Viewer::Tool)?
+            .into_iter()
+            .filter(Proposal::is_waiting)
         {
-            diffs.extend(vault.history().proposed_plan(&run, proposal.number)?.diffs(vault, Viewer::Tool)?);
+            diffs.extend(
+                vault
+                    .history()
+                    .proposed_plan(&run, proposal.number)?
+                    .diffs(vault, Viewer::Tool)?,
+            );
         }
-        self.draws_on(diffs.iter().map(|diff| diff.file.path.clone()).filter(|path| vault.is_visible(path)))?;
-        let (cited, sources) = (cited_ids(report), self.conversation.citable(&|path| vault.is_visible(path)));
+        self.draws_on(
+            diffs
+                .iter()
+                .map(|diff| diff.file.path.clone())
+                .filter(|path| vault.is_visible(path)),
+        )?;
+        let (cited, sources) = (
+            cited_ids(report),
+            self.conversation.citable(&|path| vault.is_visible(path)),
+        );
         let sources = render_sources(sources.iter().filter(|source| cited.contains(&source.id)));
         let diffs: String = diffs.iter().map(ToString::to_string).collect();
         let work = format!(
@@ -115,7 +163,13 @@ impl Worker<'_> {
     }
 
     fn advisers(&self) -> Vec<&str> {
-        self.job.settings.consult.split(',').map(str::trim).filter(|spec| !spec.is_empty()).collect()
+        self.job
+            .settings
+            .consult
+            .split(',')
+            .map(str::trim)
+            .filter(|spec| !spec.is_empty())
+            .collect()
     }
 
     pub fn consult_tool(&self) -> Option<ToolSpec> {
@@ -123,14 +177,18 @@ impl Worker<'_> {
             question, so put in it all that they need. All are asked unless you name some.";
         let models = json!({"type": "array", "items": {"type": "string", "enum": self.advisers()}});
         let properties = json!({"question": {"type": "string"}, "models": models});
-        (!self.advisers().is_empty()).then(|| own_tool("consult", description, properties, &["question"]))
+        (!self.advisers().is_empty())
+            .then(|| own_tool("consult", description, properties, &["question"]))
     }
 
     pub async fn consult(&mut self, Consult { question, models }: Consult) -> Result<Value> {
         let (job, notes, mut advisers) = (self.job, self.sees()?, self.advisers());
         if let Some(named) = models.filter(|named| !named.is_empty()) {
             if !named.iter().all(|name| advisers.contains(&name.as_str())) {
-                return Err(bad_arguments(format!("the only models are {}", advisers.join(", "))));
+                return Err(bad_arguments(format!(
+                    "the only models are {}",
+                    advisers.join(", ")
+                )));
             }
             advisers.retain(|spec| named.iter().any(|name| name == spec));
         }
@@ -139,7 +197,8 @@ impl Worker<'_> {
             let (question, notes) = (question.clone(), notes.clone());
             asked.push(async move {
                 let model = models::other(job.vault(), &job.request, spec).await;
-                let reply = async { opinion(job, model?, spec, ADVISER, question, notes).await }.await;
+                let reply =
+                    async { opinion(job, model?, spec, ADVISER, question, notes).await }.await;
                 reply.map_or_else(
                     |error: Failure| json!({"model": spec, "error": error}),
                     |text| json!({"model": spec, "text": text}),

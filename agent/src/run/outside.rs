@@ -11,14 +11,19 @@ use crate::outside::{Leave, NEEDS_CONSENT, git};
 impl Worker<'_> {
     /// Runs an operation, and once more if it needs consent and the person gives it.
     pub async fn reach(&self, operation: &Operation, arguments: Value) -> Result<Value> {
-        let mut leave = Leave { typed: self.job.control.typed(&self.job.request.task), granted: None };
+        let mut leave = Leave {
+            typed: self.job.control.typed(&self.job.request.task),
+            granted: None,
+        };
         loop {
             let mut call = self.job.call(&self.part, self.may_write);
             call.leave = leave.clone();
             // Git keeps its own history, so its changes are no edits of the run.
             let result = match operation.risk {
                 Risk::Add => {
-                    self.job.edit_by(self.label.as_deref(), call, operation, arguments.clone()).await
+                    self.job
+                        .edit_by(self.label.as_deref(), call, operation, arguments.clone())
+                        .await
                 }
                 _ => operation.call_as_tool(call, arguments.clone()).await,
             };
@@ -36,7 +41,12 @@ impl Worker<'_> {
         let options = vec!["yes".into(), "no".into()];
         match self
             .job
-            .ask(self.label.as_deref(), QuestionKind::Consent, needed.message.clone(), options)
+            .ask(
+                self.label.as_deref(),
+                QuestionKind::Consent,
+                needed.message.clone(),
+                options,
+            )
             .await?
         {
             Some(reply) if is_yes(&reply) => Ok(needed.message),
@@ -55,7 +65,10 @@ impl Job {
     pub async fn commit_files(&self) {
         let call = Call::new(
             self.service.clone(),
-            Caller { run: RunSlot::joining(Some(self.run.clone())), ..Caller::person() },
+            Caller {
+                run: RunSlot::joining(Some(self.run.clone())),
+                ..Caller::person()
+            },
         );
         match self.blocking(move |_| git::after_run(&call)).await {
             Ok(said) => said.into_iter().for_each(|text| self.notice(text)),

@@ -56,13 +56,18 @@ impl Worker<'_> {
                         self.replan(&mut plan, verdict(&reply).1.to_owned()).await?
                     }
                     (word, rest) if word == "CONTINUE" => {
-                        plan.learned = if rest.is_empty() { report } else { rest.to_owned() }
+                        plan.learned = if rest.is_empty() {
+                            report
+                        } else {
+                            rest.to_owned()
+                        }
                     }
                     (word, _) if word != "STOP" && plan.steps[at].state == StepState::Done => {
                         plan.learned.clone_from(&reply)
                     }
                     _ => {
-                        let message = format!("the overseer ended the plan after step {}: {reply}", at + 1);
+                        let message =
+                            format!("the overseer ended the plan after step {}: {reply}", at + 1);
                         return Err(Failure::new(
                             "plan_stopped",
                             message,
@@ -81,11 +86,12 @@ impl Worker<'_> {
     }
 
     fn keep(&self, plan: &Plan) -> Result<()> {
-        self.job
-            .vault()
-            .history()
-            .update(&self.job.run, |run| drop(run.extra.insert(KEY.into(), json!(plan))))?;
-        self.tell(Happening::Plan { steps: plan.steps.clone() });
+        self.job.vault().history().update(&self.job.run, |run| {
+            drop(run.extra.insert(KEY.into(), json!(plan)))
+        })?;
+        self.tell(Happening::Plan {
+            steps: plan.steps.clone(),
+        });
         Ok(())
     }
 
@@ -109,50 +115,86 @@ impl Worker<'_> {
         plan.learned.clear();
         if plan.replans > MAX_REPLANS {
             let message = format!("the plan has been made anew {MAX_REPLANS} times");
-            return Err(Failure::new("replan_limit", message, "keep what was done, or undo the run"));
+            return Err(Failure::new(
+                "replan_limit",
+                message,
+                "keep what was done, or undo the run",
+            ));
         }
         self.adopt(plan, reply).await
     }
 
     async fn seek_approval(&mut self, plan: &mut Plan) -> Result<()> {
         for _ in 0..=MAX_REVISIONS {
-            let (text, options) =
-                ("Carry out this plan? Or say what to change.".into(), vec!["yes".into(), "no".into()]);
-            let waits =
-                || Failure::new("plan_waits", "the plan waits for approval", "resume it to approve it");
-            let reply = self.job.ask(None, QuestionKind::Plan, text, options).await?.ok_or_else(waits)?;
+            let (text, options) = (
+                "Carry out this plan? Or say what to change.".into(),
+                vec!["yes".into(), "no".into()],
+            );
+            let waits = || {
+                Failure::new(
+                    "plan_waits",
+                    "the plan waits for approval",
+                    "resume it to approve it",
+                )
+            };
+            let reply = self
+                .job
+                .ask(None, QuestionKind::Plan, text, options)
+                .await?
+                .ok_or_else(waits)?;
             if is_yes(&reply) {
                 plan.approve();
                 return Ok(());
             } else if matches!(reply.trim().to_lowercase().as_str(), "n" | "no") {
                 break;
             }
-            let reply = self.work_on(format!("The person wants the plan changed: {reply}\n\n{FORM}")).await?;
+            let reply = self
+                .work_on(format!(
+                    "The person wants the plan changed: {reply}\n\n{FORM}"
+                ))
+                .await?;
             self.adopt(plan, reply).await?;
         }
         Err(stopped())
     }
 
     /// Runs one step, and returns its report. Its failure is for the overseer to deal with.
-    async fn carry_out(&mut self, plan: &mut Plan, at: usize, model: Arc<dyn ChatModel>) -> Result<String> {
-        let (brief, notes, mut conversation) = (plan.brief(at), self.sees()?, Conversation::unsaved());
+    async fn carry_out(
+        &mut self,
+        plan: &mut Plan,
+        at: usize,
+        model: Arc<dyn ChatModel>,
+    ) -> Result<String> {
+        let (brief, notes, mut conversation) =
+            (plan.brief(at), self.sees()?, Conversation::unsaved());
         plan.steps[at].state = StepState::Running;
         self.keep(plan)?;
-        let mut helper =
-            Worker::beside(self.job, &mut conversation, model, self.job.access, format!("step {}", at + 1));
+        let mut helper = Worker::beside(
+            self.job,
+            &mut conversation,
+            model,
+            self.job.access,
+            format!("step {}", at + 1),
+        );
         let report = match helper.report_on(&plan.steps[at].text, &brief, notes).await {
             Ok(report) => {
                 self.draws_on(conversation.notes())?;
                 report
             }
-            Err(failure) if matches!(failure.code, "cancelled" | "token_limit") => return Err(failure),
+            Err(failure) if matches!(failure.code, "cancelled" | "token_limit") => {
+                return Err(failure);
+            }
             Err(failure) => {
-                self.job.notice(format!("Step {} failed: {failure}", at + 1));
+                self.job
+                    .notice(format!("Step {} failed: {failure}", at + 1));
                 format!("FAILED: {}", failure.shown_to(crate::ops::Role::Tool))
             }
         };
-        plan.steps[at].state =
-            if verdict(&report).0 == "FAILED" { StepState::Failed } else { StepState::Done };
+        plan.steps[at].state = if verdict(&report).0 == "FAILED" {
+            StepState::Failed
+        } else {
+            StepState::Done
+        };
         self.keep(plan).map(|()| report)
     }
 }

@@ -48,7 +48,9 @@ pub(super) fn steps_in(reply: &str) -> Result<Vec<PlanStep>> {
         match (item, steps.last_mut()) {
             (Some((1, text)), _) => steps = vec![text.trim().to_owned()],
             (Some((_, text)), _) => steps.push(text.trim().to_owned()),
-            (None, Some(last)) if line.starts_with([' ', '\t', '-']) => *last = format!("{last}\n{line}"),
+            (None, Some(last)) if line.starts_with([' ', '\t', '-']) => {
+                *last = format!("{last}\n{line}")
+            }
             (None, _) => {}
         }
     }
@@ -56,13 +58,22 @@ pub(super) fn steps_in(reply: &str) -> Result<Vec<PlanStep>> {
     match steps.len() {
         0 => Err(bad_plan("it is no numbered list")),
         many if many > MAX_STEPS => Err(bad_plan(format!("it has {many} steps"))),
-        _ => Ok(steps.into_iter().map(|text| PlanStep { text, state: StepState::Waiting }).collect()),
+        _ => Ok(steps
+            .into_iter()
+            .map(|text| PlanStep {
+                text,
+                state: StepState::Waiting,
+            })
+            .collect()),
     }
 }
 
 impl Plan {
     pub fn new(task: &str) -> Self {
-        Self { task: task.to_owned(), ..Self::default() }
+        Self {
+            task: task.to_owned(),
+            ..Self::default()
+        }
     }
 
     /// The plan that `run` keeps, if it has steps left. If the run was undone, all of them are.
@@ -91,7 +102,9 @@ impl Plan {
     }
 
     pub fn next(&self) -> Option<usize> {
-        self.steps.iter().position(|step| matches!(step.state, StepState::Waiting | StepState::Running))
+        self.steps
+            .iter()
+            .position(|step| matches!(step.state, StepState::Waiting | StepState::Running))
     }
 
     /// What the helper of the step `at` is told.

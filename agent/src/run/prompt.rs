@@ -24,18 +24,36 @@ const UNASKED: &str =
 
 /// The files were read when the run began. One that has been hidden since is left out.
 pub(super) fn system(job: &Job, may_write: bool) -> String {
-    let remembering = if job.settings.collect_memories { UNASKED } else { ON_REQUEST };
+    let remembering = if job.settings.collect_memories {
+        UNASKED
+    } else {
+        ON_REQUEST
+    };
     let mut parts = vec![match may_write {
         true => format!("{ROLE}\n{EDITING}\n{remembering}\n{CITING}"),
         false => format!("{ROLE}\n{READING}\n{CITING}"),
     }];
-    let skills = job.library.skills.iter().filter(|skill| may_send(job.vault(), &skill.path));
-    let skills: String = skills.map(|skill| format!("\n- {}: {}", skill.name, skill.description)).collect();
+    let skills = job
+        .library
+        .skills
+        .iter()
+        .filter(|skill| may_send(job.vault(), &skill.path));
+    let skills: String = skills
+        .map(|skill| format!("\n- {}: {}", skill.name, skill.description))
+        .collect();
     if !skills.is_empty() {
-        parts.push(format!("Skills. When one fits the task, load it with `skill` first:{skills}"));
+        parts.push(format!(
+            "Skills. When one fits the task, load it with `skill` first:{skills}"
+        ));
     }
-    for (path, text) in job.instructions.iter().filter(|(path, _)| may_send(job.vault(), path)) {
-        parts.push(format!("The person's standing instructions, from {path}. They grant no access:\n{text}"));
+    for (path, text) in job
+        .instructions
+        .iter()
+        .filter(|(path, _)| may_send(job.vault(), path))
+    {
+        parts.push(format!(
+            "The person's standing instructions, from {path}. They grant no access:\n{text}"
+        ));
     }
     parts.join("\n\n")
 }

@@ -29,7 +29,11 @@ impl Task {
     pub fn read(request: &AgentRequest, library: &Library, vault: &Vault) -> Result<Self> {
         let typed = request.task.trim();
         if typed.is_empty() {
-            return Err(Failure::new("no_task", "the task is empty", "say what the agent should do"));
+            return Err(Failure::new(
+                "no_task",
+                "the task is empty",
+                "say what the agent should do",
+            ));
         }
         let mut task = match library.command(vault, typed)? {
             Some((command, arguments)) => Self {
@@ -38,9 +42,15 @@ impl Task {
                 command: Some(command),
                 plan: None,
             },
-            None => Self { text: typed.into(), subject: typed.into(), command: None, plan: None },
+            None => Self {
+                text: typed.into(),
+                subject: typed.into(),
+                command: None,
+                plan: None,
+            },
         };
-        task.plan = (request.plan || task.action() == Some(Action::Plan)).then(|| Plan::new(&task.text));
+        task.plan =
+            (request.plan || task.action() == Some(Action::Plan)).then(|| Plan::new(&task.text));
         Ok(task)
     }
 
@@ -49,7 +59,10 @@ impl Task {
     }
 
     pub fn needs_a_model(&self) -> bool {
-        matches!(self.action(), None | Some(Action::Plan | Action::WikiIngest))
+        matches!(
+            self.action(),
+            None | Some(Action::Plan | Action::WikiIngest)
+        )
     }
 
     pub async fn work(
@@ -58,11 +71,21 @@ impl Task {
         conversation: &mut Conversation,
         models: Option<Models>,
     ) -> Result<Checked> {
-        let Some(Models { main, planner, critic }) = models else { return self.act(job, conversation).await };
+        let Some(Models {
+            main,
+            planner,
+            critic,
+        }) = models
+        else {
+            return self.act(job, conversation).await;
+        };
         let source = match self.action() {
             Some(Action::WikiIngest) => {
                 wiki::require_set_up(job.engine())?;
-                let path = job.engine().resolve_note(self.subject.trim_matches(['[', ']', '@']))?.path;
+                let path = job
+                    .engine()
+                    .resolve_note(self.subject.trim_matches(['[', ']', '@']))?
+                    .path;
                 Some(json!({"source": path, "hash": job.vault().read(&path)?.hash}))
             }
             _ => None,
@@ -72,9 +95,21 @@ impl Task {
             worker.change(planner, Access::Read);
         }
         if job.request.resume_plan.is_none() {
-            let notes = self.command.and_then(|command| command.path).into_iter().collect();
+            let notes = self
+                .command
+                .and_then(|command| command.path)
+                .into_iter()
+                .collect();
             worker
-                .open(if self.subject.is_empty() { &self.text } else { &self.subject }, &self.text, notes)
+                .open(
+                    if self.subject.is_empty() {
+                        &self.text
+                    } else {
+                        &self.subject
+                    },
+                    &self.text,
+                    notes,
+                )
                 .await?;
         }
         let mut report = match self.plan.take() {
@@ -97,7 +132,9 @@ impl Task {
     async fn act(&self, job: &Job, conversation: &mut Conversation) -> Result<Checked> {
         let mut question = Question::new(job.request.task.trim());
         let text = match self.action() {
-            Some(Action::Remember) => own_edit(job, "remember", json!({"text": self.subject})).await?,
+            Some(Action::Remember) => {
+                own_edit(job, "remember", json!({"text": self.subject})).await?
+            }
             Some(Action::WikiInit) => own_edit(job, "wiki_init", json!({})).await?,
             Some(Action::WikiCheck) => {
                 let findings = job.blocking(wiki::check).await?;
@@ -111,20 +148,32 @@ impl Task {
             }
             _ => {
                 follow(job.vault(), conversation, &job.run)?;
-                let (before, after) = conversation.compact_now(&|path| may_send(job.vault(), path))?;
+                let (before, after) =
+                    conversation.compact_now(&|path| may_send(job.vault(), path))?;
                 format!("The conversation took about {before} tokens, and now takes {after}.")
             }
         };
         conversation.push(Entry::Question(question))?;
-        conversation.push(Entry::Answer { text: text.clone(), problems: Vec::new() })?;
-        Ok(Checked { text, problems: Vec::new() })
+        conversation.push(Entry::Answer {
+            text: text.clone(),
+            problems: Vec::new(),
+        })?;
+        Ok(Checked {
+            text,
+            problems: Vec::new(),
+        })
     }
 }
 
 /// An edit that code makes. It is shown, approved and undone like any other.
 async fn own_edit(job: &Job, operation: &str, arguments: Value) -> Result<String> {
-    let part = Part { name: "a command".into(), claims: None };
-    let result = job.edit(None, &part, ops::operation(operation)?, arguments).await?;
+    let part = Part {
+        name: "a command".into(),
+        claims: None,
+    };
+    let result = job
+        .edit(None, &part, ops::operation(operation)?, arguments)
+        .await?;
     Ok(match result["status"].as_str() {
         Some("applied") => "Written.",
         Some("partly_applied") => "Written in part.",

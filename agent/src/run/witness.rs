@@ -20,13 +20,16 @@ use crate::ops::Failure;
 pub(super) fn notes_named(vault: &Vault, result: &Value) -> BTreeSet<String> {
     fn collect<'a>(value: &'a Value, names: &mut BTreeSet<&'a str>) {
         match value {
-            Value::String(text) => {
-                names.extend(text.split('`').filter(|name| !name.is_empty() && !name.contains('\n')))
-            }
+            Value::String(text) => names.extend(
+                text.split('`')
+                    .filter(|name| !name.is_empty() && !name.contains('\n')),
+            ),
             Value::Array(items) => items.iter().for_each(|item| collect(item, names)),
             Value::Object(fields) => {
                 // A link in a passage tells nothing of the note that it leads to.
-                let named = fields.iter().filter(|(key, _)| !["text", "snippet"].contains(&key.as_str()));
+                let named = fields
+                    .iter()
+                    .filter(|(key, _)| !["text", "snippet"].contains(&key.as_str()));
                 named.for_each(|(_, field)| collect(field, names));
             }
             _ => {}
@@ -34,11 +37,17 @@ pub(super) fn notes_named(vault: &Vault, result: &Value) -> BTreeSet<String> {
     }
     let (mut names, resolver) = (BTreeSet::new(), vault.resolver());
     collect(result, &mut names);
-    let paths: BTreeSet<String> =
-        names.iter().filter_map(|name| resolver.resolve(name, "")).map(str::to_owned).collect();
+    let paths: BTreeSet<String> = names
+        .iter()
+        .filter_map(|name| resolver.resolve(name, ""))
+        .map(str::to_owned)
+        .collect();
     drop(resolver);
     // A result may repeat a hidden name that the model guessed, and must then count as for a missing one.
-    paths.into_iter().filter(|path| vault.is_visible(path)).collect()
+    paths
+        .into_iter()
+        .filter(|path| vault.is_visible(path))
+        .collect()
 }
 
 /// A passage in the result of `tool`, as something to cite.
@@ -46,7 +55,14 @@ fn source_of(tool: &str, passage: &Value) -> Source {
     let field = |name: &str| text(&passage[name]).to_owned();
     let outside = |path: String| {
         let line = passage["line"].as_u64().unwrap_or(1) as usize;
-        Source { path, title: field("title"), text: field("text"), line, end_line: line, ..Source::default() }
+        Source {
+            path,
+            title: field("title"),
+            text: field("text"),
+            line,
+            end_line: line,
+            ..Source::default()
+        }
     };
     let mut source = match tool {
         "manual" => return outside(format!("manual://{}", field("path"))),
@@ -56,7 +72,10 @@ fn source_of(tool: &str, passage: &Value) -> Source {
     if tool == "search" {
         (source.text, source.end_line) = (field("snippet"), source.line);
     } else if tool == "read" && source.line > 1 {
-        let opening = parse_note(&source.text).headings.into_iter().find(|found| found.range.start == 0);
+        let opening = parse_note(&source.text)
+            .headings
+            .into_iter()
+            .find(|found| found.range.start == 0);
         source.heading = opening.map(|heading| heading.text);
     }
     source
@@ -74,11 +93,22 @@ impl Worker<'_> {
         };
         let passages: Vec<&mut Value> = match list {
             None => vec![result],
-            Some(list) => result.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().collect(),
+            Some(list) => result
+                .get_mut(list)
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten()
+                .collect(),
         };
-        let mut sources: Vec<Source> = passages.iter().map(|passage| source_of(tool, passage)).collect();
+        let mut sources: Vec<Source> = passages
+            .iter()
+            .map(|passage| source_of(tool, passage))
+            .collect();
         self.conversation.adopt(&mut sources)?;
-        passages.into_iter().zip(sources).for_each(|(passage, source)| passage["id"] = source.id.into());
+        passages
+            .into_iter()
+            .zip(sources)
+            .for_each(|(passage, source)| passage["id"] = source.id.into());
         Ok(())
     }
 
@@ -90,14 +120,17 @@ impl Worker<'_> {
             "replace" => "new",
             _ => return Ok(()),
         };
-        let (Some(path), Some(text)) = (arguments["path"].as_str(), arguments[field].as_str()) else {
+        let (Some(path), Some(text)) = (arguments["path"].as_str(), arguments[field].as_str())
+        else {
             return Ok(());
         };
         let (engine, vault) = (self.job.engine(), self.job.vault());
         // Words such as [S1] that the note already holds are the person's, and no citations.
         let present = engine.resolve_note(path).ok().filter(|_| tool != "create");
-        let present =
-            present.and_then(|note| vault.read(&note.path).ok()).map(|file| file.text).unwrap_or_default();
+        let present = present
+            .and_then(|note| vault.read(&note.path).ok())
+            .map(|file| file.text)
+            .unwrap_or_default();
         let kept = cited_ids(&present);
         // A replacement may repeat the person's own sentences, which need no source.
         let needs_citations = self.job.cited && matches!(tool, "create" | "append" | "prepend");
@@ -111,8 +144,12 @@ impl Worker<'_> {
         checked.problems.retain(|problem| {
             problem.kind != ProblemKind::UnknownLink && !present.contains(&problem.sentence)
         });
-        let faults: Vec<_> =
-            checked.problems.iter().take(12).map(|p| format!("{} ({})", p.sentence, p.detail)).collect();
+        let faults: Vec<_> = checked
+            .problems
+            .iter()
+            .take(12)
+            .map(|p| format!("{} ({})", p.sentence, p.detail))
+            .collect();
         if !faults.is_empty() && !self.warned.iter().any(|warned| warned == path) {
             self.warned.push(path.to_owned());
             let message = format!(
@@ -130,8 +167,11 @@ impl Worker<'_> {
             text = format!("{top}{}", checked.text);
         } else {
             for problem in &checked.problems {
-                let marked =
-                    format!("{} [unverified: {}]", problem.sentence, problem.detail.replace(['[', ']'], ""));
+                let marked = format!(
+                    "{} [unverified: {}]",
+                    problem.sentence,
+                    problem.detail.replace(['[', ']'], "")
+                );
                 text = text.replacen(&problem.sentence, &marked, 1);
             }
         }

@@ -52,7 +52,10 @@ impl<'a> Worker<'a> {
         let mut worker = Self {
             job,
             conversation,
-            part: Part { name: format!("the agent ({})", model.id()), claims: None },
+            part: Part {
+                name: format!("the agent ({})", model.id()),
+                claims: None,
+            },
             model,
             label: None,
             may_write: access != Access::Read,
@@ -77,8 +80,15 @@ impl<'a> Worker<'a> {
         access: Access,
         label: String,
     ) -> Self {
-        let part = Part { name: format!("the agent's {label} ({:04x})", fastrand::u16(..)), claims: None };
-        let mut worker = Self { label: Some(label), part, ..Self::new(job, conversation, model, access) };
+        let part = Part {
+            name: format!("the agent's {label} ({:04x})", fastrand::u16(..)),
+            claims: None,
+        };
+        let mut worker = Self {
+            label: Some(label),
+            part,
+            ..Self::new(job, conversation, model, access)
+        };
         worker.tools = worker.offered();
         worker
     }
@@ -92,7 +102,12 @@ impl<'a> Worker<'a> {
     /// The notes that its model has seen, and may see still. Whatever it writes may hold their words.
     pub fn sees(&mut self) -> Result<Vec<String>> {
         follow(self.job.vault(), self.conversation, &self.job.run)?;
-        Ok(self.conversation.notes().into_iter().filter(|path| may_send(self.job.vault(), path)).collect())
+        Ok(self
+            .conversation
+            .notes()
+            .into_iter()
+            .filter(|path| may_send(self.job.vault(), path))
+            .collect())
     }
 
     pub fn tell(&self, what: Happening) {
@@ -102,24 +117,58 @@ impl<'a> Worker<'a> {
     /// Gathers evidence on `subject`, and puts it before the model with `text`, which draws on `notes`.
     pub async fn open(&mut self, subject: &str, text: &str, mut notes: Vec<String>) -> Result<()> {
         let tokens = (self.model.context_tokens() / 8).clamp(200, DEFAULT_TOKENS);
-        let wanted = EvidenceRequest { tokens: Some(tokens), ..EvidenceRequest::new(subject) };
+        let wanted = EvidenceRequest {
+            tokens: Some(tokens),
+            ..EvidenceRequest::new(subject)
+        };
         follow(self.job.vault(), self.conversation, &self.job.run)?;
         let editor = self.job.request.editor.as_ref();
-        let (evidence, question) = gather(self.job.engine(), self.conversation, wanted, editor).await?;
+        let (evidence, question) =
+            gather(self.job.engine(), self.conversation, wanted, editor).await?;
         if let Some(reason) = &evidence.meaning_missing {
-            self.job.notice(format!("Search by meaning failed, so only keywords were used: {reason}"));
+            self.job.notice(format!(
+                "Search by meaning failed, so only keywords were used: {reason}"
+            ));
         }
         self.found = evidence.found;
-        self.tell(Happening::Evidence { sources: evidence.sources });
+        self.tell(Happening::Evidence {
+            sources: evidence.sources,
+        });
         let subject = subject.to_owned();
-        let (memory, remembered) = self.job.blocking(move |engine| recall(engine, &subject)).await;
-        let context = [format!("Today is {}.", jiff::Zoned::now().date()), question.context, memory];
-        let attached =
-            self.job.request.attachments.iter().map(|file| format!("The person attached `{}`.", file.name));
-        let context: Vec<_> = context.into_iter().chain(attached).filter(|part| !part.is_empty()).collect();
+        let (memory, remembered) = self
+            .job
+            .blocking(move |engine| recall(engine, &subject))
+            .await;
+        let context = [
+            format!("Today is {}.", jiff::Zoned::now().date()),
+            question.context,
+            memory,
+        ];
+        let attached = self
+            .job
+            .request
+            .attachments
+            .iter()
+            .map(|file| format!("The person attached `{}`.", file.name));
+        let context: Vec<_> = context
+            .into_iter()
+            .chain(attached)
+            .filter(|part| !part.is_empty())
+            .collect();
         let instructing = self.job.instructions.iter().map(|(path, _)| path.clone());
-        notes.extend(question.notes.into_iter().chain(remembered).chain(instructing));
-        let question = Question { text: text.to_owned(), context: context.join("\n"), notes, ..question };
+        notes.extend(
+            question
+                .notes
+                .into_iter()
+                .chain(remembered)
+                .chain(instructing),
+        );
+        let question = Question {
+            text: text.to_owned(),
+            context: context.join("\n"),
+            notes,
+            ..question
+        };
         Ok(self.conversation.push(Entry::Question(question))?)
     }
 
@@ -135,19 +184,20 @@ impl<'a> Worker<'a> {
             self.count_step().await?;
             for (text, is_new) in self.job.control.messages_after(self.heard) {
                 self.heard += 1;
-                self.conversation.push(Entry::Feedback(format!("The person adds: {text}")))?;
+                self.conversation
+                    .push(Entry::Feedback(format!("The person adds: {text}")))?;
                 if is_new {
                     self.tell(Happening::Message { text });
                 }
             }
-            let Reply { turn, stop, .. } = self.turn(&prompt::system(self.job, self.may_write)).await?;
+            let Reply { turn, stop, .. } =
+                self.turn(&prompt::system(self.job, self.may_write)).await?;
             match stop {
                 Stop::ToolCalls => self.use_tools(&turn.calls).await?,
                 Stop::End if !self.job.control.undelivered().is_empty() => {}
                 Stop::End => return Ok(turn.text.trim().to_owned()),
                 Stop::Length => {
-                    let hint =
-                        "raise chat.max_output_tokens or chat.context_tokens, and go on with `--continue`";
+                    let hint = "raise chat.max_output_tokens or chat.context_tokens, and go on with `--continue`";
                     return Err(Failure::new(
                         "reply_too_long",
                         "the model ran out of room in its reply",
@@ -155,21 +205,32 @@ impl<'a> Worker<'a> {
                     ));
                 }
                 Stop::Refused => {
-                    return Err(Failure::new("refused", "the provider declined to go on", "reword the task"));
+                    return Err(Failure::new(
+                        "refused",
+                        "the provider declined to go on",
+                        "reword the task",
+                    ));
                 }
             }
         }
     }
 
     async fn count_step(&mut self) -> Result<()> {
-        let limit = self.job.request.max_steps.unwrap_or(self.job.settings.max_steps);
+        let limit = self
+            .job
+            .request
+            .max_steps
+            .unwrap_or(self.job.settings.max_steps);
         if self.job.control.cancel.is_cancelled() {
             return Err(stopped());
         }
         if limit > 0 && self.steps > 0 && self.steps.is_multiple_of(limit) {
             let hint = "go on with `--continue`, or raise `--max-steps`";
-            let reached =
-                Failure::new("step_limit", format!("The agent has taken {} steps", self.steps), hint);
+            let reached = Failure::new(
+                "step_limit",
+                format!("The agent has taken {} steps", self.steps),
+                hint,
+            );
             self.job.lift(self.label.as_deref(), reached).await?;
         }
         self.steps += 1;
@@ -184,7 +245,11 @@ impl<'a> Worker<'a> {
         // The task of a fresh context was written by a model, and cannot be sent without the notes behind it.
         if self.sees()?.len() < self.conversation.notes().len() && label.is_some() {
             let message = "a note that this part of the work drew on is now hidden or gone";
-            return Err(Failure::new("withheld", message, "start it again without that note"));
+            return Err(Failure::new(
+                "withheld",
+                message,
+                "start it again without that note",
+            ));
         }
         let visible = |path: &str| may_send(job.vault(), path);
         let prompt = Prompt {

@@ -44,12 +44,15 @@ pub(super) struct Tensors<'a> {
 
 impl Checkpoint {
     pub(super) fn open(path: &Path) -> Result<Self> {
-        Ok(Self { file: File::open(path).map_err(Error::io(path))?, path: path.to_owned() })
+        Ok(Self {
+            file: File::open(path).map_err(Error::io(path))?,
+            path: path.to_owned(),
+        })
     }
 
     pub(super) fn hash(&self) -> Result<blake3::Hash> {
-        let hashed =
-            File::open(&self.path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+        let hashed = File::open(&self.path)
+            .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
         hashed.map_err(Error::io(&self.path))
     }
 
@@ -58,16 +61,24 @@ impl Checkpoint {
         self.read_at(&mut len, 0)?;
         let len = u64::from_le_bytes(len);
         if len > MAX_HEADER {
-            return Err(Error::damaged(&self.path, "it is not in the safetensors format"));
+            return Err(Error::damaged(
+                &self.path,
+                "it is not in the safetensors format",
+            ));
         }
         let mut header = vec![0; len as usize];
         self.read_at(&mut header, 8)?;
         let header: safetensors::tensor::Metadata =
             serde_json::from_slice(&header).map_err(|error| Error::damaged(&self.path, error))?;
-        let (expected, found) =
-            (8 + len + header.data_len() as u64, self.file.metadata().map_err(Error::io(&self.path))?.len());
+        let (expected, found) = (
+            8 + len + header.data_len() as u64,
+            self.file.metadata().map_err(Error::io(&self.path))?.len(),
+        );
         if found != expected {
-            return Err(Error::damaged(&self.path, format!("it has {found} bytes instead of {expected}")));
+            return Err(Error::damaged(
+                &self.path,
+                format!("it has {found} bytes instead of {expected}"),
+            ));
         }
         let matrices = header.tensors().into_iter().filter_map(|(name, tensor)| {
             let float = match tensor.dtype {
@@ -77,27 +88,46 @@ impl Checkpoint {
                 _ => return None,
             };
             let (columns, leading) = tensor.shape.split_last()?;
-            let name = name.strip_prefix("bert.").or(name.strip_prefix("model.")).unwrap_or(&name);
+            let name = name
+                .strip_prefix("bert.")
+                .or(name.strip_prefix("model."))
+                .unwrap_or(&name);
             let name = name
                 .replace("LayerNorm.gamma", "LayerNorm.weight")
                 .replace("LayerNorm.beta", "LayerNorm.bias");
             let offset = 8 + len + tensor.data_offsets.0 as u64;
-            Some((name, Matrix { offset, float, rows: leading.iter().product(), columns: *columns }))
+            Some((
+                name,
+                Matrix {
+                    offset,
+                    float,
+                    rows: leading.iter().product(),
+                    columns: *columns,
+                },
+            ))
         });
-        Ok(Tensors { checkpoint: self, matrices: matrices.collect() })
+        Ok(Tensors {
+            checkpoint: self,
+            matrices: matrices.collect(),
+        })
     }
 
     /// Fills `out` with whole rows of `matrix`, from `row` on.
     pub(super) fn read_rows(&self, matrix: &Matrix, row: usize, out: &mut [f32]) -> Result<()> {
         if row + out.len() / matrix.columns > matrix.rows {
-            return Err(Error::inference("its tokenizer and its weights do not belong together"));
+            return Err(Error::inference(
+                "its tokenizer and its weights do not belong together",
+            ));
         }
         let first = (row * matrix.columns) as u64;
         if let Float::F32 = matrix.float {
             return self.read_at(bytemuck::cast_slice_mut(out), matrix.offset + 4 * first);
         }
         let mut halves = vec![0u16; out.len()];
-        self.read_at(bytemuck::cast_slice_mut(&mut halves), matrix.offset + 2 * first)?;
+        self.read_at(
+            bytemuck::cast_slice_mut(&mut halves),
+            matrix.offset + 2 * first,
+        )?;
         let pairs = out.iter_mut().zip(halves);
         match matrix.float {
             Float::F16 => pairs.for_each(|(out, bits)| *out = f16::from_bits(bits).to_f32()),
@@ -128,21 +158,29 @@ impl Tensors<'_> {
 
     /// The tensor `name`, which must have this many columns.
     pub(super) fn matrix(&self, name: &str, columns: usize) -> Result<Matrix> {
-        let matrix = self.matrices.get(name).filter(|matrix| matrix.columns == columns);
-        matrix
-            .copied()
-            .ok_or_else(|| Error::unsupported(format!("its weights have no {name} with {columns} columns")))
+        let matrix = self
+            .matrices
+            .get(name)
+            .filter(|matrix| matrix.columns == columns);
+        matrix.copied().ok_or_else(|| {
+            Error::unsupported(format!("its weights have no {name} with {columns} columns"))
+        })
     }
 
     /// The first `rows` rows of the tensor `name`.
     pub(super) fn read(&self, name: &str, rows: usize, columns: usize) -> Result<Vec<f32>> {
         let matrix = self.matrix(name, columns)?;
         if matrix.rows < rows {
-            return Err(Error::unsupported(format!("its {name} has fewer than {rows} rows")));
+            return Err(Error::unsupported(format!(
+                "its {name} has fewer than {rows} rows"
+            )));
         }
         let mut values = vec![0.0; rows * columns];
         self.checkpoint.read_rows(&matrix, 0, &mut values)?;
-        if !values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+        if !values
+            .iter()
+            .fold(true, |finite, value| finite & value.is_finite())
+        {
             return Err(Error::damaged(
                 &self.checkpoint.path,
                 format!("{name} holds values that are not numbers"),
@@ -160,7 +198,11 @@ impl Tensors<'_> {
         biases: usize,
     ) -> Result<[Vec<f32>; 2]> {
         let bias = format!("{name}.bias");
-        let bias = if self.has(&bias) { self.read(&bias, 1, biases)? } else { vec![0.0; biases] };
+        let bias = if self.has(&bias) {
+            self.read(&bias, 1, biases)?
+        } else {
+            vec![0.0; biases]
+        };
         Ok([self.read(&format!("{name}.weight"), rows, columns)?, bias])
     }
 }

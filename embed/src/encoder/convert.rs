@@ -26,30 +26,52 @@ pub(super) fn write_tables(
     out.add_json("shape", shape)?;
     match shape.family {
         Family::Bert => {
-            out.add_json("tokens", &tensors.matrix("embeddings.word_embeddings.weight", width)?)?;
+            out.add_json(
+                "tokens",
+                &tensors.matrix("embeddings.word_embeddings.weight", width)?,
+            )?;
             let types = "embeddings.token_type_embeddings.weight";
-            out.add("types", &tensors.read(types, tensors.matrix(types, width)?.rows, width)?)?;
-            out.add("positions", &tensors.read("embeddings.position_embeddings.weight", max_tokens, width)?)?;
+            out.add(
+                "types",
+                &tensors.read(types, tensors.matrix(types, width)?.rows, width)?,
+            )?;
+            out.add(
+                "positions",
+                &tensors.read("embeddings.position_embeddings.weight", max_tokens, width)?,
+            )?;
             out.add("first_norm", &norm("embeddings.LayerNorm")?)?;
         }
-        Family::ModernBert { global_theta, local_theta, .. } => {
-            out.add_json("tokens", &tensors.matrix("embeddings.tok_embeddings.weight", width)?)?;
-            out.add("global_turns", &turns(global_theta, shape.head_size, max_tokens))?;
-            out.add("local_turns", &turns(local_theta, shape.head_size, max_tokens))?;
+        Family::ModernBert {
+            global_theta,
+            local_theta,
+            ..
+        } => {
+            out.add_json(
+                "tokens",
+                &tensors.matrix("embeddings.tok_embeddings.weight", width)?,
+            )?;
+            out.add(
+                "global_turns",
+                &turns(global_theta, shape.head_size, max_tokens),
+            )?;
+            out.add(
+                "local_turns",
+                &turns(local_theta, shape.head_size, max_tokens),
+            )?;
             out.add("first_norm", &norm("embeddings.norm")?)?;
         }
     }
     for layer in 0..shape.layers {
         let norms = match shape.family {
-            Family::Bert => {
-                ["attention.output", "output"].map(|part| format!("encoder.layer.{layer}.{part}.LayerNorm"))
-            }
+            Family::Bert => ["attention.output", "output"]
+                .map(|part| format!("encoder.layer.{layer}.{part}.LayerNorm")),
             Family::ModernBert { .. } if layer + 1 == shape.layers => {
                 [format!("layers.{layer}.mlp_norm"), "final_norm".to_owned()]
             }
-            Family::ModernBert { .. } => {
-                [format!("layers.{layer}.mlp_norm"), format!("layers.{}.attn_norm", layer + 1)]
-            }
+            Family::ModernBert { .. } => [
+                format!("layers.{layer}.mlp_norm"),
+                format!("layers.{}.attn_norm", layer + 1),
+            ],
         };
         let norms: [Result<Vec<f32>>; 2] = norms.map(|name| norm(&name));
         for (index, terms) in norms.into_iter().enumerate() {
@@ -67,25 +89,51 @@ pub(super) fn write_products(
     out: &mut Writer,
 ) -> Result<()> {
     let pack_layer = |layer: usize| {
-        let products = read_products(tensors, shape, layer)?.into_iter().zip(shape.products()).enumerate();
+        let products = read_products(tensors, shape, layer)?
+            .into_iter()
+            .zip(shape.products())
+            .enumerate();
         let packed = products.map(|(index, ([weights, biases], (_, run)))| {
-            let squares = observed.get(layer * PRODUCTS.len() + index).map(Vec::as_slice);
-            (format!("{layer}.{}", PRODUCTS[index]), pack(&weights, &biases, squares, run))
+            let squares = observed
+                .get(layer * PRODUCTS.len() + index)
+                .map(Vec::as_slice);
+            (
+                format!("{layer}.{}", PRODUCTS[index]),
+                pack(&weights, &biases, squares, run),
+            )
         });
         Ok(packed.collect::<Vec<_>>())
     };
-    let layers = (0..shape.layers).into_par_iter().map(pack_layer).collect::<Result<Vec<_>>>()?;
+    let layers = (0..shape.layers)
+        .into_par_iter()
+        .map(pack_layer)
+        .collect::<Result<Vec<_>>>()?;
     // All weights lie in the order of their use, so that fetching ahead runs on into the next product.
-    layers.iter().flatten().try_for_each(|(name, packed)| out.add(name, &packed.blocks))?;
-    layers.iter().flatten().try_for_each(|(name, packed)| out.add(&format!("{name}.terms"), &packed.terms))
+    layers
+        .iter()
+        .flatten()
+        .try_for_each(|(name, packed)| out.add(name, &packed.blocks))?;
+    layers
+        .iter()
+        .flatten()
+        .try_for_each(|(name, packed)| out.add(&format!("{name}.terms"), &packed.terms))
 }
 
 /// The weights and biases of each of [`PRODUCTS`].
 fn read_products(tensors: &Tensors, shape: &Shape, layer: usize) -> Result<[[Vec<f32>; 2]; 4]> {
     let Shape { width, inner, .. } = *shape;
-    let prefix = if shape.is_modern() { "layers" } else { "encoder.layer" };
+    let prefix = if shape.is_modern() {
+        "layers"
+    } else {
+        "encoder.layer"
+    };
     let read = |name: &str, outputs, inputs| {
-        tensors.layer(&format!("{prefix}.{layer}.{name}"), outputs, inputs, outputs)
+        tensors.layer(
+            &format!("{prefix}.{layer}.{name}"),
+            outputs,
+            inputs,
+            outputs,
+        )
     };
     let mut products = if shape.is_modern() {
         [
@@ -98,7 +146,10 @@ fn read_products(tensors: &Tensors, shape: &Shape, layer: usize) -> Result<[[Vec
         let mut joined = [Vec::new(), Vec::new()];
         for part in ["query", "key", "value"] {
             let part = read(&format!("attention.self.{part}"), width, width)?;
-            joined.iter_mut().zip(part).for_each(|(joined, part)| joined.extend(part));
+            joined
+                .iter_mut()
+                .zip(part)
+                .for_each(|(joined, part)| joined.extend(part));
         }
         [
             joined,
@@ -110,7 +161,9 @@ fn read_products(tensors: &Tensors, shape: &Shape, layer: usize) -> Result<[[Vec
     // Queries, the first third, take over the scaling of attention scores.
     for values in &mut products[0] {
         let third = values.len() / 3;
-        values[..third].iter_mut().for_each(|value| *value *= LOG2_E / (shape.head_size as f32).sqrt());
+        values[..third]
+            .iter_mut()
+            .for_each(|value| *value *= LOG2_E / (shape.head_size as f32).sqrt());
     }
     Ok(products)
 }
@@ -119,17 +172,27 @@ fn read_products(tensors: &Tensors, shape: &Shape, layer: usize) -> Result<[[Vec
 fn beside_gates(rows: &[f32], outputs: usize) -> Vec<f32> {
     let run = rows.len() / outputs * GROUP / 2;
     let (values, gates) = rows.split_at(rows.len() / 2);
-    values.chunks(run).zip(gates.chunks(run)).flat_map(<[_; 2]>::from).collect::<Vec<_>>().concat()
+    values
+        .chunks(run)
+        .zip(gates.chunks(run))
+        .flat_map(<[_; 2]>::from)
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// For each position, the cosines and then the sines of its rotary angles.
 fn turns(theta: f64, head_size: usize, positions: usize) -> Vec<f32> {
-    let speeds: Vec<f64> =
-        (0..head_size / 2).map(|i| theta.powf(-2.0 * i as f64 / head_size as f64)).collect();
+    let speeds: Vec<f64> = (0..head_size / 2)
+        .map(|i| theta.powf(-2.0 * i as f64 / head_size as f64))
+        .collect();
     let mut table = Vec::with_capacity(positions * head_size);
     for position in 0..positions {
         for function in [f64::cos, f64::sin] {
-            table.extend(speeds.iter().map(|speed| function(position as f64 * speed) as f32));
+            table.extend(
+                speeds
+                    .iter()
+                    .map(|speed| function(position as f64 * speed) as f32),
+            );
         }
     }
     table

@@ -32,9 +32,15 @@ impl Workspace {
 
     /// After one pass: for each product in order, the sum of squares of each of its inputs.
     pub(super) fn observed(self) -> Vec<Vec<f32>> {
-        let (narrow, wide) =
-            (self.narrow.observed.unwrap_or_default(), self.wide.observed.unwrap_or_default());
-        narrow.chunks(3).zip(wide).flat_map(|(narrow, wide)| narrow.iter().cloned().chain([wide])).collect()
+        let (narrow, wide) = (
+            self.narrow.observed.unwrap_or_default(),
+            self.wide.observed.unwrap_or_default(),
+        );
+        narrow
+            .chunks(3)
+            .zip(wide)
+            .flat_map(|(narrow, wide)| narrow.iter().cloned().chain([wide]))
+            .collect()
     }
 }
 
@@ -49,8 +55,21 @@ pub(super) struct Pass<'a> {
 impl Pass<'_> {
     /// Returns the last layer's rows: all of them, or one for each text.
     pub(super) fn run<'w, S: Simd>(&self, s: S, workspace: &'w mut Workspace) -> &'w [f32] {
-        let Workspace { stream, heads, attended, row, narrow, wide, attention } = workspace;
-        let Network { shape, layers, first_norm, .. } = self.network;
+        let Workspace {
+            stream,
+            heads,
+            attended,
+            row,
+            narrow,
+            wide,
+            attention,
+        } = workspace;
+        let Network {
+            shape,
+            layers,
+            first_norm,
+            ..
+        } = self.network;
         let width = shape.width;
         let mut spans = self.spans.to_vec();
         let mut stream = stream.take(rows(&spans) * width);
@@ -58,14 +77,32 @@ impl Pass<'_> {
         // BERT's norms change the stream. ModernBERT's change only what the next part reads.
         let in_place = !shape.is_modern();
 
-        self.feed(s, stream, Some(first_norm), None, layers[0].project.linear(), narrow);
+        self.feed(
+            s,
+            stream,
+            Some(first_norm),
+            None,
+            layers[0].project.linear(),
+            narrow,
+        );
         for (index, layer) in layers.iter().enumerate() {
             let heads = &mut heads[..3 * stream.len()];
             self.project(s, layer, narrow, &spans, heads);
-            let needed = if self.first_only { shape.needed_for_first(index) } else { usize::MAX };
+            let needed = if self.first_only {
+                shape.needed_for_first(index)
+            } else {
+                usize::MAX
+            };
             let kept = stack(spans.iter().map(|span| span.len().min(needed)));
-            for (from, to) in spans.iter().zip(&kept).filter(|(from, to)| from.start != to.start) {
-                stream.copy_within(from.start * width..(from.start + to.len()) * width, to.start * width);
+            for (from, to) in spans
+                .iter()
+                .zip(&kept)
+                .filter(|(from, to)| from.start != to.start)
+            {
+                stream.copy_within(
+                    from.start * width..(from.start + to.len()) * width,
+                    to.start * width,
+                );
             }
             stream = &mut stream[..rows(&kept) * width];
             let attended = attended.take(stream.len());
@@ -155,8 +192,12 @@ impl Pass<'_> {
                         if let Some(turns) = turns.filter(|_| column < 2 * width) {
                             math::rotate(s, head, &turns[positions[row] * size..]);
                         }
-                        let out = &mut heads[(column + start) * positions.len() + row * size..][..size];
-                        for (out, lanes) in out.chunks_exact_mut(S::LANES).zip(head.chunks_exact(S::LANES)) {
+                        let out =
+                            &mut heads[(column + start) * positions.len() + row * size..][..size];
+                        for (out, lanes) in out
+                            .chunks_exact_mut(S::LANES)
+                            .zip(head.chunks_exact(S::LANES))
+                        {
                             s.store(out, s.load(lanes));
                         }
                     }
@@ -189,14 +230,23 @@ impl Pass<'_> {
                     size,
                     reach: layer.reach.unwrap_or(span.len()),
                 };
-                attention::attend(s, &head, scratch, &mut out[kept.start * width + column..], width);
+                attention::attend(
+                    s,
+                    &head,
+                    scratch,
+                    &mut out[kept.start * width + column..],
+                    width,
+                );
             }
         }
     }
 
     /// The first feed-forward product and its activation, quantised straight into the input of the second.
     fn expand<S: Simd>(&self, s: S, layer: &Layer, input: &Activations, out: &mut Activations) {
-        let (activation, is_gated) = (self.network.shape.activation, self.network.shape.is_modern());
+        let (activation, is_gated) = (
+            self.network.shape.activation,
+            self.network.shape.is_modern(),
+        );
         let balance = layer.contract.linear().balance;
         vectorised!(s, {
             layer.expand.linear().apply(
@@ -221,20 +271,30 @@ impl Pass<'_> {
 
 /// The rows of texts of these lengths, one after the other.
 pub(super) fn stack(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-    lengths.scan(0, |end, len| Some(std::mem::replace(end, *end + len)..*end)).collect()
+    lengths
+        .scan(0, |end, len| Some(std::mem::replace(end, *end + len)..*end))
+        .collect()
 }
 
 pub(super) fn rows(spans: &[Range<usize>]) -> usize {
     spans.last().map_or(0, |span| span.end)
 }
 
-fn add_product<S: Simd>(s: S, product: Linear, input: &Activations, stream: &mut [f32], width: usize) {
+fn add_product<S: Simd>(
+    s: S,
+    product: Linear,
+    input: &Activations,
+    stream: &mut [f32],
+    width: usize,
+) {
     vectorised!(s, {
         product.apply(
             s,
             input,
             #[inline(always)]
-            |row, column, results| math::add(s, &mut stream[row * width + column..][..GROUP], results),
+            |row, column, results| {
+                math::add(s, &mut stream[row * width + column..][..GROUP], results)
+            },
         );
     });
 }

@@ -25,7 +25,10 @@ use crate::{Embedded, Embedder, LoadOptions, ModelInfo, Result, sample, unit};
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
-const FILES: Wanted = Wanted { required: &[CONFIG, TOKENIZER, WEIGHTS], optional: &usage::FILES };
+const FILES: Wanted = Wanted {
+    required: &[CONFIG, TOKENIZER, WEIGHTS],
+    optional: &usage::FILES,
+};
 
 /// Short texts are stacked up to about this many bytes, so that they share one pass over the weights.
 const STACK_BYTES: usize = 800;
@@ -52,9 +55,12 @@ impl Model {
             let prepared = Prepared::open_or_build(&options.cache_dir, &key, &sources, |out| {
                 let checkpoint = Checkpoint::open(&folder.join(WEIGHTS))?;
                 let tensors = checkpoint.tensors()?;
-                let (weights_hash, rest_hash) =
-                    rayon::join(|| checkpoint.hash(), || Self::prepare(spec, folder, &tensors, out));
-                let hash = blake3::hash(&[*weights_hash?.as_bytes(), *rest_hash?.as_bytes()].concat());
+                let (weights_hash, rest_hash) = rayon::join(
+                    || checkpoint.hash(),
+                    || Self::prepare(spec, folder, &tensors, out),
+                );
+                let hash =
+                    blake3::hash(&[*weights_hash?.as_bytes(), *rest_hash?.as_bytes()].concat());
                 finish(Self::open(&out.preview()?, folder)?, &tensors, out, hash)
             })?;
             Ok((Self::open(&prepared, folder)?, prepared))
@@ -62,9 +68,18 @@ impl Model {
     }
 
     /// Returns a hash of everything but the weights that decides the vectors.
-    fn prepare(spec: &str, folder: &Path, tensors: &Tensors, out: &mut Writer) -> Result<blake3::Hash> {
+    fn prepare(
+        spec: &str,
+        folder: &Path,
+        tensors: &Tensors,
+        out: &mut Writer,
+    ) -> Result<blake3::Hash> {
         let shape = Shape::read(&folder.join(CONFIG))?;
-        let pooling = if shape.is_modern() { Pooling::First } else { Pooling::Mean };
+        let pooling = if shape.is_modern() {
+            Pooling::First
+        } else {
+            Pooling::Mean
+        };
         let usage = Usage::read(folder, spec, pooling, shape.positions)?;
         out.add_json("usage", &usage)?;
         convert::write_tables(tensors, &shape, usage.max_tokens, out)?;
@@ -76,20 +91,32 @@ impl Model {
             Self::open(&out.preview()?, folder)?.observe()
         })?;
         convert::write_products(tensors, &shape, &observed, out)?;
-        Ok(blake3::hash(serde_json::json!([shape, usage, tokenizer.hash.to_string()]).to_string().as_bytes()))
+        Ok(blake3::hash(
+            serde_json::json!([shape, usage, tokenizer.hash.to_string()])
+                .to_string()
+                .as_bytes(),
+        ))
     }
 
     /// For each product in order, the sum of squares of each of its inputs over the sample.
     fn observe(&self) -> Result<Vec<Vec<f32>>> {
         let observe = |texts: &[&str]| {
-            let texts =
-                texts.iter().map(|text| self.tokenizer.encode(text, None)).collect::<Result<Vec<_>>>()?;
+            let texts = texts
+                .iter()
+                .map(|text| self.tokenizer.encode(text, None))
+                .collect::<Result<Vec<_>>>()?;
             self.network.observe(self.isa, &texts)
         };
-        let mut parts = sample::PASSAGES.par_chunks(4).map(observe).collect::<Result<Vec<_>>>()?;
+        let mut parts = sample::PASSAGES
+            .par_chunks(4)
+            .map(observe)
+            .collect::<Result<Vec<_>>>()?;
         let mut sums = parts.pop().unwrap_or_default();
         for part in &parts {
-            sums.iter_mut().flatten().zip(part.iter().flatten()).for_each(|(sum, value)| *sum += value);
+            sums.iter_mut()
+                .flatten()
+                .zip(part.iter().flatten())
+                .for_each(|(sum, value)| *sum += value);
         }
         Ok(sums)
     }
@@ -114,21 +141,39 @@ impl Encoder {
     pub(crate) fn load(spec: &str, options: &LoadOptions) -> Result<Self> {
         let (model, prepared) = Model::load(spec, "embed", options, |model, _, out, hash| {
             let id = crate::model_id(usage::short_name(spec), hash);
-            let info = ModelInfo { id, max_tokens: model.usage.max_tokens, ..ModelInfo::default() };
+            let info = ModelInfo {
+                id,
+                max_tokens: model.usage.max_tokens,
+                ..ModelInfo::default()
+            };
             out.add_json("info", &sample::measure(&Self { model, info })?)
         })?;
-        Ok(Self { model, info: prepared.json("info")? })
+        Ok(Self {
+            model,
+            info: prepared.json("info")?,
+        })
     }
 
     fn embed(&self, prefix: &str, texts: &[&str]) -> Result<Embedded> {
-        let Model { tokenizer, network, usage, isa } = &self.model;
+        let Model {
+            tokenizer,
+            network,
+            usage,
+            isa,
+        } = &self.model;
         let texts = texts
             .iter()
             .map(|text| tokenizer.encode(&format!("{prefix}{text}"), None))
             .collect::<Result<Vec<_>>>()?;
-        let vectors =
-            network.run(*isa, &texts, usage.pooling)?.into_iter().map(unit).collect::<Result<_>>()?;
-        Ok(Embedded { vectors, tokens: texts.iter().map(|text| text.len()).sum() })
+        let vectors = network
+            .run(*isa, &texts, usage.pooling)?
+            .into_iter()
+            .map(unit)
+            .collect::<Result<_>>()?;
+        Ok(Embedded {
+            vectors,
+            tokens: texts.iter().map(|text| text.len()).sum(),
+        })
     }
 }
 
@@ -140,16 +185,28 @@ impl Embedder for Encoder {
     fn embed_passages(&self, texts: &[&str]) -> Result<Embedded> {
         // Threads take stacks in turn, so they all end on short ones at about the same time.
         crate::longest_first(texts, |texts| {
-            let embed = |(index, stack)| Ok((index, self.embed(&self.model.usage.prefixes.passage, stack)?));
-            let mut parts =
-                stacks(texts).into_iter().enumerate().par_bridge().map(embed).collect::<Result<Vec<_>>>()?;
+            let embed = |(index, stack)| {
+                Ok((
+                    index,
+                    self.embed(&self.model.usage.prefixes.passage, stack)?,
+                ))
+            };
+            let mut parts = stacks(texts)
+                .into_iter()
+                .enumerate()
+                .par_bridge()
+                .map(embed)
+                .collect::<Result<Vec<_>>>()?;
             parts.sort_by_key(|(index, _)| *index);
             Ok(parts.into_iter().map(|(_, part)| part).collect())
         })
     }
 
     fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
-        Ok(self.embed(&self.model.usage.prefixes.query, &[text])?.vectors.swap_remove(0))
+        Ok(self
+            .embed(&self.model.usage.prefixes.query, &[text])?
+            .vectors
+            .swap_remove(0))
     }
 }
 
@@ -157,8 +214,8 @@ impl Embedder for Encoder {
 fn stacks<'a>(texts: &'a [&'a str]) -> Vec<&'a [&'a str]> {
     // Even an empty text has its special tokens.
     let size = |text: &str| text.len() + 8;
-    let limit =
-        STACK_BYTES.min(texts.iter().map(|text| size(text)).sum::<usize>() / rayon::current_num_threads());
+    let limit = STACK_BYTES
+        .min(texts.iter().map(|text| size(text)).sum::<usize>() / rayon::current_num_threads());
     let (mut stacks, mut start, mut bytes) = (Vec::new(), 0, 0);
     for (index, text) in texts.iter().enumerate() {
         if index > start && bytes + size(text) > limit {

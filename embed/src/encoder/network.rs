@@ -71,7 +71,11 @@ impl Network {
                 })
             };
             let reach = shape.reach(layer);
-            let turns = if reach.is_some() { "local_turns" } else { "global_turns" };
+            let turns = if reach.is_some() {
+                "local_turns"
+            } else {
+                "global_turns"
+            };
             Ok(Layer {
                 project: product(0)?,
                 mix: product(1)?,
@@ -81,7 +85,10 @@ impl Network {
                     prepared.section(&format!("{layer}.norm0"))?,
                     prepared.section(&format!("{layer}.norm1"))?,
                 ],
-                turns: shape.is_modern().then(|| prepared.section(turns)).transpose()?,
+                turns: shape
+                    .is_modern()
+                    .then(|| prepared.section(turns))
+                    .transpose()?,
                 reach,
             })
         };
@@ -97,7 +104,12 @@ impl Network {
     }
 
     /// One pooled vector for each text, computed on this thread. The texts share each pass over the weights.
-    pub(super) fn run(&self, isa: Isa, texts: &[Encoding], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
+    pub(super) fn run(
+        &self,
+        isa: Isa,
+        texts: &[Encoding],
+        pooling: Pooling,
+    ) -> Result<Vec<Vec<f32>>> {
         WORKSPACE.with_borrow_mut(|workspace| self.run_in(workspace, isa, texts, pooling))
     }
 
@@ -124,23 +136,29 @@ impl Network {
         for (text, span) in texts.iter().zip(&spans) {
             self.look_up(text, &mut stream[span.start * width..span.end * width])?;
         }
-        let pass = Pass { network: self, spans: &spans, first_only: pooling == Pooling::First };
+        let pass = Pass {
+            network: self,
+            spans: &spans,
+            first_only: pooling == Pooling::First,
+        };
         let rows = dispatch!(isa, s => pass.run(s, workspace));
         Ok(match pooling {
             Pooling::First => rows.chunks(width).map(<[f32]>::to_vec).collect(),
-            Pooling::Mean => {
-                spans.iter().map(|span| mean(&rows[span.start * width..span.end * width], width)).collect()
-            }
+            Pooling::Mean => spans
+                .iter()
+                .map(|span| mean(&rows[span.start * width..span.end * width], width))
+                .collect(),
         })
     }
 
     fn look_up(&self, text: &Encoding, rows: &mut [f32]) -> Result<()> {
         let width = self.shape.width;
         for (position, row) in rows.chunks_exact_mut(width).enumerate() {
-            self.checkpoint.read_rows(&self.tokens, text.get_ids()[position] as usize, row)?;
+            self.checkpoint
+                .read_rows(&self.tokens, text.get_ids()[position] as usize, row)?;
             if let Some([positions, types]) = &self.learned {
-                let kind =
-                    (text.get_type_ids()[position] as usize * width).min(types.len().saturating_sub(width));
+                let kind = (text.get_type_ids()[position] as usize * width)
+                    .min(types.len().saturating_sub(width));
                 math::add(Plain, row, &positions[position * width..]);
                 math::add(Plain, row, &types[kind..]);
             }
@@ -151,6 +169,9 @@ impl Network {
 
 fn mean(rows: &[f32], width: usize) -> Vec<f32> {
     let mut sum = vec![0.0; width];
-    rows.chunks_exact(width).for_each(|row| math::add(Plain, &mut sum, row));
-    sum.iter().map(|value| value / (rows.len() / width) as f32).collect()
+    rows.chunks_exact(width)
+        .for_each(|row| math::add(Plain, &mut sum, row));
+    sum.iter()
+        .map(|value| value / (rows.len() / width) as f32)
+        .collect()
 }

@@ -15,7 +15,12 @@ pub(super) enum Family {
     /// Learned positions, and a norm after each part of a layer.
     Bert,
     /// Rotary positions, a norm before each part, a gated feed-forward part, and layers that see a window.
-    ModernBert { global_every: usize, reach: usize, global_theta: f64, local_theta: f64 },
+    ModernBert {
+        global_every: usize,
+        reach: usize,
+        global_theta: f64,
+        local_theta: f64,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -36,7 +41,9 @@ impl Shape {
         let config = read_json(path)?;
         let missing = |key: &str| Error::unsupported(format!("its config.json gives no {key}"));
         let size = |key: &str| {
-            let size = config[key].as_u64().filter(|size| (1..1 << 24).contains(size));
+            let size = config[key]
+                .as_u64()
+                .filter(|size| (1..1 << 24).contains(size));
             size.map(|size| size as usize).ok_or_else(|| missing(key))
         };
         let theta = |key: &str, layers: &str| {
@@ -45,9 +52,18 @@ impl Shape {
                 .or(config["rope_parameters"][layers]["rope_theta"].as_f64())
                 .ok_or_else(|| missing(key))
         };
-        let (family, activation, epsilon) = match config["model_type"].as_str().unwrap_or("unknown") {
-            "bert" if config["position_embedding_type"].as_str().is_none_or(|kind| kind == "absolute") => {
-                (Family::Bert, &config["hidden_act"], config["layer_norm_eps"].as_f64().unwrap_or(1e-12))
+        let (family, activation, epsilon) = match config["model_type"].as_str().unwrap_or("unknown")
+        {
+            "bert"
+                if config["position_embedding_type"]
+                    .as_str()
+                    .is_none_or(|kind| kind == "absolute") =>
+            {
+                (
+                    Family::Bert,
+                    &config["hidden_act"],
+                    config["layer_norm_eps"].as_f64().unwrap_or(1e-12),
+                )
             }
             "bert" => return Err(Error::unsupported("its positions are not absolute")),
             "modernbert" => {
@@ -56,12 +72,19 @@ impl Shape {
                     global_every: size("global_attn_every_n_layers")?,
                     reach: size("local_attention")? / 2,
                     global_theta,
-                    local_theta: theta("local_rope_theta", "sliding_attention").unwrap_or(global_theta),
+                    local_theta: theta("local_rope_theta", "sliding_attention")
+                        .unwrap_or(global_theta),
                 };
-                (family, &config["hidden_activation"], config["norm_eps"].as_f64().unwrap_or(1e-5))
+                (
+                    family,
+                    &config["hidden_activation"],
+                    config["norm_eps"].as_f64().unwrap_or(1e-5),
+                )
             }
             other => {
-                return Err(Error::unsupported(format!("it is of the type {other}, not BERT or ModernBERT")));
+                return Err(Error::unsupported(format!(
+                    "it is of the type {other}, not BERT or ModernBERT"
+                )));
             }
         };
         let activation = match activation.as_str().unwrap_or("gelu") {
@@ -98,28 +121,42 @@ impl Shape {
 
     /// The outputs of the first feed-forward product, gates included.
     pub(super) fn expanded(&self) -> usize {
-        if self.is_modern() { 2 * self.inner } else { self.inner }
+        if self.is_modern() {
+            2 * self.inner
+        } else {
+            self.inner
+        }
     }
 
     /// The inputs of each of a layer's four products, and how many share a scale. Runs are short where huge
     /// activations stand beside small ones: inside the feed-forward part, and anywhere in BERT's stream.
     pub(super) fn products(&self) -> [(usize, Run); 4] {
-        let narrow = (self.width, if self.is_modern() { Run::Long } else { Run::Short });
+        let narrow = (
+            self.width,
+            if self.is_modern() {
+                Run::Long
+            } else {
+                Run::Short
+            },
+        );
         [narrow, narrow, narrow, (self.inner, Run::Short)]
     }
 
     /// How many of a text's leading tokens must come out of `layer` for the first token's final vector.
     pub(super) fn needed_for_first(&self, layer: usize) -> usize {
-        (layer + 1..self.layers)
-            .fold(1, |needed, later| needed.saturating_add(self.reach(later).unwrap_or(usize::MAX)))
+        (layer + 1..self.layers).fold(1, |needed, later| {
+            needed.saturating_add(self.reach(later).unwrap_or(usize::MAX))
+        })
     }
 
     /// How far a token sees to either side in `layer`, if not all the way.
     pub(super) fn reach(&self, layer: usize) -> Option<usize> {
         match self.family {
-            Family::ModernBert { global_every, reach, .. } if !layer.is_multiple_of(global_every) => {
-                Some(reach)
-            }
+            Family::ModernBert {
+                global_every,
+                reach,
+                ..
+            } if !layer.is_multiple_of(global_every) => Some(reach),
             _ => None,
         }
     }

@@ -27,14 +27,23 @@ pub(crate) struct Scratch {
 
 /// Writes the result for query `i` at `out[i * stride..]`.
 #[inline(never)]
-pub(crate) fn attend<S: Simd>(s: S, head: &Head, scratch: &mut Scratch, out: &mut [f32], stride: usize) {
+pub(crate) fn attend<S: Simd>(
+    s: S,
+    head: &Head,
+    scratch: &mut Scratch,
+    out: &mut [f32],
+    stride: usize,
+) {
     vectorised!(s, {
         let (size, width) = (head.size, 2 * S::LANES);
         let (queries, len) = (head.queries.len() / size, head.keys.len() / size);
         let padded = len.next_multiple_of(width);
         // Keys are turned on their side in strips, so that a vector holds one component of several keys.
         let strips = scratch.keys.take(padded * size);
-        for (strip, keys) in strips.chunks_exact_mut(width * size).zip(head.keys.chunks(width * size)) {
+        for (strip, keys) in strips
+            .chunks_exact_mut(width * size)
+            .zip(head.keys.chunks(width * size))
+        {
             for (place, key) in keys.chunks_exact(size).enumerate() {
                 for (line, component) in strip.chunks_exact_mut(width).zip(key) {
                     line[place % width] = *component;
@@ -46,7 +55,8 @@ pub(crate) fn attend<S: Simd>(s: S, head: &Head, scratch: &mut Scratch, out: &mu
             // Past the last query the last one is repeated.
             let row_of = |offset: usize| (first + offset).min(queries - 1);
             let visible = |row: usize| {
-                row.saturating_sub(head.reach)..len.min(row.saturating_add(head.reach).saturating_add(1))
+                row.saturating_sub(head.reach)
+                    ..len.min(row.saturating_add(head.reach).saturating_add(1))
             };
             let seen = visible(first).start..visible(row_of(ROWS - 1)).end;
             let covered = seen.start / width * width..seen.end.next_multiple_of(width);
@@ -61,14 +71,17 @@ pub(crate) fn attend<S: Simd>(s: S, head: &Head, scratch: &mut Scratch, out: &mu
             }
             let mut shares = [0.0; ROWS];
             for (offset, scores) in scores.chunks_exact_mut(padded).enumerate() {
-                shares[offset] = exponentiate(s, scores, covered.clone(), visible(row_of(offset))).recip();
+                shares[offset] =
+                    exponentiate(s, scores, covered.clone(), visible(row_of(offset))).recip();
             }
             let rows = std::array::from_fn(|offset| &scores[offset * padded..][seen.clone()]);
             for column in (0..size).step_by(width) {
                 let sums = product(s, rows, &head.values[seen.start * size + column..], size);
                 for (offset, [left, right]) in sums.into_iter().enumerate() {
-                    let (out, share) =
-                        (&mut out[row_of(offset) * stride + column..], s.splat(shares[offset]));
+                    let (out, share) = (
+                        &mut out[row_of(offset) * stride + column..],
+                        s.splat(shares[offset]),
+                    );
                     s.store(out, s.mul(left, share));
                     s.store(&mut out[S::LANES..], s.mul(right, share));
                 }
@@ -79,9 +92,17 @@ pub(crate) fn attend<S: Simd>(s: S, head: &Head, scratch: &mut Scratch, out: &mu
 
 /// `rows` times the first two vectors of columns of a matrix whose lines are `stride` apart.
 #[inline(always)]
-fn product<S: Simd>(s: S, rows: [&[f32]; ROWS], matrix: &[f32], stride: usize) -> [[S::Floats; 2]; ROWS] {
+fn product<S: Simd>(
+    s: S,
+    rows: [&[f32]; ROWS],
+    matrix: &[f32],
+    stride: usize,
+) -> [[S::Floats; 2]; ROWS] {
     let depth = rows[0].len();
-    assert!(rows.iter().all(|row| row.len() == depth) && (depth - 1) * stride + 2 * S::LANES <= matrix.len());
+    assert!(
+        rows.iter().all(|row| row.len() == depth)
+            && (depth - 1) * stride + 2 * S::LANES <= matrix.len()
+    );
     let mut sums = [[s.splat(0.0); 2]; ROWS];
     for k in 0..depth {
         // SAFETY: the assertion above covers the last line.
@@ -90,7 +111,10 @@ fn product<S: Simd>(s: S, rows: [&[f32]; ROWS], matrix: &[f32], stride: usize) -
         for (sums, row) in sums.iter_mut().zip(rows) {
             // SAFETY: the assertion above found every row to be `depth` long.
             let factor = s.splat(unsafe { *row.get_unchecked(k) });
-            *sums = [s.mul_add(factor, left, sums[0]), s.mul_add(factor, right, sums[1])];
+            *sums = [
+                s.mul_add(factor, left, sums[0]),
+                s.mul_add(factor, right, sums[1]),
+            ];
         }
     }
     sums
@@ -98,7 +122,12 @@ fn product<S: Simd>(s: S, rows: [&[f32]; ROWS], matrix: &[f32], stride: usize) -
 
 /// The numerators of a softmax over the `visible` part of the `covered` scores. Returns their sum.
 #[inline(always)]
-fn exponentiate<S: Simd>(s: S, scores: &mut [f32], covered: Range<usize>, visible: Range<usize>) -> f32 {
+fn exponentiate<S: Simd>(
+    s: S,
+    scores: &mut [f32],
+    covered: Range<usize>,
+    visible: Range<usize>,
+) -> f32 {
     scores[covered.start..visible.start].fill(f32::MIN);
     scores[visible.end..covered.end].fill(f32::MIN);
     let scores = &mut scores[covered];
@@ -108,8 +137,10 @@ fn exponentiate<S: Simd>(s: S, scores: &mut [f32], covered: Range<usize>, visibl
     }
     let (peak, mut sum) = (s.splat(s.largest(peak)), s.splat(0.0));
     for two in scores.chunks_exact_mut(2 * S::LANES) {
-        let (left, right) =
-            (exp2(s, s.sub(s.load(two), peak)), exp2(s, s.sub(s.load(&two[S::LANES..]), peak)));
+        let (left, right) = (
+            exp2(s, s.sub(s.load(two), peak)),
+            exp2(s, s.sub(s.load(&two[S::LANES..]), peak)),
+        );
         s.store(two, left);
         s.store(&mut two[S::LANES..], right);
         sum = s.add(sum, s.add(left, right));

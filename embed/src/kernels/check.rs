@@ -13,7 +13,10 @@ const TOLERANCE: f32 = 0.05;
 pub(super) fn agrees_with_plain(isa: Isa) -> bool {
     let weights = pack(&pattern(GROUP * BLOCK), &pattern(GROUP), None, Run::Short);
     let found = dispatch!(isa, s => exercise(s, &weights));
-    found.iter().zip(exercise(Plain, &weights)).all(|(found, expected)| (found - expected).abs() < TOLERANCE)
+    found
+        .iter()
+        .zip(exercise(Plain, &weights))
+        .all(|(found, expected)| (found - expected).abs() < TOLERANCE)
 }
 
 /// Irregular values between -1 and 1.
@@ -43,7 +46,13 @@ fn exercise<S: Simd>(s: S, weights: &Packed) -> Vec<f32> {
                 rows.extend_from_slice(results);
             },
         );
-        let head = Head { queries: &terms[..64], keys: &rows, values: &rows, size: 32, reach: 20 };
+        let head = Head {
+            queries: &terms[..64],
+            keys: &rows,
+            values: &rows,
+            size: 32,
+            reach: 20,
+        };
         let mut attended = [0.0; 64];
         attend(s, &head, &mut Default::default(), &mut attended, 32);
         rows.extend(attended);

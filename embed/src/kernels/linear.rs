@@ -21,10 +21,21 @@ pub(crate) struct Linear<'a> {
 }
 
 impl<'a> Linear<'a> {
-    pub(crate) fn new(blocks: &'a [WeightBlock], terms: &'a [f32], inputs: usize, run: Run) -> Self {
+    pub(crate) fn new(
+        blocks: &'a [WeightBlock],
+        terms: &'a [f32],
+        inputs: usize,
+        run: Run,
+    ) -> Self {
         let (balance, rest) = terms.split_at(inputs);
         let (scales, biases) = rest.split_at(rest.len() / 2);
-        Self { blocks, run, balance, scales, biases }
+        Self {
+            blocks,
+            run,
+            balance,
+            scales,
+            biases,
+        }
     }
 
     /// Multiplies, and hands each row's results to `finish(row, column, results)` a group at a time, while
@@ -65,20 +76,34 @@ impl<'a> Linear<'a> {
         vectorised!(s, {
             let band = input.band(row);
             let depth = band.len();
-            let (scales, biases) = (&self.scales[column..][..GROUP], &self.biases[column..][..GROUP]);
+            let (scales, biases) = (
+                &self.scales[column..][..GROUP],
+                &self.biases[column..][..GROUP],
+            );
             let group = &self.blocks[column / PANEL * depth..][..GROUP / PANEL * depth];
             // The bands of this group share the job of fetching the next group's weights from memory.
             let tiles = GROUP / (2 * S::LANES);
             let steps = tiles * depth * BLOCK / 4;
             let stride = size_of_val(group).div_ceil(steps * input.rows.div_ceil(ROWS));
-            let next = group.as_ptr_range().end.cast::<u8>().wrapping_add(row / ROWS * steps * stride);
+            let next = group
+                .as_ptr_range()
+                .end
+                .cast::<u8>()
+                .wrapping_add(row / ROWS * steps * stride);
             let mut ahead = Prefetch { next, stride };
             for first in (0..tiles).map(|tile| tile * 2 * S::LANES) {
                 let panels = [
                     &group[first / PANEL * depth..][..depth],
                     &group[(first + S::LANES) / PANEL * depth..][..depth],
                 ];
-                let totals = tile::<S, R>(s, band, panels, first % PANEL, self.run as usize, &mut ahead);
+                let totals = tile::<S, R>(
+                    s,
+                    band,
+                    panels,
+                    first % PANEL,
+                    self.run as usize,
+                    &mut ahead,
+                );
                 for half in 0..2 {
                     let at = first + half * S::LANES;
                     let (scale, bias) = (s.load(&scales[at..]), s.load(&biases[at..]));
@@ -111,18 +136,26 @@ fn tile<S: Simd, const R: usize>(
     let mut totals = [[s.splat(0.0); 2]; R];
     let mut first = 0;
     while first < band.len() {
-        let start = [s.load_ints(&left[first].sums[left_at..]), s.load_ints(&right[first].sums[right_at..])];
+        let start = [
+            s.load_ints(&left[first].sums[left_at..]),
+            s.load_ints(&right[first].sums[right_at..]),
+        ];
         let mut sums = [[s.dot_start(start[0]), s.dot_start(start[1])]; R];
         for block in first..first + run {
             let (rows, left, right) = (&band[block], &left[block], &right[block]);
             for step in 0..BLOCK / 4 {
                 s.prefetch(ahead.next);
                 ahead.next = ahead.next.wrapping_add(ahead.stride);
-                let weights =
-                    [s.load_ints(&left.steps[step][left_at..]), s.load_ints(&right.steps[step][right_at..])];
+                let weights = [
+                    s.load_ints(&left.steps[step][left_at..]),
+                    s.load_ints(&right.steps[step][right_at..]),
+                ];
                 for (sums, bytes) in sums.iter_mut().zip(&rows.bytes) {
                     let four = s.splat_ints(i32::from_ne_bytes(bytes.as_chunks::<4>().0[step]));
-                    *sums = [s.dot(sums[0], four, weights[0]), s.dot(sums[1], four, weights[1])];
+                    *sums = [
+                        s.dot(sums[0], four, weights[0]),
+                        s.dot(sums[1], four, weights[1]),
+                    ];
                 }
             }
         }

@@ -47,7 +47,10 @@ impl Activation {
         let (linear, cubic) = (s.splat(-LOG2_E * linear), s.splat(-LOG2_E * cubic));
         for lanes in row.chunks_exact_mut(S::LANES) {
             let x = s.load(lanes);
-            let power = s.min(s.mul(x, s.mul_add(s.mul(x, x), cubic, linear)), s.splat(30.0));
+            let power = s.min(
+                s.mul(x, s.mul_add(s.mul(x, x), cubic, linear)),
+                s.splat(30.0),
+            );
             s.store(lanes, s.div(x, s.add(exp2(s, power), s.splat(1.0))));
         }
     }
@@ -55,14 +58,20 @@ impl Activation {
 
 #[inline(always)]
 pub(crate) fn add<S: Simd>(s: S, row: &mut [f32], other: &[f32]) {
-    for (lanes, other) in row.chunks_exact_mut(S::LANES).zip(other.chunks_exact(S::LANES)) {
+    for (lanes, other) in row
+        .chunks_exact_mut(S::LANES)
+        .zip(other.chunks_exact(S::LANES))
+    {
         s.store(lanes, s.add(s.load(lanes), s.load(other)));
     }
 }
 
 #[inline(always)]
 pub(crate) fn multiply<S: Simd>(s: S, row: &mut [f32], other: &[f32]) {
-    for (lanes, other) in row.chunks_exact_mut(S::LANES).zip(other.chunks_exact(S::LANES)) {
+    for (lanes, other) in row
+        .chunks_exact_mut(S::LANES)
+        .zip(other.chunks_exact(S::LANES))
+    {
         s.store(lanes, s.mul(s.load(lanes), s.load(other)));
     }
 }
@@ -85,9 +94,15 @@ pub(crate) fn normalise<S: Simd>(s: S, row: &mut [f32], terms: &[f32], epsilon: 
             *sum = s.mul_add(centred, centred, *sum);
         }
     }
-    let scale = s.splat((total(s, squares) / row.len() as f32 + epsilon).sqrt().recip());
+    let scale = s.splat(
+        (total(s, squares) / row.len() as f32 + epsilon)
+            .sqrt()
+            .recip(),
+    );
     let (gains, biases) = terms.split_at(row.len());
-    let terms = gains.chunks_exact(S::LANES).zip(biases.chunks_exact(S::LANES));
+    let terms = gains
+        .chunks_exact(S::LANES)
+        .zip(biases.chunks_exact(S::LANES));
     for (lanes, (gain, bias)) in row.chunks_exact_mut(S::LANES).zip(terms) {
         let standard = s.mul(s.sub(s.load(lanes), mean), scale);
         s.store(lanes, s.mul_add(standard, s.load(gain), s.load(bias)));

@@ -82,25 +82,45 @@ pub(crate) trait Simd: Copy {
     #[inline(always)]
     fn load(self, from: &[f32]) -> Self::Floats {
         // SAFETY: the slice is cut to a whole vector, and any floats are a valid one.
-        unsafe { from[..Self::LANES].as_ptr().cast::<Self::Floats>().read_unaligned() }
+        unsafe {
+            from[..Self::LANES]
+                .as_ptr()
+                .cast::<Self::Floats>()
+                .read_unaligned()
+        }
     }
 
     #[inline(always)]
     fn store(self, to: &mut [f32], value: Self::Floats) {
         // SAFETY: the slice is cut to a whole vector.
-        unsafe { to[..Self::LANES].as_mut_ptr().cast::<Self::Floats>().write_unaligned(value) }
+        unsafe {
+            to[..Self::LANES]
+                .as_mut_ptr()
+                .cast::<Self::Floats>()
+                .write_unaligned(value)
+        }
     }
 
     #[inline(always)]
     fn load_ints(self, from: &[u8]) -> Self::Ints {
         // SAFETY: the slice is cut to a whole vector, and any bytes are a valid one.
-        unsafe { from[..4 * Self::LANES].as_ptr().cast::<Self::Ints>().read_unaligned() }
+        unsafe {
+            from[..4 * Self::LANES]
+                .as_ptr()
+                .cast::<Self::Ints>()
+                .read_unaligned()
+        }
     }
 
     #[inline(always)]
     fn store_ints(self, to: &mut [u8], value: Self::Ints) {
         // SAFETY: the slice is cut to a whole vector.
-        unsafe { to[..4 * Self::LANES].as_mut_ptr().cast::<Self::Ints>().write_unaligned(value) }
+        unsafe {
+            to[..4 * Self::LANES]
+                .as_mut_ptr()
+                .cast::<Self::Ints>()
+                .write_unaligned(value)
+        }
     }
 
     #[inline(always)]
@@ -158,7 +178,10 @@ impl Isa {
     pub(crate) fn available() -> Vec<(&'static str, Self)> {
         let sets = [
             #[cfg(target_arch = "x86_64")]
-            ("avx512-vnni", x86::Avx512Vnni::detect().map(Self::Avx512Vnni)),
+            (
+                "avx512-vnni",
+                x86::Avx512Vnni::detect().map(Self::Avx512Vnni),
+            ),
             #[cfg(target_arch = "x86_64")]
             ("avx-vnni", x86::Avx2::detect().map(Self::AvxVnni)),
             #[cfg(target_arch = "x86_64")]
@@ -167,7 +190,9 @@ impl Isa {
             ("neon", neon::Neon::detect().map(Self::Neon)),
             ("plain", Some(Self::Plain(Plain))),
         ];
-        sets.into_iter().filter_map(|(name, isa)| Some((name, isa?))).collect()
+        sets.into_iter()
+            .filter_map(|(name, isa)| Some((name, isa?)))
+            .collect()
     }
 
     /// The fastest set that passes the self-check, starting at the one that `NOTEGRAPH_KERNELS` names.
@@ -176,8 +201,13 @@ impl Isa {
         *CHOSEN.get_or_init(|| {
             let sets = Self::available();
             let wanted = std::env::var("NOTEGRAPH_KERNELS").unwrap_or_default();
-            let first = sets.iter().position(|(name, _)| *name == wanted).unwrap_or(0);
-            let sound = sets[first..].iter().find(|(_, isa)| check::agrees_with_plain(*isa));
+            let first = sets
+                .iter()
+                .position(|(name, _)| *name == wanted)
+                .unwrap_or(0);
+            let sound = sets[first..]
+                .iter()
+                .find(|(_, isa)| check::agrees_with_plain(*isa));
             sound.copied().unwrap_or(("plain", Self::Plain(Plain)))
         })
     }

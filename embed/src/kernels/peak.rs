@@ -12,7 +12,9 @@ const SUMS: usize = 12;
 /// innermost instructions on registers. Takes about 20 ms.
 pub fn int8_peak() -> f64 {
     let isa = Isa::chosen().1;
-    rayon::broadcast(|_| dispatch!(isa, s => spin(s))).iter().sum()
+    rayon::broadcast(|_| dispatch!(isa, s => spin(s)))
+        .iter()
+        .sum()
 }
 
 fn spin<S: Simd>(s: S) -> f64 {

@@ -23,7 +23,8 @@ const ACTIVATION_LENGTH: f32 = 169.0;
 const WEIGHT_LENGTH: f32 = 185.0;
 /// Rounding the 64 values of a half lengthens them by √64 / 2 at most.
 const ROUNDING: f32 = 4.0;
-const _: () = assert!((ACTIVATION_LENGTH + ROUNDING) * (WEIGHT_LENGTH + ROUNDING) < i16::MAX as f32);
+const _: () =
+    assert!((ACTIVATION_LENGTH + ROUNDING) * (WEIGHT_LENGTH + ROUNDING) < i16::MAX as f32);
 
 /// How many blocks share a scale. Longer runs are a little faster, and their rounding error is larger.
 #[derive(Clone, Copy, Default)]
@@ -74,9 +75,19 @@ impl Activations {
 
     /// Stores whole runs of `values`, each times its column's `balance`, in `row` from `column` on.
     #[inline(always)]
-    pub(crate) fn set<S: Simd>(&mut self, s: S, row: usize, column: usize, values: &[f32], balance: &[f32]) {
+    pub(crate) fn set<S: Simd>(
+        &mut self,
+        s: S,
+        row: usize,
+        column: usize,
+        values: &[f32],
+        balance: &[f32],
+    ) {
         if let Some([.., squares]) = self.observed.as_deref_mut() {
-            squares[column..].iter_mut().zip(values).for_each(|(sum, value)| *sum += value * value);
+            squares[column..]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(sum, value)| *sum += value * value);
         }
         let blocks = &mut self.blocks[row / ROWS * self.blocks_per_row + column / BLOCK..];
         match self.run {
@@ -94,7 +105,9 @@ fn quantise<S: Simd, const RUN: usize>(
     out: &mut [RowBlock],
     row: usize,
 ) {
-    let inputs = values.chunks_exact(RUN * BLOCK).zip(balance.chunks_exact(RUN * BLOCK));
+    let inputs = values
+        .chunks_exact(RUN * BLOCK)
+        .zip(balance.chunks_exact(RUN * BLOCK));
     for (blocks, (values, balance)) in out.as_chunks_mut::<RUN>().0.iter_mut().zip(inputs) {
         let mut balanced = [[s.splat(0.0); BLOCK / 4]; RUN];
         // The floor keeps the scale of a run of zeros from being zero.
@@ -104,19 +117,30 @@ fn quantise<S: Simd, const RUN: usize>(
                 let at = block * BLOCK + i * S::LANES;
                 *value = s.mul(s.load(&values[at..]), s.load(&balance[at..]));
                 let square = s.mul(*value, *value);
-                (squares[i % 2], peaks[i % 2]) = (s.add(squares[i % 2], square), s.max(peaks[i % 2], square));
+                (squares[i % 2], peaks[i % 2]) =
+                    (s.add(squares[i % 2], square), s.max(peaks[i % 2], square));
             }
         }
         let [a, b, c, d] = s.quad_sums(s.add(squares[0], squares[1]));
         let by_length = larger(a + b, c + d) * ACTIVATION_LENGTH.powi(-2);
-        let scale = larger(by_length, s.largest(s.max(peaks[0], peaks[1])) * 127f32.powi(-2)).sqrt();
+        let scale = larger(
+            by_length,
+            s.largest(s.max(peaks[0], peaks[1])) * 127f32.powi(-2),
+        )
+        .sqrt();
         blocks[0].scales[row] = scale;
         let inverse = s.splat(scale.recip());
         for (block, balanced) in blocks.iter_mut().zip(&balanced) {
-            for (bytes, [a, b, c, d]) in
-                block.bytes[row].chunks_exact_mut(4 * S::LANES).zip(balanced.as_chunks::<4>().0)
+            for (bytes, [a, b, c, d]) in block.bytes[row]
+                .chunks_exact_mut(4 * S::LANES)
+                .zip(balanced.as_chunks::<4>().0)
             {
-                let scaled = [s.mul(*a, inverse), s.mul(*b, inverse), s.mul(*c, inverse), s.mul(*d, inverse)];
+                let scaled = [
+                    s.mul(*a, inverse),
+                    s.mul(*b, inverse),
+                    s.mul(*c, inverse),
+                    s.mul(*d, inverse),
+                ];
                 s.store_ints(bytes, s.round_to_bytes(scaled));
             }
         }
@@ -159,14 +183,29 @@ pub(crate) fn pack(weights: &[f32], biases: &[f32], squares: Option<&[f32]>, run
     let mut terms = balance.clone();
     let (mut balanced, mut scales) = (vec![0.0; inputs], vec![0.0; depth / run]);
     for (column, row) in weights.chunks_exact(inputs).enumerate() {
-        balanced.iter_mut().zip(row).zip(&balance).for_each(|((out, weight), size)| *out = weight / size);
+        balanced
+            .iter_mut()
+            .zip(row)
+            .zip(&balance)
+            .for_each(|((out, weight), size)| *out = weight / size);
         let runs = balanced.chunks_exact(run * BLOCK);
-        scales.iter_mut().zip(runs.clone()).for_each(|(scale, values)| *scale = weight_scale(values));
+        scales
+            .iter_mut()
+            .zip(runs.clone())
+            .for_each(|(scale, values)| *scale = weight_scale(values));
         let unit = scales.iter().copied().fold(1e-10, larger) / 16_384.0;
-        for ((blocks, values), scale) in
-            blocks[column / PANEL * depth..].chunks_exact_mut(run).zip(runs).zip(&scales)
+        for ((blocks, values), scale) in blocks[column / PANEL * depth..]
+            .chunks_exact_mut(run)
+            .zip(runs)
+            .zip(&scales)
         {
-            store_run(blocks, column % PANEL, values, (scale / unit) as i16 + 1, unit);
+            store_run(
+                blocks,
+                column % PANEL,
+                values,
+                (scale / unit) as i16 + 1,
+                unit,
+            );
         }
         terms.push(unit);
     }
@@ -181,13 +220,27 @@ pub(crate) fn pack(weights: &[f32], biases: &[f32], squares: Option<&[f32]>, run
 fn balance(weights: &[f32], inputs: usize, squares: Option<&[f32]>) -> Vec<f32> {
     let mut sizes = vec![1e-10; inputs];
     for row in weights.chunks_exact(inputs) {
-        sizes.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * weight);
+        sizes
+            .iter_mut()
+            .zip(row)
+            .for_each(|(sum, weight)| *sum += weight * weight);
     }
-    let Some(squares) = squares else { return sizes.into_iter().map(f32::sqrt).collect() };
+    let Some(squares) = squares else {
+        return sizes.into_iter().map(f32::sqrt).collect();
+    };
     // An input that the sample left quiet may be loud in other text.
     let mut sorted = squares.to_vec();
-    let floor = 0.3 * sorted.select_nth_unstable_by(inputs / 2, f32::total_cmp).1.sqrt() + 1e-5;
-    sizes.iter().zip(squares).map(|(size, square)| (size.sqrt() / (square.sqrt() + floor)).sqrt()).collect()
+    let floor = 0.3
+        * sorted
+            .select_nth_unstable_by(inputs / 2, f32::total_cmp)
+            .1
+            .sqrt()
+        + 1e-5;
+    sizes
+        .iter()
+        .zip(squares)
+        .map(|(size, square)| (size.sqrt() / (square.sqrt() + floor)).sqrt())
+        .collect()
 }
 
 /// The smallest scale that keeps a run within the bounds. A pair may sum to 127, which rounds to 128 at
@@ -197,21 +250,35 @@ fn weight_scale(values: &[f32]) -> f32 {
     for quad in values.as_chunks::<4>().0 {
         for i in 0..4 {
             squares[i] += quad[i] * quad[i];
-            peaks[i] = larger(peaks[i], larger(quad[i].abs(), (quad[i] + quad[i ^ 1]).abs()));
+            peaks[i] = larger(
+                peaks[i],
+                larger(quad[i].abs(), (quad[i] + quad[i ^ 1]).abs()),
+            );
         }
     }
     let by_length = larger(squares[0] + squares[1], squares[2] + squares[3]).sqrt() / WEIGHT_LENGTH;
     larger(by_length, peaks.into_iter().fold(0.0, larger) / 127.0)
 }
 
-fn store_run(blocks: &mut [WeightBlock], column: usize, values: &[f32], multiplier: i16, unit: f32) {
-    let (place, inverse) = (4 * column..4 * column + 4, (f32::from(multiplier) * unit).recip());
+fn store_run(
+    blocks: &mut [WeightBlock],
+    column: usize,
+    values: &[f32],
+    multiplier: i16,
+    unit: f32,
+) {
+    let (place, inverse) = (
+        4 * column..4 * column + 4,
+        (f32::from(multiplier) * unit).recip(),
+    );
     let mut sums = [0i16; 4];
     for (block, values) in blocks.iter_mut().zip(values.as_chunks::<BLOCK>().0) {
         let bytes = values.map(|value| round_to_byte(value * inverse));
         for (step, quad) in block.steps.iter_mut().zip(bytes.as_chunks::<4>().0) {
             step[place.clone()].copy_from_slice(quad);
-            sums.iter_mut().zip(quad).for_each(|(sum, byte)| *sum += i16::from(byte.cast_signed()));
+            sums.iter_mut()
+                .zip(quad)
+                .for_each(|(sum, byte)| *sum += i16::from(byte.cast_signed()));
         }
     }
     blocks[0].sums[place.clone()]

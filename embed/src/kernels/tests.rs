@@ -15,7 +15,10 @@ fn random(rng: &mut Rng, len: usize) -> Vec<f32> {
 }
 
 fn exact_dot(a: &[f32], b: &[f32]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| f64::from(*a) * f64::from(*b)).sum()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| f64::from(*a) * f64::from(*b))
+        .sum()
 }
 
 fn product<S: Simd>(s: S, rows: &[f32], linear: Linear, outputs: usize) -> Vec<f32> {
@@ -42,10 +45,14 @@ fn check_product(rows: &[f32], weights: &[f32], tolerance: f64) {
         let linear = Linear::new(&packed.blocks, &packed.terms, INPUTS, run);
         let plain = product(Plain, rows, linear, outputs);
         for (name, isa) in Isa::available() {
-            for (at, found) in dispatch!(isa, s => product(s, rows, linear, outputs)).into_iter().enumerate()
+            for (at, found) in dispatch!(isa, s => product(s, rows, linear, outputs))
+                .into_iter()
+                .enumerate()
             {
-                let (row, column) =
-                    (&rows[at / outputs * INPUTS..][..INPUTS], &weights[at % outputs * INPUTS..][..INPUTS]);
+                let (row, column) = (
+                    &rows[at / outputs * INPUTS..][..INPUTS],
+                    &weights[at % outputs * INPUTS..][..INPUTS],
+                );
                 let size = (exact_dot(row, row) * exact_dot(column, column)).sqrt();
                 let exact = exact_dot(row, column) + f64::from(biases[at % outputs]);
                 assert!(
@@ -77,36 +84,65 @@ fn sums_neither_saturate_nor_wrap_when_activations_and_weights_line_up() {
     let mut rows = Vec::new();
     for len in [1, 2, 3, 4, 8, 32, 64, 128] {
         for (start, sign) in (0..8).flat_map(|start| [(start, 1.0), (start, -1.0)]) {
-            rows.extend((0..INPUTS).map(|i| if (i + INPUTS - start) % 128 < len { sign } else { 0.0 }));
+            rows.extend((0..INPUTS).map(|i| {
+                if (i + INPUTS - start) % 128 < len {
+                    sign
+                } else {
+                    0.0
+                }
+            }));
         }
     }
     // Dense columns give every input the same balance, so the patterns reach the instructions unchanged.
-    let rest = rows.chunks(INPUTS).flat_map(|row| row.iter().map(|value: &f32| 1.0 - value.abs()));
+    let rest = rows
+        .chunks(INPUTS)
+        .flat_map(|row| row.iter().map(|value: &f32| 1.0 - value.abs()));
     let weights: Vec<f32> = rows.iter().copied().chain(rest).collect();
     check_product(&rows, &weights, 0.05);
 }
 
 #[test]
 fn zeros_give_the_bias() {
-    check_product(&[0.0; INPUTS], &random(&mut Rng::with_seed(2), GROUP * INPUTS), 0.0);
+    check_product(
+        &[0.0; INPUTS],
+        &random(&mut Rng::with_seed(2), GROUP * INPUTS),
+        0.0,
+    );
     check_product(&[1.0; INPUTS], &vec![0.0; GROUP * INPUTS], 0.0);
 }
 
 #[test]
 fn attention_matches_a_softmax_within_its_window() {
     let mut rng = Rng::with_seed(3);
-    for (len, queries, size, reach) in
-        [(1, 1, 32, 1), (17, 17, 32, 17), (70, 70, 64, 8), (150, 1, 32, 64), (150, 65, 32, 64)]
-    {
+    for (len, queries, size, reach) in [
+        (1, 1, 32, 1),
+        (17, 17, 32, 17),
+        (70, 70, 64, 8),
+        (150, 1, 32, 64),
+        (150, 65, 32, 64),
+    ] {
         let [keys, values] = [(); 2].map(|()| random(&mut rng, len * size));
-        let asked: Vec<f32> = random(&mut rng, queries * size).iter().map(|value| value * 4.0).collect();
-        let head = Head { queries: &asked, keys: &keys, values: &values, size, reach };
+        let asked: Vec<f32> = random(&mut rng, queries * size)
+            .iter()
+            .map(|value| value * 4.0)
+            .collect();
+        let head = Head {
+            queries: &asked,
+            keys: &keys,
+            values: &values,
+            size,
+            reach,
+        };
         for (name, isa) in Isa::available() {
             let mut found = vec![f32::NAN; queries * size];
             dispatch!(isa, s => attend(s, &head, &mut Default::default(), &mut found, size));
             for (row, (query, found)) in asked.chunks(size).zip(found.chunks(size)).enumerate() {
                 let weight = |(at, key): (usize, &[f32])| {
-                    if at.abs_diff(row) <= reach { exact_dot(query, key).exp2() } else { 0.0 }
+                    if at.abs_diff(row) <= reach {
+                        exact_dot(query, key).exp2()
+                    } else {
+                        0.0
+                    }
                 };
                 let weights: Vec<f64> = keys.chunks(size).enumerate().map(weight).collect();
                 for (column, found) in found.iter().enumerate() {
@@ -116,7 +152,10 @@ fn attention_matches_a_softmax_within_its_window() {
                         .map(|(w, value)| w * f64::from(value[column]))
                         .sum();
                     let exact = sum / weights.iter().sum::<f64>();
-                    assert!((f64::from(*found) - exact).abs() < 3e-4, "{name}: {found} for {exact}");
+                    assert!(
+                        (f64::from(*found) - exact).abs() < 3e-4,
+                        "{name}: {found} for {exact}"
+                    );
                 }
             }
         }
@@ -125,18 +164,27 @@ fn attention_matches_a_softmax_within_its_window() {
 
 #[test]
 fn activations_follow_their_curves_far_out() {
-    let inputs =
-        [-1e6, -30.0, -3.0, -2.0, -1.0, -0.5, -0.1, 0.0, 0.1, 0.5, 1.0, 2.0, 3.0, 8.0, 30.0, 1e6_f32];
-    let below_zero = [0.0, 0.0, -0.004_05, -0.045_5, -0.158_66, -0.154_27, -0.046_02, 0.0];
-    let above_zero = [0.053_98, 0.345_73, 0.841_34, 1.954_5, 2.995_95, 8.0, 30.0, 1e6];
+    let inputs = [
+        -1e6, -30.0, -3.0, -2.0, -1.0, -0.5, -0.1, 0.0, 0.1, 0.5, 1.0, 2.0, 3.0, 8.0, 30.0, 1e6_f32,
+    ];
+    let below_zero = [
+        0.0, 0.0, -0.004_05, -0.045_5, -0.158_66, -0.154_27, -0.046_02, 0.0,
+    ];
+    let above_zero = [
+        0.053_98, 0.345_73, 0.841_34, 1.954_5, 2.995_95, 8.0, 30.0, 1e6,
+    ];
     let silu = inputs.map(|x| x / (1.0 + (-x).exp()));
-    for (activation, exact) in
-        [(Activation::Gelu, [below_zero, above_zero].concat()), (Activation::Silu, silu.to_vec())]
-    {
+    for (activation, exact) in [
+        (Activation::Gelu, [below_zero, above_zero].concat()),
+        (Activation::Silu, silu.to_vec()),
+    ] {
         for (name, isa) in Isa::available() {
             let mut found = inputs;
             dispatch!(isa, s => activation.apply(s, &mut found));
-            let is_close = found.iter().zip(&exact).all(|(found, exact)| (found - exact).abs() < 1e-3);
+            let is_close = found
+                .iter()
+                .zip(&exact)
+                .all(|(found, exact)| (found - exact).abs() < 1e-3);
             assert!(is_close, "{name}: {found:?}");
         }
     }
@@ -145,8 +193,10 @@ fn activations_follow_their_curves_far_out() {
 #[test]
 fn a_norm_leaves_the_given_mean_and_spread() {
     for (name, isa) in Isa::available() {
-        let mut row: Vec<f32> =
-            random(&mut Rng::with_seed(4), 128).iter().map(|value| 100.0 + value).collect();
+        let mut row: Vec<f32> = random(&mut Rng::with_seed(4), 128)
+            .iter()
+            .map(|value| 100.0 + value)
+            .collect();
         dispatch!(isa, s => math::normalise(s, &mut row, &[[2.0; 128], [5.0; 128]].concat(), 1e-12));
         let variance = row.iter().map(|value| (value - 5.0).powi(2)).sum::<f32>() / 128.0;
         assert!(

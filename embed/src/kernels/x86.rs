@@ -61,7 +61,13 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         // SAFETY: `self` exists only if the CPU has these features.
-        unsafe { if VNNI { with_avx_vnni(work) } else { with_avx2(work) } }
+        unsafe {
+            if VNNI {
+                with_avx_vnni(work)
+            } else {
+                with_avx2(work)
+            }
+        }
     }
 
     intrinsics! {

@@ -10,7 +10,9 @@ mod tests;
 mod vocabulary;
 
 pub(crate) use source::Source;
-use tokenizers::{Encoding, Model, OffsetType, PreTokenizer, Token, TruncationDirection, TruncationParams};
+use tokenizers::{
+    Encoding, Model, OffsetType, PreTokenizer, Token, TruncationDirection, TruncationParams,
+};
 use vocabulary::Vocabulary;
 
 use crate::prepared::Prepared;
@@ -32,24 +34,37 @@ impl Tokenizer {
     pub(crate) fn open(prepared: &Prepared, max_tokens: usize) -> Result<Self> {
         let mut library: tokenizers::Tokenizer = prepared.json(source::SKELETON)?;
         // Some published files pad and cut every text to a length that the model does not need.
-        let truncation = TruncationParams { max_length: max_tokens, ..TruncationParams::default() };
-        library.with_padding(None).with_truncation(Some(truncation)).map_err(Error::inference)?;
-        Ok(Self { library, vocabulary: Vocabulary::open(prepared)?, max_tokens })
+        let truncation = TruncationParams {
+            max_length: max_tokens,
+            ..TruncationParams::default()
+        };
+        library
+            .with_padding(None)
+            .with_truncation(Some(truncation))
+            .map_err(Error::inference)?;
+        Ok(Self {
+            library,
+            vocabulary: Vocabulary::open(prepared)?,
+            max_tokens,
+        })
     }
 
     /// A text, or a pair of texts, with its special tokens and within the limit.
     pub(crate) fn encode(&self, text: &str, second: Option<&str>) -> Result<Encoding> {
         let encode = || {
             let second = second.map(|text| self.split(text, 1)).transpose()?;
-            self.library.post_process(self.split(text, 0)?, second, true)
+            self.library
+                .post_process(self.split(text, 0)?, second, true)
         };
         encode().map_err(Error::inference)
     }
 
     fn split(&self, text: &str, type_id: u32) -> tokenizers::Result<Encoding> {
         let text = clip(text, self.max_tokens);
-        let mut words =
-            self.library.get_added_vocabulary().extract_and_normalize(self.library.get_normalizer(), text);
+        let mut words = self
+            .library
+            .get_added_vocabulary()
+            .extract_and_normalize(self.library.get_normalizer(), text);
         if let Some(splitter) = self.library.get_pre_tokenizer() {
             splitter.pre_tokenize(&mut words)?;
         }

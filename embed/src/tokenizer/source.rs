@@ -70,19 +70,27 @@ impl Source {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let hash = blake3::hash(&bytes);
-        let published =
-            std::str::from_utf8(&bytes).ok().and_then(|text| serde_json::from_str::<Published>(text).ok());
-        let mapped =
-            published.and_then(|published| Some((published.skeleton()?, Some(published.model.tables()?))));
+        let published = std::str::from_utf8(&bytes)
+            .ok()
+            .and_then(|text| serde_json::from_str::<Published>(text).ok());
+        let mapped = published
+            .and_then(|published| Some((published.skeleton()?, Some(published.model.tables()?))));
         // Any other kind of vocabulary is left to the library, which also says what is wrong with a bad file.
         let (skeleton, tables) = mapped.unwrap_or((bytes, None));
-        tokenizers::Tokenizer::from_bytes(&skeleton).map_err(|error| Error::damaged(path, error))?;
-        Ok(Self { skeleton, tables, hash })
+        tokenizers::Tokenizer::from_bytes(&skeleton)
+            .map_err(|error| Error::damaged(path, error))?;
+        Ok(Self {
+            skeleton,
+            tables,
+            hash,
+        })
     }
 
     pub(crate) fn write(&self, out: &mut Writer) -> Result<()> {
         out.add(SKELETON, &self.skeleton)?;
-        let Some(tables) = &self.tables else { return Ok(()) };
+        let Some(tables) = &self.tables else {
+            return Ok(());
+        };
         out.add_json(vocabulary::RULES, &tables.rules)?;
         out.add(vocabulary::TEXT, &tables.text)?;
         out.add(vocabulary::ENTRIES, &tables.entries)?;
@@ -94,7 +102,10 @@ impl Source {
 impl Published<'_> {
     /// The same tokenizer with only the added tokens for a vocabulary, which makes them keep their ids.
     fn skeleton(&self) -> Option<Vec<u8>> {
-        let added = self.added_tokens.iter().map(|token| Some((token["content"].as_str()?, &token["id"])));
+        let added = self
+            .added_tokens
+            .iter()
+            .map(|token| Some((token["content"].as_str()?, &token["id"])));
         let skeleton = json!({
             "added_tokens": self.added_tokens,
             "normalizer": self.normalizer,
@@ -111,12 +122,21 @@ impl Model<'_> {
         let prefix = self.continuing_subword_prefix.clone().unwrap_or_default();
         if self.merges.is_none() {
             let unknown = *self.vocab.get(&Text(self.unk_token.clone()?.into()))?;
-            return Some(Rules::WordPiece { prefix, unknown, max_chars: self.max_input_chars_per_word? });
+            return Some(Rules::WordPiece {
+                prefix,
+                unknown,
+                max_chars: self.max_input_chars_per_word?,
+            });
         }
-        let has_affixes =
-            !prefix.is_empty() || self.end_of_word_suffix.as_ref().is_some_and(|suffix| !suffix.is_empty());
+        let has_affixes = !prefix.is_empty()
+            || self
+                .end_of_word_suffix
+                .as_ref()
+                .is_some_and(|suffix| !suffix.is_empty());
         let is_plain = !has_affixes && self.unk_token.is_none() && !self.byte_fallback;
-        is_plain.then_some(Rules::Bpe { whole_words: self.ignore_merges })
+        is_plain.then_some(Rules::Bpe {
+            whole_words: self.ignore_merges,
+        })
     }
 
     fn tables(&self) -> Option<Tables> {
@@ -128,15 +148,27 @@ impl Model<'_> {
         let (mut text, mut entries) = (Vec::new(), vec![Entry { text: 0, merges: 0 }]);
         for token in &tokens {
             text.extend(token.as_bytes());
-            entries.push(Entry { text: text.len() as u32, merges: 0 });
+            entries.push(Entry {
+                text: text.len() as u32,
+                merges: 0,
+            });
         }
         let mut slots = vec![EMPTY; (2 * tokens.len()).next_power_of_two()];
         for (id, token) in tokens.iter().enumerate() {
-            let slot = Table { text: &text, entries: &entries, slots: &slots }.slot(token.as_bytes());
+            let slot = Table {
+                text: &text,
+                entries: &entries,
+                slots: &slots,
+            }
+            .slot(token.as_bytes());
             slots[slot] = id as u32;
         }
 
-        let table = Table { text: &text, entries: &entries, slots: &slots };
+        let table = Table {
+            text: &text,
+            entries: &entries,
+            slots: &slots,
+        };
         let (mut merges, mut joined) = (Vec::new(), String::new());
         for (rank, pair) in self.merges.iter().flatten().enumerate() {
             let (left, right) = match pair {
@@ -147,7 +179,10 @@ impl Model<'_> {
             joined.extend([left, right]);
             merges.push((
                 table.id(joined.as_bytes())?,
-                Merge { left_len: left.len() as u32, rank: rank as u32 },
+                Merge {
+                    left_len: left.len() as u32,
+                    rank: rank as u32,
+                },
             ));
         }
         merges.sort_by_key(|(id, _)| *id);

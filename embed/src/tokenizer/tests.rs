@@ -49,10 +49,11 @@ fn texts() -> Vec<String> {
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut texts: Vec<String> = sample::PASSAGES.map(str::to_owned).into();
-    texts.extend(
-        (0..2000)
-            .map(|_| (0..rng.usize(..30)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>()),
-    );
+    texts.extend((0..2000).map(|_| {
+        (0..rng.usize(..30))
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect::<String>()
+    }));
     texts.extend(pieces.map(|piece| piece.repeat(150)));
     texts
 }
@@ -60,17 +61,25 @@ fn texts() -> Vec<String> {
 fn check(file: &std::path::Path, is_mapped: bool) {
     let cache = tempfile::tempdir().unwrap();
     let prepared =
-        Prepared::open_or_build(cache.path(), "", &[], |out| Source::read(file)?.write(out)).unwrap();
+        Prepared::open_or_build(cache.path(), "", &[], |out| Source::read(file)?.write(out))
+            .unwrap();
     let ours = Tokenizer::open(&prepared, LIMIT).unwrap();
     assert_eq!(ours.vocabulary.is_some(), is_mapped);
     let mut library = tokenizers::Tokenizer::from_file(file).unwrap();
-    library.with_padding(None).with_truncation(ours.library.get_truncation().cloned()).unwrap();
+    library
+        .with_padding(None)
+        .with_truncation(ours.library.get_truncation().cloned())
+        .unwrap();
     for text in texts() {
-        let (found, expected) =
-            (ours.encode(&text, None).unwrap(), library.encode(text.as_str(), true).unwrap());
+        let (found, expected) = (
+            ours.encode(&text, None).unwrap(),
+            library.encode(text.as_str(), true).unwrap(),
+        );
         assert_eq!(found.get_ids(), expected.get_ids(), "{text:?}");
         let found = ours.encode("a short query", Some(&text)).unwrap();
-        let expected = library.encode(("a short query", text.as_str()), true).unwrap();
+        let expected = library
+            .encode(("a short query", text.as_str()), true)
+            .unwrap();
         assert_eq!(
             (found.get_ids(), found.get_type_ids()),
             (expected.get_ids(), expected.get_type_ids()),
@@ -80,8 +89,13 @@ fn check(file: &std::path::Path, is_mapped: bool) {
 }
 
 fn check_published(model: &str) {
-    let wanted = Wanted { required: &["tokenizer.json"], optional: &[] };
-    let file = hub::open(model, &wanted, &LoadOptions::new(""), |folder| Ok(folder.join("tokenizer.json")));
+    let wanted = Wanted {
+        required: &["tokenizer.json"],
+        optional: &[],
+    };
+    let file = hub::open(model, &wanted, &LoadOptions::new(""), |folder| {
+        Ok(folder.join("tokenizer.json"))
+    });
     check(&file.unwrap(), true);
 }
 
@@ -98,9 +112,11 @@ fn word_pieces_get_the_librarys_ids() {
 #[test]
 fn other_vocabularies_are_left_to_the_library() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let model =
-        r#"{"type": "Unigram", "unk_id": 0, "vocab": [["?", 0], ["the", -1], ["a", -2], ["ing", -2]]}"#;
-    std::fs::write(&file, format!(r#"{{"pre_tokenizer": {{"type": "Whitespace"}}, "model": {model}}}"#))
-        .unwrap();
+    let model = r#"{"type": "Unigram", "unk_id": 0, "vocab": [["?", 0], ["the", -1], ["a", -2], ["ing", -2]]}"#;
+    std::fs::write(
+        &file,
+        format!(r#"{{"pre_tokenizer": {{"type": "Whitespace"}}, "model": {model}}}"#),
+    )
+    .unwrap();
     check(file.path(), false);
 }

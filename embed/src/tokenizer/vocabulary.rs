@@ -21,7 +21,11 @@ pub(super) const EMPTY: u32 = u32::MAX;
 #[derive(Serialize, Deserialize)]
 pub(super) enum Rules {
     /// Take the longest token, again and again; all but the first carry `prefix`.
-    WordPiece { prefix: String, unknown: u32, max_chars: usize },
+    WordPiece {
+        prefix: String,
+        unknown: u32,
+        max_chars: usize,
+    },
     /// Start from characters and merge neighbours by rank, unless `whole_words` and the word is a token.
     Bpe { whole_words: bool },
 }
@@ -53,9 +57,9 @@ impl Table<'_> {
     /// The slot that holds `token`, or the empty one where it belongs.
     pub(super) fn slot(&self, token: &[u8]) -> usize {
         // FNV-1a: the table is stored, so its hash must never change with a library's version.
-        let hash = token
-            .iter()
-            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193));
+        let hash = token.iter().fold(0x811c_9dc5_u32, |hash, byte| {
+            (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193)
+        });
         let mask = self.slots.len() - 1;
         let mut slot = (hash ^ (hash >> 16)) as usize & mask;
         while self.slots[slot] != EMPTY && self.token(self.slots[slot] as usize) != token {
@@ -97,17 +101,27 @@ impl Vocabulary {
 
     /// The ids of one word.
     pub(super) fn split(&self, word: &str) -> Vec<u32> {
-        let table = Table { text: &self.text, entries: &self.entries, slots: &self.slots };
+        let table = Table {
+            text: &self.text,
+            entries: &self.entries,
+            slots: &self.slots,
+        };
         match &self.rules {
-            Rules::WordPiece { prefix, unknown, max_chars } => {
-                let pieces =
-                    (word.chars().count() <= *max_chars).then(|| longest_first(&table, word, prefix));
+            Rules::WordPiece {
+                prefix,
+                unknown,
+                max_chars,
+            } => {
+                let pieces = (word.chars().count() <= *max_chars)
+                    .then(|| longest_first(&table, word, prefix));
                 pieces.flatten().unwrap_or_else(|| vec![*unknown])
             }
-            Rules::Bpe { whole_words } => match whole_words.then(|| table.id(word.as_bytes())).flatten() {
-                Some(id) => vec![id],
-                None => merge(&table, &self.merges, word),
-            },
+            Rules::Bpe { whole_words } => {
+                match whole_words.then(|| table.id(word.as_bytes())).flatten() {
+                    Some(id) => vec![id],
+                    None => merge(&table, &self.merges, word),
+                }
+            }
         }
     }
 }
@@ -115,7 +129,9 @@ impl Vocabulary {
 fn longest_first(table: &Table, word: &str, prefix: &str) -> Option<Vec<u32>> {
     let (mut ids, mut rest, mut lead) = (Vec::new(), word.to_owned(), 0);
     while rest.len() > lead {
-        let mut ends = (lead + 1..=rest.len()).rev().filter(|end| rest.is_char_boundary(*end));
+        let mut ends = (lead + 1..=rest.len())
+            .rev()
+            .filter(|end| rest.is_char_boundary(*end));
         let (id, end) = ends.find_map(|end| Some((table.id(&rest.as_bytes()[..end])?, end)))?;
         ids.push(id);
         rest.replace_range(..end, prefix);
@@ -126,29 +142,48 @@ fn longest_first(table: &Table, word: &str, prefix: &str) -> Option<Vec<u32>> {
 
 fn merge(table: &Table, merges: &[Merge], word: &str) -> Vec<u32> {
     // The library drops characters that have no token.
-    let word: String =
-        word.chars().filter(|c| table.id(c.encode_utf8(&mut [0; 4]).as_bytes()).is_some()).collect();
+    let word: String = word
+        .chars()
+        .filter(|c| table.id(c.encode_utf8(&mut [0; 4]).as_bytes()).is_some())
+        .collect();
     let bytes = word.as_bytes();
     // Pieces lie between the places that are still cut. A piece is a token, so the next cut is near.
-    let mut is_cut: Vec<bool> = (0..=bytes.len()).map(|at| word.is_char_boundary(at)).collect();
+    let mut is_cut: Vec<bool> = (0..=bytes.len())
+        .map(|at| word.is_char_boundary(at))
+        .collect();
     let before = |is_cut: &[bool], at: usize| is_cut[..at].iter().rposition(|cut| *cut);
-    let after =
-        |is_cut: &[bool], at: usize| is_cut[at + 1..].iter().position(|cut| *cut).map(|gap| at + 1 + gap);
+    let after = |is_cut: &[bool], at: usize| {
+        is_cut[at + 1..]
+            .iter()
+            .position(|cut| *cut)
+            .map(|gap| at + 1 + gap)
+    };
     let candidate = |is_cut: &[bool], cut: usize| {
         let (start, end) = (before(is_cut, cut)?, after(is_cut, cut)?);
         let id = table.id(&bytes[start..end])? as usize;
-        let ways = &merges[table.entries[id].merges as usize..table.entries[id + 1].merges as usize];
-        let way = ways.iter().rfind(|way| way.left_len as usize == cut - start)?;
+        let ways =
+            &merges[table.entries[id].merges as usize..table.entries[id + 1].merges as usize];
+        let way = ways
+            .iter()
+            .rfind(|way| way.left_len as usize == cut - start)?;
         Some(Reverse((way.rank, start, cut, end)))
     };
-    let mut queue: BinaryHeap<_> =
-        word.char_indices().filter_map(|(cut, _)| candidate(&is_cut, cut)).collect();
+    let mut queue: BinaryHeap<_> = word
+        .char_indices()
+        .filter_map(|(cut, _)| candidate(&is_cut, cut))
+        .collect();
     while let Some(Reverse((_, start, cut, end))) = queue.pop() {
         if is_cut[start] && is_cut[cut] && is_cut[end] {
             is_cut[cut] = false;
-            queue.extend([start, end].into_iter().filter_map(|cut| candidate(&is_cut, cut)));
+            queue.extend(
+                [start, end]
+                    .into_iter()
+                    .filter_map(|cut| candidate(&is_cut, cut)),
+            );
         }
     }
     let starts = (0..bytes.len()).filter(|start| is_cut[*start]);
-    starts.filter_map(|start| table.id(&bytes[start..after(&is_cut, start)?])).collect()
+    starts
+        .filter_map(|start| table.id(&bytes[start..after(&is_cut, start)?]))
+        .collect()
 }

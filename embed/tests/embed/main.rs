@@ -29,8 +29,10 @@ fn is_set_or_rerun(variable: &str, value: &str) -> bool {
         return true;
     }
     let mut rerun = std::process::Command::new(std::env::current_exe().unwrap());
-    let output =
-        rerun.args(["--exact", std::thread::current().name().unwrap()]).env(variable, value).output();
+    let output = rerun
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env(variable, value)
+        .output();
     let report = String::from_utf8(output.unwrap().stdout).unwrap();
     assert!(report.contains("ok. 1 passed"), "{report}");
     false

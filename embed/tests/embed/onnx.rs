@@ -12,8 +12,9 @@ fn an_export_gives_the_publishers_vectors() {
     // The export does not say that the model is meant for 256 tokens, so it is used from a folder that does.
     let downloaded = load("fastembed:Xenova/all-MiniLM-L6-v2", &options).unwrap();
     let repository = options.hub_cache.join("models--Xenova--all-MiniLM-L6-v2");
-    let snapshot =
-        repository.join("snapshots").join(std::fs::read_to_string(repository.join("refs/main")).unwrap());
+    let snapshot = repository
+        .join("snapshots")
+        .join(std::fs::read_to_string(repository.join("refs/main")).unwrap());
     let folder = tempfile::tempdir().unwrap();
     for file in [
         "onnx/model.onnx",
@@ -22,12 +23,23 @@ fn an_export_gives_the_publishers_vectors() {
         "special_tokens_map.json",
         "tokenizer_config.json",
     ] {
-        std::fs::copy(snapshot.join(file), folder.path().join(file.trim_start_matches("onnx/"))).unwrap();
+        std::fs::copy(
+            snapshot.join(file),
+            folder.path().join(file.trim_start_matches("onnx/")),
+        )
+        .unwrap();
     }
-    std::fs::write(folder.path().join("sentence_bert_config.json"), r#"{"max_seq_length": 256}"#).unwrap();
+    std::fs::write(
+        folder.path().join("sentence_bert_config.json"),
+        r#"{"max_seq_length": 256}"#,
+    )
+    .unwrap();
     let model = load(&format!("fastembed:{}", folder.path().display()), &options).unwrap();
     check_vectors(model.as_ref(), MINILM, 0.9999);
-    assert_eq!(downloaded.embed_query("tea").unwrap(), model.embed_query("tea").unwrap());
+    assert_eq!(
+        downloaded.embed_query("tea").unwrap(),
+        model.embed_query("tea").unwrap()
+    );
     assert_ne!(downloaded.info().id, model.info().id);
 }
 

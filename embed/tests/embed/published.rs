@@ -9,7 +9,10 @@ use crate::{check_error, cosine};
 pub const MINILM: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
 fn reference<T: DeserializeOwned>(pick: impl Fn(&Value) -> &Value) -> T {
-    T::deserialize(pick(&serde_json::from_str(include_str!("reference.json")).unwrap())).unwrap()
+    T::deserialize(pick(
+        &serde_json::from_str(include_str!("reference.json")).unwrap(),
+    ))
+    .unwrap()
 }
 
 /// Checks `model` against the vectors of `name`, alone and in a batch.
@@ -17,14 +20,24 @@ pub fn check_vectors(model: &dyn Embedder, name: &str, lowest_cosine: f32) {
     let texts: Vec<String> = reference(|all| &all["texts"]);
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     let embedded = model.embed_passages(&texts).unwrap();
-    assert_eq!(embedded.tokens, reference::<usize>(|all| &all[name]["tokens"]));
+    assert_eq!(
+        embedded.tokens,
+        reference::<usize>(|all| &all[name]["tokens"])
+    );
     let expected: Vec<Vec<f32>> = reference(|all| &all[name]["vectors"]);
     for ((text, found), expected) in texts.iter().zip(&embedded.vectors).zip(expected) {
-        assert!(cosine(found, &expected) >= lowest_cosine, "{} for {text:?}", cosine(found, &expected));
+        assert!(
+            cosine(found, &expected) >= lowest_cosine,
+            "{} for {text:?}",
+            cosine(found, &expected)
+        );
         assert!(cosine(&model.embed_query(text).unwrap(), &expected) >= lowest_cosine);
         assert!((found.iter().map(|value| value * value).sum::<f32>() - 1.0).abs() < 1e-4);
     }
-    assert_eq!((model.info().dimensions, model.info().centre.len()), (384, 384));
+    assert_eq!(
+        (model.info().dimensions, model.info().centre.len()),
+        (384, 384)
+    );
 }
 
 fn check_built_in(name: &str, lowest_cosine: f32) -> f32 {
@@ -34,9 +47,19 @@ fn check_built_in(name: &str, lowest_cosine: f32) -> f32 {
 
     let long = "a b c ".repeat(30);
     let texts = ["tea", long.as_str(), "", "milk and sugar", &long[2..], "차"];
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let stacked = one_thread.install(|| model.embed_passages(&texts)).unwrap().vectors;
-    assert_eq!(stacked, texts.map(|text| model.embed_query(text).unwrap()), "a batch changes no bit");
+    let one_thread = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    let stacked = one_thread
+        .install(|| model.embed_passages(&texts))
+        .unwrap()
+        .vectors;
+    assert_eq!(
+        stacked,
+        texts.map(|text| model.embed_query(text).unwrap()),
+        "a batch changes no bit"
+    );
     model.info().unrelated
 }
 
@@ -56,8 +79,18 @@ fn the_reranker_gives_the_publishers_scores() {
     let options = LoadOptions::new(cache.path());
     let texts: Vec<String> = reference(|all| &all["texts"]);
     let passages: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let scores = Reranker::load(DEFAULT_RERANKER, &options).unwrap().score(&texts[0], &passages).unwrap();
+    let scores = Reranker::load(DEFAULT_RERANKER, &options)
+        .unwrap()
+        .score(&texts[0], &passages)
+        .unwrap();
     let expected: Vec<f32> = reference(|all| &all["scores"]);
-    assert!((0..texts.len()).all(|i| (scores[i] - expected[i]).abs() < 0.25), "{scores:?} for {expected:?}");
-    check_error(Reranker::load(MINILM, &options), "model_unsupported", "not a BERT cross-encoder");
+    assert!(
+        (0..texts.len()).all(|i| (scores[i] - expected[i]).abs() < 0.25),
+        "{scores:?} for {expected:?}"
+    );
+    check_error(
+        Reranker::load(MINILM, &options),
+        "model_unsupported",
+        "not a BERT cross-encoder",
+    );
 }

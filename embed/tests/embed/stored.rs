@@ -23,7 +23,10 @@ impl Folder {
     }
 
     fn load(&self) -> Result<Arc<dyn Embedder>> {
-        load(self.file("").to_str().unwrap(), &LoadOptions::new(self.0.path().join("cache")))
+        load(
+            self.file("").to_str().unwrap(),
+            &LoadOptions::new(self.0.path().join("cache")),
+        )
     }
 
     fn vector(&self) -> Vec<f32> {
@@ -31,9 +34,15 @@ impl Folder {
     }
 
     fn prepared(&self) -> PathBuf {
-        let mut files =
-            std::fs::read_dir(self.0.path().join("cache")).unwrap().map(|entry| entry.unwrap().path());
-        files.find(|path| path.extension().is_some_and(|extension| extension == "model")).unwrap()
+        let mut files = std::fs::read_dir(self.0.path().join("cache"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        files
+            .find(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "model")
+            })
+            .unwrap()
     }
 }
 
@@ -63,8 +72,11 @@ fn the_id_follows_what_decides_the_vectors() {
     assert_ne!(copy.load().unwrap().info().id, info.id);
 
     let plain = folder.load().unwrap().embed_query("q tea").unwrap();
-    std::fs::write(folder.file("config_sentence_transformers.json"), r#"{"prompts": {"query": "q "}}"#)
-        .unwrap();
+    std::fs::write(
+        folder.file("config_sentence_transformers.json"),
+        r#"{"prompts": {"query": "q "}}"#,
+    )
+    .unwrap();
     let prompted = folder.load().unwrap();
     assert_ne!(prompted.info().id, info.id);
     assert!(crate::cosine(&prompted.embed_query("tea").unwrap(), &plain) > 0.9999);
@@ -74,7 +86,9 @@ fn the_id_follows_what_decides_the_vectors() {
 fn loads_at_the_same_time_agree() {
     let folder = Folder::new();
     let vectors = std::thread::scope(|scope| {
-        [(); 6].map(|()| scope.spawn(|| folder.vector())).map(|load| load.join().unwrap())
+        [(); 6]
+            .map(|()| scope.spawn(|| folder.vector()))
+            .map(|load| load.join().unwrap())
     });
     assert!(vectors.iter().all(|vector| *vector == vectors[0]));
 }
@@ -83,8 +97,13 @@ fn loads_at_the_same_time_agree() {
 fn text_past_the_limit_is_left_out() {
     let folder = Folder::new();
     let model = folder.load().unwrap();
-    let embedded = model.embed_passages(&[&"a ".repeat(30), &"a ".repeat(5_000_000)]).unwrap();
-    assert_eq!((embedded.tokens, &embedded.vectors[0]), (64, &embedded.vectors[1]));
+    let embedded = model
+        .embed_passages(&[&"a ".repeat(30), &"a ".repeat(5_000_000)])
+        .unwrap();
+    assert_eq!(
+        (embedded.tokens, &embedded.vectors[0]),
+        (64, &embedded.vectors[1])
+    );
     assert!(model.embed_passages(&[]).unwrap().vectors.is_empty());
 }
 
@@ -93,8 +112,15 @@ fn a_model_that_could_read_more_reads_1024_tokens() {
     let folder = Folder::new();
     write_model_reading(1025, &folder.file(""), 1);
     // Two marks frame each text.
-    let embedded = folder.load().unwrap().embed_passages(&[&"a ".repeat(1022), &"a ".repeat(1023)]).unwrap();
-    assert_eq!((embedded.tokens, &embedded.vectors[0]), (2 * 1024, &embedded.vectors[1]));
+    let embedded = folder
+        .load()
+        .unwrap()
+        .embed_passages(&[&"a ".repeat(1022), &"a ".repeat(1023)])
+        .unwrap();
+    assert_eq!(
+        (embedded.tokens, &embedded.vectors[0]),
+        (2 * 1024, &embedded.vectors[1])
+    );
 }
 
 #[test]
@@ -119,7 +145,12 @@ fn bad_model_files_are_named() {
     };
     for file in ["model.safetensors", "tokenizer.json", "config.json"] {
         check(file, Vec::clear, "model_damaged", file);
-        check(file, |bytes| bytes.truncate(bytes.len() / 2), "model_damaged", file);
+        check(
+            file,
+            |bytes| bytes.truncate(bytes.len() / 2),
+            "model_damaged",
+            file,
+        );
         check(
             file,
             |bytes| *bytes = b"version https://git-lfs.github.com/spec/v1".into(),
@@ -127,8 +158,18 @@ fn bad_model_files_are_named() {
             file,
         );
     }
-    check("model.safetensors", |bytes| bytes[200_000..200_008].fill(0xff), "model_damaged", "not numbers");
-    check("config.json", |bytes| *bytes = br#"{"model_type": "t5"}"#.into(), "model_unsupported", "type t5");
+    check(
+        "model.safetensors",
+        |bytes| bytes[200_000..200_008].fill(0xff),
+        "model_damaged",
+        "not numbers",
+    );
+    check(
+        "config.json",
+        |bytes| *bytes = br#"{"model_type": "t5"}"#.into(),
+        "model_unsupported",
+        "type t5",
+    );
 }
 
 #[test]
@@ -137,6 +178,10 @@ fn names_that_are_no_model_are_refused() {
     std::fs::remove_file(folder.file("tokenizer.json")).unwrap();
     check_error(folder.load(), "model_unknown", "has no tokenizer.json");
     for name in ["", "minilm", "../no/folder", "a/b/c", "cohere:embed"] {
-        check_error(load(name, &LoadOptions::new(folder.0.path())), "model_unknown", "neither a folder nor");
+        check_error(
+            load(name, &LoadOptions::new(folder.0.path())),
+            "model_unknown",
+            "neither a folder nor",
+        );
     }
 }

@@ -18,10 +18,21 @@ struct Book<'a> {
 
 impl Book<'_> {
     fn text(&mut self, path: &str) -> Result<String> {
-        let entry = self.archive.by_name(path).map_err(|_| Error::Broken(format!("`{path}` is missing")))?;
+        let entry = self
+            .archive
+            .by_name(path)
+            .map_err(|_| Error::Broken(format!("`{path}` is missing")))?;
         let (limit, mut bytes) = (self.room.min(ENTRY_BYTES), Vec::new());
-        if entry.take(limit + 1).read_to_end(&mut bytes).map_err(Error::broken)? as u64 > limit {
-            return Err(Error::TooLarge(format!("`{path}` unpacks past the limit of {} MiB", limit >> 20)));
+        if entry
+            .take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(Error::broken)? as u64
+            > limit
+        {
+            return Err(Error::TooLarge(format!(
+                "`{path}` unpacks past the limit of {} MiB",
+                limit >> 20
+            )));
         }
         self.room -= bytes.len() as u64;
         Ok(notegraph_vault::decode(&bytes).0)
@@ -30,12 +41,24 @@ impl Book<'_> {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Document> {
     let archive = ZipArchive::new(Cursor::new(bytes)).map_err(Error::broken)?;
-    let mut book = Book { archive, room: UNPACKED_BYTES };
-    let roots = attributes(&book.text("META-INF/container.xml")?, "rootfile", ["full-path"])?;
-    let [root] = roots.first().ok_or_else(|| Error::broken("it names no table of contents"))?;
+    let mut book = Book {
+        archive,
+        room: UNPACKED_BYTES,
+    };
+    let roots = attributes(
+        &book.text("META-INF/container.xml")?,
+        "rootfile",
+        ["full-path"],
+    )?;
+    let [root] = roots
+        .first()
+        .ok_or_else(|| Error::broken("it names no table of contents"))?;
     let package = book.text(root)?;
     let files = attributes(&package, "item", ["id", "href"])?;
-    let files: HashMap<_, _> = files.iter().map(|[id, href]| (id, locate(root, href))).collect();
+    let files: HashMap<_, _> = files
+        .iter()
+        .map(|[id, href]| (id, locate(root, href)))
+        .collect();
     let protection = book.text("META-INF/encryption.xml").unwrap_or_default();
     let protected = attributes(&protection, "CipherReference", ["URI"])?;
     let mut document = Document::default();
@@ -48,13 +71,21 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
         // As HTML, XHTML's `<title/>` would never close.
         let markdown = html::read(&page[page.find("<body").unwrap_or(0)..])?;
         let (first, rest) = markdown.split_once('\n').unwrap_or((&markdown, ""));
-        let heading = first.strip_prefix('#').and_then(|line| line.trim_start_matches('#').strip_prefix(' '));
+        let heading = first
+            .strip_prefix('#')
+            .and_then(|line| line.trim_start_matches('#').strip_prefix(' '));
         let (place, markdown) = match heading {
             Some(heading) => (heading.to_owned(), rest),
             None if markdown.trim().is_empty() => continue,
-            None => (format!("Section {}", document.parts.len() + 1), markdown.as_str()),
+            None => (
+                format!("Section {}", document.parts.len() + 1),
+                markdown.as_str(),
+            ),
         };
-        document.parts.push(Part { place: Some(place), markdown: markdown.trim_start().to_owned() });
+        document.parts.push(Part {
+            place: Some(place),
+            markdown: markdown.trim_start().to_owned(),
+        });
     }
     Ok(document)
 }
@@ -75,16 +106,27 @@ fn locate(source: &str, href: &str) -> String {
 }
 
 /// The attributes `names` of each `element` that has them all.
-fn attributes<const N: usize>(xml: &str, element: &str, names: [&str; N]) -> Result<Vec<[String; N]>> {
+fn attributes<const N: usize>(
+    xml: &str,
+    element: &str,
+    names: [&str; N],
+) -> Result<Vec<[String; N]>> {
     let (mut reader, mut found) = (quick_xml::Reader::from_str(xml), Vec::new());
     loop {
         match reader.read_event().map_err(Error::broken)? {
             Event::Start(tag) | Event::Empty(tag) if tag.local_name().as_ref() == element => {
                 let value = |name: &&str| {
                     let attribute = tag.try_get_attribute(name).ok()??;
-                    Some(attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned())
+                    Some(
+                        attribute
+                            .normalized_value(quick_xml::XmlVersion::Implicit1_0)
+                            .ok()?
+                            .into_owned(),
+                    )
                 };
-                found.extend(<[String; N]>::try_from(names.iter().filter_map(value).collect::<Vec<_>>()));
+                found.extend(<[String; N]>::try_from(
+                    names.iter().filter_map(value).collect::<Vec<_>>(),
+                ));
             }
             Event::Eof => return Ok(found),
             _ => {}

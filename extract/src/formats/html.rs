@@ -19,17 +19,26 @@ pub(super) fn read(html: &str) -> Result<String> {
     };
     let converter = HtmlToMarkdown::builder()
         .options(options)
-        .skip_tags(vec!["head", "script", "style", "noscript", "template", "nav", "svg", "iframe"])
+        .skip_tags(vec![
+            "head", "script", "style", "noscript", "template", "nav", "svg", "iframe",
+        ])
         // A picture would be a missing file in the vault, or a request to some server on each reading.
         .add_handler(vec!["img"], |_: &dyn Handlers, image: &Element| {
             image.node.attr("alt").map(|words| escape(&words).into())
         })
         .add_handler(vec!["a"], |handlers: &dyn Handlers, link: &Element| {
-            let leads_out =
-                |to: &str| ["http://", "https://", "mailto:"].iter().any(|web| to.starts_with(web));
+            let leads_out = |to: &str| {
+                ["http://", "https://", "mailto:"]
+                    .iter()
+                    .any(|web| to.starts_with(web))
+            };
             match link.node.attr("href").is_some_and(|to| leads_out(&to)) {
                 true => handlers.fallback(link),
-                false => Some(handlers.walk_children_content(link.node, link.context).into()),
+                false => Some(
+                    handlers
+                        .walk_children_content(link.node, link.context)
+                        .into(),
+                ),
             }
         });
     converter.build().convert(html).map_err(Error::broken)

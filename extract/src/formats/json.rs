@@ -24,7 +24,10 @@ fn records(value: &Value) -> Option<Vec<Vec<String>>> {
         let item = item.as_object().filter(|item| item.len() == keys.len())?;
         keys.iter().map(|key| scalar(item.get(key)?)).collect()
     };
-    [Some(keys.clone())].into_iter().chain(items.iter().map(row)).collect()
+    [Some(keys.clone())]
+        .into_iter()
+        .chain(items.iter().map(row))
+        .collect()
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -49,7 +52,12 @@ fn list(value: &Value, depth: usize, markdown: &mut String) {
             (None, Some(text)) => text.clone(),
             (None, None) => format!("{number}:"),
         };
-        markdown.extend([&"  ".repeat(depth.min(8)), "- ", escape(&line).trim_end(), "\n"]);
+        markdown.extend([
+            &"  ".repeat(depth.min(8)),
+            "- ",
+            escape(&line).trim_end(),
+            "\n",
+        ]);
         if text.is_none() {
             list(item, depth + 1, markdown);
         }

@@ -45,7 +45,9 @@ fn textual(bytes: &[u8], read: impl FnOnce(String) -> Result<Document>) -> Resul
     }
     let mut document = read(text)?;
     if !clean {
-        document.caveats.push("it is not in UTF-8, so some letters were lost (save it as UTF-8)".into());
+        document
+            .caveats
+            .push("it is not in UTF-8, so some letters were lost (save it as UTF-8)".into());
     }
     Ok(document)
 }

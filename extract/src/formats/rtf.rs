@@ -44,11 +44,28 @@ pub(super) fn read(rtf: &[u8]) -> Result<String> {
     if !rest.starts_with(b"{\\rtf") {
         return Err(Error::broken("it does not start as RTF does"));
     }
-    let group = Group { unread: false, fallback: 1, font: 0, heading: None, in_table: false };
+    let group = Group {
+        unread: false,
+        fallback: 1,
+        font: 0,
+        heading: None,
+        in_table: false,
+    };
     let (fonts, bytes, paragraph, row, rows, markdown) = Default::default();
     let (encoding, is_item, to_skip, headings) = (WINDOWS_1252, false, 0, heading_styles(rtf));
-    let mut reader =
-        Reader { group, encoding, fonts, bytes, paragraph, is_item, headings, to_skip, row, rows, markdown };
+    let mut reader = Reader {
+        group,
+        encoding,
+        fonts,
+        bytes,
+        paragraph,
+        is_item,
+        headings,
+        to_skip,
+        row,
+        rows,
+        markdown,
+    };
     let mut outer = Vec::new();
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
@@ -74,7 +91,11 @@ pub(super) fn read(rtf: &[u8]) -> Result<String> {
 impl Reader {
     /// Acts on what follows a backslash, and returns the rest.
     fn control<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
-        let (word, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let (word, rest) = text.split_at(
+            text.iter()
+                .take_while(|byte| byte.is_ascii_alphabetic())
+                .count(),
+        );
         if word.is_empty() {
             match text {
                 [b'\'', high, low, rest @ ..] => {
@@ -92,20 +113,35 @@ impl Reader {
             return text.get(1..).unwrap_or_default();
         }
         let sign = usize::from(rest.starts_with(b"-"));
-        let (number, rest) =
-            rest.split_at(sign + rest[sign..].iter().take_while(|b| b.is_ascii_digit()).count());
+        let (number, rest) = rest.split_at(
+            sign + rest[sign..]
+                .iter()
+                .take_while(|b| b.is_ascii_digit())
+                .count(),
+        );
         let number = String::from_utf8_lossy(number).parse().unwrap_or(0);
         self.word(&String::from_utf8_lossy(word), number);
-        let raw = if word == b"bin" { number.max(0) as usize } else { 0 };
-        rest.strip_prefix(b" ").unwrap_or(rest).get(raw..).unwrap_or_default()
+        let raw = if word == b"bin" {
+            number.max(0) as usize
+        } else {
+            0
+        };
+        rest.strip_prefix(b" ")
+            .unwrap_or(rest)
+            .get(raw..)
+            .unwrap_or_default()
     }
 
     fn word(&mut self, word: &str, number: i32) {
         self.decode();
         match word {
-            "ansicpg" => self.encoding = codepage::to_encoding(number as u16).unwrap_or(WINDOWS_1252),
+            "ansicpg" => {
+                self.encoding = codepage::to_encoding(number as u16).unwrap_or(WINDOWS_1252)
+            }
             "f" => self.group.font = number,
-            "fcharset" => self.fonts.extend(charset(number).map(|encoding| (self.group.font, encoding))),
+            "fcharset" => self
+                .fonts
+                .extend(charset(number).map(|encoding| (self.group.font, encoding))),
             "uc" => self.group.fallback = number,
             _ if self.group.unread => {}
             "u" => {
@@ -115,7 +151,9 @@ impl Reader {
             "pard" => (self.group.heading, self.group.in_table) = (None, false),
             "s" => self.group.heading = self.headings.get(&number).copied(),
             "intbl" => self.group.in_table = true,
-            "outlinelevel" => self.group.heading = usize::try_from(number).ok().filter(|level| *level < 6),
+            "outlinelevel" => {
+                self.group.heading = usize::try_from(number).ok().filter(|level| *level < 6)
+            }
             "listtext" | "pntext" => (self.is_item, self.group.unread) = (true, true),
             "bullet" if self.paragraph.is_empty() => self.is_item = true,
             "par" | "sect" | "page" => self.end_paragraph(),
@@ -139,14 +177,21 @@ impl Reader {
 
     fn decode(&mut self) {
         let encoding = self.fonts.get(&self.group.font).unwrap_or(&self.encoding);
-        self.paragraph.extend(encoding.decode_without_bom_handling(&self.bytes).0.encode_utf16());
+        self.paragraph.extend(
+            encoding
+                .decode_without_bom_handling(&self.bytes)
+                .0
+                .encode_utf16(),
+        );
         self.bytes.clear();
     }
 
     fn take_text(&mut self) -> String {
         self.decode();
         self.is_item = false;
-        String::from_utf16_lossy(&std::mem::take(&mut self.paragraph)).trim().to_owned()
+        String::from_utf16_lossy(&std::mem::take(&mut self.paragraph))
+            .trim()
+            .to_owned()
     }
 
     fn end_paragraph(&mut self) {
@@ -154,7 +199,8 @@ impl Reader {
             return self.paragraph.push(u16::from(b'\n'));
         }
         if !self.rows.is_empty() {
-            self.markdown.extend([&table::write(&std::mem::take(&mut self.rows)), "\n"]);
+            self.markdown
+                .extend([&table::write(&std::mem::take(&mut self.rows)), "\n"]);
         }
         let mark = match self.group.heading {
             Some(level) => "#".repeat(level + 1) + " ",
@@ -171,8 +217,17 @@ impl Reader {
 fn heading_styles(rtf: &[u8]) -> HashMap<i32, usize> {
     let start = String::from_utf8_lossy(&rtf[..rtf.len().min(1 << 20)]).to_lowercase();
     let style = |entry: &str| {
-        let level = entry.split_once(";}")?.0.rsplit_once("heading ")?.1.parse::<usize>().ok()?;
-        Some((entry.split(['\\', ' ']).next()?.parse().ok()?, level.clamp(1, 6) - 1))
+        let level = entry
+            .split_once(";}")?
+            .0
+            .rsplit_once("heading ")?
+            .1
+            .parse::<usize>()
+            .ok()?;
+        Some((
+            entry.split(['\\', ' ']).next()?.parse().ok()?,
+            level.clamp(1, 6) - 1,
+        ))
     };
     start.split("{\\s").filter_map(style).collect()
 }

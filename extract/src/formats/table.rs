@@ -23,12 +23,18 @@ pub(super) fn read(text: &str) -> String {
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
     let mut builder = csv::ReaderBuilder::new();
-    let mut reader =
-        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader = builder
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     // The library's own iterator copies its buffer for each row, at the size of the widest so far.
     let mut row = csv::StringRecord::new();
     std::iter::from_fn(move || {
-        reader.read_record(&mut row).ok()?.then(|| row.iter().map(str::to_owned).collect())
+        reader
+            .read_record(&mut row)
+            .ok()?
+            .then(|| row.iter().map(str::to_owned).collect())
     })
 }
 
@@ -36,13 +42,27 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
 fn separator(text: &str) -> u8 {
     let fit = |&separator: &u8| {
         let mut widths = BTreeMap::new();
-        rows(text, separator).take(SAMPLE_ROWS).for_each(|row| *widths.entry(row.len()).or_insert(0) += 1);
-        widths.into_iter().filter(|&(width, _)| width > 1).map(|(_, rows)| rows).max()
+        rows(text, separator)
+            .take(SAMPLE_ROWS)
+            .for_each(|row| *widths.entry(row.len()).or_insert(0) += 1);
+        widths
+            .into_iter()
+            .filter(|&(width, _)| width > 1)
+            .map(|(_, rows)| rows)
+            .max()
     };
     let best = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
     // In a single column, the few cells that hold some separator must not be cut.
-    let lines = text.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_ROWS).count();
-    if best == b',' || fit(&best).is_some_and(|rows: usize| rows * 8 >= lines) { best } else { b',' }
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .take(SAMPLE_ROWS)
+        .count();
+    if best == b',' || fit(&best).is_some_and(|rows: usize| rows * 8 >= lines) {
+        best
+    } else {
+        b','
+    }
 }
 
 /// The cells of a sheet as Markdown: lines that stand above the header, then the table.
@@ -64,12 +84,17 @@ pub(super) fn render(mut rows: Vec<Vec<String>>) -> String {
     // A header fills most of the table's width. A title or a date of export does not.
     let widest = rows.iter().take(SAMPLE_ROWS).map(filled).max().unwrap_or(0);
     let has_corner = |row: &Vec<String>| widest == 2 && row.len() == 2 && row[0].is_empty();
-    let header = rows.iter().position(|row| filled(row) * 2 > widest || has_corner(row)).unwrap_or(0);
+    let header = rows
+        .iter()
+        .position(|row| filled(row) * 2 > widest || has_corner(row))
+        .unwrap_or(0);
     let (titles, table) = rows.split_at_mut(header);
     if let Some(body) = table.get_mut(1..) {
         use_decimal_points(body);
     }
-    let titles = titles.iter().map(|row| escape(row.join(" ").trim()) + "\n\n");
+    let titles = titles
+        .iter()
+        .map(|row| escape(row.join(" ").trim()) + "\n\n");
     titles.chain([write(table)]).collect()
 }
 
@@ -79,10 +104,15 @@ pub(super) fn write(rows: &[Vec<String>]) -> String {
     let cell = |text: &String| text.lines().map(escape).collect::<Vec<_>>().join("<br>");
     let mut markdown = String::new();
     for (number, row) in rows.iter().enumerate().filter(|_| width > 0) {
-        row.iter().for_each(|text| markdown.extend(["| ", &cell(text), " "]));
+        row.iter()
+            .for_each(|text| markdown.extend(["| ", &cell(text), " "]));
         // Markdown pads the other rows itself, so one long row does not multiply the text.
         if number == 0 {
-            markdown.extend([&"|  ".repeat(width - row.len()), "|\n", &"| --- ".repeat(width)]);
+            markdown.extend([
+                &"|  ".repeat(width - row.len()),
+                "|\n",
+                &"| --- ".repeat(width),
+            ]);
         }
         markdown.push_str("|\n");
     }
@@ -97,7 +127,11 @@ fn use_decimal_points(rows: &mut [Vec<String>]) {
         refuted: bool,
     }
     let mut columns = vec![Column::default(); rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for (cell, column) in rows.iter().flat_map(|row| row.iter().enumerate()).map(|(at, cell)| (cell, at)) {
+    for (cell, column) in rows
+        .iter()
+        .flat_map(|row| row.iter().enumerate())
+        .map(|(at, cell)| (cell, at))
+    {
         match comma_number(cell) {
             Some((_, certain)) => columns[column].proven |= certain,
             // A word such as `n/a` says nothing, but `1,2,3` or `4.5` does.
@@ -105,7 +139,11 @@ fn use_decimal_points(rows: &mut [Vec<String>]) {
         }
     }
     for row in rows {
-        for (cell, _) in row.iter_mut().zip(&columns).filter(|(_, column)| column.proven && !column.refuted) {
+        for (cell, _) in row
+            .iter_mut()
+            .zip(&columns)
+            .filter(|(_, column)| column.proven && !column.refuted)
+        {
             if let Some((number, _)) = comma_number(cell) {
                 *cell = number;
             }
@@ -117,16 +155,22 @@ fn use_decimal_points(rows: &mut [Vec<String>]) {
 fn comma_number(cell: &str) -> Option<(String, bool)> {
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let unsigned = cell.strip_prefix(['-', '+']).unwrap_or(cell);
-    let (whole, fraction) = unsigned.split_once(',').map_or((unsigned, None), |(a, b)| (a, Some(b)));
+    let (whole, fraction) = unsigned
+        .split_once(',')
+        .map_or((unsigned, None), |(a, b)| (a, Some(b)));
     let groups: Vec<&str> = whole.split(['.', ' ', '\u{A0}', '\u{202F}']).collect();
     let is_grouped = groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
     if !groups.iter().copied().chain(fraction).all(digits) || !(groups.len() == 1 || is_grouped) {
         return None;
     }
-    let could_be_thousands = |fraction: &str| fraction.len() == 3 && whole.len() <= 3 && whole != "0";
+    let could_be_thousands =
+        |fraction: &str| fraction.len() == 3 && whole.len() <= 3 && whole != "0";
     let number = [&cell[..cell.len() - unsigned.len()], &groups.concat()].concat();
     Some(match fraction {
-        Some(fraction) => (format!("{number}.{fraction}"), !could_be_thousands(fraction)),
+        Some(fraction) => (
+            format!("{number}.{fraction}"),
+            !could_be_thousands(fraction),
+        ),
         None => (number, false),
     })
 }
@@ -135,7 +179,8 @@ fn comma_number(cell: &str) -> Option<(String, bool)> {
 mod tests {
     use super::read;
 
-    const CLEAN: &str = "| Glaze | Price |\n| --- | --- |\n| Tenmoku, dark | 12.5 |\n| Oxblood | 1018.75 |\n";
+    const CLEAN: &str =
+        "| Glaze | Price |\n| --- | --- |\n| Tenmoku, dark | 12.5 |\n| Oxblood | 1018.75 |\n";
 
     #[test]
     fn a_table_reads_the_same_however_it_was_saved() {

@@ -31,9 +31,12 @@ pub(super) fn canvas(graph: &Graph) -> Value {
         let (x, y) = pixels(cell);
         let (kind, content) = match node.kind {
             NodeKind::Note | NodeKind::Attachment => ("file", node.path.clone()),
-            NodeKind::Missing | NodeKind::Tag => {
-                ("text", escape(&node.title, |c| c.is_ascii_punctuation().then(|| format!("\\{c}"))))
-            }
+            NodeKind::Missing | NodeKind::Tag => (
+                "text",
+                escape(&node.title, |c| {
+                    c.is_ascii_punctuation().then(|| format!("\\{c}"))
+                }),
+            ),
         };
         let mut card = json!({
             "id": format!("n{number}"), "type": kind, kind: content,
@@ -82,7 +85,8 @@ mod tests {
     use crate::{Edge, EdgeKind, Node};
 
     fn bounds(node: &Value) -> [i64; 4] {
-        let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| node[key].as_i64().unwrap());
+        let [x, y, width, height] =
+            ["x", "y", "width", "height"].map(|key| node[key].as_i64().unwrap());
         [x, y, x + width, y + height]
     }
 
@@ -95,16 +99,22 @@ mod tests {
                 ..Node::new(n.to_string(), "", NodeKind::Note)
             })
             .collect();
-        let edges =
-            (0..300).map(|_| Edge::new(rng.u8(..150).to_string(), EdgeKind::Link, rng.u8(..150).to_string()));
+        let edges = (0..300).map(|_| {
+            Edge::new(
+                rng.u8(..150).to_string(),
+                EdgeKind::Link,
+                rng.u8(..150).to_string(),
+            )
+        });
         let drawn = canvas(&Graph::new(nodes.clone(), edges));
         let drawn = drawn["nodes"].as_array().unwrap();
         assert_eq!(drawn.len(), 150 + 5);
         for (position, back) in drawn.iter().enumerate() {
             for front in &drawn[position + 1..] {
                 let (a, b) = (bounds(back), bounds(front));
-                let topic =
-                    front["file"].as_str().and_then(|n| nodes[n.parse::<usize>().unwrap()].topic.as_deref());
+                let topic = front["file"]
+                    .as_str()
+                    .and_then(|n| nodes[n.parse::<usize>().unwrap()].topic.as_deref());
                 if topic.is_some() && topic == back["label"].as_str() {
                     assert!(
                         a[0] < b[0] && a[1] < b[1] && b[2] < a[2] && b[3] < a[3],

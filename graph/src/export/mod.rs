@@ -35,8 +35,12 @@ pub enum Format {
 pub fn render(graph: &Graph, format: Format) -> String {
     match format {
         Format::Json => {
-            let (nodes, edges): (Vec<_>, Vec<_>) = (graph.nodes().collect(), graph.edges().collect());
-            format!("{}\n", serde_json::json!({ "nodes": nodes, "edges": edges }))
+            let (nodes, edges): (Vec<_>, Vec<_>) =
+                (graph.nodes().collect(), graph.edges().collect());
+            format!(
+                "{}\n",
+                serde_json::json!({ "nodes": nodes, "edges": edges })
+            )
         }
         Format::Graphml => text::graphml(graph),
         Format::Dot => text::dot(graph),
@@ -64,11 +68,22 @@ fn arrows(graph: &Graph) -> Vec<Arrow<'_>> {
     let mut arrows: Vec<Arrow> = Vec::new();
     let mut drawn = FxHashMap::default();
     for reference in graph.inner.edge_references() {
-        let (from, to, edge) = (reference.source().index(), reference.target().index(), reference.weight());
-        let slot = *drawn.entry((from.min(to), from.max(to), edge.label())).or_insert(arrows.len());
+        let (from, to, edge) = (
+            reference.source().index(),
+            reference.target().index(),
+            reference.weight(),
+        );
+        let slot = *drawn
+            .entry((from.min(to), from.max(to), edge.label()))
+            .or_insert(arrows.len());
         match arrows.get_mut(slot) {
             Some(arrow) => arrow.mutual |= arrow.from != from,
-            None => arrows.push(Arrow { from, to, edge, mutual: false }),
+            None => arrows.push(Arrow {
+                from,
+                to,
+                edge,
+                mutual: false,
+            }),
         }
     }
     arrows

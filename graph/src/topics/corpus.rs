@@ -94,8 +94,13 @@ impl Corpus {
             total_length: 0,
         };
         for note in &notes {
-            let words: Vec<_> = surface_words(&note.title).map(|word| corpus.word(word)).collect();
-            let heads: Vec<_> = words.iter().filter_map(|&word| corpus.phrases[word as usize].head).collect();
+            let words: Vec<_> = surface_words(&note.title)
+                .map(|word| corpus.word(word))
+                .collect();
+            let heads: Vec<_> = words
+                .iter()
+                .filter_map(|&word| corpus.phrases[word as usize].head)
+                .collect();
             for pair in heads.windows(2) {
                 let term = corpus.term(format!("{} {}", pair[0], pair[1]));
                 corpus.pair_ids.insert((pair[0], pair[1]), term);
@@ -114,13 +119,19 @@ impl Corpus {
 
     fn add(&mut self, note: &Note, text: &str) {
         let mut entry = Entry::default();
-        let mut terms = self.terms_of(&note.title, &mut entry.phrases).repeat(TITLE_COUNT);
+        let mut terms = self
+            .terms_of(&note.title, &mut entry.phrases)
+            .repeat(TITLE_COUNT);
         terms.extend(self.terms_of(text, &mut entry.phrases));
         entry.length = terms.len() as u32;
 
         for (origin, run) in runs(&note.title) {
             // "Recipe Template" names no subject, though "Recipe" may.
-            let origin = if note.minor { Origin::PartOfTitle } else { origin };
+            let origin = if note.minor {
+                Origin::PartOfTitle
+            } else {
+                origin
+            };
             if note.minor && run.contains(' ') {
                 continue;
             }
@@ -134,7 +145,9 @@ impl Corpus {
         for class in &note.classes {
             let words = self.terms_of(class, &mut Vec::new());
             terms.extend(words.repeat(TITLE_COUNT));
-            entry.phrases.push(self.phrase(Origin::Class, class, |_| words));
+            entry
+                .phrases
+                .push(self.phrase(Origin::Class, class, |_| words));
         }
         let folder = note.path.rsplit_once('/').map(|(folder, _)| folder);
         let tags = note.tags.iter().map(|tag| (Origin::Tag, tag.as_str()));
@@ -142,15 +155,25 @@ impl Corpus {
             // No tokenizer yields a space, so these terms cannot collide with words.
             let term = self.term(format!("{origin:?} {}", name.to_lowercase()));
             terms.extend([term; TITLE_COUNT]);
-            entry.phrases.push(self.phrase(origin, name, |_| vec![term]));
+            entry
+                .phrases
+                .push(self.phrase(origin, name, |_| vec![term]));
         }
 
         terms.sort_unstable();
-        entry.counts = terms.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)).collect();
-        entry.counts.iter().for_each(|&(term, _)| self.frequencies[term as usize] += 1);
+        entry.counts = terms
+            .chunk_by(|a, b| a == b)
+            .map(|same| (same[0], same.len() as u32))
+            .collect();
+        entry
+            .counts
+            .iter()
+            .for_each(|&(term, _)| self.frequencies[term as usize] += 1);
         entry.phrases.sort_unstable();
         entry.phrases.dedup();
-        entry.phrases.retain(|&id| self.phrases[id as usize].is_readable);
+        entry
+            .phrases
+            .retain(|&id| self.phrases[id as usize].is_readable);
         entry.phrases.shrink_to_fit();
         self.total_length += u64::from(entry.length);
         self.entries.push(entry);
@@ -165,7 +188,11 @@ impl Corpus {
             let word = &self.phrases[id as usize];
             let Some(head) = word.head else { continue };
             terms.extend(&word.terms);
-            terms.extend(previous.replace(head).and_then(|before| self.pair_ids.get(&(before, head))));
+            terms.extend(
+                previous
+                    .replace(head)
+                    .and_then(|before| self.pair_ids.get(&(before, head))),
+            );
             words.push(id);
         }
         terms
@@ -189,12 +216,18 @@ impl Corpus {
         let entry = &self.entries[note];
         let average = (self.total_length as f32 / self.notes.len() as f32).max(1.0);
         let half = SATURATION * (0.25 + 0.75 * entry.length as f32 / average);
-        entry.counts.iter().map(move |&(term, count)| (term, count as f32 / (count as f32 + half)))
+        entry
+            .counts
+            .iter()
+            .map(move |&(term, count)| (term, count as f32 / (count as f32 + half)))
     }
 
     /// The terms of the words that a phrase is shown as. For a tag, these are not the term that it is counted by.
     pub(super) fn spelling(&self, phrase: &Phrase) -> Vec<String> {
-        surface_words(&phrase.text).filter(|word| !is_function_word(word)).flat_map(self.tokenize).collect()
+        surface_words(&phrase.text)
+            .filter(|word| !is_function_word(word))
+            .flat_map(self.tokenize)
+            .collect()
     }
 
     /// Each spelling of a word is tokenized once, which is most of the cost of reading a vault.
@@ -202,7 +235,11 @@ impl Corpus {
         if let Some(&id) = self.word_ids.get(word) {
             return id;
         }
-        let mut tokens = if is_function_word(word) { Vec::new() } else { (self.tokenize)(word) };
+        let mut tokens = if is_function_word(word) {
+            Vec::new()
+        } else {
+            (self.tokenize)(word)
+        };
         // A note with "note" here and "codes" there is not about "note-codes".
         if word.contains('-') && tokens.len() > 1 {
             tokens.push(tokens.join("-"));
@@ -214,7 +251,12 @@ impl Corpus {
         id
     }
 
-    fn phrase(&mut self, origin: Origin, text: &str, terms: impl FnOnce(&mut Self) -> Vec<u32>) -> u32 {
+    fn phrase(
+        &mut self,
+        origin: Origin,
+        text: &str,
+        terms: impl FnOnce(&mut Self) -> Vec<u32>,
+    ) -> u32 {
         let key = (origin, text.to_lowercase());
         if let Some(&id) = self.phrase_ids.get(&key) {
             return id;

@@ -58,7 +58,11 @@ impl<'c> Scope<'c> {
                 *sum += presence;
             }
         }
-        Self { corpus, notes, postings }
+        Self {
+            corpus,
+            notes,
+            postings,
+        }
     }
 
     /// The phrases that could name `members`, best first. Each member comes with how central it is, up to 1.
@@ -80,21 +84,40 @@ impl<'c> Scope<'c> {
         let prior = |id: u32| self.prior(&corpus.phrases[id as usize], offers[&id]);
         let bound = |id: u32| {
             let terms = &corpus.phrases[id as usize].terms;
-            let held =
-                terms.iter().map(|term| inside.get(term).copied().unwrap_or(0.0)).fold(f32::MAX, f32::min);
+            let held = terms
+                .iter()
+                .map(|term| inside.get(term).copied().unwrap_or(0.0))
+                .fold(f32::MAX, f32::min);
             prior(id) * fit(held, self.rarest(terms).1.max(held), size)
         };
         // A film among notes that include "Films" is an example of the subject, however well linked it is.
-        let titles: FxHashSet<_> =
-            members.iter().map(|&(note, _)| &corpus.notes[note as usize].title).collect();
-        let is_example =
-            |note: u32| corpus.notes[note as usize].classes.iter().any(|class| titles.contains(class));
-        let titled =
-            members.iter().filter_map(|&(note, _)| Some((corpus.entries[note as usize].title?, note)));
-        let titled: FxHashMap<u32, u32> =
-            titled.filter(|&(_, note)| !is_example(note)).take(CENTRAL_TITLES).collect();
-        let bounds =
-            offers.keys().map(|&id| (id, if titled.contains_key(&id) { f32::MAX } else { bound(id) }));
+        let titles: FxHashSet<_> = members
+            .iter()
+            .map(|&(note, _)| &corpus.notes[note as usize].title)
+            .collect();
+        let is_example = |note: u32| {
+            corpus.notes[note as usize]
+                .classes
+                .iter()
+                .any(|class| titles.contains(class))
+        };
+        let titled = members
+            .iter()
+            .filter_map(|&(note, _)| Some((corpus.entries[note as usize].title?, note)));
+        let titled: FxHashMap<u32, u32> = titled
+            .filter(|&(_, note)| !is_example(note))
+            .take(CENTRAL_TITLES)
+            .collect();
+        let bounds = offers.keys().map(|&id| {
+            (
+                id,
+                if titled.contains_key(&id) {
+                    f32::MAX
+                } else {
+                    bound(id)
+                },
+            )
+        });
         let shortlist = top(bounds.collect(), SHORTLIST);
 
         let mut candidates: Vec<_> = shortlist
@@ -107,7 +130,12 @@ impl<'c> Scope<'c> {
                 }
                 let anywhere = about.iter().map(|(_, presence)| presence).sum();
                 about.retain(|(note, _)| centrality.contains_key(note));
-                let score = prior(id) * fit(about.iter().map(|(_, presence)| presence).sum(), anywhere, size);
+                let score = prior(id)
+                    * fit(
+                        about.iter().map(|(_, presence)| presence).sum(),
+                        anywhere,
+                        size,
+                    );
                 Candidate {
                     text: phrase.text.clone(),
                     score,
@@ -116,14 +144,22 @@ impl<'c> Scope<'c> {
                 }
             })
             .collect();
-        candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.text.len().cmp(&b.text.len())));
+        candidates.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then(a.text.len().cmp(&b.text.len()))
+        });
         candidates
     }
 
     /// How good a name a phrase is, whatever it covers.
     fn prior(&self, phrase: &Phrase, (offered_by, central): (u32, f32)) -> f32 {
         let words = phrase.text.split_whitespace().count();
-        let opens_weakly = phrase.text.split_whitespace().next().is_some_and(is_function_word);
+        let opens_weakly = phrase
+            .text
+            .split_whitespace()
+            .next()
+            .is_some_and(is_function_word);
         let origin = match phrase.origin {
             Origin::Title => 1.1 + 0.7 * central,
             Origin::PartOfTitle if offered_by > 1 => 1.1,
@@ -141,7 +177,11 @@ impl<'c> Scope<'c> {
             _ => 0.9,
         };
         // Within a small topic any everyday word can look like the mark of one part.
-        let rarity = phrase.terms.iter().map(|&term| self.corpus.idf(term)).fold(0.0, f32::max);
+        let rarity = phrase
+            .terms
+            .iter()
+            .map(|&term| self.corpus.idf(term))
+            .fold(0.0, f32::max);
         origin * length * (rarity / 2.0).min(1.0).sqrt()
     }
 
@@ -149,23 +189,31 @@ impl<'c> Scope<'c> {
     fn add_linked(&self, note: u32, about: &mut Vec<(u32, f32)>) {
         let linked = self.corpus.entries[note as usize].linked.iter();
         about.extend(
-            linked.filter(|other| self.notes.binary_search(other).is_ok()).map(|&other| (other, LINKED)),
+            linked
+                .filter(|other| self.notes.binary_search(other).is_ok())
+                .map(|&other| (other, LINKED)),
         );
         about.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         about.dedup_by_key(|(note, _)| *note);
     }
 
     fn rarest(&self, terms: &[u32]) -> (&[(u32, f32)], f32) {
-        let lists = terms
-            .iter()
-            .map(|term| self.postings.get(term).map_or((&[][..], 0.0), |(list, sum)| (list, *sum)));
+        let lists = terms.iter().map(|term| {
+            self.postings
+                .get(term)
+                .map_or((&[][..], 0.0), |(list, sum)| (list, *sum))
+        });
         lists.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
     }
 
     /// The notes that hold all of `terms`, each with the least presence among them.
     fn about(&self, terms: &[u32]) -> Vec<(u32, f32)> {
         let mut notes = self.rarest(terms).0.to_vec();
-        for (list, _) in terms.iter().filter(|_| terms.len() > 1).filter_map(|term| self.postings.get(term)) {
+        for (list, _) in terms
+            .iter()
+            .filter(|_| terms.len() > 1)
+            .filter_map(|term| self.postings.get(term))
+        {
             notes.retain_mut(|(note, presence)| {
                 let found = list.binary_search_by_key(note, |entry| entry.0);
                 found.map(|at| *presence = presence.min(list[at].1)).is_ok()
@@ -183,7 +231,12 @@ fn fit(inside: f32, anywhere: f32, size: f32) -> f32 {
 impl Candidate {
     /// Whether it would say again what `spelling` says.
     fn repeats(&self, spelling: &[String]) -> bool {
-        self.spelling.iter().filter(|term| spelling.contains(term)).count() * 2 >= self.spelling.len()
+        self.spelling
+            .iter()
+            .filter(|term| spelling.contains(term))
+            .count()
+            * 2
+            >= self.spelling.len()
     }
 }
 
@@ -198,7 +251,10 @@ pub(super) fn label(
     let is_new = |spelling: &Vec<String>| {
         !taken.contains(spelling) && !spelling.iter().all(|term| above.contains(term))
     };
-    let mut open: Vec<_> = candidates.iter().filter(|candidate| is_new(&candidate.spelling)).collect();
+    let mut open: Vec<_> = candidates
+        .iter()
+        .filter(|candidate| is_new(&candidate.spelling))
+        .collect();
     let first = *open.first()?;
     let mut label = Label::default();
     let mut covered: FxHashMap<u32, f32> = FxHashMap::default();
@@ -211,20 +267,31 @@ pub(super) fn label(
         };
         label.spelling.extend(next.spelling.iter().cloned());
         for &(note, presence) in &next.members {
-            covered.entry(note).and_modify(|most| *most = most.max(presence)).or_insert(presence);
+            covered
+                .entry(note)
+                .and_modify(|most| *most = most.max(presence))
+                .or_insert(presence);
         }
         open.retain(|candidate| !candidate.repeats(&label.spelling));
         taken.insert(next.spelling.clone());
         let room = LABEL_CHARS.saturating_sub(label.text.chars().count() + 3);
-        let gains =
-            open.iter().filter(|candidate| candidate.text.chars().count() <= room).map(|&candidate| {
-                let new =
-                    |&(note, presence): &(u32, f32)| (presence - covered.get(&note).unwrap_or(&0.0)).max(0.0);
+        let gains = open
+            .iter()
+            .filter(|candidate| candidate.text.chars().count() <= room)
+            .map(|&candidate| {
+                let new = |&(note, presence): &(u32, f32)| {
+                    (presence - covered.get(&note).unwrap_or(&0.0)).max(0.0)
+                };
                 let all: f32 = candidate.members.iter().map(|(_, presence)| presence).sum();
-                (candidate, candidate.score * (candidate.members.iter().map(new).sum::<f32>() / all).sqrt())
+                (
+                    candidate,
+                    candidate.score * (candidate.members.iter().map(new).sum::<f32>() / all).sqrt(),
+                )
             });
         match gains.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((best, gain)) if count < LABEL_PHRASES && gain >= WORTH_ADDING * first.score => next = best,
+            Some((best, gain)) if count < LABEL_PHRASES && gain >= WORTH_ADDING * first.score => {
+                next = best
+            }
             _ => break,
         }
     }
@@ -235,15 +302,25 @@ pub(super) fn label(
 pub(super) fn key_terms(candidates: &[Candidate]) -> Vec<String> {
     let mut said = FxHashSet::default();
     let fresh = candidates.iter().filter(|candidate| {
-        let known = candidate.spelling.iter().filter(|&term| !said.insert(term)).count();
+        let known = candidate
+            .spelling
+            .iter()
+            .filter(|&term| !said.insert(term))
+            .count();
         known * 2 <= candidate.spelling.len()
     });
-    fresh.take(KEY_TERMS).map(|candidate| candidate.text.clone()).collect()
+    fresh
+        .take(KEY_TERMS)
+        .map(|candidate| candidate.text.clone())
+        .collect()
 }
 
 /// `macOS` and `iPhone` stay as they are.
 fn capitalised(text: &str) -> String {
-    let keeps_case = text.split(' ').next().is_some_and(|word| word.chars().any(char::is_uppercase));
+    let keeps_case = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.chars().any(char::is_uppercase));
     let mut chars = text.chars();
     match chars.next() {
         Some(first) if !keeps_case => first.to_uppercase().chain(chars).collect(),

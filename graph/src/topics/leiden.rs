@@ -64,10 +64,14 @@ impl Leiden {
             }
             partition = inherited;
             renumber(&mut partition);
-            merged_into.iter_mut().for_each(|node| *node = parts[*node as usize]);
+            merged_into
+                .iter_mut()
+                .for_each(|node| *node = parts[*node as usize]);
             coarse = Some(level.merge(&parts, count));
         }
-        merged_into.iter_mut().for_each(|node| *node = partition[*node as usize]);
+        merged_into
+            .iter_mut()
+            .for_each(|node| *node = partition[*node as usize]);
         renumber(&mut merged_into);
         merged_into
     }
@@ -77,16 +81,23 @@ impl Leiden {
         let scale = self.scale(network);
         let mut volumes = network.volumes(partition);
         let mut sizes = sizes(partition);
-        let mut empty: Vec<usize> = (0..network.len()).filter(|&community| sizes[community] == 0).collect();
+        let mut empty: Vec<usize> = (0..network.len())
+            .filter(|&community| sizes[community] == 0)
+            .collect();
         let mut queue = VecDeque::from(shuffled(network.len(), rng));
         let mut queued = vec![true; network.len()];
         let mut tally = Tally::new(network.len());
         while let Some(node) = queue.pop_front() {
             queued[node] = false;
             let (home, strength) = (partition[node] as usize, network.strength(node));
-            tally.count(network.edges(node).map(|(other, weight)| (partition[other] as usize, weight)));
+            tally.count(
+                network
+                    .edges(node)
+                    .map(|(other, weight)| (partition[other] as usize, weight)),
+            );
             volumes[home] -= strength;
-            let gain = |community: usize| tally.get(community) - scale * strength * volumes[community];
+            let gain =
+                |community: usize| tally.get(community) - scale * strength * volumes[community];
             // The tiny constant stops rounding from swapping a node back and forth for ever.
             let mut best = (home, gain(home) + (self.inertia + 1e-9) * strength);
             for community in tally.keys().chain(empty.last().copied()) {
@@ -107,7 +118,9 @@ impl Leiden {
             }
             partition[node] = target as u32;
             for (other, _) in network.edges(node) {
-                if partition[other] as usize != target && !std::mem::replace(&mut queued[other], true) {
+                if partition[other] as usize != target
+                    && !std::mem::replace(&mut queued[other], true)
+                {
                     queue.push_back(other);
                 }
             }
@@ -118,24 +131,36 @@ impl Leiden {
     fn refine(self, network: &Network, partition: &[u32], rng: &mut Rng) -> Vec<u32> {
         let scale = self.scale(network);
         let community_volumes = network.volumes(partition);
-        let siblings =
-            |node: usize| network.edges(node).filter(move |&(other, _)| partition[other] == partition[node]);
+        let siblings = |node: usize| {
+            network
+                .edges(node)
+                .filter(move |&(other, _)| partition[other] == partition[node])
+        };
         let mut parts: Vec<u32> = (0..network.len() as u32).collect();
         let mut volumes = network.volumes(&parts);
-        let mut outward: Vec<f64> =
-            (0..network.len()).map(|node| siblings(node).map(|edge| edge.1).sum()).collect();
+        let mut outward: Vec<f64> = (0..network.len())
+            .map(|node| siblings(node).map(|edge| edge.1).sum())
+            .collect();
         let mut alone = vec![true; network.len()];
         let mut tally = Tally::new(network.len());
         for node in shuffled(network.len(), rng) {
             let whole = community_volumes[partition[node] as usize];
-            let connected = |part: usize| outward[part] >= scale * volumes[part] * (whole - volumes[part]);
+            let connected =
+                |part: usize| outward[part] >= scale * volumes[part] * (whole - volumes[part]);
             if !alone[node] || !connected(node) {
                 continue;
             }
             tally.count(siblings(node).map(|(other, weight)| (parts[other] as usize, weight)));
             let gains = tally.keys().filter(|&part| connected(part));
-            let gains = gains.map(|part| (part, tally.get(part) - scale * volumes[node] * volumes[part]));
-            if let Some((part, _)) = gains.filter(|(_, gain)| *gain > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
+            let gains = gains.map(|part| {
+                (
+                    part,
+                    tally.get(part) - scale * volumes[node] * volumes[part],
+                )
+            });
+            if let Some((part, _)) = gains
+                .filter(|(_, gain)| *gain > 0.0)
+                .max_by(|a, b| a.1.total_cmp(&b.1))
             {
                 parts[node] = part as u32;
                 alone[part] = false;
@@ -153,16 +178,30 @@ pub(super) fn fitting_resolution(network: &Network, partition: &[u32]) -> f64 {
     let (inside, expected) = shares(network, partition);
     let (within, between) = (inside / expected, (1.0 - inside) / (1.0 - expected));
     let resolution = (within - between) / (within / between).ln();
-    if resolution.is_finite() { resolution } else { 0.0 }
+    if resolution.is_finite() {
+        resolution
+    } else {
+        0.0
+    }
 }
 
 /// The share of all weight that lies inside communities, and the share that chance would put there.
 fn shares(network: &Network, partition: &[u32]) -> (f64, f64) {
     let total = network.total().max(f64::MIN_POSITIVE);
-    let inside =
-        (0..network.len()).flat_map(|a| network.edges(a).filter(move |&(b, _)| partition[a] == partition[b]));
-    let expected = network.volumes(partition).iter().map(|volume| (volume / total).powi(2)).sum();
-    (inside.map(|(_, weight)| weight).sum::<f64>() / total, expected)
+    let inside = (0..network.len()).flat_map(|a| {
+        network
+            .edges(a)
+            .filter(move |&(b, _)| partition[a] == partition[b])
+    });
+    let expected = network
+        .volumes(partition)
+        .iter()
+        .map(|volume| (volume / total).powi(2))
+        .sum();
+    (
+        inside.map(|(_, weight)| weight).sum::<f64>() / total,
+        expected,
+    )
 }
 
 /// Numbers communities from 0 in order of first appearance, and returns how many there are.
@@ -178,7 +217,9 @@ pub(super) fn renumber(partition: &mut [u32]) -> usize {
 /// How many nodes each community of a densely numbered partition holds.
 pub(super) fn sizes(partition: &[u32]) -> Vec<usize> {
     let mut sizes = vec![0; partition.len()];
-    partition.iter().for_each(|&community| sizes[community as usize] += 1);
+    partition
+        .iter()
+        .for_each(|&community| sizes[community as usize] += 1);
     sizes
 }
 
@@ -195,14 +236,25 @@ fn shuffled(len: usize, rng: &mut Rng) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    const PLAIN: Leiden = Leiden { resolution: 1.0, inertia: 0.0 };
+    const PLAIN: Leiden = Leiden {
+        resolution: 1.0,
+        inertia: 0.0,
+    };
 
     /// Eight groups of 25 nodes; a quarter of the edges lead anywhere.
     fn planted() -> Network {
         let mut rng = Rng::with_seed(5);
         let edges = (0..2400).map(|n| {
             let a = n % 200;
-            (a, if rng.u8(..4) == 0 { rng.u32(..200) } else { a / 25 * 25 + rng.u32(..25) }, 1.0)
+            (
+                a,
+                if rng.u8(..4) == 0 {
+                    rng.u32(..200)
+                } else {
+                    a / 25 * 25 + rng.u32(..25)
+                },
+                1.0,
+            )
         });
         Network::new(200, edges)
     }
@@ -217,7 +269,8 @@ mod tests {
 
     #[test]
     fn modularity_matches_the_textbook_value_for_two_triangles() {
-        let edges = [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)].map(|(a, b)| (a, b, 1.0));
+        let edges =
+            [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)].map(|(a, b)| (a, b, 1.0));
         let quality = PLAIN.quality(&Network::new(6, edges), &[0, 0, 0, 1, 1, 1]);
         assert!((quality - 5.0 / 14.0).abs() < 1e-9, "{quality}");
     }
@@ -228,6 +281,13 @@ mod tests {
         let network = Network::new(7, triangles.into_iter().chain([(6, 0, 1.0), (6, 3, 1.05)]));
         let before = vec![0, 0, 0, 1, 1, 1, 0];
         assert_eq!(PLAIN.improve(&network, before.clone(), 1)[6], 1);
-        assert_eq!(Leiden { inertia: 0.1, ..PLAIN }.improve(&network, before.clone(), 1), before);
+        assert_eq!(
+            Leiden {
+                inertia: 0.1,
+                ..PLAIN
+            }
+            .improve(&network, before.clone(), 1),
+            before
+        );
     }
 }

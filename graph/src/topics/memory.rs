@@ -42,18 +42,40 @@ pub(super) struct Recall<'m> {
 impl<'m> Recall<'m> {
     /// `notes` gives each note's key and whether it has a vector.
     pub fn new(memory: &'m Memory, notes: impl Iterator<Item = (u64, bool)>) -> Self {
-        let after: Vec<_> = notes.map(|(key, has_vector)| (key, (has_vector, Vec::new()))).collect();
+        let after: Vec<_> = notes
+            .map(|(key, has_vector)| (key, (has_vector, Vec::new())))
+            .collect();
         let known = |key| memory.notes.get(key);
-        let before = after.iter().map(|(key, _)| known(key).map_or(&[][..], |(_, ids)| ids)).collect();
-        let alike = after.iter().filter(|(key, now)| known(key).is_some_and(|then| then.0 == now.0)).count();
+        let before = after
+            .iter()
+            .map(|(key, _)| known(key).map_or(&[][..], |(_, ids)| ids))
+            .collect();
+        let alike = after
+            .iter()
+            .filter(|(key, now)| known(key).is_some_and(|then| then.0 == now.0))
+            .count();
         let familiar = !memory.loose && alike as f32 >= FAMILIAR * after.len() as f32;
-        let resolution = if familiar { memory.resolution.max(1.0) } else { 1.0 };
-        Self { before, after, familiar, resolution, last_id: memory.last_id, taken: FxHashSet::default() }
+        let resolution = if familiar {
+            memory.resolution.max(1.0)
+        } else {
+            1.0
+        };
+        Self {
+            before,
+            after,
+            familiar,
+            resolution,
+            last_id: memory.last_id,
+            taken: FxHashSet::default(),
+        }
     }
 
     /// The topic on `level` from which each of `notes` should start.
     pub fn start(&self, notes: &[u32], level: usize) -> Vec<Option<u32>> {
-        notes.iter().map(|&note| self.topic(note, level).filter(|_| self.familiar)).collect()
+        notes
+            .iter()
+            .map(|&note| self.topic(note, level).filter(|_| self.familiar))
+            .collect()
     }
 
     fn topic(&self, note: u32, level: usize) -> Option<u32> {
@@ -84,7 +106,9 @@ impl<'m> Recall<'m> {
                 self.last_id += 1;
                 self.last_id
             });
-            notes.iter().for_each(|&note| self.after[note as usize].1.1.push(id));
+            notes
+                .iter()
+                .for_each(|&note| self.after[note as usize].1.1.push(id));
             id
         });
         ids.collect()

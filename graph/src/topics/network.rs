@@ -17,7 +17,10 @@ impl Network {
     /// Repeated ties add up, and a tie from a node to itself is dropped.
     pub fn new(len: usize, ties: impl IntoIterator<Item = Tie>) -> Self {
         let mut rows = vec![Vec::new(); len];
-        for (a, b, weight) in ties.into_iter().filter(|&(a, b, weight)| a != b && weight > 0.0) {
+        for (a, b, weight) in ties
+            .into_iter()
+            .filter(|&(a, b, weight)| a != b && weight > 0.0)
+        {
             rows[a as usize].push((b as usize, f64::from(weight)));
             rows[b as usize].push((a as usize, f64::from(weight)));
         }
@@ -26,14 +29,23 @@ impl Network {
 
     /// `row` gives a node's edges; those to itself count toward its strength alone.
     fn from_rows<R: Iterator<Item = (usize, f64)>>(len: usize, row: impl Fn(usize) -> R) -> Self {
-        let mut network = Self { starts: vec![0], neighbors: Vec::new(), strengths: Vec::new(), total: 0.0 };
+        let mut network = Self {
+            starts: vec![0],
+            neighbors: Vec::new(),
+            strengths: Vec::new(),
+            total: 0.0,
+        };
         let mut tally = Tally::new(len);
         for node in 0..len {
             tally.count(row(node));
             let others = tally.keys().filter(|&other| other != node);
-            network.neighbors.extend(others.map(|other| (other as u32, tally.get(other) as f32)));
+            network
+                .neighbors
+                .extend(others.map(|other| (other as u32, tally.get(other) as f32)));
             network.starts.push(network.neighbors.len());
-            network.strengths.push(tally.keys().map(|other| tally.get(other)).sum());
+            network
+                .strengths
+                .push(tally.keys().map(|other| tally.get(other)).sum());
         }
         network.total = network.strengths.iter().sum();
         network
@@ -45,7 +57,8 @@ impl Network {
 
     pub fn edges(&self, node: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
         let row = &self.neighbors[self.starts[node]..self.starts[node + 1]];
-        row.iter().map(|&(other, weight)| (other as usize, f64::from(weight)))
+        row.iter()
+            .map(|&(other, weight)| (other as usize, f64::from(weight)))
     }
 
     pub fn strength(&self, node: usize) -> f64 {
@@ -70,7 +83,9 @@ impl Network {
     pub fn merge(&self, parts: &[u32], count: usize) -> Self {
         let members = members(parts, count);
         let mut merged = Self::from_rows(count, |part| {
-            let edges = members[part].iter().flat_map(|&node| self.edges(node as usize));
+            let edges = members[part]
+                .iter()
+                .flat_map(|&node| self.edges(node as usize));
             edges.map(|(other, weight)| (parts[other] as usize, weight))
         });
         merged.strengths = self.volumes(parts);
@@ -81,8 +96,11 @@ impl Network {
 
     /// The network among `nodes` alone, which are numbered by their position.
     pub fn among(&self, nodes: &[u32]) -> Self {
-        let position: FxHashMap<usize, usize> =
-            nodes.iter().enumerate().map(|(at, &n)| (n as usize, at)).collect();
+        let position: FxHashMap<usize, usize> = nodes
+            .iter()
+            .enumerate()
+            .map(|(at, &n)| (n as usize, at))
+            .collect();
         Self::from_rows(nodes.len(), |at| {
             self.edges(nodes[at] as usize)
                 .filter_map(|(other, weight)| Some((*position.get(&other)?, weight)))
@@ -107,7 +125,10 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn new(len: usize) -> Self {
-        Self { sums: vec![0.0; len], touched: Vec::new() }
+        Self {
+            sums: vec![0.0; len],
+            touched: Vec::new(),
+        }
     }
 
     /// Forgets the last sums and adds up `weights`.
@@ -115,12 +136,14 @@ impl Tally {
         for key in self.touched.drain(..) {
             self.sums[key] = 0.0;
         }
-        weights.filter(|(_, weight)| *weight > 0.0).for_each(|(key, weight)| {
-            if self.sums[key] == 0.0 {
-                self.touched.push(key);
-            }
-            self.sums[key] += weight;
-        });
+        weights
+            .filter(|(_, weight)| *weight > 0.0)
+            .for_each(|(key, weight)| {
+                if self.sums[key] == 0.0 {
+                    self.touched.push(key);
+                }
+                self.sums[key] += weight;
+            });
     }
 
     pub fn get(&self, key: usize) -> f64 {
@@ -134,7 +157,12 @@ impl Tally {
 
     /// The `count` keys with the largest sums, largest first.
     pub fn best(&self, count: usize) -> Vec<(u32, f32)> {
-        top(self.keys().map(|key| (key as u32, self.get(key) as f32)).collect(), count)
+        top(
+            self.keys()
+                .map(|key| (key as u32, self.get(key) as f32))
+                .collect(),
+            count,
+        )
     }
 }
 

@@ -30,7 +30,11 @@ pub(super) fn split(network: &Network, earlier: &[Option<u32>]) -> Vec<Vec<u32>>
 
 /// [`split`] for the top level, which also chooses its `resolution`: it rises until the topics stand
 /// well apart, or are as many as a person can take in. Three distinct subjects thus stay three.
-pub(super) fn split_vault(network: &Network, resolution: &mut f64, earlier: &[Option<u32>]) -> Vec<Vec<u32>> {
+pub(super) fn split_vault(
+    network: &Network,
+    resolution: &mut f64,
+    earlier: &[Option<u32>],
+) -> Vec<Vec<u32>> {
     // Settled topics are made finer only when they are clearly too coarse.
     let slack = if is_settled(earlier) { 0.7 } else { 1.0 };
     let enough = slack * ENOUGH.min(ENOUGH_PER_ROOT * (network.len() as f64).sqrt());
@@ -51,15 +55,36 @@ fn is_settled(earlier: &[Option<u32>]) -> bool {
 
 fn search(network: &Network, resolution: f64, earlier: &[Option<u32>]) -> Vec<u32> {
     if is_settled(earlier) {
-        let start = earlier.iter().zip(0..).map(|(topic, node)| topic.unwrap_or(u32::MAX - node)).collect();
-        return Leiden { resolution, inertia: INERTIA }.improve(network, start, 0);
+        let start = earlier
+            .iter()
+            .zip(0..)
+            .map(|(topic, node)| topic.unwrap_or(u32::MAX - node))
+            .collect();
+        return Leiden {
+            resolution,
+            inertia: INERTIA,
+        }
+        .improve(network, start, 0);
     }
-    let (leiden, len) = (Leiden { resolution, inertia: 0.0 }, network.len());
+    let (leiden, len) = (
+        Leiden {
+            resolution,
+            inertia: 0.0,
+        },
+        network.len(),
+    );
     let seeds = 0..(RESTART_NODES / len.max(1)).clamp(1, RESTARTS) as u64;
-    let tries: Vec<_> =
-        seeds.into_par_iter().map(|seed| leiden.improve(network, (0..len as u32).collect(), seed)).collect();
-    let scored = tries.into_iter().map(|partition| (leiden.quality(network, &partition), partition));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, partition)| partition).unwrap_or_default()
+    let tries: Vec<_> = seeds
+        .into_par_iter()
+        .map(|seed| leiden.improve(network, (0..len as u32).collect(), seed))
+        .collect();
+    let scored = tries
+        .into_iter()
+        .map(|partition| (leiden.quality(network, &partition), partition));
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, partition)| partition)
+        .unwrap_or_default()
 }
 
 fn groups(network: &Network, mut partition: Vec<u32>) -> Vec<Vec<u32>> {
@@ -84,10 +109,14 @@ fn absorb_small(network: &Network, partition: &mut [u32]) -> bool {
         }
         let edges = nodes.iter().flat_map(|&node| network.edges(node as usize));
         tally.count(
-            edges.map(|(other, weight)| (partition[other] as usize, weight)).filter(|edge| edge.0 != group),
+            edges
+                .map(|(other, weight)| (partition[other] as usize, weight))
+                .filter(|edge| edge.0 != group),
         );
         if let Some(&(target, _)) = tally.best(1).first() {
-            nodes.iter().for_each(|&node| partition[node as usize] = target);
+            nodes
+                .iter()
+                .for_each(|&node| partition[node as usize] = target);
             sizes[target as usize] += nodes.len();
             moved = true;
         }

@@ -38,7 +38,9 @@ pub(super) struct Phrase {
 impl Phrase {
     pub fn new(origin: Origin, text: &str, mut terms: Vec<u32>) -> Self {
         let text = match origin {
-            Origin::Folder | Origin::Tag => without_numbering(text.rsplit('/').next().unwrap_or(text)),
+            Origin::Folder | Origin::Tag => {
+                without_numbering(text.rsplit('/').next().unwrap_or(text))
+            }
             _ => text,
         };
         let head = terms.first().copied();
@@ -50,26 +52,42 @@ impl Phrase {
             && letters >= 2
             && letters > 2 * count(char::is_numeric)
             && count(|_| true) <= LONGEST;
-        Self { origin, text: text.to_owned(), terms, head, is_readable }
+        Self {
+            origin,
+            text: text.to_owned(),
+            terms,
+            head,
+            is_readable,
+        }
     }
 }
 
 /// `02.1 - Projects` is known to its owner as `Projects`; `3D printing` keeps its digit.
 fn without_numbering(name: &str) -> &str {
     let rest = name.trim_start_matches(|c: char| !c.is_alphabetic());
-    if name[..name.len() - rest.len()].ends_with(char::is_numeric) { name } else { rest }
+    if name[..name.len() - rest.len()].ends_with(char::is_numeric) {
+        name
+    } else {
+        rest
+    }
 }
 
 pub(super) fn is_function_word(word: &str) -> bool {
     static WORDS: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
         std::sync::LazyLock::new(|| FUNCTION_WORDS.split_whitespace().collect());
-    let stem = word.split(['\'', '’']).next().unwrap_or(word).to_ascii_lowercase();
+    let stem = word
+        .split(['\'', '’'])
+        .next()
+        .unwrap_or(word)
+        .to_ascii_lowercase();
     WORDS.contains(stem.as_str()) || word.ends_with("n't") || word.ends_with("n’t")
 }
 
 /// Words as they were written. Inner hyphens, apostrophes and combining marks stay.
 pub(super) fn surface_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(is_break).map(|word| word.trim_matches(['-', '\'', '’'])).filter(|word| !word.is_empty())
+    text.split(is_break)
+        .map(|word| word.trim_matches(['-', '\'', '’']))
+        .filter(|word| !word.is_empty())
 }
 
 fn is_break(c: char) -> bool {
@@ -86,10 +104,15 @@ pub(super) fn runs(title: &str) -> Vec<(Origin, &str)> {
     let offset = |word: &str| word.as_ptr().addr() - title.as_ptr().addr();
     let words: Vec<_> = surface_words(title).collect();
     let mut runs = vec![(Origin::Title, title.trim())];
-    for run in (1..=RUN_WORDS).filter(|&len| len < words.len()).flat_map(|len| words.windows(len)) {
+    for run in (1..=RUN_WORDS)
+        .filter(|&len| len < words.len())
+        .flat_map(|len| words.windows(len))
+    {
         let (first, last) = (run[0], run[run.len() - 1]);
         let text = &title[offset(first)..offset(last) + last.len()];
-        if !is_function_word(first) && !is_function_word(last) && !text.contains(|c| c != ' ' && is_break(c))
+        if !is_function_word(first)
+            && !is_function_word(last)
+            && !text.contains(|c| c != ' ' && is_break(c))
         {
             runs.push((Origin::PartOfTitle, text));
         }
@@ -103,15 +126,30 @@ mod tests {
 
     #[test]
     fn runs_stop_at_punctuation_and_function_words() {
-        let found: Vec<_> = runs("The Theory of Mind: notes").into_iter().map(|(_, text)| text).collect();
-        assert_eq!(found, ["The Theory of Mind: notes", "Theory", "Mind", "notes", "Theory of Mind"]);
+        let found: Vec<_> = runs("The Theory of Mind: notes")
+            .into_iter()
+            .map(|(_, text)| text)
+            .collect();
+        assert_eq!(
+            found,
+            [
+                "The Theory of Mind: notes",
+                "Theory",
+                "Mind",
+                "notes",
+                "Theory of Mind"
+            ]
+        );
     }
 
     #[test]
     fn dates_name_nothing_and_folders_lose_their_numbers() {
         let phrase = |origin, text| Phrase::new(origin, text, vec![0]);
         assert!(!phrase(Origin::Title, "2024-03-01 Mon").is_readable);
-        assert_eq!(phrase(Origin::Folder, "Work/02.1 - Projects").text, "Projects");
+        assert_eq!(
+            phrase(Origin::Folder, "Work/02.1 - Projects").text,
+            "Projects"
+        );
         assert_eq!(phrase(Origin::Folder, "3D printing").text, "3D printing");
     }
 

@@ -19,7 +19,11 @@ const BRIDGES: usize = 3;
 /// `nearest` has an entry for each note.
 pub fn find(corpus: &Corpus, nearest: &[Nearest], memory: &Memory) -> (Topics, Memory) {
     let notes: Vec<u32> = (0..corpus.notes.len() as u32).collect();
-    let known = corpus.notes.iter().zip(nearest).map(|(note, nearest)| (note.key, nearest.is_some()));
+    let known = corpus
+        .notes
+        .iter()
+        .zip(nearest)
+        .map(|(note, nearest)| (note.key, nearest.is_some()));
     let mut recall = Recall::new(memory, known);
     let (network, earlier) = (ties::network(corpus, nearest), recall.start(&notes, 0));
     let groups = partition::split_vault(&network, &mut recall.resolution, &earlier);
@@ -27,10 +31,23 @@ pub fn find(corpus: &Corpus, nearest: &[Nearest], memory: &Memory) -> (Topics, M
     number(&mut parts, 0, &mut recall);
 
     let mut sorted = vec![false; notes.len()];
-    parts.iter().flat_map(|part| &part.notes).for_each(|&note| sorted[note as usize] = true);
-    let unsorted =
-        corpus.notes.iter().zip(sorted).filter(|(_, sorted)| !sorted).map(|(note, _)| note.path.clone());
-    (Topics { topics: describe(corpus, &notes, &parts, &[]), unsorted: unsorted.collect() }, recall.finish())
+    parts
+        .iter()
+        .flat_map(|part| &part.notes)
+        .for_each(|&note| sorted[note as usize] = true);
+    let unsorted = corpus
+        .notes
+        .iter()
+        .zip(sorted)
+        .filter(|(_, sorted)| !sorted)
+        .map(|(note, _)| note.path.clone());
+    (
+        Topics {
+            topics: describe(corpus, &notes, &parts, &[]),
+            unsorted: unsorted.collect(),
+        },
+        recall.finish(),
+    )
 }
 
 /// A topic before it has words.
@@ -46,23 +63,35 @@ struct Part {
 }
 
 /// The parts that `groups` make of `network`, whose nodes stand for `notes`, each divided further.
-fn grow(network: &Network, notes: &[u32], groups: &[Vec<u32>], level: usize, recall: &Recall) -> Vec<Part> {
+fn grow(
+    network: &Network,
+    notes: &[u32],
+    groups: &[Vec<u32>],
+    level: usize,
+    recall: &Recall,
+) -> Vec<Part> {
     let mut group_of = vec![None; notes.len()];
     for (group, nodes) in groups.iter().enumerate() {
-        nodes.iter().for_each(|&node| group_of[node as usize] = Some(group));
+        nodes
+            .iter()
+            .for_each(|&node| group_of[node as usize] = Some(group));
     }
     let part = |nodes: &Vec<u32>| {
         let inner = network.among(nodes);
         let members: Vec<_> = nodes.iter().map(|&node| notes[node as usize]).collect();
         // Ties inside, times their share of all the note's ties: a hub of the whole vault is no topic's centre.
         let centrality = nodes.iter().enumerate().map(|(at, &node)| {
-            (inner.strength(at).powi(2) / network.strength(node as usize).max(f64::MIN_POSITIVE)) as f32
+            (inner.strength(at).powi(2) / network.strength(node as usize).max(f64::MIN_POSITIVE))
+                as f32
         });
         let divisible = nodes.len() >= DIVISIBLE && level + 1 < LEVELS;
-        let inner_groups = divisible.then(|| partition::split(&inner, &recall.start(&members, level + 1)));
-        let inner_groups = inner_groups.filter(|groups| groups.len() > 1).unwrap_or_default();
-        let bridges =
-            bridges(network, nodes, &group_of).map(|(group, from, to)| (group, notes[from], notes[to]));
+        let inner_groups =
+            divisible.then(|| partition::split(&inner, &recall.start(&members, level + 1)));
+        let inner_groups = inner_groups
+            .filter(|groups| groups.len() > 1)
+            .unwrap_or_default();
+        let bridges = bridges(network, nodes, &group_of)
+            .map(|(group, from, to)| (group, notes[from], notes[to]));
         Part {
             id: 0,
             centrality: centrality.collect(),
@@ -83,7 +112,9 @@ fn bridges(
     let mut by_group: FxHashMap<usize, (f64, (f64, usize, usize))> = FxHashMap::default();
     for from in nodes.iter().map(|&node| node as usize) {
         for (to, weight) in network.edges(from) {
-            let Some(group) = group_of[to].filter(|_| group_of[to] != group_of[from]) else { continue };
+            let Some(group) = group_of[to].filter(|_| group_of[to] != group_of[from]) else {
+                continue;
+            };
             let (sum, strongest) = by_group.entry(group).or_default();
             *sum += weight;
             if weight > strongest.0 {
@@ -91,7 +122,13 @@ fn bridges(
             }
         }
     }
-    let best = top(by_group.iter().map(|(&group, &(sum, _))| (group, sum as f32)).collect(), BRIDGES);
+    let best = top(
+        by_group
+            .iter()
+            .map(|(&group, &(sum, _))| (group, sum as f32))
+            .collect(),
+        BRIDGES,
+    );
     best.into_iter().map(move |(group, _)| {
         let (_, (_, from, to)) = by_group[&group];
         (group, from, to)
@@ -112,19 +149,29 @@ fn describe(corpus: &Corpus, notes: &[u32], parts: &[Part], above: &[String]) ->
     if parts.is_empty() {
         return Vec::new();
     }
-    let ranked: Vec<_> = parts.iter().map(|part| by_centrality(corpus, part)).collect();
+    let ranked: Vec<_> = parts
+        .iter()
+        .map(|part| by_centrality(corpus, part))
+        .collect();
     let candidates: Vec<_> = {
         let scope = Scope::new(corpus, notes);
-        ranked.par_iter().map(|members| scope.candidates(members)).collect()
+        ranked
+            .par_iter()
+            .map(|members| scope.candidates(members))
+            .collect()
     };
     // Where two topics want one phrase, it goes to the one that it fits best.
-    let claims =
-        candidates.iter().enumerate().map(|(at, own)| (at, own.first().map_or(0.0, |best| best.score)));
+    let claims = candidates
+        .iter()
+        .enumerate()
+        .map(|(at, own)| (at, own.first().map_or(0.0, |best| best.score)));
     let mut labels = vec![Label::default(); parts.len()];
     let mut taken = FxHashSet::default();
     for (at, _) in top(claims.collect(), usize::MAX) {
-        let by_centre =
-            || Label { text: corpus.notes[ranked[at][0].0 as usize].title.clone(), spelling: Vec::new() };
+        let by_centre = || Label {
+            text: corpus.notes[ranked[at][0].0 as usize].title.clone(),
+            spelling: Vec::new(),
+        };
         labels[at] = label(&candidates[at], above, &mut taken).unwrap_or_else(by_centre);
     }
 
@@ -147,7 +194,12 @@ fn describe(corpus: &Corpus, notes: &[u32], parts: &[Part], above: &[String]) ->
             overview: Vec::new(),
             bridges: bridges.collect(),
             notes,
-            subtopics: describe(corpus, &part.notes, &part.parts, &[above, &labels[at].spelling].concat()),
+            subtopics: describe(
+                corpus,
+                &part.notes,
+                &part.parts,
+                &[above, &labels[at].spelling].concat(),
+            ),
         }
     };
     parts.par_iter().enumerate().map(topic).collect()
@@ -155,11 +207,24 @@ fn describe(corpus: &Corpus, notes: &[u32], parts: &[Part], above: &[String]) ->
 
 /// A part's notes, the most central first and scaled so that it has 1.
 fn by_centrality(corpus: &Corpus, part: &Part) -> Vec<(u32, f32)> {
-    let scored = part.notes.iter().zip(&part.centrality).map(|(&note, &centrality)| {
-        (note, if corpus.notes[note as usize].minor { centrality / 100.0 } else { centrality })
-    });
+    let scored = part
+        .notes
+        .iter()
+        .zip(&part.centrality)
+        .map(|(&note, &centrality)| {
+            (
+                note,
+                if corpus.notes[note as usize].minor {
+                    centrality / 100.0
+                } else {
+                    centrality
+                },
+            )
+        });
     let mut ranked = top(scored.collect(), usize::MAX);
     let most = ranked[0].1.max(f32::MIN_POSITIVE);
-    ranked.iter_mut().for_each(|(_, centrality)| *centrality /= most);
+    ranked
+        .iter_mut()
+        .for_each(|(_, centrality)| *centrality /= most);
     ranked
 }

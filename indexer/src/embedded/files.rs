@@ -28,25 +28,39 @@ pub(crate) struct VectorFiles {
 impl VectorFiles {
     pub fn new(index_dir: &Path, model: &Model) -> Self {
         let (dir, dimensions) = (index_dir.join("vectors"), model.centre.len());
-        let parts =
-            [("values", dimensions), ("signs", dimensions.div_ceil(64) * 8), ("heights", 4), ("scales", 4)];
+        let parts = [
+            ("values", dimensions),
+            ("signs", dimensions.div_ceil(64) * 8),
+            ("heights", 4),
+            ("scales", 4),
+        ];
         let parts = parts.map(|(name, width)| (dir.join(format!("{}.{name}", model.since)), width));
-        Self { centre: model.centre.clone(), dir, parts }
+        Self {
+            centre: model.centre.clone(),
+            dir,
+            parts,
+        }
     }
 
     /// Removes the files of every model but the one to `keep`. Readers keep what they have mapped.
     pub fn discard_except(index_dir: &Path, keep: Option<&Model>) -> Result<()> {
         let kept = keep.map(|model| Self::new(index_dir, model).parts.map(|(path, _)| path));
-        let files = std::fs::read_dir(index_dir.join("vectors")).into_iter().flatten().flatten();
-        let mut others =
-            files.map(|file| file.path()).filter(|file| !kept.iter().flatten().any(|kept| kept == file));
+        let files = std::fs::read_dir(index_dir.join("vectors"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut others = files
+            .map(|file| file.path())
+            .filter(|file| !kept.iter().flatten().any(|kept| kept == file));
         others.try_for_each(|file| std::fs::remove_file(&file).map_err(at(file)))
     }
 
     /// How many rows all the files have.
     pub fn rows(&self) -> usize {
-        let rows =
-            |(path, width): &(PathBuf, usize)| path.metadata().map_or(0, |meta| meta.len() as usize / width);
+        let rows = |(path, width): &(PathBuf, usize)| {
+            path.metadata()
+                .map_or(0, |meta| meta.len() as usize / width)
+        };
         self.parts.iter().map(rows).min().unwrap_or(0)
     }
 
@@ -56,7 +70,10 @@ impl VectorFiles {
             let offset: Vec<f32> = row.offset().collect();
             let bytes: [&[u8]; 4] = [
                 bytemuck::cast_slice(&row.values),
-                &signs(&offset).iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>(),
+                &signs(&offset)
+                    .iter()
+                    .flat_map(|word| word.to_ne_bytes())
+                    .collect::<Vec<_>>(),
                 &cosine(&offset, &self.centre).to_ne_bytes(),
                 &row.scale.to_ne_bytes(),
             ];
@@ -68,10 +85,19 @@ impl VectorFiles {
     /// Overwrites rows with zeros.
     pub fn wipe(&self, slots: &[u32], durably: bool) -> Result<()> {
         let rows = self.rows();
-        let zeros = |&slot: &u32| (slot, self.parts.each_ref().map(|(_, width)| vec![0; *width]));
+        let zeros = |&slot: &u32| {
+            (
+                slot,
+                self.parts.each_ref().map(|(_, width)| vec![0; *width]),
+            )
+        };
         for slots in slots.chunks(50_000) {
             self.put(
-                &slots.iter().filter(|&&slot| (slot as usize) < rows).map(zeros).collect::<Vec<_>>(),
+                &slots
+                    .iter()
+                    .filter(|&&slot| (slot as usize) < rows)
+                    .map(zeros)
+                    .collect::<Vec<_>>(),
                 durably,
             )?;
         }
@@ -79,13 +105,19 @@ impl VectorFiles {
     }
 
     fn put(&self, rows: &[(u32, [Vec<u8>; 4])], durably: bool) -> Result<usize> {
-        let Some(highest) = rows.iter().map(|(slot, _)| *slot as usize).max() else { return Ok(self.rows()) };
+        let Some(highest) = rows.iter().map(|(slot, _)| *slot as usize).max() else {
+            return Ok(self.rows());
+        };
         let length = self.rows().max((highest + 1).next_multiple_of(GROWTH));
         std::fs::create_dir_all(&self.dir).map_err(at(&self.dir))?;
         let mut files = Vec::new();
         for (part, (path, width)) in self.parts.iter().enumerate() {
             let write = || {
-                let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
+                let mut file = File::options()
+                    .create(true)
+                    .write(true)
+                    .truncate(false)
+                    .open(path)?;
                 if file.metadata()?.len() < (length * width) as u64 {
                     file.set_len((length * width) as u64)?;
                 }
@@ -115,7 +147,9 @@ impl VectorFiles {
             let path = &self.parts[part].0;
             // SAFETY: the files never shrink in place, and any bytes are valid values, so a row that
             // is written while it is read gives at worst one wrong score.
-            File::open(path).and_then(|file| unsafe { Mmap::map(&file) }).map_err(at(path))
+            File::open(path)
+                .and_then(|file| unsafe { Mmap::map(&file) })
+                .map_err(at(path))
         };
         Ok(Some(Mapped {
             values: map(0)?,

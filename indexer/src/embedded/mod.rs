@@ -25,12 +25,19 @@ pub(crate) struct Embedded {
 
 impl Embedded {
     pub fn new(index_dir: &Path, model: Arc<Model>) -> Self {
-        Self { files: VectorFiles::new(index_dir, &model), model, mapped: Mutex::default() }
+        Self {
+            files: VectorFiles::new(index_dir, &model),
+            model,
+            mapped: Mutex::default(),
+        }
     }
 
     fn mapped(&self) -> Result<Option<Arc<Mapped>>> {
         let mut mapped = self.mapped.lock().expect("no panic while mapping");
-        if mapped.as_ref().is_none_or(|mapped| mapped.rows != self.files.rows()) {
+        if mapped
+            .as_ref()
+            .is_none_or(|mapped| mapped.rows != self.files.rows())
+        {
             *mapped = self.files.map()?.map(Arc::new);
         }
         Ok(mapped.clone())
@@ -66,15 +73,27 @@ impl VectorStore for Embedded {
 
     fn create(&self, _: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()> {
         for batch in batches {
-            self.files.write(&batch?.iter().map(|(slot, _, row)| (*slot, row)).collect::<Vec<_>>())?;
+            self.files.write(
+                &batch?
+                    .iter()
+                    .map(|(slot, _, row)| (*slot, row))
+                    .collect::<Vec<_>>(),
+            )?;
         }
         Ok(())
     }
 
     fn audit(&self, index: &Index) -> Result<()> {
         let _lock = index.lock_commits(None)?;
-        let (mapped, centre_square) = (self.mapped()?, cosine(&self.model.centre, &self.model.centre));
-        let is_held = |slot, _| mapped.as_ref().is_some_and(|mapped| mapped.is_sound(slot, centre_square));
+        let (mapped, centre_square) = (
+            self.mapped()?,
+            cosine(&self.model.centre, &self.model.centre),
+        );
+        let is_held = |slot, _| {
+            mapped
+                .as_ref()
+                .is_some_and(|mapped| mapped.is_sound(slot, centre_square))
+        };
         index.write_for(&self.model, |db| store::requeue(db, is_held))?;
         index.follow_store(Vec::new())
     }

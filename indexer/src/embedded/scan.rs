@@ -35,21 +35,33 @@ impl Reader for Mapped {
         let (slot, width) = (slot as usize, self.centre.len());
         let scale = *self.floats(&self.scales).get(slot)?;
         let values: &[i8] = bytemuck::cast_slice(&self.values[slot * width..][..width]);
-        scale.is_normal().then_some(Row { values: values.into(), scale })
+        scale.is_normal().then_some(Row {
+            values: values.into(),
+            scale,
+        })
     }
 
     fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
-        let (probe, rows) = (search.probe, self.rows.min(search.snapshot.owners.slots().len()));
+        let (probe, rows) = (
+            search.probe,
+            self.rows.min(search.snapshot.owners.slots().len()),
+        );
         if search.exact.unwrap_or(rows <= EXACT_PASSAGES) {
             let values = bytemuck::cast_slice(&self.values[..rows * self.centre.len()]);
-            return Ok(search.best_by_note(probe.scores(values, &self.floats(&self.scales)[..rows])));
+            return Ok(
+                search.best_by_note(probe.scores(values, &self.floats(&self.scales)[..rows]))
+            );
         }
         let estimates = self.estimates(probe);
         let slots = (0..).zip(&estimates);
-        let sample = (0..rows).step_by(BAR_SAMPLE).filter(|&slot| search.wants(slot as u32));
+        let sample = (0..rows)
+            .step_by(BAR_SAMPLE)
+            .filter(|&slot| search.wants(slot as u32));
         let bar = bar(sample.map(|slot| estimates[slot]).collect());
         let close = slots.filter(|&(slot, &estimate)| estimate >= bar && search.wants(slot));
-        Ok(search.best_by_note(close.filter_map(|(slot, _)| Some((slot, probe.score(&self.row(slot)?))))))
+        Ok(search.best_by_note(
+            close.filter_map(|(slot, _)| Some((slot, probe.score(&self.row(slot)?)))),
+        ))
     }
 }
 
@@ -58,7 +70,9 @@ impl Mapped {
     pub fn is_sound(&self, slot: u32, centre_square: f32) -> bool {
         self.row(slot).is_some_and(|Row { values, scale }| {
             let height = self.floats(&self.heights)[slot as usize];
-            let square = simd::dot_i8(&values, &values) as f32 * scale * scale + 2.0 * height + centre_square;
+            let square = simd::dot_i8(&values, &values) as f32 * scale * scale
+                + 2.0 * height
+                + centre_square;
             (square - 1.0).abs() < LENGTH_TOLERANCE
         })
     }
@@ -68,8 +82,12 @@ impl Mapped {
         let (centre, centre_square) = (&self.centre, cosine(&self.centre, &self.centre));
         // Signs are compared across the centre: along it all vectors agree.
         let along = cosine(&probe.vector, centre) / centre_square.max(1e-9);
-        let across: Vec<f32> =
-            probe.vector.iter().zip(centre).map(|(value, centre)| value - along * centre).collect();
+        let across: Vec<f32> = probe
+            .vector
+            .iter()
+            .zip(centre)
+            .map(|(value, centre)| value - along * centre)
+            .collect();
         let (own_signs, across) = (signs(&across), cosine(&across, &across).sqrt());
         let mut distances = vec![0; self.rows];
         let signs = &bytemuck::cast_slice(&self.signs)[..self.rows * own_signs.len()];
@@ -80,7 +98,11 @@ impl Mapped {
             let cosine = std::f32::consts::FRAC_PI_2 - per_bit * f32::from(distance);
             // The row is a unit vector less the centre, so its height gives its length.
             let length = (1.0 - centre_square - 2.0 * height).abs().sqrt();
-            if scale == 0.0 { f32::MIN } else { along * height + across * length * cosine }
+            if scale == 0.0 {
+                f32::MIN
+            } else {
+                along * height + across * length * cosine
+            }
         };
         distances
             .iter()
@@ -99,7 +121,9 @@ impl Mapped {
 fn bar(mut sample: Vec<f32>) -> f32 {
     let place = (sample.len() / RESCORED_SHARE).max(MIN_RESCORED / BAR_SAMPLE);
     if place < sample.len() {
-        *sample.select_nth_unstable_by(place, |a, b| b.total_cmp(a)).1
+        *sample
+            .select_nth_unstable_by(place, |a, b| b.total_cmp(a))
+            .1
     } else {
         f32::MIN
     }

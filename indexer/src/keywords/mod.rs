@@ -42,7 +42,9 @@ fn schema() -> Schema {
         ("names", IndexRecordOption::Basic),
         ("phrases", IndexRecordOption::Basic),
     ] {
-        let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(record);
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("whitespace")
+            .set_index_option(record);
         schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
     }
     schema.add_u64_field("id", INDEXED | FAST);
@@ -60,7 +62,11 @@ pub(crate) struct KeywordDoc {
 }
 
 impl KeywordDoc {
-    pub fn new<'a>(text: &str, names: &[String], passages: impl Iterator<Item = &'a Passage>) -> Self {
+    pub fn new<'a>(
+        text: &str,
+        names: &[String],
+        passages: impl Iterator<Item = &'a Passage>,
+    ) -> Self {
         let mut doc = Self::default();
         let mut position = 0;
         for passage in passages {
@@ -69,7 +75,11 @@ impl KeywordDoc {
             let text = &text[if is_first { 0 } else { passage.range.start }..passage.range.end];
             position += terms(text, &mut doc.body);
             doc.passage_ends.push(position);
-            doc.phrases.extend(phrases(text).iter().flat_map(|(_, key)| [key.as_str(), " "]));
+            doc.phrases.extend(
+                phrases(text)
+                    .iter()
+                    .flat_map(|(_, key)| [key.as_str(), " "]),
+            );
         }
         terms(&names.join("\n"), &mut doc.names);
         doc
@@ -84,7 +94,10 @@ pub(crate) struct KeywordStore {
 
 impl KeywordStore {
     pub fn new(index_dir: &Path) -> Self {
-        Self { dir: index_dir.join("keywords"), reader: Mutex::default() }
+        Self {
+            dir: index_dir.join("keywords"),
+            reader: Mutex::default(),
+        }
     }
 
     /// A reader at `generation`, or at the newest one written if that is older. A missing or damaged

@@ -32,11 +32,20 @@ pub(super) struct Unflushed {
 impl Unflushed {
     pub fn open(root: &Path) -> tantivy::Result<Self> {
         let mapped = MmapDirectory::open(root)?;
-        Ok(Self { root: root.to_owned(), summed: ManagedDirectory::wrap(Box::new(mapped.clone()))?, mapped })
+        Ok(Self {
+            root: root.to_owned(),
+            summed: ManagedDirectory::wrap(Box::new(mapped.clone()))?,
+            mapped,
+        })
     }
 
     fn is_whole(&self, path: &Path) -> Result<bool, OpenReadError> {
-        let stamp = self.root.join(path).metadata().map(|metadata| Stamp::of(&metadata)).unwrap_or_default();
+        let stamp = self
+            .root
+            .join(path)
+            .metadata()
+            .map(|metadata| Stamp::of(&metadata))
+            .unwrap_or_default();
         let checked = || CHECKED.lock().expect("no panic while noting a file");
         if checked().contains(&stamp) {
             return Ok(true);
@@ -87,8 +96,13 @@ impl Directory for Unflushed {
 
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         let file = self.mapped.get_file_handle(path)?;
-        let damaged = || OpenReadError::wrap_io_error(io::ErrorKind::InvalidData.into(), path.into());
-        if self.is_whole(path)? { Ok(file) } else { Err(damaged()) }
+        let damaged =
+            || OpenReadError::wrap_io_error(io::ErrorKind::InvalidData.into(), path.into());
+        if self.is_whole(path)? {
+            Ok(file)
+        } else {
+            Err(damaged())
+        }
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {

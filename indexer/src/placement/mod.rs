@@ -47,8 +47,12 @@ pub fn store_setting(home: &Home) -> Result<String> {
 }
 
 fn reach(collection: &Collection, address: &str) -> Result<Addresses> {
-    let unknown =
-        || StoreError::address(format!("is not set, and the vectors are at {}", collection.servers));
+    let unknown = || {
+        StoreError::address(format!(
+            "is not set, and the vectors are at {}",
+            collection.servers
+        ))
+    };
     Ok(Addresses::parse(address)?.ok_or_else(unknown)?)
 }
 
@@ -56,25 +60,48 @@ impl Index {
     /// Where the vectors are, and where they belong.
     pub fn placement(&self) -> Result<Placement> {
         let wanted = Addresses::parse(&self.store_setting()?)?.map(|addresses| addresses.name());
-        let servers =
-            |model: &Arc<Model>| model.collection.as_ref().map(|collection| collection.servers.clone());
-        Ok(Placement { actual: self.snapshot()?.model.as_ref().map_or(wanted.clone(), servers), wanted })
+        let servers = |model: &Arc<Model>| {
+            model
+                .collection
+                .as_ref()
+                .map(|collection| collection.servers.clone())
+        };
+        Ok(Placement {
+            actual: self
+                .snapshot()?
+                .model
+                .as_ref()
+                .map_or(wanted.clone(), servers),
+            wanted,
+        })
     }
 
     /// Fails with the reason if the servers that hold the vectors, or are to, cannot be used.
     pub fn check_store(&self) -> Result<()> {
-        let collection = self.snapshot()?.model.as_ref().and_then(|model| model.collection.clone());
+        let collection = self
+            .snapshot()?
+            .model
+            .as_ref()
+            .and_then(|model| model.collection.clone());
         if let Some(collection) = collection
-            && !Postgres::holds(&reach(&collection, &self.address_of(&collection)?)?, collection.id)?
+            && !Postgres::holds(
+                &reach(&collection, &self.address_of(&collection)?)?,
+                collection.id,
+            )?
         {
             return Err(StoreError::lost(&collection.servers).into());
         }
-        Addresses::parse(&self.store_setting()?)?.map_or(Ok(()), |wanted| Postgres::prepare(&wanted))
+        Addresses::parse(&self.store_setting()?)?
+            .map_or(Ok(()), |wanted| Postgres::prepare(&wanted))
     }
 
     /// The store of `model`'s vectors.
     pub(crate) fn vector_store(&self, model: &Arc<Model>) -> Result<Arc<dyn VectorStore>> {
-        let address = model.collection.as_ref().map(|collection| self.address_of(collection)).transpose()?;
+        let address = model
+            .collection
+            .as_ref()
+            .map(|collection| self.address_of(collection))
+            .transpose()?;
         let address = address.unwrap_or_default();
         let mut opened = self.opened.lock().expect("no panic while opening");
         if let Some(Opened(known, at, store)) = &*opened
@@ -90,21 +117,31 @@ impl Index {
 
     /// Whether this machine works on the backlog. With a shared queue it may leave that to workers.
     pub(crate) fn embeds_backlog(&self, model: &Model) -> Result<bool> {
-        let setting = || self.vault().home().settings()?.section::<StoreSettings>("store");
+        let setting = || {
+            self.vault()
+                .home()
+                .settings()?
+                .section::<StoreSettings>("store")
+        };
         Ok(model.collection.is_none() || setting()?.embed_here.unwrap_or(true))
     }
 
     fn open_store(&self, model: &Arc<Model>, address: &str) -> Result<Arc<dyn VectorStore>> {
         Ok(match &model.collection {
             None => Arc::new(Embedded::new(self.dir(), model.clone())),
-            Some(collection) => {
-                Arc::new(Postgres::new(&reach(collection, address)?, collection.id, model.clone()))
-            }
+            Some(collection) => Arc::new(Postgres::new(
+                &reach(collection, address)?,
+                collection.id,
+                model.clone(),
+            )),
         })
     }
 
     fn store_setting(&self) -> Result<String> {
-        self.options.store.clone().map_or_else(|| store_setting(self.vault().home()), Ok)
+        self.options
+            .store
+            .clone()
+            .map_or_else(|| store_setting(self.vault().home()), Ok)
     }
 
     /// The setting if it names the collection's servers, else the address that last reached them, if any.

@@ -27,11 +27,16 @@ impl Index {
             // Those of a model that is about to be replaced are not worth copying.
             self.adopted_embedder(true)?;
             self.relocate().map_err(|error| match error {
-                Error::Store(cause) => Error::Moving { cause, from: actual },
+                Error::Store(cause) => Error::Moving {
+                    cause,
+                    from: actual,
+                },
                 error => error,
             })?;
         }
-        let Some(model) = self.snapshot()?.model.clone() else { return Ok(()) };
+        let Some(model) = self.snapshot()?.model.clone() else {
+            return Ok(());
+        };
         self.vector_store(&model)?.audit(self)?;
         match &model.collection {
             // The password may have changed.
@@ -68,9 +73,13 @@ impl Index {
             Postgres::check_width(&addresses, &model)?;
             Postgres::prepare(&addresses)?;
             self.remember(id, &address)?;
-            model.collection = Some(Collection { id, servers: addresses.name() });
+            model.collection = Some(Collection {
+                id,
+                servers: addresses.name(),
+            });
         }
-        self.open_store(&Arc::new(model.clone()), &address)?.create(self, batches)?;
+        self.open_store(&Arc::new(model.clone()), &address)?
+            .create(self, batches)?;
         Ok(model)
     }
 
@@ -80,14 +89,27 @@ impl Index {
         let current = model.as_ref().and_then(|model| model.collection.as_ref());
         VectorFiles::discard_except(self.dir(), model.as_deref().filter(|_| current.is_none()))?;
         let mut left = Vec::new();
-        for entry in std::fs::read_dir(self.addresses_dir()).into_iter().flatten().flatten() {
-            let (file, id) = (entry.path(), i64::from_str_radix(&entry.file_name().to_string_lossy(), 16));
-            let Some(id) = id.ok().filter(|id| current.is_none_or(|current| current.id != *id)) else {
+        for entry in std::fs::read_dir(self.addresses_dir())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let (file, id) = (
+                entry.path(),
+                i64::from_str_radix(&entry.file_name().to_string_lossy(), 16),
+            );
+            let Some(id) = id
+                .ok()
+                .filter(|id| current.is_none_or(|current| current.id != *id))
+            else {
                 continue;
             };
             let remembered = Addresses::parse(&std::fs::read_to_string(&file).map_err(at(&file))?)?;
             let drop = |remembered: Addresses| {
-                let address = self.address_of(&Collection { id, servers: remembered.name() })?;
+                let address = self.address_of(&Collection {
+                    id,
+                    servers: remembered.name(),
+                })?;
                 Postgres::discard(&Addresses::parse(&address)?.unwrap_or(remembered), id)
             };
             match remembered.map_or(Ok(()), drop) {
@@ -106,33 +128,59 @@ impl Index {
     fn relocate(&self) -> Result<()> {
         let _lock = self.lock_placement()?;
         let (snapshot, Placement { actual, wanted }) = (self.snapshot()?, self.placement()?);
-        let Some(old) = snapshot.model.clone().filter(|_| actual != wanted) else { return Ok(()) };
+        let Some(old) = snapshot.model.clone().filter(|_| actual != wanted) else {
+            return Ok(());
+        };
         let address = self.store_setting()?;
-        if let (Some(Collection { id, .. }), Some(addresses)) = (&old.collection, Addresses::parse(&address)?)
+        if let (Some(Collection { id, .. }), Some(addresses)) =
+            (&old.collection, Addresses::parse(&address)?)
             && Postgres::holds(&addresses, *id)?
         {
             // The same tables under another name, as after a replica's promotion.
             self.remember(*id, &address)?;
-            let collection = Some(Collection { id: *id, servers: addresses.name() });
-            return self.take_over(&old, &Model { collection, ..Model::clone(&old) }, |_| Ok(()));
+            let collection = Some(Collection {
+                id: *id,
+                servers: addresses.name(),
+            });
+            return self.take_over(
+                &old,
+                &Model {
+                    collection,
+                    ..Model::clone(&old)
+                },
+                |_| Ok(()),
+            );
         }
         let source = self.vector_store(&old)?;
         let mut waiting: FxHashMap<_, _> = self.store.read(slots::unqueued)?.into_iter().collect();
         let mut copied = FxHashMap::default();
         let copy = |notes: &[&NoteMeta]| {
-            let Some(reader) = source.reader(true)? else { return Ok(Vec::new()) };
+            let Some(reader) = source.reader(true)? else {
+                return Ok(Vec::new());
+            };
             reader.fetch(&mut notes.iter().copied())?;
             let row = |slot| Some((slot, waiting.remove(&slot)?, reader.row(slot)?.into_owned()));
-            let batch: Batch = notes.iter().flat_map(|note| note.slots()).filter_map(row).collect();
+            let batch: Batch = notes
+                .iter()
+                .flat_map(|note| note.slots())
+                .filter_map(row)
+                .collect();
             copied.extend(batch.iter().map(|(slot, key, _)| (*slot, *key)));
             Ok(batch)
         };
         let notes: Vec<_> = snapshot.notes().collect();
-        let new = self.create_store(Model::clone(&old), &mut notes.chunks(COPIED_AT_ONCE).map(copy))?;
+        let new = self.create_store(
+            Model::clone(&old),
+            &mut notes.chunks(COPIED_AT_ONCE).map(copy),
+        )?;
         self.take_over(&old, &new, |db| {
             slots::unwipe_all(db)?;
             store::set_meta(db, store::SENT, 0)?;
-            store::set_meta(db, store::VECTOR_ROWS, VectorFiles::new(self.dir(), &new).rows() as i64)?;
+            store::set_meta(
+                db,
+                store::VECTOR_ROWS,
+                VectorFiles::new(self.dir(), &new).rows() as i64,
+            )?;
             store::requeue(db, |slot, key| copied.get(&slot) == Some(&key))
         })?;
         self.drop_all_but_current().map(drop)

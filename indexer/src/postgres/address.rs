@@ -61,7 +61,10 @@ impl Addresses {
         if matches!(setting.trim(), "" | "embedded") {
             return Ok(None);
         }
-        let shards = setting.split_whitespace().map(shard).collect::<Result<Vec<_>>>()?;
+        let shards = setting
+            .split_whitespace()
+            .map(shard)
+            .collect::<Result<Vec<_>>>()?;
         let mut names: Vec<_> = shards.iter().map(|(primary, _)| primary.name()).collect();
         names.sort();
         if names.windows(2).any(|pair| pair[0] == pair[1]) {
@@ -72,26 +75,42 @@ impl Addresses {
 
     /// The primaries, without users and passwords.
     pub fn name(&self) -> String {
-        self.0.iter().map(|(primary, _)| primary.name()).collect::<Vec<_>>().join(" ")
+        self.0
+            .iter()
+            .map(|(primary, _)| primary.name())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
 fn shard(text: &str) -> Result<(Address, Vec<Address>)> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
     // A later `@` means that a password was cut short, and its rest would be shown as host or database.
-    let is_whole = |url: &Url| !url[url::Position::BeforePath..].contains('@') && url.fragment().is_none();
-    let url = url.filter(is_whole).ok_or_else(|| StoreError::address("is not a postgres:// address"))?;
+    let is_whole =
+        |url: &Url| !url[url::Position::BeforePath..].contains('@') && url.fragment().is_none();
+    let url = url
+        .filter(is_whole)
+        .ok_or_else(|| StoreError::address("is not a postgres:// address"))?;
     let mut primary = Address {
         host: host_of(&url),
         port: url.port().unwrap_or(5432),
         database: decoded(url.path().trim_start_matches('/')),
         user: decoded(url.username()),
-        password: url.password().map(|password| percent_decode_str(password).collect()),
+        password: url
+            .password()
+            .map(|password| percent_decode_str(password).collect()),
         roots: None,
         protection: None,
     };
     let mut replicas = Vec::new();
-    for pair in url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty()) {
+    for pair in url
+        .query()
+        .unwrap_or_default()
+        .split('&')
+        .filter(|pair| !pair.is_empty())
+    {
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
         match name {
             "host" => primary.host = decoded(value),
@@ -103,7 +122,9 @@ fn shard(text: &str) -> Result<(Address, Vec<Address>)> {
             "replica" => replicas.push(value),
             _ => {
                 let known = "host, user, password, sslmode, sslrootcert and replica";
-                return Err(StoreError::address(format!("has a parameter other than {known}")));
+                return Err(StoreError::address(format!(
+                    "has a parameter other than {known}"
+                )));
             }
         }
     }
@@ -113,9 +134,16 @@ fn shard(text: &str) -> Result<(Address, Vec<Address>)> {
     let from_environment = || std::env::var("PGPASSWORD").ok().map(String::into_bytes);
     primary.password = primary.password.or_else(from_environment);
     let replica = |text: &str| {
-        let url = Url::parse(&format!("postgres://{text}")).ok().filter(|url| url.has_host());
-        let url = url.ok_or_else(|| StoreError::address("has a replica that is not HOST or HOST:PORT"))?;
-        Ok(Address { host: host_of(&url), port: url.port().unwrap_or(primary.port), ..primary.clone() })
+        let url = Url::parse(&format!("postgres://{text}"))
+            .ok()
+            .filter(|url| url.has_host());
+        let url =
+            url.ok_or_else(|| StoreError::address("has a replica that is not HOST or HOST:PORT"))?;
+        Ok(Address {
+            host: host_of(&url),
+            port: url.port().unwrap_or(primary.port),
+            ..primary.clone()
+        })
     };
     let replicas = replicas.into_iter().map(replica).collect::<Result<_>>()?;
     Ok((primary, replicas))
@@ -130,7 +158,9 @@ fn protection(mode: &str) -> Result<Protection> {
         "verify-full" => Protection::VerifyFull,
         _ => {
             let known = "disable, prefer, require, verify-ca and verify-full";
-            return Err(StoreError::address(format!("has an sslmode other than {known}")));
+            return Err(StoreError::address(format!(
+                "has an sslmode other than {known}"
+            )));
         }
     })
 }
@@ -155,7 +185,10 @@ mod tests {
     fn an_address_gives_its_parts_and_its_replicas() {
         let (primary, replicas) =
             first(" postgresql://ana:p@ss%2F1@[::1]:6000/my%20notes?replica=b.example\n");
-        assert_eq!((primary.name().as_str(), primary.user.as_str()), ("::1:6000/my notes", "ana"));
+        assert_eq!(
+            (primary.name().as_str(), primary.user.as_str()),
+            ("::1:6000/my notes", "ana")
+        );
         assert_eq!(primary.password.unwrap(), b"p@ss/1");
         assert_eq!(replicas[0].name(), "b.example:6000/my notes");
     }
@@ -167,8 +200,14 @@ mod tests {
             ("postgres:///n?host=/run/postgresql", Protection::Prefer),
             ("postgres://db.example/n", Protection::VerifyFull),
             ("postgres://127.0.0.1.example/n", Protection::VerifyFull),
-            ("postgres://localhost/n?sslrootcert=ca.pem", Protection::VerifyFull),
-            ("postgres://db.example/n?sslmode=require&sslrootcert=ca.pem", Protection::VerifyCa),
+            (
+                "postgres://localhost/n?sslrootcert=ca.pem",
+                Protection::VerifyFull,
+            ),
+            (
+                "postgres://db.example/n?sslmode=require&sslrootcert=ca.pem",
+                Protection::VerifyCa,
+            ),
         ] {
             assert_eq!(first(setting).0.protection(), wanted, "{setting}");
         }
@@ -181,17 +220,33 @@ mod tests {
     #[test]
     fn a_mistyped_address_is_refused_without_a_word_of_its_password() {
         for mark in ["/", "?", "#", " "] {
-            for password in [format!("123{mark}hunter"), format!("hunter{mark}x"), format!("a@hunter{mark}x")]
-            {
-                let error =
-                    Addresses::parse(&format!("postgres://ana:{password}@db/n")).err().expect(&password);
-                assert!(error.code() == "store_address" && !error.to_string().contains("hunter"), "{error}");
+            for password in [
+                format!("123{mark}hunter"),
+                format!("hunter{mark}x"),
+                format!("a@hunter{mark}x"),
+            ] {
+                let error = Addresses::parse(&format!("postgres://ana:{password}@db/n"))
+                    .err()
+                    .expect(&password);
+                assert!(
+                    error.code() == "store_address" && !error.to_string().contains("hunter"),
+                    "{error}"
+                );
             }
         }
-        for setting in
-            ["host=db password=hunter", "mysql://db/n", "postgres://db", "postgres://a/n postgres://a/n"]
-        {
-            assert!(!Addresses::parse(setting).err().expect(setting).to_string().contains("hunter"));
+        for setting in [
+            "host=db password=hunter",
+            "mysql://db/n",
+            "postgres://db",
+            "postgres://a/n postgres://a/n",
+        ] {
+            assert!(
+                !Addresses::parse(setting)
+                    .err()
+                    .expect(setting)
+                    .to_string()
+                    .contains("hunter")
+            );
         }
     }
 }

@@ -34,12 +34,18 @@ pub(super) enum Kind {
 
 impl StoreError {
     pub(super) fn at(server: &str, kind: Kind, reason: impl std::fmt::Display) -> Self {
-        Self { kind, message: format!("cannot use the database at {server}: {reason}") }
+        Self {
+            kind,
+            message: format!("cannot use the database at {server}: {reason}"),
+        }
     }
 
     /// `problem` must not quote the address.
     pub(crate) fn address(problem: impl std::fmt::Display) -> Self {
-        Self { kind: Kind::Address, message: format!("the store's address {problem}") }
+        Self {
+            kind: Kind::Address,
+            message: format!("the store's address {problem}"),
+        }
     }
 
     pub(crate) fn lost(servers: &str) -> Self {
@@ -50,7 +56,9 @@ impl StoreError {
         if let Some(reply) = error.as_db_error() {
             return Self::at(server, kind_of(reply.code()), reply.message());
         }
-        let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        let reason = error
+            .source()
+            .map_or_else(|| error.to_string(), ToString::to_string);
         // The client tells its own failures apart by their text alone.
         let kind = match error.to_string() {
             _ if reason == "password missing" => Kind::Password,
@@ -74,7 +82,9 @@ impl StoreError {
             Kind::Tls => "store_tls",
             Kind::NoExtension | Kind::ExtensionOff | Kind::OldExtension => "store_extension",
             Kind::Newer => "store_newer",
-            Kind::NoDatabase | Kind::ReadOnly | Kind::TooWide | Kind::Lost | Kind::Failed => "store_failed",
+            Kind::NoDatabase | Kind::ReadOnly | Kind::TooWide | Kind::Lost | Kind::Failed => {
+                "store_failed"
+            }
         }
     }
 
@@ -85,7 +95,9 @@ impl StoreError {
                 "write postgres://USER:PASSWORD@HOST:PORT/DATABASE, with spaces between shards, and with any \
                  space or / ? # @ % in the password percent-encoded"
             }
-            Kind::Unreachable => "check that PostgreSQL is running there; saves are queued until it is back",
+            Kind::Unreachable => {
+                "check that PostgreSQL is running there; saves are queued until it is back"
+            }
             Kind::Password => {
                 "correct the user and password in `store.url` or NOTEGRAPH_STORE, and check the server's pg_hba.conf"
             }
@@ -98,14 +110,20 @@ impl StoreError {
                 "install pgvector 0.8 or later on that server (Debian: postgresql-VERSION-pgvector)"
             }
             Kind::ExtensionOff => "have a superuser run `CREATE EXTENSION vector` in that database",
-            Kind::OldExtension => "install pgvector 0.8 or later, and run `ALTER EXTENSION vector UPDATE`",
+            Kind::OldExtension => {
+                "install pgvector 0.8 or later, and run `ALTER EXTENSION vector UPDATE`"
+            }
             Kind::Privilege => {
                 "use the same role everywhere, and run `GRANT CREATE ON DATABASE name TO role` for it"
             }
-            Kind::ReadOnly => "give the primary's address, and name a replica with ?replica=HOST:PORT",
+            Kind::ReadOnly => {
+                "give the primary's address, and name a replica with ?replica=HOST:PORT"
+            }
             Kind::TooWide => "choose a smaller model, or keep the embedded store",
             Kind::Newer => "upgrade notegraph on this machine",
-            Kind::Lost => "run `notegraph index`, which makes the tables again and embeds what they lack",
+            Kind::Lost => {
+                "run `notegraph index`, which makes the tables again and embeds what they lack"
+            }
             Kind::Failed => "see the server's log; saves are queued until it works again",
         };
         Some(step.into())
@@ -127,6 +145,8 @@ fn kind_of(state: &SqlState) -> Kind {
 
 /// Whether a handshake failed because the connection broke, and not over a certificate.
 fn is_cut_off(error: &tokio_postgres::Error) -> bool {
-    let io = error.source().and_then(|source| source.downcast_ref::<std::io::Error>());
+    let io = error
+        .source()
+        .and_then(|source| source.downcast_ref::<std::io::Error>());
     io.is_some_and(|error| error.kind() != std::io::ErrorKind::InvalidData)
 }

@@ -49,7 +49,12 @@ impl Postgres {
     /// Connects when it is first used.
     pub fn new(addresses: &Addresses, id: i64, model: Arc<Model>) -> Self {
         let shards = Arc::new(Shards::new(addresses, id));
-        Self { model, shards, claimant: fastrand::i64(..), counted: Mutex::default() }
+        Self {
+            model,
+            shards,
+            claimant: fastrand::i64(..),
+            counted: Mutex::default(),
+        }
     }
 
     pub fn check_width(addresses: &Addresses, model: &Model) -> Result<()> {
@@ -57,14 +62,16 @@ impl Postgres {
         if found <= MAX_DIMENSIONS {
             return Ok(());
         }
-        let reason =
-            format!("pgvector indexes {MAX_DIMENSIONS} dimensions at most, and the model has {found}");
+        let reason = format!(
+            "pgvector indexes {MAX_DIMENSIONS} dimensions at most, and the model has {found}"
+        );
         Err(StoreError::at(&addresses.name(), error::Kind::TooWide, reason).into())
     }
 
     /// Makes sure that every server can take a collection.
     pub fn prepare(addresses: &Addresses) -> Result<()> {
-        Shards::new(addresses, 0).each(async |partition, _| schema::prepare(partition.server).await)?;
+        Shards::new(addresses, 0)
+            .each(async |partition, _| schema::prepare(partition.server).await)?;
         Ok(())
     }
 
@@ -80,7 +87,9 @@ impl Postgres {
     /// Drops a collection's tables.
     pub fn discard(addresses: &Addresses, id: i64) -> Result<()> {
         Shards::new(addresses, id).each(async |partition, _| match partition.discard().await {
-            Err(error) if matches!(error.kind, error::Kind::Lost | error::Kind::NoDatabase) => Ok(()),
+            Err(error) if matches!(error.kind, error::Kind::Lost | error::Kind::NoDatabase) => {
+                Ok(())
+            }
             dropped => dropped,
         })?;
         Ok(())
@@ -94,17 +103,20 @@ impl Postgres {
     /// Empties the outbox, removals first. The caller holds the [lock](Self::lock).
     fn send(&self, index: &Index) -> Result<()> {
         while index.is_current(&self.model)? {
-            let (freed, jobs) =
-                index.store.read(|db| Ok((slots::unwiped(db)?, slots::next_jobs(db, SENT_AT_ONCE)?)))?;
+            let (freed, jobs) = index
+                .store
+                .read(|db| Ok((slots::unwiped(db)?, slots::next_jobs(db, SENT_AT_ONCE)?)))?;
             if freed.is_empty() && jobs.is_empty() {
                 break;
             }
             self.remove(&freed)?;
             let parts = self.shards.split(&jobs, |job| job.slot);
-            self.shards.each_with(parts, async |partition, jobs| partition.send(jobs).await)?;
+            self.shards
+                .each_with(parts, async |partition, jobs| partition.send(jobs).await)?;
             index.write_for(&self.model, |db| {
                 slots::mark(db, &freed, Freed::Retired)?;
-                jobs.iter().try_for_each(|job| slots::finish(db, job).map(drop))?;
+                jobs.iter()
+                    .try_for_each(|job| slots::finish(db, job).map(drop))?;
                 let waiting: u32 = store::meta(db, store::SENT)?;
                 store::set_meta(db, store::SENT, waiting + jobs.len() as u32)
             })?;
@@ -115,23 +127,37 @@ impl Postgres {
     fn remove(&self, slots: &[u32]) -> Result<()> {
         for slots in slots.chunks(20_000) {
             let parts = self.shards.split_slots(slots.iter().copied());
-            self.shards.each_with(parts, async |partition, slots| partition.remove(slots).await)?;
+            self.shards.each_with(parts, async |partition, slots| {
+                partition.remove(slots).await
+            })?;
         }
         Ok(())
     }
 
     /// Notes how many texts wait on the servers. The caller holds the [lock](Self::lock).
     fn count(&self, index: &Index) -> Result<()> {
-        let waiting: usize = self.shards.each(async |partition, _| partition.waiting().await)?.iter().sum();
+        let waiting: usize = self
+            .shards
+            .each(async |partition, _| partition.waiting().await)?
+            .iter()
+            .sum();
         *self.counted.lock().expect("no panic while counting") = Some(Instant::now());
-        index.write_for(&self.model, |db| store::set_meta(db, store::SENT, waiting as i64))
+        index.write_for(&self.model, |db| {
+            store::set_meta(db, store::SENT, waiting as i64)
+        })
     }
 
     fn publish(&self, index: &Index, rows: usize) -> Result<()> {
-        let vault = index.vault().root().file_name().unwrap_or_default().to_string_lossy();
+        let vault = index
+            .vault()
+            .root()
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
         let rows = rows / self.shards.len();
-        self.shards
-            .each(async |partition, shard| partition.publish(shard, &vault, &self.model, rows).await)?;
+        self.shards.each(async |partition, shard| {
+            partition.publish(shard, &vault, &self.model, rows).await
+        })?;
         Ok(())
     }
 
@@ -178,29 +204,41 @@ impl VectorStore for Postgres {
             Some(parts) => self.shards.each_with(parts, async |partition, slots| {
                 partition.claim(claimant, Some(slots), share).await
             }),
-            None => self.shards.each(async |partition, _| partition.claim(claimant, None, share).await),
+            None => self
+                .shards
+                .each(async |partition, _| partition.claim(claimant, None, share).await),
         };
         Ok(claimed?.into_iter().flatten().collect())
     }
 
     fn finish(&self, _: &Index, jobs: &[Job], rows: Vec<Row>) -> Result<()> {
-        let parts = self.shards.split(jobs.iter().zip(&rows), |(job, _)| job.slot);
-        self.shards.each_with(parts, async |partition, done| partition.finish(done).await)?;
+        let parts = self
+            .shards
+            .split(jobs.iter().zip(&rows), |(job, _)| job.slot);
+        self.shards
+            .each_with(parts, async |partition, done| partition.finish(done).await)?;
         Ok(())
     }
 
     fn give_back(&self, jobs: &[Job]) {
         let parts = self.shards.split(jobs, |job| job.slot);
-        let _ = self.shards.each_with(parts, async |partition, jobs| partition.give_back(jobs).await);
+        let _ = self.shards.each_with(parts, async |partition, jobs| {
+            partition.give_back(jobs).await
+        });
     }
 
-    fn create(&self, index: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()> {
+    fn create(
+        &self,
+        index: &Index,
+        batches: &mut dyn Iterator<Item = Result<Batch>>,
+    ) -> Result<()> {
         self.make_tables()?;
         let mut rows = 0;
         for batch in batches {
             for batch in batch?.chunks(10_000) {
                 let parts = self.shards.split(batch, |(slot, ..)| *slot);
-                self.shards.each_with(parts, async |partition, rows| partition.put(rows).await)?;
+                self.shards
+                    .each_with(parts, async |partition, rows| partition.put(rows).await)?;
                 rows += batch.len();
             }
         }
@@ -213,7 +251,9 @@ impl VectorStore for Postgres {
         if self.make_tables()? {
             self.publish(index, 0)?;
         }
-        let contents = self.shards.each(async |partition, _| partition.contents().await)?;
+        let contents = self
+            .shards
+            .each(async |partition, _| partition.contents().await)?;
         let mut held: FxHashMap<_, _> = contents.into_iter().flatten().collect();
         {
             let _commits = index.lock_commits(None)?;
@@ -232,7 +272,12 @@ impl VectorStore for Postgres {
 
     fn reader(&self, current: bool) -> Result<Option<Arc<dyn Reader>>> {
         let (model, shards) = (self.model.clone(), self.shards.clone());
-        Ok(Some(Arc::new(Fetched { model, shards, current, rows: Default::default() })))
+        Ok(Some(Arc::new(Fetched {
+            model,
+            shards,
+            current,
+            rows: Default::default(),
+        })))
     }
 }
 
@@ -242,7 +287,9 @@ mod tests {
 
     #[test]
     fn a_model_too_wide_for_the_graph_is_refused_before_any_connection() {
-        let addresses = Addresses::parse("postgres://localhost/notes").unwrap().unwrap();
+        let addresses = Addresses::parse("postgres://localhost/notes")
+            .unwrap()
+            .unwrap();
         let check = |width| {
             let model = Model {
                 id: "wide".into(),

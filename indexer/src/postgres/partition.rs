@@ -38,9 +38,11 @@ impl Partition<'_> {
         let sql = "SELECT FROM notegraph.collections WHERE id = $1 AND shard = $2 \
                    AND to_regclass($3) IS NOT NULL AND to_regclass($4) IS NOT NULL";
         let (vectors, queue) = (self.vectors(), self.queue());
-        let ask = self
-            .server
-            .run(LONG, async |client| client.query_opt(sql, &[&self.id, &shard, &vectors, &queue]).await);
+        let ask = self.server.run(LONG, async |client| {
+            client
+                .query_opt(sql, &[&self.id, &shard, &vectors, &queue])
+                .await
+        });
         Ok(ask.await?.is_some())
     }
 
@@ -79,7 +81,9 @@ impl Partition<'_> {
         let vault = vault.escape_default().to_string();
         let publish = self.server.run(BUILDING, async |client| {
             client.batch_execute(&build).await?;
-            client.execute(list, &[&id, &shard, &vault, &model.id, &model.centre]).await
+            client
+                .execute(list, &[&id, &shard, &vault, &model.id, &model.centre])
+                .await
         });
         publish.await.map(drop)
     }
@@ -101,12 +105,18 @@ impl Partition<'_> {
             self.vectors(),
             self.queue()
         );
-        let (slots, keys): (Vec<_>, Vec<_>) =
-            jobs.iter().map(|job| (job.slot as i32, key_of(&job.text))).unzip();
-        let (priorities, texts): (Vec<_>, Vec<_>) =
-            jobs.iter().map(|job| (job.priority, job.text.as_bytes())).unzip();
+        let (slots, keys): (Vec<_>, Vec<_>) = jobs
+            .iter()
+            .map(|job| (job.slot as i32, key_of(&job.text)))
+            .unzip();
+        let (priorities, texts): (Vec<_>, Vec<_>) = jobs
+            .iter()
+            .map(|job| (job.priority, job.text.as_bytes()))
+            .unzip();
         let send = async |client: &tokio_postgres::Client| {
-            client.execute(&sql, &[&slots, &keys, &priorities, &texts]).await
+            client
+                .execute(&sql, &[&slots, &keys, &priorities, &texts])
+                .await
         };
         self.server.run(LONG, send).await.map(drop)
     }
@@ -115,14 +125,21 @@ impl Partition<'_> {
     pub async fn remove(self, slots: Vec<i32>) -> Result<()> {
         for table in [self.queue(), self.vectors()] {
             let sql = format!("DELETE FROM {table} WHERE slot = ANY($1)");
-            self.server.run(LONG, async |client| client.execute(&sql, &[&slots]).await).await?;
+            self.server
+                .run(LONG, async |client| client.execute(&sql, &[&slots]).await)
+                .await?;
         }
         Ok(())
     }
 
     /// Takes up to `most` texts that nobody else is working on. A `claimant` works on one batch at a
     /// time, so what it took before and did not finish is free again.
-    pub async fn claim(self, claimant: i64, among: Option<Vec<i32>>, most: usize) -> Result<Vec<Job>> {
+    pub async fn claim(
+        self,
+        claimant: i64,
+        among: Option<Vec<i32>>,
+        most: usize,
+    ) -> Result<Vec<Job>> {
         let queue = self.queue();
         let sql = format!(
             "UPDATE {queue} SET claimant = $1, backend = pg_backend_pid(), claimed = now() WHERE slot = ANY(ARRAY(
@@ -133,9 +150,11 @@ impl Partition<'_> {
                  ORDER BY priority DESC LIMIT $3 FOR UPDATE SKIP LOCKED))
              RETURNING slot, priority, text"
         );
-        let claim = self
-            .server
-            .run(LONG, async |client| client.query(&sql, &[&claimant, &among, &(most as i64)]).await);
+        let claim = self.server.run(LONG, async |client| {
+            client
+                .query(&sql, &[&claimant, &among, &(most as i64)])
+                .await
+        });
         let job = |row: &tokio_postgres::Row| Job {
             slot: row.get::<_, i32>(0) as u32,
             priority: row.get(1),
@@ -145,9 +164,15 @@ impl Partition<'_> {
     }
 
     pub async fn give_back(self, jobs: Vec<&Job>) -> Result<()> {
-        let sql = format!("UPDATE {} SET claimant = NULL WHERE slot = ANY($1)", self.queue());
+        let sql = format!(
+            "UPDATE {} SET claimant = NULL WHERE slot = ANY($1)",
+            self.queue()
+        );
         let slots: Vec<_> = jobs.iter().map(|job| job.slot as i32).collect();
-        self.server.run(LONG, async |client| client.execute(&sql, &[&slots]).await).await.map(drop)
+        self.server
+            .run(LONG, async |client| client.execute(&sql, &[&slots]).await)
+            .await
+            .map(drop)
     }
 
     /// Swaps the texts that are still queued for their rows.
@@ -157,7 +182,12 @@ impl Partition<'_> {
              WHERE queue.slot = ANY($1) AND queue.slot = made.slot AND queue.key = made.key RETURNING made.*",
             self.queue()
         );
-        self.store(&source, done.into_iter().map(|(job, row)| (job.slot, key_of(&job.text), row))).await
+        self.store(
+            &source,
+            done.into_iter()
+                .map(|(job, row)| (job.slot, key_of(&job.text), row)),
+        )
+        .await
     }
 
     pub async fn put(self, rows: Vec<&(u32, Key, Row<'_>)>) -> Result<()> {
@@ -171,7 +201,10 @@ impl Partition<'_> {
     /// How many texts wait.
     pub async fn waiting(self) -> Result<usize> {
         let sql = format!("SELECT count(*) FROM {}", self.queue());
-        let count = self.server.run(LONG, async |client| client.query_one(&sql, &[]).await).await?;
+        let count = self
+            .server
+            .run(LONG, async |client| client.query_one(&sql, &[]).await)
+            .await?;
         Ok(count.get::<_, i64>(0) as usize)
     }
 
@@ -185,7 +218,9 @@ impl Partition<'_> {
         let list = self.server.run(BUILDING, async |client| {
             use futures::TryStreamExt;
             let rows = client.query_raw(&sql, [0; 0]).await?;
-            rows.map_ok(|row| (row.get::<_, i32>(0) as u32, row.get(1))).try_collect().await
+            rows.map_ok(|row| (row.get::<_, i32>(0) as u32, row.get(1)))
+                .try_collect()
+                .await
         });
         list.await
     }
@@ -201,19 +236,29 @@ impl Partition<'_> {
              SET key = excluded.key, scale = excluded.scale, bytes = excluded.bytes, embedding = excluded.embedding",
             self.vectors()
         );
-        let (slots, keys, scales, bytes, embeddings): (Vec<_>, Vec<_>, Vec<_>, Vec<&[u8]>, Vec<_>) = rows
-            .map(|(slot, key, row)| {
-                (slot as i32, key, row.scale, bytemuck::cast_slice(&row.values), halves(row.offset()))
+        let (slots, keys, scales, bytes, embeddings): (Vec<_>, Vec<_>, Vec<_>, Vec<&[u8]>, Vec<_>) =
+            rows.map(|(slot, key, row)| {
+                (
+                    slot as i32,
+                    key,
+                    row.scale,
+                    bytemuck::cast_slice(&row.values),
+                    halves(row.offset()),
+                )
             })
             .collect();
         let store = self.server.run(LONG, async |client| {
-            client.execute(&sql, &[&slots, &keys, &scales, &bytes, &embeddings]).await
+            client
+                .execute(&sql, &[&slots, &keys, &scales, &bytes, &embeddings])
+                .await
         });
         store.await.map(drop)
     }
 
     async fn script(self, sql: &str) -> Result<()> {
-        self.server.run(LONG, async |client| client.batch_execute(sql).await).await
+        self.server
+            .run(LONG, async |client| client.batch_execute(sql).await)
+            .await
     }
 }
 

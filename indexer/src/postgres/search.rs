@@ -35,8 +35,11 @@ pub(super) struct Fetched {
 impl Reader for Fetched {
     fn fetch(&self, notes: &mut dyn Iterator<Item = &NoteMeta>) -> Result<()> {
         let mut rows = self.rows.write().expect("no panic while fetching");
-        let parts =
-            self.shards.split_slots(notes.flat_map(NoteMeta::slots).filter(|slot| !rows.contains_key(slot)));
+        let parts = self.shards.split_slots(
+            notes
+                .flat_map(NoteMeta::slots)
+                .filter(|slot| !rows.contains_key(slot)),
+        );
         let found = self.shards.read(self.current, &parts, async |partition, slots| {
             // The subquery keeps the planner from weighing each slot.
             let table = partition.vectors();
@@ -47,22 +50,38 @@ impl Reader for Fetched {
         rows.extend(parts.iter().flatten().map(|&slot| (slot as u32, None)));
         for row in found.iter().flatten() {
             let values = bytemuck::cast_slice::<u8, i8>(row.get(2)).to_vec().into();
-            rows.insert(row.get::<_, i32>(0) as u32, Some(Row { values, scale: row.get(1) }));
+            rows.insert(
+                row.get::<_, i32>(0) as u32,
+                Some(Row {
+                    values,
+                    scale: row.get(1),
+                }),
+            );
         }
         Ok(())
     }
 
     fn row(&self, slot: u32) -> Option<Row<'_>> {
-        self.rows.read().expect("no panic while fetching").get(&slot)?.clone()
+        self.rows
+            .read()
+            .expect("no panic while fetching")
+            .get(&slot)?
+            .clone()
     }
 
     fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
         let mut closest = self.closest(search)?;
         keep_best(&mut closest, search.most + SPARE_NOTES);
-        let closest = || closest.iter().filter_map(|&(id, _)| search.snapshot.note(id));
+        let closest = || {
+            closest
+                .iter()
+                .filter_map(|&(id, _)| search.snapshot.note(id))
+        };
         self.fetch(&mut closest())?;
         let best = |note: &NoteMeta| {
-            let scores = note.slots().filter_map(|slot| Some(search.probe.score(&self.row(slot)?)));
+            let scores = note
+                .slots()
+                .filter_map(|slot| Some(search.probe.score(&self.row(slot)?)));
             Some((note.id, scores.reduce(f32::max)?))
         };
         Ok(closest().filter_map(best).collect())
@@ -97,9 +116,12 @@ impl Fetched {
         let parts = match way {
             // Every shard is asked, and its part is not looked at.
             Way::Open => vec![vec![0]; self.shards.len()],
-            _ => self.shards.split_slots(snapshot.owners.slots().filter(|&slot| search.wants(slot))),
+            _ => self
+                .shards
+                .split_slots(snapshot.owners.slots().filter(|&slot| search.wants(slot))),
         };
-        let mut limit = if way == Way::Exact { 10 } else { 3 } * search.most / self.shards.len() + 50;
+        let mut limit =
+            if way == Way::Exact { 10 } else { 3 } * search.most / self.shards.len() + 50;
         let query = minus(&search.probe.vector, &self.model.centre);
         loop {
             let ask = async |partition: Partition<'_>, slots: &[i32]| {
@@ -108,8 +130,13 @@ impl Fetched {
             let answers = self.shards.read(self.current, &parts, ask)?;
             // Beyond the last row of a shard that had more, the list has gaps.
             let full = answers.iter().filter(|rows| rows.len() == limit);
-            let reach = full.map(|rows| rows.iter().fold(0.0, |far, row| row.1.max(far))).reduce(f32::min);
-            let rows = answers.into_iter().flatten().filter(|row| reach.is_none_or(|reach| row.1 <= reach));
+            let reach = full
+                .map(|rows| rows.iter().fold(0.0, |far, row| row.1.max(far)))
+                .reduce(f32::min);
+            let rows = answers
+                .into_iter()
+                .flatten()
+                .filter(|row| reach.is_none_or(|reach| row.1 <= reach));
             let found = search.best_by_note(rows.map(|(slot, distance)| (slot, -distance)));
             match reach {
                 _ if found.len() >= search.most.min(allowed) => return Ok(found),
@@ -133,12 +160,20 @@ impl Fetched {
         let (query, shards) = (halves(query.iter().copied()), self.shards.len());
         let bits = (way == Way::Filtered).then(|| bitmap(slots, shards));
         let (test, order, passing): (_, _, &(dyn tokio_postgres::types::ToSql + Sync)) = match way {
-            Way::Exact => ("slot = ANY((SELECT $2::int[])::int[])".to_owned(), "2", &slots),
+            Way::Exact => (
+                "slot = ANY((SELECT $2::int[])::int[])".to_owned(),
+                "2",
+                &slots,
+            ),
             _ => {
                 let bit = format!(
                     "CASE WHEN slot / {shards} / 8 < length($2) THEN get_bit($2, slot / {shards}) = 1 END"
                 );
-                (format!("$2::bytea IS NULL OR {bit}"), "embedding <-> $1", &bits)
+                (
+                    format!("$2::bytea IS NULL OR {bit}"),
+                    "embedding <-> $1",
+                    &bits,
+                )
             }
         };
         // The graph serves the bare operator alone, and not its value as a `real`.
@@ -148,9 +183,14 @@ impl Fetched {
         );
         let rows = partition
             .server
-            .run(self.patience(), async |client| client.query(&sql, &[&query, passing]).await)
+            .run(self.patience(), async |client| {
+                client.query(&sql, &[&query, passing]).await
+            })
             .await?;
-        Ok(rows.iter().map(|row| (row.get::<_, i32>(0) as u32, row.get(1))).collect())
+        Ok(rows
+            .iter()
+            .map(|row| (row.get::<_, i32>(0) as u32, row.get(1)))
+            .collect())
     }
 
     fn patience(&self) -> Duration {

@@ -29,7 +29,10 @@ const SESSION: &str = "SET enable_seqscan = off; SET jit = off; SET hnsw.ef_sear
 
 /// Moves the connections' bytes. The engine itself stays synchronous.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build();
     runtime.expect("threads can be started")
 });
 
@@ -51,7 +54,13 @@ pub(super) struct Server {
 impl Server {
     pub fn new(address: Address) -> Self {
         let (idle, resting) = Default::default();
-        Self { name: address.name(), address, idle, turns: Semaphore::new(MAX_CONNECTIONS), resting }
+        Self {
+            name: address.name(),
+            address,
+            idle,
+            turns: Semaphore::new(MAX_CONNECTIONS),
+            resting,
+        }
     }
 
     /// Runs `work` on a connection of its own. One that fails or outlasts `patience` is closed, which
@@ -82,14 +91,27 @@ impl Server {
     }
 
     async fn connect(&self) -> Result<Client> {
-        let Address { host, port, database, user, password, .. } = &self.address;
+        let Address {
+            host,
+            port,
+            database,
+            user,
+            password,
+            ..
+        } = &self.address;
         let mut config = Config::new();
-        config.host(host).port(*port).dbname(database).application_name("notegraph");
-        config.keepalives_idle(Duration::from_secs(30)).ssl_mode(match self.address.protection() {
-            Protection::Disable => SslMode::Disable,
-            Protection::Prefer => SslMode::Prefer,
-            _ => SslMode::Require,
-        });
+        config
+            .host(host)
+            .port(*port)
+            .dbname(database)
+            .application_name("notegraph");
+        config
+            .keepalives_idle(Duration::from_secs(30))
+            .ssl_mode(match self.address.protection() {
+                Protection::Disable => SslMode::Disable,
+                Protection::Prefer => SslMode::Prefer,
+                _ => SslMode::Require,
+            });
         if !user.is_empty() {
             config.user(user);
         }
@@ -111,7 +133,10 @@ impl Server {
         work: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>,
     ) -> Result<T> {
         let Ok(done) = tokio::time::timeout(patience, work).await else {
-            let error = self.error(Kind::Unreachable, format!("no answer in {} s", patience.as_secs()));
+            let error = self.error(
+                Kind::Unreachable,
+                format!("no answer in {} s", patience.as_secs()),
+            );
             let until = Instant::now() + MAX_REST.min(patience * 3);
             *self.resting.lock().expect("no panic while resting") = Some((until, error.clone()));
             return Err(error);

@@ -4,29 +4,48 @@ use std::sync::Arc;
 
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::{Address, Protection};
 
-pub(super) fn connector(address: &Address) -> Result<MakeRustlsConnect, Box<dyn std::error::Error>> {
-    let (provider, protection) = (Arc::new(aws_lc_rs::default_provider()), address.protection());
+pub(super) fn connector(
+    address: &Address,
+) -> Result<MakeRustlsConnect, Box<dyn std::error::Error>> {
+    let (provider, protection) = (
+        Arc::new(aws_lc_rs::default_provider()),
+        address.protection(),
+    );
     let mut named = Vec::new();
     let chain: Option<Arc<dyn ServerCertVerifier>> = match &address.roots {
         _ if protection < Protection::VerifyCa => None,
-        None => Some(Arc::new(rustls_platform_verifier::Verifier::new(provider.clone())?)),
+        None => Some(Arc::new(rustls_platform_verifier::Verifier::new(
+            provider.clone(),
+        )?)),
         Some(file) => {
             let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
             named = read.map_err(|error| format!("cannot read {}: {error}", file.display()))?;
             let mut roots = RootCertStore::empty();
             roots.add_parsable_certificates(named.iter().cloned());
-            Some(WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build()?)
+            Some(
+                WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone())
+                    .build()?,
+            )
         }
     };
-    let check = Check { chain, named, protection, algorithms: provider.signature_verification_algorithms };
+    let check = Check {
+        chain,
+        named,
+        protection,
+        algorithms: provider.signature_verification_algorithms,
+    };
     let config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .dangerous()
@@ -57,11 +76,9 @@ impl ServerCertVerifier for Check {
         use CertificateError::{NotValidForName, NotValidForNameContext};
         let chain = self.chain.as_ref().filter(|_| !self.named.contains(own));
         match chain.map(|chain| chain.verify_server_cert(own, intermediates, name, ocsp, now)) {
-            Some(Err(Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. })))
-                if self.protection == Protection::VerifyCa =>
-            {
-                Ok(ServerCertVerified::assertion())
-            }
+            Some(Err(Error::InvalidCertificate(
+                NotValidForName | NotValidForNameContext { .. },
+            ))) if self.protection == Protection::VerifyCa => Ok(ServerCertVerified::assertion()),
             verdict => verdict.unwrap_or(Ok(ServerCertVerified::assertion())),
         }
     }

@@ -30,7 +30,11 @@ const RETRY: Duration = Duration::from_secs(2);
 #[allow(missing_docs, reason = "each variant says what its fields mean")]
 pub enum WorkerEvent {
     /// It stored the vectors of so many passages of a vault.
-    Embedded { vault: String, passages: usize, tokens: usize },
+    Embedded {
+        vault: String,
+        passages: usize,
+        tokens: usize,
+    },
     /// It leaves a vault's passages alone, because they need this other model.
     Refused { vault: String, model: String },
     /// It will keep trying in spite of this.
@@ -59,16 +63,31 @@ pub fn work(
     listener: &(dyn Fn(WorkerEvent) + Sync),
 ) -> Result<Worked> {
     let (worked, refused, has_failed) = Default::default();
-    let worker = Worker { embedder, until_empty, listener, worked, refused, has_failed };
-    let servers: Vec<_> = addresses.0.iter().map(|(primary, _)| Server::new(primary.clone())).collect();
+    let worker = Worker {
+        embedder,
+        until_empty,
+        listener,
+        worked,
+        refused,
+        has_failed,
+    };
+    let servers: Vec<_> = addresses
+        .0
+        .iter()
+        .map(|(primary, _)| Server::new(primary.clone()))
+        .collect();
     std::thread::scope(|scope| {
-        let lanes = servers.iter().flat_map(|server| (0..LANES).map(move |lane| (server, lane == 0)));
+        let lanes = servers
+            .iter()
+            .flat_map(|server| (0..LANES).map(move |lane| (server, lane == 0)));
         let worker = &worker;
-        let lanes: Vec<_> =
-            lanes.map(|(server, tells)| scope.spawn(move || worker.lane(server, tells))).collect();
-        lanes
-            .into_iter()
-            .try_for_each(|lane| lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let lanes: Vec<_> = lanes
+            .map(|(server, tells)| scope.spawn(move || worker.lane(server, tells)))
+            .collect();
+        lanes.into_iter().try_for_each(|lane| {
+            lane.join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     })?;
     Ok(worker.worked.into_inner().expect("no panic while counting"))
 }
@@ -90,8 +109,11 @@ impl Worker<'_> {
         let (claimant, mut pace) = (fastrand::i64(..), Pace::new());
         let (mut is_prepared, mut problem) = (false, None);
         while !self.has_failed.load(Ordering::Relaxed) {
-            let prepared =
-                if is_prepared { Ok(()) } else { wait(schema::prepare(server)).map_err(Error::from) };
+            let prepared = if is_prepared {
+                Ok(())
+            } else {
+                wait(schema::prepare(server)).map_err(Error::from)
+            };
             let outcome = prepared.and_then(|()| self.round(server, claimant, &mut pace));
             is_prepared = outcome.is_ok();
             let pause = match &outcome {
@@ -118,10 +140,19 @@ impl Worker<'_> {
         let sql = "SELECT id, vault, model, centre FROM notegraph.collections";
         let mut found_work = false;
         for collection in wait(server.run(LONG, async |client| client.query(sql, &[]).await))? {
-            let partition = Partition { server, id: collection.get(0) };
+            let partition = Partition {
+                server,
+                id: collection.get(0),
+            };
             let (vault, model): (String, String) = (collection.get(1), collection.get(2));
             let done = if model == self.embedder.info().id {
-                self.batch(partition, vault, &collection.get::<_, Vec<f32>>(3), claimant, pace)
+                self.batch(
+                    partition,
+                    vault,
+                    &collection.get::<_, Vec<f32>>(3),
+                    claimant,
+                    pace,
+                )
             } else {
                 self.refuse(partition, vault, model).map(|()| false)
             };
@@ -151,12 +182,20 @@ impl Worker<'_> {
             .inspect_err(|_| drop(wait(partition.give_back(jobs.iter().collect()))))?;
         let rows = Row::all(&embedded.vectors, centre);
         wait(partition.finish(jobs.iter().zip(&rows).collect()))?;
-        pace.follow(jobs.len(), start.elapsed(), EmbedOptions::default().batch_seconds * LANES as f64);
+        pace.follow(
+            jobs.len(),
+            start.elapsed(),
+            EmbedOptions::default().batch_seconds * LANES as f64,
+        );
         let (passages, tokens) = (jobs.len(), embedded.tokens);
         let mut worked = self.worked.lock().expect("no panic while counting");
         worked.embedded += passages;
         worked.tokens += tokens;
-        (self.listener)(WorkerEvent::Embedded { vault, passages, tokens });
+        (self.listener)(WorkerEvent::Embedded {
+            vault,
+            passages,
+            tokens,
+        });
         Ok(true)
     }
 

@@ -23,8 +23,11 @@ impl Boilerplate {
     /// Notes that `note` had the sorted lines `old` and now has `new`.
     pub fn replace(&mut self, note: NoteId, old: &[i64], new: &[i64]) {
         for (these, others, gained) in [(old, new, false), (new, old, true)] {
-            let only_here = these.iter().filter(|hash| others.binary_search(hash).is_err());
-            self.moves.extend(only_here.map(|&hash| (hash, note, gained)));
+            let only_here = these
+                .iter()
+                .filter(|hash| others.binary_search(hash).is_err());
+            self.moves
+                .extend(only_here.map(|&hash| (hash, note, gained)));
         }
     }
 
@@ -47,7 +50,11 @@ impl Boilerplate {
                 if gained {
                     insert.execute((hash, note))?;
                 } else {
-                    run(db, "DELETE FROM lines WHERE hash = ? AND note = ?", (hash, note))?;
+                    run(
+                        db,
+                        "DELETE FROM lines WHERE hash = ? AND note = ?",
+                        (hash, note),
+                    )?;
                 }
             }
         }
@@ -76,16 +83,26 @@ impl Index {
     /// A note's prose without markup and boilerplate, a line of it to a line.
     pub fn own_text(&self, id: NoteId) -> Result<String> {
         self.store.read(|db| {
-            let Some((_, draft)) = redraft(db, &[id])?.pop() else { return Ok(String::new()) };
+            let Some((_, draft)) = redraft(db, &[id])?.pop() else {
+                return Ok(String::new());
+            };
             let mut boilerplate = Boilerplate::default();
             boilerplate.learn(db, &draft.lines)?;
-            let own =
-                draft.cuts.iter().flat_map(|cut| &cut.lines).filter(|line| !boilerplate.contains(line.hash));
+            let own = draft
+                .cuts
+                .iter()
+                .flat_map(|cut| &cut.lines)
+                .filter(|line| !boilerplate.contains(line.hash));
             Ok(own.flat_map(|line| [line.text.as_str(), "\n"]).collect())
         })
     }
 }
 
 fn holders(db: &Connection, hash: i64, most: usize) -> Result<Vec<NoteId>> {
-    rows(db, "SELECT note FROM lines WHERE hash = ? LIMIT ? + 0", (hash, most as i64), |row| row.get(0))
+    rows(
+        db,
+        "SELECT note FROM lines WHERE hash = ? LIMIT ? + 0",
+        (hash, most as i64),
+        |row| row.get(0),
+    )
 }

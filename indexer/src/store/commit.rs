@@ -46,14 +46,24 @@ impl<'a> Commit<'a> {
 
     pub(super) fn remove_text(&mut self, path: &str) -> Result<bool> {
         run(self.db, "DELETE FROM unread WHERE path = ?", [path])?;
-        let Some(id) = self.id(path)? else { return Ok(false) };
+        let Some(id) = self.id(path)? else {
+            return Ok(false);
+        };
         self.boilerplate.replace(id, &self.lines(id)?, &[]);
         self.release_slots(id)?;
-        self.removed_hashes.extend(value(self.db, "DELETE FROM notes WHERE id = ? RETURNING hash", [id])?);
+        self.removed_hashes.extend(value(
+            self.db,
+            "DELETE FROM notes WHERE id = ? RETURNING hash",
+            [id],
+        )?);
         run(self.db, "DELETE FROM bodies WHERE id = ?", [id])?;
         run(self.db, "DELETE FROM properties WHERE id = ?", [id])?;
         run(self.db, "DELETE FROM links WHERE source = ?", [id])?;
-        run(self.db, "INSERT INTO removed VALUES (?, ?)", (self.generation, id))?;
+        run(
+            self.db,
+            "INSERT INTO removed VALUES (?, ?)",
+            (self.generation, id),
+        )?;
         Ok(true)
     }
 
@@ -64,16 +74,20 @@ impl<'a> Commit<'a> {
     }
 
     pub(super) fn list_as_unread(&self, skipped: &Skipped) -> Result<()> {
-        run(self.db, "INSERT INTO unread VALUES (?, ?)", (&skipped.path, &skipped.reason))
+        run(
+            self.db,
+            "INSERT INTO unread VALUES (?, ?)",
+            (&skipped.path, &skipped.reason),
+        )
     }
 
     /// Stores a note. Returns `None` if only its stamp differs, else whether it is new.
     pub fn put(&mut self, draft: Draft) -> Result<Option<bool>> {
         let hash = blake3::hash(draft.text.as_bytes());
         let (hash, stamp) = (&hash.as_bytes()[..16], notes::pack_stamp(draft.stamp));
-        let mut touch = self
-            .db
-            .prepare_cached("UPDATE notes SET stamp = ?, generation = ? WHERE path = ? AND hash = ?")?;
+        let mut touch = self.db.prepare_cached(
+            "UPDATE notes SET stamp = ?, generation = ? WHERE path = ? AND hash = ?",
+        )?;
         if touch.execute((stamp, self.generation, &draft.path, hash))? == 1 {
             return Ok(None);
         }
@@ -84,13 +98,35 @@ impl<'a> Commit<'a> {
             self.release_slots(id)?;
             run(self.db, "DELETE FROM links WHERE source = ?", [id])?;
         }
-        let names: Vec<_> = draft.names.iter().map(|name| name.replace('\n', " ")).collect();
+        let names: Vec<_> = draft
+            .names
+            .iter()
+            .map(|name| name.replace('\n', " "))
+            .collect();
         let keys: Vec<_> = names.iter().map(|name| name_key(name)).collect();
-        let (names, keys, tags) = (names.join("\n"), keys.join("\n"), draft.note.tags.join("\n"));
+        let (names, keys, tags) = (
+            names.join("\n"),
+            keys.join("\n"),
+            draft.note.tags.join("\n"),
+        );
         let date = draft.date.map(|date| date.to_string());
-        let row =
-            params![known, draft.path, self.generation, stamp, hash, draft.title, names, keys, tags, date];
-        run(self.db, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, x'')", row)?;
+        let row = params![
+            known,
+            draft.path,
+            self.generation,
+            stamp,
+            hash,
+            draft.title,
+            names,
+            keys,
+            tags,
+            date
+        ];
+        run(
+            self.db,
+            "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, x'')",
+            row,
+        )?;
         let id = self.db.last_insert_rowid() as NoteId;
         self.put_contents(id, &draft)?;
         self.boilerplate.replace(id, &old_lines, &draft.lines);
@@ -110,33 +146,50 @@ impl<'a> Commit<'a> {
     /// Gives the written notes their slots, and returns them for the keyword index.
     pub fn finish(mut self) -> Result<Vec<(NoteId, Draft)>> {
         let mut affected = self.boilerplate.store(self.db)?;
-        let written: rustc_hash::FxHashSet<NoteId> = self.written.iter().map(|(id, _)| *id).collect();
+        let written: rustc_hash::FxHashSet<NoteId> =
+            self.written.iter().map(|(id, _)| *id).collect();
         affected.retain(|id| !written.contains(id));
         self.reembed(&affected)?;
         for (_, draft) in &self.written {
             self.boilerplate.learn(self.db, &draft.lines)?;
         }
         let boilerplate = &self.boilerplate;
-        let embedded = |(_, draft): &(NoteId, Draft)| draft.embedded_texts(|hash| boilerplate.contains(hash));
+        let embedded =
+            |(_, draft): &(NoteId, Draft)| draft.embedded_texts(|hash| boilerplate.contains(hash));
         let texts: Vec<_> = self.written.par_iter().map(embedded).collect();
         let now = jiff::Timestamp::now().as_nanosecond() as i64;
         for ((id, draft), texts) in self.written.iter().zip(texts) {
             // Every note gets its vectors before any document.
-            let priority = draft.stamp.mtime_ns.min(now).saturating_add(if is_note(&draft.path) {
-                0
-            } else {
-                i64::MIN / 2
-            });
+            let priority = draft
+                .stamp
+                .mtime_ns
+                .min(now)
+                .saturating_add(if is_note(&draft.path) {
+                    0
+                } else {
+                    i64::MIN / 2
+                });
             let mut passages = Vec::with_capacity(texts.len());
             for (text, &terms_end) in texts.iter().zip(&draft.keywords.passage_ends) {
-                let slot =
-                    text.as_ref().map_or(Ok(slots::NONE), |text| slots::acquire(self.db, text, priority))?;
+                let slot = text.as_ref().map_or(Ok(slots::NONE), |text| {
+                    slots::acquire(self.db, text, priority)
+                })?;
                 passages.push(PassageRef { slot, terms_end });
             }
-            let row = (bytemuck::cast_slice::<_, u8>(&passages), self.generation, id);
-            run(self.db, "UPDATE notes SET passages = ?, generation = ? WHERE id = ?", row)?;
+            let row = (
+                bytemuck::cast_slice::<_, u8>(&passages),
+                self.generation,
+                id,
+            );
+            run(
+                self.db,
+                "UPDATE notes SET passages = ?, generation = ? WHERE id = ?",
+                row,
+            )?;
         }
-        self.released.iter().try_for_each(|&slot| slots::release(self.db, slot))?;
+        self.released
+            .iter()
+            .try_for_each(|&slot| slots::release(self.db, slot))?;
         self.flag_lost_text()?;
         Ok(self.written)
     }
@@ -148,7 +201,9 @@ impl<'a> Commit<'a> {
         }
         let sql = "SELECT hash FROM notes WHERE generation = ?";
         let kept: rustc_hash::FxHashSet<Vec<u8>> =
-            super::rows(self.db, sql, [self.generation], |row| row.get(0))?.into_iter().collect();
+            super::rows(self.db, sql, [self.generation], |row| row.get(0))?
+                .into_iter()
+                .collect();
         if self.removed_hashes.iter().any(|hash| !kept.contains(hash)) {
             run(self.db, "DELETE FROM derived WHERE NOT durable", [])?;
             set_meta(self.db, NEEDS_PURGE, true)?;
@@ -157,16 +212,31 @@ impl<'a> Commit<'a> {
     }
 
     fn put_contents(&self, id: NoteId, draft: &Draft) -> Result<()> {
-        let passages = serde_json::to_string(&draft.cuts.iter().map(|cut| &cut.passage).collect::<Vec<_>>())?;
+        let passages = serde_json::to_string(
+            &draft
+                .cuts
+                .iter()
+                .map(|cut| &cut.passage)
+                .collect::<Vec<_>>(),
+        )?;
         let lines: &[u8] = bytemuck::cast_slice(&draft.lines);
-        run(self.db, "REPLACE INTO bodies VALUES (?, ?, ?, ?)", (id, lines, passages, &draft.text))?;
+        run(
+            self.db,
+            "REPLACE INTO bodies VALUES (?, ?, ?, ?)",
+            (id, lines, passages, &draft.text),
+        )?;
         run(
             self.db,
             "REPLACE INTO properties VALUES (?, ?)",
             (id, serde_json::to_string(&draft.note.properties)?),
         )?;
         run(self.db, "DELETE FROM unread WHERE path = ?", [&draft.path])?;
-        let links = draft.note.links.iter().zip(&draft.links).filter(|(link, _)| !link.target.is_empty());
+        let links = draft
+            .note
+            .links
+            .iter()
+            .zip(&draft.links)
+            .filter(|(link, _)| !link.target.is_empty());
         for (position, (link, extra)) in (0_u32..).zip(links) {
             let (start, line) = (link.range.start as i64, extra.line as i64);
             let row = params![
@@ -180,7 +250,11 @@ impl<'a> Commit<'a> {
                 line,
                 extra.sentence
             ];
-            run(self.db, "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
+            run(
+                self.db,
+                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                row,
+            )?;
         }
         Ok(())
     }
@@ -191,14 +265,19 @@ impl<'a> Commit<'a> {
 
     fn lines(&self, id: NoteId) -> Result<Vec<i64>> {
         Ok(unpack(
-            &value::<Vec<u8>>(self.db, "SELECT lines FROM bodies WHERE id = ?", [id])?.unwrap_or_default(),
+            &value::<Vec<u8>>(self.db, "SELECT lines FROM bodies WHERE id = ?", [id])?
+                .unwrap_or_default(),
         ))
     }
 
     fn release_slots(&mut self, id: NoteId) -> Result<()> {
-        let blob =
-            value::<Vec<u8>>(self.db, "SELECT passages FROM notes WHERE id = ?", [id])?.unwrap_or_default();
-        self.released.extend(unpack::<PassageRef>(&blob).iter().filter_map(PassageRef::vector_slot));
+        let blob = value::<Vec<u8>>(self.db, "SELECT passages FROM notes WHERE id = ?", [id])?
+            .unwrap_or_default();
+        self.released.extend(
+            unpack::<PassageRef>(&blob)
+                .iter()
+                .filter_map(PassageRef::vector_slot),
+        );
         Ok(())
     }
 }
@@ -209,8 +288,16 @@ pub(crate) fn redraft(db: &Connection, ids: &[NoteId]) -> Result<Vec<(NoteId, Dr
     for &id in ids {
         let sql = "SELECT path, stamp, text FROM notes JOIN bodies USING (id) WHERE id = ?";
         stored.extend(super::rows(db, sql, [id], |row| {
-            Ok((id, row.get(0)?, notes::unpack_stamp(row.get(1)?), row.get(2)?))
+            Ok((
+                id,
+                row.get(0)?,
+                notes::unpack_stamp(row.get(1)?),
+                row.get(2)?,
+            ))
         })?);
     }
-    Ok(stored.into_par_iter().map(|(id, path, stamp, text)| (id, Draft::new(path, stamp, text))).collect())
+    Ok(stored
+        .into_par_iter()
+        .map(|(id, path, stamp, text)| (id, Draft::new(path, stamp, text)))
+        .collect())
 }

@@ -51,14 +51,23 @@ pub(crate) struct Reading {
 pub(crate) fn records(db: &Connection, all: bool) -> Result<Vec<Record>> {
     let sql = "SELECT path, stamp, recipe, state FROM documents WHERE ? OR state != ?";
     rows(db, sql, (all, State::Done as u8), |row| {
-        let state = [State::Waiting, State::Slow, State::Blocked].get(usize::from(row.get::<_, u8>(3)?));
+        let state =
+            [State::Waiting, State::Slow, State::Blocked].get(usize::from(row.get::<_, u8>(3)?));
         let state = state.copied().unwrap_or(State::Done);
-        Ok(Record { path: row.get(0)?, stamp: unpack_stamp(row.get(1)?), recipe: row.get(2)?, state })
+        Ok(Record {
+            path: row.get(0)?,
+            stamp: unpack_stamp(row.get(1)?),
+            recipe: row.get(2)?,
+            state,
+        })
     })
 }
 
 /// The text and the problem that came of reading this `content` before, under any path.
-pub(crate) fn known(db: &Connection, content: &[u8; 32]) -> Result<Option<(Option<String>, Option<String>)>> {
+pub(crate) fn known(
+    db: &Connection,
+    content: &[u8; 32],
+) -> Result<Option<(Option<String>, Option<String>)>> {
     let sql = "SELECT text, reason FROM documents LEFT JOIN unread USING (path) \
                LEFT JOIN notes USING (path) LEFT JOIN bodies USING (id) WHERE content = ? LIMIT 1";
     Ok(rows(db, sql, [content], |row| row.try_into())?.pop())
@@ -66,7 +75,13 @@ pub(crate) fn known(db: &Connection, content: &[u8; 32]) -> Result<Option<(Optio
 
 /// Drops the record of `path`. Even its name must not linger, since it may have been hidden.
 pub(super) fn forget(db: &Connection, path: &str) -> Result<()> {
-    if value::<u8>(db, "DELETE FROM documents WHERE path = ? RETURNING state", [path])?.is_some() {
+    if value::<u8>(
+        db,
+        "DELETE FROM documents WHERE path = ? RETURNING state",
+        [path],
+    )?
+    .is_some()
+    {
         run(db, "DELETE FROM arrows WHERE canvas = ?", [path])?;
         set_meta(db, NEEDS_PURGE, true)?;
     }
@@ -81,28 +96,64 @@ impl Commit<'_> {
         if from != record.path {
             let sql = "SELECT text FROM notes JOIN bodies USING (id) WHERE path = ?";
             match value(db, sql, [from])? {
-                Some(text) => self.put(Draft::new(record.path.clone(), record.stamp, text)).map(drop)?,
+                Some(text) => self
+                    .put(Draft::new(record.path.clone(), record.stamp, text))
+                    .map(drop)?,
                 None => self.remove_text(&record.path).map(drop)?,
             }
-            run(db, "REPLACE INTO unread SELECT ?, reason FROM unread WHERE path = ?", (&record.path, from))?;
+            run(
+                db,
+                "REPLACE INTO unread SELECT ?, reason FROM unread WHERE path = ?",
+                (&record.path, from),
+            )?;
         }
-        let sql =
-            "REPLACE INTO documents VALUES (?, ?, ?, ?, (SELECT content FROM documents WHERE path = ?))";
-        run(db, sql, (&record.path, pack_stamp(record.stamp), &record.recipe, record.state as u8, from))
+        let sql = "REPLACE INTO documents VALUES (?, ?, ?, ?, (SELECT content FROM documents WHERE path = ?))";
+        run(
+            db,
+            sql,
+            (
+                &record.path,
+                pack_stamp(record.stamp),
+                &record.recipe,
+                record.state as u8,
+                from,
+            ),
+        )
     }
 
     /// Stores what came of a document, unless it has been queued anew or removed in the meantime.
     pub fn put_reading(&mut self, reading: Reading) -> Result<()> {
-        let Reading { record: Record { path, stamp, recipe, state }, content, draft, problem, arrows } =
-            reading;
+        let Reading {
+            record:
+                Record {
+                    path,
+                    stamp,
+                    recipe,
+                    state,
+                },
+            content,
+            draft,
+            problem,
+            arrows,
+        } = reading;
         let (db, stamp) = (self.db, pack_stamp(stamp));
         let sql = "UPDATE documents SET state = ? WHERE path = ? AND stamp = ? RETURNING state";
         if value::<u8>(db, sql, (state as u8, &path, stamp))?.is_none() || state == State::Slow {
             return Ok(());
         }
-        run(db, "UPDATE documents SET recipe = ?, content = ? WHERE path = ?", (recipe, content, &path))?;
+        run(
+            db,
+            "UPDATE documents SET recipe = ?, content = ? WHERE path = ?",
+            (recipe, content, &path),
+        )?;
         run(db, "DELETE FROM arrows WHERE canvas = ?", [&path])?;
-        for Arrow { source, target, relation, sentence } in arrows {
+        for Arrow {
+            source,
+            target,
+            relation,
+            sentence,
+        } in arrows
+        {
             run(
                 db,
                 "INSERT INTO arrows VALUES (?, ?, ?, ?, ?)",
@@ -114,6 +165,8 @@ impl Commit<'_> {
             None => self.remove_text(&path).map(drop)?,
         }
         run(db, "DELETE FROM unread WHERE path = ?", [&path])?;
-        problem.map_or(Ok(()), |reason| self.list_as_unread(&Skipped { path, reason }))
+        problem.map_or(Ok(()), |reason| {
+            self.list_as_unread(&Skipped { path, reason })
+        })
     }
 }

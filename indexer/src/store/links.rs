@@ -33,10 +33,13 @@ pub struct LinkRow {
 impl Index {
     /// Every link of the vault, by note and then in the order written.
     pub fn links(&self, snapshot: &Snapshot) -> Result<Vec<LinkRow>> {
-        Ok([self.select_links(snapshot, "", [])?, self.arrows(snapshot, "", [])?]
-            .into_iter()
-            .flatten()
-            .collect())
+        Ok([
+            self.select_links(snapshot, "", [])?,
+            self.arrows(snapshot, "", [])?,
+        ]
+        .into_iter()
+        .flatten()
+        .collect())
     }
 
     /// The links in a note, in the order written.
@@ -60,9 +63,13 @@ impl Index {
 
     /// For each path, how many notes link to a file of its name, counting no further than `most`.
     pub fn linker_counts(&self, paths: &[&str], most: u32) -> Result<Vec<u32>> {
-        let sql = "SELECT count(*) FROM (SELECT DISTINCT source FROM links WHERE key = ? LIMIT ? + 0)";
+        let sql =
+            "SELECT count(*) FROM (SELECT DISTINCT source FROM links WHERE key = ? LIMIT ? + 0)";
         self.store.read(|db| {
-            paths.iter().map(|path| Ok(value(db, sql, (link_key(path), most))?.unwrap_or(0))).collect()
+            paths
+                .iter()
+                .map(|path| Ok(value(db, sql, (link_key(path), most))?.unwrap_or(0)))
+                .collect()
         })
     }
 
@@ -76,8 +83,9 @@ impl Index {
         let sql = format!(
             "SELECT canvas, source, target, relation, sentence FROM arrows {filter} ORDER BY canvas, rowid"
         );
-        let arrows: Vec<(String, String, String, _, _)> =
-            self.store.read(|db| rows(db, &sql, params, |row| row.try_into()))?;
+        let arrows: Vec<(String, String, String, _, _)> = self
+            .store
+            .read(|db| rows(db, &sql, params, |row| row.try_into()))?;
         if arrows.is_empty() {
             return Ok(Vec::new());
         }
@@ -86,7 +94,11 @@ impl Index {
             .into_iter()
             .filter(|(canvas, _, target, ..)| gate.is_visible(canvas) && gate.is_visible(target));
         let links = links.filter_map(|(canvas, source, target, relation, sentence)| {
-            let (source, dest, canvas) = (snapshot.note_at(&source)?.id, Some(target.clone()), Some(canvas));
+            let (source, dest, canvas) = (
+                snapshot.note_at(&source)?.id,
+                Some(target.clone()),
+                Some(canvas),
+            );
             Some(LinkRow {
                 source,
                 target_text: target,
@@ -108,8 +120,9 @@ impl Index {
         filter: &str,
         params: impl rusqlite::Params,
     ) -> Result<Vec<LinkRow>> {
-        let sql =
-            format!("SELECT source, target, embed, relation, start, line, sentence FROM links {filter}");
+        let sql = format!(
+            "SELECT source, target, embed, relation, start, line, sentence FROM links {filter}"
+        );
         let read = |row: &rusqlite::Row| {
             Ok(LinkRow {
                 source: row.get(0)?,
@@ -130,8 +143,12 @@ impl Index {
         let (gate, resolver) = (self.vault().gate()?, self.vault().resolver());
         let mut verdicts = rustc_hash::FxHashMap::default();
         links.retain_mut(|link| {
-            let Some(source) = snapshot.note(link.source) else { return false };
-            let Some(path) = resolver.resolve(&link.target_text, &source.path) else { return true };
+            let Some(source) = snapshot.note(link.source) else {
+                return false;
+            };
+            let Some(path) = resolver.resolve(&link.target_text, &source.path) else {
+                return true;
+            };
             // Whoever shows an indexed note asks the gate then. Anything else may be hidden now.
             if snapshot.note_at(path).is_none() {
                 match verdicts.entry(path).or_insert_with(|| gate.why(path)) {

@@ -49,13 +49,20 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn new(dir: &Path) -> Self {
-        Self { path: dir.join("index.sqlite"), idle: Mutex::default() }
+        Self {
+            path: dir.join("index.sqlite"),
+            idle: Mutex::default(),
+        }
     }
 
     /// Fails from the moment that any process has met damage, so that the next to open the index
     /// starts a new one.
     pub fn check_unharmed(&self) -> Result<()> {
-        if self.damage_mark().exists() { Err(malformed()) } else { Ok(()) }
+        if self.damage_mark().exists() {
+            Err(malformed())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn is_created(&self) -> Result<bool> {
@@ -66,7 +73,8 @@ impl Store {
     /// Creates the tables. The caller holds the commit lock.
     pub fn create(&self) -> Result<()> {
         let schema = include_str!("schema.sql");
-        let script = format!("PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = 1; COMMIT;");
+        let script =
+            format!("PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = 1; COMMIT;");
         self.with(|db| Ok(db.execute_batch(&script)?))
     }
 
@@ -94,13 +102,17 @@ impl Store {
     pub fn scrub(&self) -> Result<bool> {
         self.with(|db| {
             db.execute_batch("VACUUM")?;
-            Ok(!db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+            Ok(!db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
+                row.get::<_, bool>(0)
+            })?)
         })
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let idle = self.idle.lock().expect("no panic while pooling").pop();
-        let mut db = idle.map_or_else(|| self.connect(), Ok).map_err(|error| self.diagnose(error))?;
+        let mut db = idle
+            .map_or_else(|| self.connect(), Ok)
+            .map_err(|error| self.diagnose(error))?;
         let result = work(&mut db).map_err(|error| self.diagnose(error))?;
         self.idle.lock().expect("no panic while pooling").push(db);
         Ok(result)
@@ -116,12 +128,17 @@ impl Store {
                 false
             }
             Error::Database(cause) => {
-                matches!(cause.sqlite_error_code(), Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure))
+                matches!(
+                    cause.sqlite_error_code(),
+                    Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure)
+                )
             }
             other => matches!(other, Error::Keywords(_)),
         };
         let folder = self.path.parent().filter(|_| may_be_the_disk);
-        folder.and_then(|folder| notegraph_vault::check_writable(folder).err()).map_or(error, Error::from)
+        folder
+            .and_then(|folder| notegraph_vault::check_writable(folder).err())
+            .map_or(error, Error::from)
     }
 
     fn damage_mark(&self) -> PathBuf {
@@ -142,7 +159,11 @@ impl Index {
     pub fn verify(&self) -> Result<()> {
         self.store.read(|db| {
             let verdict: Option<String> = value(db, "PRAGMA quick_check(1)", [])?;
-            if verdict.as_deref() == Some("ok") { Ok(()) } else { Err(malformed()) }
+            if verdict.as_deref() == Some("ok") {
+                Ok(())
+            } else {
+                Err(malformed())
+            }
         })
     }
 }
@@ -163,13 +184,20 @@ fn keep_pages(db: &Connection, kib: i64) -> Result<()> {
 }
 
 fn malformed() -> Error {
-    rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), None).into()
+    rusqlite::Error::SqliteFailure(
+        rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
+        None,
+    )
+    .into()
 }
 
 /// A value of the `meta` table, or the type's default.
 pub(crate) fn meta<T: FromSql + Default>(db: &Connection, key: &str) -> Result<T> {
     let mut select = db.prepare_cached("SELECT value FROM meta WHERE key = ?")?;
-    Ok(select.query_row([key], |row| row.get(0)).optional()?.unwrap_or_default())
+    Ok(select
+        .query_row([key], |row| row.get(0))
+        .optional()?
+        .unwrap_or_default())
 }
 
 pub(crate) fn set_meta(db: &Connection, key: &str, value: impl ToSql) -> Result<()> {
@@ -189,7 +217,10 @@ pub(crate) fn rows<T>(
     params: impl rusqlite::Params,
     read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
-    Ok(db.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+    Ok(db
+        .prepare_cached(sql)?
+        .query_map(params, read)?
+        .collect::<rusqlite::Result<_>>()?)
 }
 
 /// The first column of a query's first row, if it has one.
@@ -198,10 +229,15 @@ pub(crate) fn value<T: FromSql>(
     sql: &str,
     params: impl rusqlite::Params,
 ) -> Result<Option<T>> {
-    Ok(db.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?)
+    Ok(db
+        .prepare_cached(sql)?
+        .query_row(params, |row| row.get(0))
+        .optional()?)
 }
 
 /// Reads a blob of plain values, which SQLite does not align.
 pub(crate) fn unpack<T: bytemuck::Pod>(blob: &[u8]) -> Vec<T> {
-    blob.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    blob.chunks_exact(size_of::<T>())
+        .map(bytemuck::pod_read_unaligned)
+        .collect()
 }

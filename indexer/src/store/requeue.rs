@@ -10,17 +10,28 @@ use crate::snapshot::{NoteId, PassageRef};
 
 /// Queues every text that neither waits in SQLite nor is held by the store. The caller holds the commit lock.
 pub(crate) fn requeue(db: &Connection, mut is_held: impl FnMut(u32, Key) -> bool) -> Result<()> {
-    let lost = slots::unqueued(db)?.into_iter().filter(|&(slot, key)| !is_held(slot, key));
+    let lost = slots::unqueued(db)?
+        .into_iter()
+        .filter(|&(slot, key)| !is_held(slot, key));
     let lost: FxHashSet<u32> = lost.map(|(slot, _)| slot).collect();
     if lost.is_empty() {
         return Ok(());
     }
     // With their keys gone the texts count as new: they get fresh slots, and these are freed.
-    lost.iter()
-        .try_for_each(|slot| run(db, "UPDATE slots SET key = randomblob(16) WHERE slot = ?", [slot]))?;
+    lost.iter().try_for_each(|slot| {
+        run(
+            db,
+            "UPDATE slots SET key = randomblob(16) WHERE slot = ?",
+            [slot],
+        )
+    })?;
     let affected = rows(db, "SELECT id, passages FROM notes", [], |row| {
         let passages: Vec<PassageRef> = unpack(row.get_ref(1)?.as_blob()?);
-        passages.iter().any(|passage| lost.contains(&passage.slot)).then(|| row.get(0)).transpose()
+        passages
+            .iter()
+            .any(|passage| lost.contains(&passage.slot))
+            .then(|| row.get(0))
+            .transpose()
     })?;
     reembed(db, &affected.into_iter().flatten().collect::<Vec<_>>())
 }

@@ -24,7 +24,8 @@ pub(crate) fn key_of(text: &str) -> Key {
 }
 
 fn short(hash: &[u8]) -> Key {
-    hash.first_chunk().map_or(0, |bytes| Key::from_le_bytes(*bytes))
+    hash.first_chunk()
+        .map_or(0, |bytes| Key::from_le_bytes(*bytes))
 }
 
 /// What has become of a freed slot, once its vector is gone.
@@ -41,22 +42,43 @@ pub(super) fn acquire(db: &Connection, text: &str, priority: i64) -> Result<u32>
     let hash = blake3::hash(text.as_bytes());
     let key = &hash.as_bytes()[..16];
     if let Some(slot) = value(db, "SELECT slot FROM slots WHERE key = ?", [key])? {
-        run(db, "UPDATE slots SET uses = uses + 1 WHERE slot = ?", [slot])?;
+        run(
+            db,
+            "UPDATE slots SET uses = uses + 1 WHERE slot = ?",
+            [slot],
+        )?;
         return Ok(slot);
     }
-    let free: Option<u32> = value(db, "SELECT slot FROM free_slots WHERE wiped = 1 LIMIT 1", [])?;
+    let free: Option<u32> = value(
+        db,
+        "SELECT slot FROM free_slots WHERE wiped = 1 LIMIT 1",
+        [],
+    )?;
     if let Some(slot) = free {
-        run(db, "DELETE FROM free_slots WHERE wiped = 1 AND slot = ?", [slot])?;
+        run(
+            db,
+            "DELETE FROM free_slots WHERE wiped = 1 AND slot = ?",
+            [slot],
+        )?;
     }
     run(db, "INSERT INTO slots VALUES (?, ?, 1)", (free, key))?;
     let slot = db.last_insert_rowid() as u32;
-    run(db, "INSERT INTO queue VALUES (?, ?, ?)", (slot, priority, text))?;
+    run(
+        db,
+        "INSERT INTO queue VALUES (?, ?, ?)",
+        (slot, priority, text),
+    )?;
     Ok(slot)
 }
 
 /// Gives a share back, and frees the slot with its last one.
 pub(super) fn release(db: &Connection, slot: u32) -> Result<()> {
-    if value(db, "UPDATE slots SET uses = uses - 1 WHERE slot = ? RETURNING uses", [slot])? == Some(0) {
+    if value(
+        db,
+        "UPDATE slots SET uses = uses - 1 WHERE slot = ? RETURNING uses",
+        [slot],
+    )? == Some(0)
+    {
         run(db, "DELETE FROM slots WHERE slot = ?", [slot])?;
         run(db, "DELETE FROM queue WHERE slot = ?", [slot])?;
         run(db, "INSERT INTO free_slots VALUES (0, ?)", [slot])?;
@@ -66,12 +88,19 @@ pub(super) fn release(db: &Connection, slot: u32) -> Result<()> {
 
 /// Freed slots whose rows still hold a vector. They are not used again until those are wiped.
 pub(crate) fn unwiped(db: &Connection) -> Result<Vec<u32>> {
-    rows(db, "SELECT slot FROM free_slots WHERE wiped = 0", [], |row| row.get(0))
+    rows(
+        db,
+        "SELECT slot FROM free_slots WHERE wiped = 0",
+        [],
+        |row| row.get(0),
+    )
 }
 
 pub(crate) fn mark(db: &Connection, slots: &[u32], state: Freed) -> Result<()> {
     let sql = "UPDATE free_slots SET wiped = ? WHERE wiped = 0 AND slot = ?";
-    slots.iter().try_for_each(|slot| run(db, sql, (state as u8, slot)))
+    slots
+        .iter()
+        .try_for_each(|slot| run(db, sql, (state as u8, slot)))
 }
 
 /// Has a new store wipe every freed slot, since some were in use when it was filled.
@@ -82,7 +111,9 @@ pub(crate) fn unwipe_all(db: &Connection) -> Result<()> {
 /// The slots that are left to the store.
 pub(crate) fn unqueued(db: &Connection) -> Result<Vec<(u32, Key)>> {
     let sql = "SELECT slot, key FROM slots WHERE slot NOT IN (SELECT slot FROM queue)";
-    rows(db, sql, [], |row| Ok((row.get(0)?, short(row.get_ref(1)?.as_blob()?))))
+    rows(db, sql, [], |row| {
+        Ok((row.get(0)?, short(row.get_ref(1)?.as_blob()?)))
+    })
 }
 
 /// How many texts wait for a vector, here and on the store's servers.
@@ -105,11 +136,17 @@ pub(crate) fn jobs_among(db: &Connection, slots: &[u32], most: usize) -> Result<
 }
 
 fn job(row: &rusqlite::Row) -> rusqlite::Result<Job> {
-    Ok(Job { slot: row.get(0)?, priority: row.get(1)?, text: row.get(2)? })
+    Ok(Job {
+        slot: row.get(0)?,
+        priority: row.get(1)?,
+        text: row.get(2)?,
+    })
 }
 
 /// Takes a job off the queue. Returns false if its note changed meanwhile, so that the vector is not wanted.
 pub(crate) fn finish(db: &Connection, job: &Job) -> Result<bool> {
-    Ok(db.prepare_cached("DELETE FROM queue WHERE slot = ? AND text = ?")?.execute((job.slot, &job.text))?
+    Ok(db
+        .prepare_cached("DELETE FROM queue WHERE slot = ? AND text = ?")?
+        .execute((job.slot, &job.text))?
         == 1)
 }

@@ -19,8 +19,14 @@ const MIN_TOKENS: usize = 64;
 /// A larger opaque block is data, such as a drawing, and is in no passage.
 const MAX_OPAQUE_BYTES: usize = 2048;
 /// Properties that steer an app or repeat the prefix, and say nothing of the subject.
-const UNSPOKEN: [&str; 6] =
-    ["title", "cssclass", "cssclasses", "permalink", "excalidraw-plugin", "kanban-plugin"];
+const UNSPOKEN: [&str; 6] = [
+    "title",
+    "cssclass",
+    "cssclasses",
+    "permalink",
+    "excalidraw-plugin",
+    "kanban-plugin",
+];
 
 /// A stretch of a note that is scored, shown and cited as one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,35 +84,62 @@ struct Unit {
 impl Unit {
     fn new(range: Range<usize>, boundary: Boundary, lines: Vec<Line>) -> Self {
         // Markup is not embedded, but a passage of nothing else must still end somewhere.
-        let tokens =
-            lines.iter().map(|line| estimate_tokens(&line.text)).sum::<usize>().max(range.len() / 16);
-        Self { range, boundary, tokens, lines }
+        let tokens = lines
+            .iter()
+            .map(|line| estimate_tokens(&line.text))
+            .sum::<usize>()
+            .max(range.len() / 16);
+        Self {
+            range,
+            boundary,
+            tokens,
+            lines,
+        }
     }
 
     fn of(text: &str, range: Range<usize>, boundary: Boundary) -> Self {
-        Self::new(range.clone(), boundary, text[range].lines().filter_map(Line::new).collect())
+        Self::new(
+            range.clone(),
+            boundary,
+            text[range].lines().filter_map(Line::new).collect(),
+        )
     }
 
     /// Taken from the first words alone, so that adding to the unit does not move a cut.
     fn lot(&self) -> u32 {
-        let opening = self.lines.first().map_or("", |line| &line.text).bytes().take(24);
-        opening.fold(0, |hash: u32, byte| (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B1))
+        let opening = self
+            .lines
+            .first()
+            .map_or("", |line| &line.text)
+            .bytes()
+            .take(24);
+        opening.fold(0, |hash: u32, byte| {
+            (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B1)
+        })
     }
 }
 
 /// The passages of a note, in order. There is always at least one. With `has_places`, each heading of
 /// the second level is a page or the like, which no passage runs across.
 pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
-    let mut cutter =
-        Cutter { text, cuts: Vec::new(), units: Vec::new(), wordless: 0, trail: Vec::new(), counted: (0, 1) };
+    let mut cutter = Cutter {
+        text,
+        cuts: Vec::new(),
+        units: Vec::new(),
+        wordless: 0,
+        trail: Vec::new(),
+        counted: (0, 1),
+    };
     cutter.add_properties(note);
     let mut headings = note.headings.iter().peekable();
     for (position, block) in note.blocks.iter().enumerate() {
-        let range = block.range.start..block.range.start + text[block.range.clone()].trim_end().len();
+        let range =
+            block.range.start..block.range.start + text[block.range.clone()].trim_end().len();
         match block.kind {
             BlockKind::Heading => {
                 let heading =
-                    std::iter::from_fn(|| headings.next_if(|h| h.range.start < block.range.end)).last();
+                    std::iter::from_fn(|| headings.next_if(|h| h.range.start < block.range.end))
+                        .last();
                 let is_title = position == 0 && heading.is_some_and(|heading| heading.level == 1);
                 // A heading with nothing under it stays with the next section.
                 let is_place = has_places && heading.is_some_and(|heading| heading.level == 2);
@@ -117,19 +150,30 @@ pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
                 cutter.wordless = if is_title { 0 } else { cutter.units.len() };
                 if let Some(heading) = heading {
                     cutter.trail.retain(|(level, _)| *level < heading.level);
-                    cutter
-                        .trail
-                        .push((heading.level, &heading.text[..heading.text.floor_char_boundary(300)]));
+                    cutter.trail.push((
+                        heading.level,
+                        &heading.text[..heading.text.floor_char_boundary(300)],
+                    ));
                 }
-                cutter.units.push(Unit::new(range, Boundary::Paragraph, Vec::new()));
+                cutter
+                    .units
+                    .push(Unit::new(range, Boundary::Paragraph, Vec::new()));
             }
             BlockKind::Opaque if range.len() > MAX_OPAQUE_BYTES => cutter.close_section(),
-            BlockKind::Opaque => cutter.units.push(Unit::new(range, Boundary::Paragraph, Vec::new())),
+            BlockKind::Opaque => {
+                cutter
+                    .units
+                    .push(Unit::new(range, Boundary::Paragraph, Vec::new()))
+            }
             _ => cutter.add_block(range),
         }
     }
     if cutter.cuts.is_empty() && cutter.units.is_empty() {
-        cutter.units.push(Unit::new(0..note.body_start, Boundary::Paragraph, Vec::new()));
+        cutter.units.push(Unit::new(
+            0..note.body_start,
+            Boundary::Paragraph,
+            Vec::new(),
+        ));
     }
     cutter.close_section();
     cutter.cuts
@@ -150,12 +194,17 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn add_properties(&mut self, note: &Note) {
         let spoken = |(key, value): (&String, &Value)| {
-            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let items = value
+                .as_array()
+                .map_or(std::slice::from_ref(value), Vec::as_slice);
             let texts = items.iter().filter_map(Value::as_str).map(prose);
-            let wordy: Vec<_> =
-                texts.filter(|text| text.chars().filter(|c| c.is_alphabetic()).nth(1).is_some()).collect();
+            let wordy: Vec<_> = texts
+                .filter(|text| text.chars().filter(|c| c.is_alphabetic()).nth(1).is_some())
+                .collect();
             let wanted = !wordy.is_empty() && !UNSPOKEN.contains(&key.to_lowercase().as_str());
-            wanted.then(|| Line::new(&format!("{key}: {}", wordy.join(", ")))).flatten()
+            wanted
+                .then(|| Line::new(&format!("{key}: {}", wordy.join(", "))))
+                .flatten()
         };
         let range = 0..self.text[..note.body_start].trim_end().len();
         let unit = Unit::new(
@@ -171,9 +220,16 @@ impl Cutter<'_> {
     }
 
     fn add_block(&mut self, range: Range<usize>) {
-        let gap =
-            self.units.last().and_then(|last| self.text.get(last.range.end..range.start)).unwrap_or_default();
-        let mut boundary = if gap.matches('\n').count() > 1 { Boundary::Paragraph } else { Boundary::Item };
+        let gap = self
+            .units
+            .last()
+            .and_then(|last| self.text.get(last.range.end..range.start))
+            .unwrap_or_default();
+        let mut boundary = if gap.matches('\n').count() > 1 {
+            Boundary::Paragraph
+        } else {
+            Boundary::Item
+        };
         let whole = Unit::of(self.text, range.clone(), boundary);
         if whole.tokens <= MAX_TOKENS {
             return self.units.push(whole);
@@ -182,14 +238,22 @@ impl Cutter<'_> {
             let sentence = range.start + sentence.start..range.start + sentence.end;
             let unit = Unit::of(self.text, sentence.clone(), boundary);
             // Long for its encoded data alone, it stays whole: the pieces would not be recognised as data.
-            let wordy = unit.lines.iter().any(|line| estimate_tokens(&line.text) > MAX_TOKENS);
-            let finished = self.text[sentence.clone()].ends_with(|c: char| !c.is_alphanumeric() && c != ',');
+            let wordy = unit
+                .lines
+                .iter()
+                .any(|line| estimate_tokens(&line.text) > MAX_TOKENS);
+            let finished =
+                self.text[sentence.clone()].ends_with(|c: char| !c.is_alphanumeric() && c != ',');
             if wordy {
                 self.add_run_on(sentence, boundary);
             } else {
                 self.units.push(unit);
             }
-            boundary = if finished { Boundary::Sentence } else { Boundary::Anywhere };
+            boundary = if finished {
+                Boundary::Sentence
+            } else {
+                Boundary::Anywhere
+            };
         }
     }
 
@@ -198,10 +262,14 @@ impl Cutter<'_> {
         while !rest.is_empty() {
             let text = &self.text[rest.clone()];
             let piece = &text[..text.floor_char_boundary(MAX_TOKENS)];
-            let length =
-                if piece.len() < text.len() { piece.rfind(' ').map(|space| space + 1) } else { None };
+            let length = if piece.len() < text.len() {
+                piece.rfind(' ').map(|space| space + 1)
+            } else {
+                None
+            };
             let end = rest.start + length.unwrap_or(piece.len());
-            self.units.push(Unit::of(self.text, rest.start..end, boundary));
+            self.units
+                .push(Unit::of(self.text, rest.start..end, boundary));
             (rest.start, boundary) = (end, Boundary::Anywhere);
         }
     }
@@ -209,7 +277,11 @@ impl Cutter<'_> {
     fn close_section(&mut self) {
         let mut units = std::mem::take(&mut self.units);
         self.wordless = 0;
-        let headings: Vec<Line> = self.trail.iter().filter_map(|(_, heading)| Line::new(heading)).collect();
+        let headings: Vec<Line> = self
+            .trail
+            .iter()
+            .filter_map(|(_, heading)| Line::new(heading))
+            .collect();
         for group in split(&units) {
             let range = units[group.start].range.start..units[group.end - 1].range.end;
             let heading = self.trail.last().map(|(_, heading)| (*heading).to_owned());
@@ -219,15 +291,25 @@ impl Cutter<'_> {
                 range,
                 heading,
             };
-            let lines = units[group].iter_mut().flat_map(|unit| std::mem::take(&mut unit.lines)).collect();
-            self.cuts.push(Cut { passage, headings: headings.clone(), lines });
+            let lines = units[group]
+                .iter_mut()
+                .flat_map(|unit| std::mem::take(&mut unit.lines))
+                .collect();
+            self.cuts.push(Cut {
+                passage,
+                headings: headings.clone(),
+                lines,
+            });
         }
     }
 
     fn line_at(&mut self, offset: usize) -> usize {
         let (from, line) = self.counted;
         let passed = self.text.as_bytes().get(from..offset).unwrap_or_default();
-        self.counted = (offset.max(from), line + memchr::memchr_iter(b'\n', passed).count());
+        self.counted = (
+            offset.max(from),
+            line + memchr::memchr_iter(b'\n', passed).count(),
+        );
         self.counted.1
     }
 }
@@ -246,10 +328,18 @@ fn split(units: &[Unit]) -> Vec<Range<usize>> {
         let rank = |&at: &usize| {
             let smaller = (before[at] - before[start]).min(before[end] - before[at]);
             // Among equal lots the most even cut wins, which keeps repeated text from taking quadratic time.
-            (MIN_TOKENS.saturating_sub(smaller), units[at].boundary, lots[at], std::cmp::Reverse(smaller))
+            (
+                MIN_TOKENS.saturating_sub(smaller),
+                units[at].boundary,
+                lots[at],
+                std::cmp::Reverse(smaller),
+            )
         };
         let too_long = before[end] - before[start] > MAX_TOKENS;
-        match too_long.then(|| (start + 1..end).min_by_key(rank)).flatten() {
+        match too_long
+            .then(|| (start + 1..end).min_by_key(rank))
+            .flatten()
+        {
             Some(at) => open.extend([at..end, start..at]),
             None => groups.push(start..end),
         }
@@ -277,31 +367,66 @@ mod tests {
     #[test]
     fn cuts_at_headings_and_keeps_bare_ones_with_what_follows() {
         let text = "---\nkind: tea\n---\n# Tea\nLeaves.\n\n## Brewing\n### Water\nHot.\n";
-        assert_eq!(passages(text), ["---\nkind: tea\n---\n# Tea\nLeaves.", "## Brewing\n### Water\nHot."]);
+        assert_eq!(
+            passages(text),
+            [
+                "---\nkind: tea\n---\n# Tea\nLeaves.",
+                "## Brewing\n### Water\nHot."
+            ]
+        );
     }
 
     #[test]
     fn an_added_sentence_changes_at_most_three_passages() {
         let mut rng = fastrand::Rng::with_seed(3);
-        let mut word = move || (0..rng.usize(3..9)).map(|_| rng.lowercase()).collect::<String>();
+        let mut word = move || {
+            (0..rng.usize(3..9))
+                .map(|_| rng.lowercase())
+                .collect::<String>()
+        };
         let lines: Vec<String> = (0..150)
-            .map(|i| format!("A{}.", (0..8 + i % 9).map(|_| word() + " ").collect::<String>()))
+            .map(|i| {
+                format!(
+                    "A{}.",
+                    (0..8 + i % 9).map(|_| word() + " ").collect::<String>()
+                )
+            })
             .collect();
         let original = lines.join(" ");
         let before = passages(&original);
-        assert!(before.len() > 10 && before.iter().all(|passage| estimate_tokens(passage) <= MAX_TOKENS + 8));
+        assert!(
+            before.len() > 10
+                && before
+                    .iter()
+                    .all(|passage| estimate_tokens(passage) <= MAX_TOKENS + 8)
+        );
         for at in (0..lines.len()).step_by(7) {
-            let edited =
-                [&lines[..at], &[format!("Fresh {} here.", word())], &lines[at..]].concat().join(" ");
-            let changed = passages(&edited).iter().filter(|passage| !before.contains(passage)).count();
-            assert!(changed <= 3, "{changed} passages changed after sentence {at}");
+            let edited = [
+                &lines[..at],
+                &[format!("Fresh {} here.", word())],
+                &lines[at..],
+            ]
+            .concat()
+            .join(" ");
+            let changed = passages(&edited)
+                .iter()
+                .filter(|passage| !before.contains(passage))
+                .count();
+            assert!(
+                changed <= 3,
+                "{changed} passages changed after sentence {at}"
+            );
         }
     }
 
     #[test]
     fn a_block_of_data_past_the_limit_is_in_no_passage() {
         let is_kept = |bytes: usize| {
-            let text = format!("A drawing.\n\n{:Q<1$}\n```", "```compressed-json\n", bytes - 4);
+            let text = format!(
+                "A drawing.\n\n{:Q<1$}\n```",
+                "```compressed-json\n",
+                bytes - 4
+            );
             passages(&text).concat().contains('Q')
         };
         assert!(is_kept(2048) && !is_kept(2049));
@@ -310,7 +435,9 @@ mod tests {
     #[test]
     fn text_with_no_spaces_is_still_cut() {
         assert!(
-            passages(&"图书馆".repeat(2000)).iter().all(|passage| estimate_tokens(passage) <= MAX_TOKENS)
+            passages(&"图书馆".repeat(2000))
+                .iter()
+                .all(|passage| estimate_tokens(passage) <= MAX_TOKENS)
         );
     }
 }

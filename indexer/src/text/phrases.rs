@@ -16,8 +16,8 @@ pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
     let mut run: Vec<Range<usize>> = Vec::new();
     let mut close = |run: &mut Vec<Range<usize>>| {
         let Some(first) = run.first() else { return };
-        let before =
-            text[..first.start].trim_end_matches([' ', '*', '_', '"', '“', '[', '-', '#', '>', '\t']);
+        let before = text[..first.start]
+            .trim_end_matches([' ', '*', '_', '"', '“', '[', '-', '#', '>', '\t']);
         let opens = before.is_empty() || before.ends_with(['.', '!', '?', '\n', '|']);
         let whole = (!opens || run.len() > 1).then_some(&run[..]);
         for part in whole.into_iter().chain(opens.then_some(&run[1..])) {
@@ -25,13 +25,20 @@ pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
                 && part.len() <= MAX_WORDS
                 && (3..120).contains(&(last.end - first.start))
             {
-                let key = part.iter().map(|word| fold(&text[word.clone()])).collect::<Vec<_>>().join("_");
+                let key = part
+                    .iter()
+                    .map(|word| fold(&text[word.clone()]))
+                    .collect::<Vec<_>>()
+                    .join("_");
                 found.push((first.start..last.end, key));
             }
         }
         run.clear();
     };
-    for word in text.split(|c: char| !c.is_alphanumeric() && !is_joining(c)).filter(|word| !word.is_empty()) {
+    for word in text
+        .split(|c: char| !c.is_alphanumeric() && !is_joining(c))
+        .filter(|word| !word.is_empty())
+    {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         let capital = word.starts_with(char::is_uppercase);
         let follows = |last: &Range<usize>| match &text[last.end..start] {
@@ -56,6 +63,9 @@ mod tests {
     fn sentence_openers_are_not_names() {
         let found = super::phrases("Glazes crack. The Leach Pottery is in St Ives, Cornwall.");
         let keys: Vec<_> = found.into_iter().map(|(_, key)| key).collect();
-        assert_eq!(keys, ["the_leach_pottery", "leach_pottery", "st_ives", "cornwall"]);
+        assert_eq!(
+            keys,
+            ["the_leach_pottery", "leach_pottery", "st_ives", "cornwall"]
+        );
     }
 }

@@ -29,12 +29,20 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn prose(line: &str) -> String {
     let line = line.trim_start_matches([' ', '\t', '>']).trim_end();
     let marked = line.trim_start_matches(['#', '-', '*', '+']);
-    let line = if marked.starts_with(' ') { marked } else { line };
+    let line = if marked.starts_with(' ') {
+        marked
+    } else {
+        line
+    };
     let clean = NOISE.replace_all(line, "");
     if !clean.chars().any(char::is_alphanumeric) {
         return String::new();
     }
-    let composed: Cow<str> = if is_nfc(&clean) { clean } else { clean.nfc().collect::<String>().into() };
+    let composed: Cow<str> = if is_nfc(&clean) {
+        clean
+    } else {
+        clean.nfc().collect::<String>().into()
+    };
     composed.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -51,9 +59,16 @@ pub fn document_prose(line: &str) -> String {
         let closes = c == ']' && open_brackets > 0;
         open_brackets -= usize::from(closes);
         let sign = escaped.or(closes.then_some(c));
-        guarded.push(pairs().find(|pair| Some(pair.0) == sign).map_or(c, |pair| pair.1));
+        guarded.push(
+            pairs()
+                .find(|pair| Some(pair.0) == sign)
+                .map_or(c, |pair| pair.1),
+        );
     }
-    prose(&guarded).chars().map(|c| pairs().find(|pair| pair.1 == c).map_or(c, |pair| pair.0)).collect()
+    prose(&guarded)
+        .chars()
+        .map(|c| pairs().find(|pair| pair.1 == c).map_or(c, |pair| pair.0))
+        .collect()
 }
 
 /// About how many model tokens `text` takes, erring high. It needs no tokenizer, so passages are the
@@ -76,7 +91,10 @@ mod tests {
     #[test]
     fn a_document_reads_as_it_was_written() {
         let written = "See [1](a), 2 ** 3, #4, <b>, _x_, a|b, C:\\dir and `%%`";
-        assert_eq!(document_prose(&format!("**{}**", notegraph_extract::escape(written))), written);
+        assert_eq!(
+            document_prose(&format!("**{}**", notegraph_extract::escape(written))),
+            written
+        );
     }
 
     #[test]
@@ -85,6 +103,9 @@ mod tests {
         assert_eq!(prose(line), "See the kiln, Glaze and docs now");
         assert_eq!([prose("|---|---|"), prose("^block-id")], ["", ""]);
         assert_eq!(prose("- [x] Agree on the shape"), "Agree on the shape");
-        assert_eq!(prose(&format!("![](data:image/png;base64,{})", "QUJD".repeat(99))), "");
+        assert_eq!(
+            prose(&format!("![](data:image/png;base64,{})", "QUJD".repeat(99))),
+            ""
+        );
     }
 }

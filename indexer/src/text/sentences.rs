@@ -40,7 +40,10 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// Whether a full stop after `before` follows an initial, a title such as "Dr" or a list number.
 fn is_abbreviation(before: &str) -> bool {
-    let word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let word = before
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
     let short = word.len() <= 2 && word.starts_with(|c: char| c.is_ascii_uppercase());
     let dotted = word.len() == 1 && before[..before.len() - 1].ends_with('.');
     let list_number =
@@ -59,7 +62,9 @@ pub fn sentence_around(text: &str, range: Range<usize>) -> &str {
     let mut touching = sentences(window)
         .into_iter()
         .filter(|found| from + found.end > range.start && from + found.start < range.end);
-    let Some(first) = touching.next() else { return "" };
+    let Some(first) = touching.next() else {
+        return "";
+    };
     &window[first.start..touching.next_back().map_or(first.end, |last| last.end)]
 }
 
@@ -70,12 +75,27 @@ mod tests {
     #[test]
     fn keeps_initials_and_numbers_whole() {
         let text = "1. Dr. J. Doe paid 3.50 in the U.S. Mint. \"Done.\" 好。Next\r\nline";
-        let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
-        assert_eq!(found, ["1. Dr. J. Doe paid 3.50 in the U.S. Mint.", "\"Done.\"", "好。", "Next", "line"]);
+        let found: Vec<_> = sentences(text)
+            .into_iter()
+            .map(|range| &text[range])
+            .collect();
+        assert_eq!(
+            found,
+            [
+                "1. Dr. J. Doe paid 3.50 in the U.S. Mint.",
+                "\"Done.\"",
+                "好。",
+                "Next",
+                "line"
+            ]
+        );
     }
 
     #[test]
     fn finds_the_sentence_of_a_link() {
-        assert_eq!(sentence_around("One. See [[Two]] here. Three.", 9..16), "See [[Two]] here.");
+        assert_eq!(
+            sentence_around("One. See [[Two]] here. Three.", 9..16),
+            "See [[Two]] here."
+        );
     }
 }

@@ -40,19 +40,29 @@ pub fn is_cjk(c: char) -> bool {
 
 /// Whether `c` completes the character before it, as accents and decomposed Hangul do.
 pub fn is_joining(c: char) -> bool {
-    !c.is_ascii() && (is_combining_mark(c) || matches!(u32::from(c), 0x1160..=0x11FF | 0xFF9E | 0xFF9F))
+    !c.is_ascii()
+        && (is_combining_mark(c) || matches!(u32::from(c), 0x1160..=0x11FF | 0xFF9E | 0xFF9F))
 }
 
 /// Drops the differences that people do not mean: case, accents, width and Unicode form.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         let has_capital = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        return if has_capital { text.to_ascii_lowercase().into() } else { text.into() };
+        return if has_capital {
+            text.to_ascii_lowercase().into()
+        } else {
+            text.into()
+        };
     }
     let mut folded = String::with_capacity(text.len());
     let is_accent =
         |c: &char| matches!(u32::from(*c), 0x300..=0x36F | 0x591..=0x5C7 | 0x64B..=0x652 | 0xFE0F);
-    for c in text.nfkd().flat_map(char::to_lowercase).filter(|c| !is_accent(c)).nfc() {
+    for c in text
+        .nfkd()
+        .flat_map(char::to_lowercase)
+        .filter(|c| !is_accent(c))
+        .nfc()
+    {
         match c {
             'ß' => folded.push_str("ss"),
             'æ' => folded.push_str("ae"),
@@ -83,7 +93,12 @@ pub fn stem(folded: &str) -> Cow<'_, str> {
 /// interleaved, so that any part of a run is a contiguous part of its words.
 pub fn words(text: &str) -> Vec<Word> {
     let mut words = Vec::new();
-    each_word(text, |range, term| words.push(Word { range, term: term.to_owned() }));
+    each_word(text, |range, term| {
+        words.push(Word {
+            range,
+            term: term.to_owned(),
+        })
+    });
     words
 }
 
@@ -103,8 +118,15 @@ pub fn terms(text: &str, out: &mut String) -> u32 {
 pub fn name_key(name: &str) -> String {
     let folded = fold(name);
     let parts = folded.split(|c: char| !c.is_alphanumeric() && !is_joining(c));
-    let key = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-    if key.is_empty() { folded.trim().to_owned() } else { key }
+    let key = parts
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    if key.is_empty() {
+        folded.trim().to_owned()
+    } else {
+        key
+    }
 }
 
 fn each_word(text: &str, mut visit: impl FnMut(Range<usize>, &str)) {
@@ -115,7 +137,11 @@ fn each_word(text: &str, mut visit: impl FnMut(Range<usize>, &str)) {
             if known != word {
                 word.clone_into(known);
                 // Compatibility forms can expand to several words, and a term holds no space.
-                stem(&fold(word)).split_ascii_whitespace().next().unwrap_or_default().clone_into(term);
+                stem(&fold(word))
+                    .split_ascii_whitespace()
+                    .next()
+                    .unwrap_or_default()
+                    .clone_into(term);
             }
             if !term.is_empty() {
                 visit(range, term);
@@ -147,7 +173,11 @@ fn each_range(text: &str, mut emit: impl FnMut(Range<usize>)) {
         if length > MAX_WORD_CHARS {
             continue;
         }
-        if cjk && let Some(before) = last_cjk.replace(start..end).filter(|before| before.end == start) {
+        if cjk
+            && let Some(before) = last_cjk
+                .replace(start..end)
+                .filter(|before| before.end == start)
+        {
             emit(before.start..end);
         }
         emit(start..end);
@@ -166,12 +196,18 @@ mod tests {
 
     #[test]
     fn folds_and_stems() {
-        assert_eq!(terms_of("Running JALAPEÑOS, Straße; LM-204 🌵"), "run jalapeno strass lm 204 🌵");
+        assert_eq!(
+            terms_of("Running JALAPEÑOS, Straße; LM-204 🌵"),
+            "run jalapeno strass lm 204 🌵"
+        );
     }
 
     #[test]
     fn splits_where_the_script_changes() {
-        assert_eq!(terms_of("Obsidian은 图书馆"), "obsidian 은 图 图书 书 书馆 馆");
+        assert_eq!(
+            terms_of("Obsidian은 图书馆"),
+            "obsidian 은 图 图书 书 书馆 馆"
+        );
     }
 
     #[test]

@@ -23,21 +23,36 @@ pub fn normalise(vector: &mut [f32]) {
 pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     // Eight running sums, since the compiler may not reorder one to use vector instructions.
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let sums = a.iter().zip(b).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    let sums = a.iter().zip(b).fold([0.0; 8], |sums, (a, b)| {
+        std::array::from_fn(|i| sums[i] + a[i] * b[i])
+    });
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// `vector` as int8, and the scale that restores it.
 fn quantise(vector: &[f32]) -> (Vec<i8>, f32) {
-    let scale = vector.iter().fold(1e-12_f32, |most, value| most.max(value.abs())) / 127.0;
-    (vector.iter().map(|value| (value / scale).round() as i8).collect(), scale)
+    let scale = vector
+        .iter()
+        .fold(1e-12_f32, |most, value| most.max(value.abs()))
+        / 127.0;
+    (
+        vector
+            .iter()
+            .map(|value| (value / scale).round() as i8)
+            .collect(),
+        scale,
+    )
 }
 
 /// One bit for each value: whether it is positive.
 pub(crate) fn signs(vector: &[f32]) -> Vec<u64> {
     vector
         .chunks(64)
-        .map(|chunk| chunk.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0)))
+        .map(|chunk| {
+            chunk
+                .iter()
+                .fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0))
+        })
         .collect()
 }
 

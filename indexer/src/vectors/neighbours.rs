@@ -13,11 +13,19 @@ const EXACT_VECTORS: usize = 30_000;
 /// best first. Exact for a small set, and approximate (HNSW) for a large one.
 pub fn nearest_among(vectors: &[Vec<f32>], k: usize) -> Vec<Vec<(usize, f32)>> {
     let rows: Vec<(Vec<i8>, f32)> = vectors.par_iter().map(|vector| quantise(vector)).collect();
-    if rows.len() <= EXACT_VECTORS { exact(&rows, k) } else { approximate(&rows, k) }
+    if rows.len() <= EXACT_VECTORS {
+        exact(&rows, k)
+    } else {
+        approximate(&rows, k)
+    }
 }
 
 fn exact(rows: &[(Vec<i8>, f32)], k: usize) -> Vec<Vec<(usize, f32)>> {
-    let values: Vec<i8> = rows.iter().flat_map(|(values, _)| values).copied().collect();
+    let values: Vec<i8> = rows
+        .iter()
+        .flat_map(|(values, _)| values)
+        .copied()
+        .collect();
     let scales: Vec<f32> = rows.iter().map(|(_, scale)| *scale).collect();
     let nearest = |dots: &mut Vec<i32>, (own, (row, scale)): (usize, &(Vec<i8>, f32))| {
         simd::dots_i8(row, &values, dots);
@@ -35,7 +43,10 @@ fn exact(rows: &[(Vec<i8>, f32)], k: usize) -> Vec<Vec<(usize, f32)>> {
         keep_best(&mut best, k);
         best
     };
-    rows.par_iter().enumerate().map_init(|| vec![0; rows.len()], nearest).collect()
+    rows.par_iter()
+        .enumerate()
+        .map_init(|| vec![0; rows.len()], nearest)
+        .collect()
 }
 
 /// The graph's points are positions in `rows`, so that it holds no second copy of them.
@@ -50,11 +61,18 @@ impl Distance<u32> for ByPosition<'_> {
 
 fn approximate(rows: &[(Vec<i8>, f32)], k: usize) -> Vec<Vec<(usize, f32)>> {
     let graph = Hnsw::new(12, rows.len(), 16, 48, ByPosition(rows));
-    (0..rows.len()).into_par_iter().for_each(|own| graph.insert_slice((&[own as u32], own)));
+    (0..rows.len())
+        .into_par_iter()
+        .for_each(|own| graph.insert_slice((&[own as u32], own)));
     let nearest = |own: usize| {
-        let found =
-            graph.search(&[own as u32], k + 1, 32.max(k + 1)).into_iter().filter(|found| found.d_id != own);
-        found.take(k).map(|found| (found.d_id, 1.0 - found.distance)).collect()
+        let found = graph
+            .search(&[own as u32], k + 1, 32.max(k + 1))
+            .into_iter()
+            .filter(|found| found.d_id != own);
+        found
+            .take(k)
+            .map(|found| (found.d_id, 1.0 - found.distance))
+            .collect()
     };
     (0..rows.len()).into_par_iter().map(nearest).collect()
 }
@@ -72,8 +90,11 @@ mod tests {
             quantise(&vector)
         };
         let rows: Vec<_> = (0..200).map(|_| row()).collect();
-        let agreed =
-            exact(&rows, 1).iter().zip(approximate(&rows, 1)).filter(|(a, b)| a[0].0 == b[0].0).count();
+        let agreed = exact(&rows, 1)
+            .iter()
+            .zip(approximate(&rows, 1))
+            .filter(|(a, b)| a[0].0 == b[0].0)
+            .count();
         assert!(agreed >= 185, "{agreed} of 200");
     }
 }

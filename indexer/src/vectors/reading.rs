@@ -29,7 +29,8 @@ impl Vectors {
 
     /// Gets the vectors of `notes` from the database, if that is where they are.
     pub fn fetch<'a>(&self, notes: impl IntoIterator<Item = &'a NoteMeta>) -> Result<()> {
-        self.reader.fetch(&mut notes.into_iter().map(|note| -> &NoteMeta { note }))
+        self.reader
+            .fetch(&mut notes.into_iter().map(|note| -> &NoteMeta { note }))
     }
 
     /// What `read` makes of each of `notes`, which may be all there are, with its vectors fetched.
@@ -40,8 +41,15 @@ impl Vectors {
     ) -> Result<Vec<T>> {
         let mut results = Vec::with_capacity(notes.len());
         for notes in notes.chunks(PASS_NOTES) {
-            let reader = self.store.reader(true)?.unwrap_or_else(|| self.reader.clone());
-            let part = Self { model: self.model.clone(), store: self.store.clone(), reader };
+            let reader = self
+                .store
+                .reader(true)?
+                .unwrap_or_else(|| self.reader.clone());
+            let part = Self {
+                model: self.model.clone(),
+                store: self.store.clone(),
+                reader,
+            };
             part.fetch(notes.iter().copied())?;
             results.par_extend(notes.par_iter().map(|note| read(&part, note)));
         }
@@ -60,7 +68,14 @@ impl Vectors {
 
     /// The vector in `slot`.
     pub fn vector(&self, slot: u32) -> Option<Vec<f32>> {
-        Some(self.reader.row(slot)?.offset().zip(&self.model.centre).map(|(a, centre)| a + centre).collect())
+        Some(
+            self.reader
+                .row(slot)?
+                .offset()
+                .zip(&self.model.centre)
+                .map(|(a, centre)| a + centre)
+                .collect(),
+        )
     }
 
     /// The mean of a note's passage vectors, not normalised, or `None` while it has none.
@@ -68,11 +83,17 @@ impl Vectors {
         let mut sum = vec![0.0; self.model.centre.len()];
         let mut count = 0.0;
         for row in note.slots().filter_map(|slot| self.reader.row(slot)) {
-            sum.iter_mut().zip(&*row.values).for_each(|(sum, &value)| *sum += f32::from(value) * row.scale);
+            sum.iter_mut()
+                .zip(&*row.values)
+                .for_each(|(sum, &value)| *sum += f32::from(value) * row.scale);
             count += 1.0;
         }
-        (count > 0.0)
-            .then(|| sum.iter().zip(&self.model.centre).map(|(sum, centre)| sum / count + centre).collect())
+        (count > 0.0).then(|| {
+            sum.iter()
+                .zip(&self.model.centre)
+                .map(|(sum, centre)| sum / count + centre)
+                .collect()
+        })
     }
 
     /// What sets a note apart in its vault: its centroid less the vault's [`mean`](Self::mean), at unit length.
@@ -86,13 +107,21 @@ impl Vectors {
     /// are too few notes to tell what they share from what they are about.
     pub fn mean(&self, snapshot: &Snapshot) -> Result<Vec<f32>> {
         const CENTRE_WEIGHT: f32 = 8.0;
-        let mut sum: Vec<f32> = self.model.centre.iter().map(|value| value * CENTRE_WEIGHT).collect();
+        let mut sum: Vec<f32> = self
+            .model
+            .centre
+            .iter()
+            .map(|value| value * CENTRE_WEIGHT)
+            .collect();
         let mut count = CENTRE_WEIGHT;
-        let sample = (0..snapshot.id_limit() as NoteId).step_by(snapshot.len().div_ceil(MEAN_SAMPLE).max(1));
+        let sample =
+            (0..snapshot.id_limit() as NoteId).step_by(snapshot.len().div_ceil(MEAN_SAMPLE).max(1));
         let sample = sample.filter_map(|id| snapshot.note(id));
         self.fetch(sample.clone())?;
         for centroid in sample.filter_map(|note| self.centroid(note)) {
-            sum.iter_mut().zip(centroid).for_each(|(sum, value)| *sum += value);
+            sum.iter_mut()
+                .zip(centroid)
+                .for_each(|(sum, value)| *sum += value);
             count += 1.0;
         }
         Ok(sum.iter().map(|sum| sum / count).collect())
@@ -118,7 +147,13 @@ impl Vectors {
         most: usize,
         exact: Option<bool>,
     ) -> Result<Vec<(NoteId, f32)>> {
-        let mut found = self.reader.nearest(&Search { snapshot, probe, allowed: &allowed, most, exact })?;
+        let mut found = self.reader.nearest(&Search {
+            snapshot,
+            probe,
+            allowed: &allowed,
+            most,
+            exact,
+        })?;
         keep_best(&mut found, most);
         Ok(found)
     }

@@ -18,20 +18,31 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     pub fn of(vector: &[f32], centre: &[f32]) -> Row<'static> {
         let (values, scale) = quantise(&minus(vector, centre));
-        Row { values: values.into(), scale }
+        Row {
+            values: values.into(),
+            scale,
+        }
     }
 
     pub fn all(vectors: &[Vec<f32>], centre: &[f32]) -> Vec<Row<'static>> {
-        vectors.iter().map(|vector| Row::of(vector, centre)).collect()
+        vectors
+            .iter()
+            .map(|vector| Row::of(vector, centre))
+            .collect()
     }
 
     pub fn into_owned(self) -> Row<'static> {
-        Row { values: self.values.into_owned().into(), scale: self.scale }
+        Row {
+            values: self.values.into_owned().into(),
+            scale: self.scale,
+        }
     }
 
     /// The difference from the centre.
     pub fn offset(&self) -> impl Iterator<Item = f32> {
-        self.values.iter().map(|&value| f32::from(value) * self.scale)
+        self.values
+            .iter()
+            .map(|&value| f32::from(value) * self.scale)
     }
 }
 
@@ -47,7 +58,12 @@ pub struct Probe {
 impl Probe {
     pub(super) fn new(vector: &[f32], centre: &[f32]) -> Self {
         let (values, scale) = quantise(vector);
-        Self { vector: vector.to_vec(), values, scale, at_centre: cosine(vector, centre) }
+        Self {
+            vector: vector.to_vec(),
+            values,
+            scale,
+            at_centre: cosine(vector, centre),
+        }
     }
 
     /// Its dot product with the row's vector.
@@ -59,7 +75,9 @@ impl Probe {
     pub(crate) fn scores(&self, values: &[i8], scales: &[f32]) -> impl Iterator<Item = (u32, f32)> {
         let mut dots = vec![0; scales.len()];
         simd::dots_i8(&self.values, values, &mut dots);
-        let filled = (0..).zip(dots.into_iter().zip(scales)).filter(|(_, (_, scale))| scale.is_normal());
+        let filled = (0..)
+            .zip(dots.into_iter().zip(scales))
+            .filter(|(_, (_, scale))| scale.is_normal());
         filled.map(|(at, (dot, &scale))| (at, self.scaled(dot, scale)))
     }
 

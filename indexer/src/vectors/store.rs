@@ -29,7 +29,8 @@ pub(crate) trait VectorStore: Send + Sync {
     fn give_back(&self, _jobs: &[Job]) {}
 
     /// Makes the store, with the rows that `batches` gives.
-    fn create(&self, index: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()>;
+    fn create(&self, index: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>)
+    -> Result<()>;
 
     /// Compares all that it holds with SQLite: drops what is not wanted, and has what is lost embedded again.
     fn audit(&self, index: &Index) -> Result<()>;
@@ -64,7 +65,11 @@ pub(crate) struct Search<'a> {
 impl Search<'_> {
     /// Whether a note that may be found has a passage in `slot`.
     pub fn wants(&self, slot: u32) -> bool {
-        self.snapshot.owners.of(slot).iter().any(|&id| (self.allowed)(id))
+        self.snapshot
+            .owners
+            .of(slot)
+            .iter()
+            .any(|&id| (self.allowed)(id))
     }
 
     /// The best of these slots' scores for each note that may be found.
@@ -77,6 +82,9 @@ impl Search<'_> {
                 .iter()
                 .for_each(|&id| best[id as usize] = best[id as usize].max(score));
         }
-        (0..).zip(best).filter(|&(id, best)| best > f32::MIN && (self.allowed)(id)).collect()
+        (0..)
+            .zip(best)
+            .filter(|&(id, best)| best > f32::MIN && (self.allowed)(id))
+            .collect()
     }
 }

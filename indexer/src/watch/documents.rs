@@ -13,7 +13,9 @@ impl Reading {
     /// Starts the thread, unless it is running or has nothing to do.
     pub fn resume(&self, index: &Arc<Index>, reporter: &Arc<Reporter>) {
         // The thread holds the one weak reference, by which it also learns that the watcher has gone.
-        if Arc::weak_count(&self.0) > 0 || !index.pending_documents().is_ok_and(|pending| pending > 0) {
+        if Arc::weak_count(&self.0) > 0
+            || !index.pending_documents().is_ok_and(|pending| pending > 0)
+        {
             return;
         }
         let (watcher, index, told) = (Arc::downgrade(&self.0), index.clone(), reporter.clone());

@@ -36,9 +36,15 @@ pub(super) enum Hint {
 /// Sends hints about `root` for as long as the result is kept.
 pub(super) fn subscribe(root: &Path, hints: Sender<Hint>) -> notify::Result<RecommendedWatcher> {
     let base = root.to_owned();
-    let handler = move |event| hints_of(&base, event).into_iter().for_each(|hint| drop(hints.send(hint)));
+    let handler = move |event| {
+        hints_of(&base, event)
+            .into_iter()
+            .for_each(|hint| drop(hints.send(hint)))
+    };
     // With the default kinds, our own reads would make events.
-    let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+    let config = Config::default()
+        .with_event_kinds(EventKindMask::CORE)
+        .with_follow_symlinks(false);
     let mut watcher = RecommendedWatcher::new(handler, config)?;
     watcher.watch(root, RecursiveMode::Recursive)?;
     Ok(watcher)
@@ -47,22 +53,37 @@ pub(super) fn subscribe(root: &Path, hints: Sender<Hint>) -> notify::Result<Reco
 pub(super) fn hints_of(root: &Path, event: notify::Result<Event>) -> Vec<Hint> {
     let event = match event {
         Ok(event) if !event.need_rescan() => event,
-        Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return vec![Hint::Broken],
+        Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
+            return vec![Hint::Broken];
+        }
         _ => return vec![Hint::Lost],
     };
     let hint = |file: &Path| {
         // Some systems report a folder along with each file that changes in it.
-        if matches!(event.kind, EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_))) && file.is_dir() {
+        if matches!(
+            event.kind,
+            EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_))
+        ) && file.is_dir()
+        {
             return None;
         }
-        let Ok(inside) = file.strip_prefix(root) else { return Some(Hint::Lost) };
-        let path = nfc(&inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")).into_owned();
+        let Ok(inside) = file.strip_prefix(root) else {
+            return Some(Hint::Lost);
+        };
+        let path = nfc(&inside
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"))
+        .into_owned();
         // Of all that git and Obsidian write in their folders, only the list of excluded files counts.
         if is_dotted(parent(&path)) && !path.ends_with("/app.json") {
             return None;
         }
         let is_plain = !path.is_empty() && normalize(&path).is_ok_and(|normal| normal == path);
-        Some(if is_plain { Hint::Path(path) } else { Hint::Lost })
+        Some(if is_plain {
+            Hint::Path(path)
+        } else {
+            Hint::Lost
+        })
     };
     event.paths.iter().filter_map(|file| hint(file)).collect()
 }
@@ -84,8 +105,11 @@ impl Burst {
         let mut burst = Self::default();
         burst.add(inbox.recv_timeout(patience).ok()?);
         let end = Instant::now() + LONGEST_BURST;
-        let next =
-            |quiet: Duration| inbox.recv_timeout(quiet.min(end.checked_duration_since(Instant::now())?)).ok();
+        let next = |quiet: Duration| {
+            inbox
+                .recv_timeout(quiet.min(end.checked_duration_since(Instant::now())?))
+                .ok()
+        };
         while let Some(hint) =
             next(QUIET).or_else(|| burst.lacks_a_note(index).then(|| next(QUIET_IF_GONE))?)
         {
@@ -105,8 +129,19 @@ impl Burst {
     }
 
     fn lacks_a_note(&self, index: &Index) -> bool {
-        let Ok(snapshot) = index.snapshot() else { return false };
-        let mut notes = self.paths.iter().filter(|path| snapshot.note_at(path).is_some());
-        notes.any(|path| !index.vault().disk_path(path).metadata().is_ok_and(|file| file.len() > 0))
+        let Ok(snapshot) = index.snapshot() else {
+            return false;
+        };
+        let mut notes = self
+            .paths
+            .iter()
+            .filter(|path| snapshot.note_at(path).is_some());
+        notes.any(|path| {
+            !index
+                .vault()
+                .disk_path(path)
+                .metadata()
+                .is_ok_and(|file| file.len() > 0)
+        })
     }
 }

@@ -45,8 +45,13 @@ impl Watcher {
     ) -> Self {
         let (hints, inbox) = channel();
         let reporter = Arc::new(Reporter::new(listener));
-        let watcher = Self { hints: hints.clone(), reporter: reporter.clone() };
-        watcher.reporter.spawn(move || text::keep(index, options, (hints, inbox), reporter));
+        let watcher = Self {
+            hints: hints.clone(),
+            reporter: reporter.clone(),
+        };
+        watcher
+            .reporter
+            .spawn(move || text::keep(index, options, (hints, inbox), reporter));
         watcher
     }
 

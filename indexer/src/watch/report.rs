@@ -36,7 +36,11 @@ pub struct Problem {
 
 impl From<&Error> for Problem {
     fn from(error: &Error) -> Self {
-        Self { code: error.code(), message: error.to_string(), hint: error.hint() }
+        Self {
+            code: error.code(),
+            message: error.to_string(),
+            hint: error.hint(),
+        }
     }
 }
 
@@ -59,7 +63,11 @@ pub enum WatchEvent {
     /// It now learns of changes in this way.
     Watching { mode: WatchMode },
     /// It committed the text of so many notes.
-    Updated { added: usize, changed: usize, removed: usize },
+    Updated {
+        added: usize,
+        changed: usize,
+        removed: usize,
+    },
     /// It embedded so many passages, and so many still wait.
     Embedded { embedded: usize, pending: usize },
     /// It will keep trying in spite of this.
@@ -77,7 +85,10 @@ pub(super) struct Reporter {
 
 impl Reporter {
     pub fn new(listener: impl Fn(WatchEvent) + Send + Sync + 'static) -> Self {
-        Self { state: Mutex::default(), listener: Box::new(listener) }
+        Self {
+            state: Mutex::default(),
+            listener: Box::new(listener),
+        }
     }
 
     /// Runs one of the watcher's threads, and tells if it fails.
@@ -87,7 +98,11 @@ impl Reporter {
             let problem = match catch_unwind(AssertUnwindSafe(work)) {
                 Ok(Ok(())) => return,
                 Ok(Err(error)) => Problem::from(&error),
-                Err(_) => Problem { code: "internal", message: "the watcher panicked".into(), hint: None },
+                Err(_) => Problem {
+                    code: "internal",
+                    message: "the watcher panicked".into(),
+                    hint: None,
+                },
             };
             reporter.lock().text_problem = Some(problem.clone());
             reporter.tell(WatchEvent::Ended(problem));
@@ -109,7 +124,11 @@ impl Reporter {
     }
 
     /// Records how an attempt went. A problem is told once, however often it recurs.
-    pub fn set_problem(&self, field: fn(&mut WatchState) -> &mut Option<Problem>, error: Option<&Error>) {
+    pub fn set_problem(
+        &self,
+        field: fn(&mut WatchState) -> &mut Option<Problem>,
+        error: Option<&Error>,
+    ) {
         let problem = error.map(Problem::from);
         if std::mem::replace(field(&mut self.lock()), problem.clone()) != problem {
             self.tell(problem.map_or(WatchEvent::Recovered, WatchEvent::Problem));

@@ -9,15 +9,24 @@ use notegraph_vault::Stamp;
 pub(super) type Identity = Option<(u64, Option<SystemTime>)>;
 
 pub(super) fn identity(path: &Path) -> Identity {
-    path.metadata().ok().map(|metadata| (Stamp::of(&metadata).inode, metadata.created().ok()))
+    path.metadata()
+        .ok()
+        .map(|metadata| (Stamp::of(&metadata).inode, metadata.created().ok()))
 }
 
 /// Whether other machines can change `folder`, which then happens without an event.
 #[cfg(target_os = "linux")]
 pub(super) fn is_remote(folder: &Path) -> bool {
     // NFS, SMB, CIFS, SMB2, FUSE, 9P (which is how WSL sees Windows) and Ceph, from linux/magic.h.
-    const REMOTE: [u32; 7] =
-        [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x6573_5546, 0x0102_1997, 0x00c3_6400];
+    const REMOTE: [u32; 7] = [
+        0x6969,
+        0x517b,
+        0xff53_4d42,
+        0xfe53_4d42,
+        0x6573_5546,
+        0x0102_1997,
+        0x00c3_6400,
+    ];
     rustix::fs::statfs(folder).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
 }
 

@@ -29,9 +29,15 @@ impl Live {
         let index = Arc::new(Index::open(Arc::new(vault), options).unwrap());
         let events = Arc::new(Mutex::new(Vec::new()));
         let log = events.clone();
-        let watcher = Watcher::start(index.clone(), watch, move |event| log.lock().unwrap().push(event));
+        let watcher = Watcher::start(index.clone(), watch, move |event| {
+            log.lock().unwrap().push(event)
+        });
         eventually(|| watcher.has_scanned());
-        Self { index, watcher, events }
+        Self {
+            index,
+            watcher,
+            events,
+        }
     }
 
     /// Waits until the index is what a fresh build of the vault would be.
@@ -42,12 +48,19 @@ impl Live {
         let vault = Vault::open(&scratch.root(), &copy.home()).unwrap();
         let fresh = Index::open(Arc::new(vault), copy.options()).unwrap();
         fresh.update(notegraph_vault::Scope::All).unwrap();
-        fresh.embed(crate::EmbedOptions::default(), |_| true).unwrap();
+        fresh
+            .embed(crate::EmbedOptions::default(), |_| true)
+            .unwrap();
         let (fresh, start) = (fresh.dump().unwrap(), Instant::now());
         // Shorter than the wait for an audit, which would cover up a lost event.
         while self.index.pending().unwrap() > 0 || self.index.dump().ok().as_ref() != Some(&fresh) {
             if start.elapsed() > Duration::from_secs(50) {
-                assert_eq!(self.index.dump().unwrap(), fresh, "{:?}", self.watcher.state());
+                assert_eq!(
+                    self.index.dump().unwrap(),
+                    fresh,
+                    "{:?}",
+                    self.watcher.state()
+                );
             }
             std::thread::sleep(Duration::from_millis(50));
         }
@@ -79,7 +92,8 @@ fn no_way_of_saving_is_taken_for_a_deletion() {
 fn a_thousand_random_changes_end_as_a_fresh_build() {
     let scratch = Scratch::new(&[("keep.md", "stays"), ("too.md", "also")]);
     let (live, mut rng) = (Live::new(&scratch), fastrand::Rng::with_seed(4));
-    let folder = |rng: &mut fastrand::Rng| format!("f{}{}", rng.u8(..4), ["", "/x", "/é y"][rng.usize(..3)]);
+    let folder =
+        |rng: &mut fastrand::Rng| format!("f{}{}", rng.u8(..4), ["", "/x", "/é y"][rng.usize(..3)]);
     let note = |rng: &mut fastrand::Rng| format!("{}/n{}.md", folder(rng), rng.u8(..12));
     for step in 0..1000 {
         let (path, root) = (note(&mut rng), scratch.root());
@@ -98,7 +112,10 @@ fn a_thousand_random_changes_end_as_a_fresh_build() {
             }
             24..31 => drop(std::fs::rename(root.join(path), root.join(note(&mut rng)))),
             31..36 => drop(std::fs::remove_file(root.join(path))),
-            36..39 => drop(std::fs::rename(root.join(folder(&mut rng)), root.join(folder(&mut rng)))),
+            36..39 => drop(std::fs::rename(
+                root.join(folder(&mut rng)),
+                root.join(folder(&mut rng)),
+            )),
             _ => drop(std::fs::remove_dir_all(root.join(folder(&mut rng)))),
         }
         if rng.u8(..25) == 0 {
@@ -120,7 +137,10 @@ fn a_checkout_of_thousands_and_lost_events_are_caught_up_with() {
     std::fs::hard_link(scratch.root().join("a.md"), &outside).unwrap();
     live.settle(&scratch);
     std::fs::write(outside, "changed unseen").unwrap();
-    for hint in hints_of(&scratch.root(), Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan))) {
+    for hint in hints_of(
+        &scratch.root(),
+        Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan)),
+    ) {
         live.watcher.hints.send(hint).unwrap();
     }
     live.settle(&scratch);
@@ -129,10 +149,14 @@ fn a_checkout_of_thousands_and_lost_events_are_caught_up_with() {
 #[test]
 fn dot_folders_make_no_hints_but_for_rules() {
     let hints = |path: &str| {
-        let event = Event::new(EventKind::Create(CreateKind::File)).add_path(Path::new("/v").join(path));
+        let event =
+            Event::new(EventKind::Create(CreateKind::File)).add_path(Path::new("/v").join(path));
         hints_of(Path::new("/v"), Ok(event))
     };
-    assert_eq!((hints(".git/objects/ab"), hints(".obsidian/workspace.json")), (vec![], vec![]));
+    assert_eq!(
+        (hints(".git/objects/ab"), hints(".obsidian/workspace.json")),
+        (vec![], vec![])
+    );
     for path in [".obsidian/app.json", "a/.notegraphignore"] {
         assert_eq!(hints(path), [Hint::Path(path.into())]);
     }
@@ -149,7 +173,10 @@ fn it_polls_when_told_to_or_when_the_system_runs_out_of_watches() {
 
     let scratch = Scratch::new(&[("a.md", "one")]);
     let live = Live::new(&scratch);
-    for hint in hints_of(&scratch.root(), Err(notify::Error::new(notify::ErrorKind::MaxFilesWatch))) {
+    for hint in hints_of(
+        &scratch.root(),
+        Err(notify::Error::new(notify::ErrorKind::MaxFilesWatch)),
+    ) {
         live.watcher.hints.send(hint).unwrap();
     }
     eventually(|| live.watcher.state().mode == WatchMode::Polling);
@@ -162,7 +189,12 @@ fn a_vault_that_goes_away_keeps_its_index_and_is_watched_again() {
     live.settle(&scratch);
     scratch.embedder.take_seen();
     std::fs::rename(scratch.root(), &away).unwrap();
-    eventually(|| live.watcher.state().text_problem.is_some_and(|problem| problem.code == "vault_missing"));
+    eventually(|| {
+        live.watcher
+            .state()
+            .text_problem
+            .is_some_and(|problem| problem.code == "vault_missing")
+    });
     assert!(live.has("a.md"));
     std::fs::write(away.join("c.md"), "three").unwrap();
     std::fs::rename(&away, scratch.root()).unwrap();
@@ -170,13 +202,22 @@ fn a_vault_that_goes_away_keeps_its_index_and_is_watched_again() {
     scratch.write("d.md", "four");
     live.settle(&scratch);
     assert_eq!(scratch.embedder.take_seen().len(), 2);
-    assert_eq!(live.watcher.state(), WatchState { mode: WatchMode::Events, ..WatchState::default() });
+    assert_eq!(
+        live.watcher.state(),
+        WatchState {
+            mode: WatchMode::Events,
+            ..WatchState::default()
+        }
+    );
 }
 
 #[test]
 fn a_new_rule_purges_and_a_renamed_hidden_folder_stays_hidden() {
-    let scratch =
-        Scratch::new(&[("a.md", "one"), ("Private/b.md", "marzipan"), ("Private/deep/c.md", "marzipan too")]);
+    let scratch = Scratch::new(&[
+        ("a.md", "one"),
+        ("Private/b.md", "marzipan"),
+        ("Private/deep/c.md", "marzipan too"),
+    ]);
     let live = Live::new(&scratch);
     live.settle(&scratch);
     scratch.write(".notegraphignore", "Private/\n");
@@ -190,14 +231,21 @@ fn a_new_rule_purges_and_a_renamed_hidden_folder_stays_hidden() {
     eventually(|| live.has("later.md") && live.index.pending().unwrap() == 0);
     assert_eq!(live.index.snapshot().unwrap().len(), 2);
     assert_eq!(scratch.embedder.take_seen().len(), 1);
-    assert_eq!(scratch.home_files_with("marzipan"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(
+        scratch.home_files_with("marzipan"),
+        Vec::<std::path::PathBuf>::new()
+    );
 }
 
 #[test]
 fn several_watchers_embed_each_passage_once_and_one_takes_over() {
     let scratch = Scratch::new(&[]);
     (0..150).for_each(|n| scratch.write(&format!("n{n}.md"), format!("word{n}")));
-    let (first, second, third) = (Live::new(&scratch), Live::new(&scratch), Live::new(&scratch));
+    let (first, second, third) = (
+        Live::new(&scratch),
+        Live::new(&scratch),
+        Live::new(&scratch),
+    );
     assert_eq!(
         (second.watcher.state().mode, third.watcher.state().mode),
         (WatchMode::Standby, WatchMode::Standby)
@@ -210,7 +258,11 @@ fn several_watchers_embed_each_passage_once_and_one_takes_over() {
     third.settle(&scratch);
     assert_eq!(scratch.embedder.take_seen().len(), 152);
     eventually(|| {
-        [&second, &third].iter().filter(|live| live.watcher.state().mode == WatchMode::Events).count() == 1
+        [&second, &third]
+            .iter()
+            .filter(|live| live.watcher.state().mode == WatchMode::Events)
+            .count()
+            == 1
     });
 }
 
@@ -223,7 +275,10 @@ impl Embedder for Stuck {
     }
 
     fn embed_passages(&self, texts: &[&str]) -> notegraph_embed::Result<Embedded> {
-        let _gate = texts.iter().any(|text| text.contains("backlog")).then(|| self.1.lock());
+        let _gate = texts
+            .iter()
+            .any(|text| text.contains("backlog"))
+            .then(|| self.1.lock());
         self.0.embed_passages(texts)
     }
 
@@ -238,10 +293,18 @@ fn a_saved_note_does_not_wait_for_the_backlog() {
     (0..100).for_each(|n| scratch.write(&format!("n{n}.md"), format!("backlog {n}")));
     let stuck = Arc::new(Stuck(scratch.embedder.clone(), Mutex::default()));
     let gate = stuck.1.lock();
-    let options = Options { embedder: Some(stuck.clone()), ..Options::default() };
+    let options = Options {
+        embedder: Some(stuck.clone()),
+        ..Options::default()
+    };
     let live = Live::with(&scratch, options, WatchOptions::default());
     scratch.write("saved.md", "urgent");
-    eventually(|| live.events.lock().unwrap().contains(&WatchEvent::Embedded { embedded: 1, pending: 100 }));
+    eventually(|| {
+        live.events.lock().unwrap().contains(&WatchEvent::Embedded {
+            embedded: 1,
+            pending: 100,
+        })
+    });
     drop(gate);
     live.settle(&scratch);
 }
@@ -254,7 +317,10 @@ fn a_failing_model_leaves_text_current_and_is_tried_again() {
     eventually(|| live.watcher.state().vector_problem.is_some());
     scratch.write("b.md", "two");
     eventually(|| live.has("b.md"));
-    scratch.embedder.fail_after.store(usize::MAX, Ordering::Relaxed);
+    scratch
+        .embedder
+        .fail_after
+        .store(usize::MAX, Ordering::Relaxed);
     live.settle(&scratch);
     eventually(|| live.watcher.state().vector_problem.is_none());
 }
@@ -268,7 +334,6 @@ fn it_refills_a_cleared_index_and_ends_when_the_index_is_deleted() {
     live.index.update(notegraph_vault::Scope::All).unwrap();
     live.settle(&scratch);
     std::fs::rename(live.index.dir(), scratch.home_dir().join("trash")).unwrap();
-    let ended =
-        |event: &WatchEvent| matches!(event, WatchEvent::Ended(problem) if problem.code == "index_removed");
+    let ended = |event: &WatchEvent| matches!(event, WatchEvent::Ended(problem) if problem.code == "index_removed");
     eventually(|| live.events.lock().unwrap().iter().any(ended));
 }

@@ -89,11 +89,15 @@ impl Keeper {
     /// Does the work, by scanning, only while the holder of the lease is suspended or failing.
     fn stand_by(&mut self) {
         if self.index.is_watched() {
-            self.reporter.set_problem(|state| &mut state.text_problem, None);
+            self.reporter
+                .set_problem(|state| &mut state.text_problem, None);
         } else if self.is_due(POLL) {
             self.update(Scope::All);
-            let options =
-                EmbedOptions { download: false, deadline: Some(Instant::now() + TICK), batch_seconds: 0.5 };
+            let options = EmbedOptions {
+                download: false,
+                deadline: Some(Instant::now() + TICK),
+                batch_seconds: 0.5,
+            };
             // What stays without a vector is counted as pending.
             let _ = self.index.embed(options, |_| true);
         }
@@ -103,7 +107,10 @@ impl Keeper {
         let mut is_working = !self.has_failed;
         lease.set_working(is_working);
         let embedding = Embedding::start(self.index.clone(), &self.reporter);
-        let mut burst = Some(Burst { lost: true, ..Burst::default() });
+        let mut burst = Some(Burst {
+            lost: true,
+            ..Burst::default()
+        });
         let (mut tick, reading) = (Instant::now() + TICK, Reading::default());
         loop {
             self.check_index()?;
@@ -111,7 +118,9 @@ impl Keeper {
             let mut missed = false;
             match burst {
                 Some(Burst { stop: true, .. }) => return Ok(()),
-                Some(burst) => embedding.around(Vec::from_iter(burst.paths.clone()), || self.follow(burst)),
+                Some(burst) => {
+                    embedding.around(Vec::from_iter(burst.paths.clone()), || self.follow(burst))
+                }
                 None => {
                     missed = self.look_around() && is_audit;
                     // Another process may have queued passages.
@@ -127,7 +136,11 @@ impl Keeper {
                 lease.set_working(is_working);
             }
             reading.resume(&self.index, &self.reporter);
-            self.reporter.set_mode(if self.is_polling() { WatchMode::Polling } else { WatchMode::Events });
+            self.reporter.set_mode(if self.is_polling() {
+                WatchMode::Polling
+            } else {
+                WatchMode::Events
+            });
             let patience = tick.checked_duration_since(Instant::now());
             burst = patience.and_then(|patience| Burst::gather(inbox, patience, &self.index));
             // The scan found a change, and no event for it has come since.
@@ -143,15 +156,27 @@ impl Keeper {
             self.subscribe();
         }
         let is_everything = burst.lost || burst.overflowed || self.has_failed;
-        self.update(if is_everything { Scope::All } else { Scope::Paths(&paths) });
+        self.update(if is_everything {
+            Scope::All
+        } else {
+            Scope::Paths(&paths)
+        });
         let vault = self.index.vault();
-        self.new_folders.extend(paths.iter().filter(|path| vault.disk_path(path).is_dir()).cloned());
+        self.new_folders.extend(
+            paths
+                .iter()
+                .filter(|path| vault.disk_path(path).is_dir())
+                .cloned(),
+        );
     }
 
     /// Checks what makes no event, and returns whether a note had changed in the vault as we knew it.
     fn look_around(&mut self) -> bool {
         if identity(self.index.vault().root()) != self.root {
-            self.follow(Burst { lost: true, ..Burst::default() });
+            self.follow(Burst {
+                lost: true,
+                ..Burst::default()
+            });
             return false;
         }
         let folders = std::mem::take(&mut self.new_folders);
@@ -171,7 +196,9 @@ impl Keeper {
         self.root = identity(root);
         // Dropped first, because the system limits how many folders a user may watch.
         self.events = None;
-        self.events = (!self.options.poll).then(|| subscribe(root, self.hints.clone()).ok()).flatten();
+        self.events = (!self.options.poll)
+            .then(|| subscribe(root, self.hints.clone()).ok())
+            .flatten();
     }
 
     fn is_polling(&self) -> bool {
@@ -179,7 +206,11 @@ impl Keeper {
     }
 
     fn is_scan_due(&self) -> bool {
-        self.is_due(if self.is_polling() || self.has_failed { POLL } else { AUDIT })
+        self.is_due(if self.is_polling() || self.has_failed {
+            POLL
+        } else {
+            AUDIT
+        })
     }
 
     fn is_due(&self, (least, ratio): (Duration, u32)) -> bool {
@@ -193,28 +224,43 @@ impl Keeper {
             return false;
         }
         let start = Instant::now();
-        let outcome =
-            self.index.update(scope).map(|(updated, _)| (updated.added, updated.changed, updated.removed));
+        let outcome = self
+            .index
+            .update(scope)
+            .map(|(updated, _)| (updated.added, updated.changed, updated.removed));
         if is_everything {
             let found_nothing = matches!(outcome, Ok((0, 0, 0)));
-            self.last_scan = (Instant::now(), if found_nothing { start.elapsed() } else { self.last_scan.1 });
+            self.last_scan = (
+                Instant::now(),
+                if found_nothing {
+                    start.elapsed()
+                } else {
+                    self.last_scan.1
+                },
+            );
         }
         let Ok((added, changed, removed)) = outcome.inspect_err(|error| self.fail(error)) else {
             return false;
         };
         self.has_failed = false;
-        self.reporter.set_problem(|state| &mut state.text_problem, None);
+        self.reporter
+            .set_problem(|state| &mut state.text_problem, None);
         if added + changed + removed == 0 {
             return false;
         }
         self.last_change = Instant::now();
-        self.reporter.tell(WatchEvent::Updated { added, changed, removed });
+        self.reporter.tell(WatchEvent::Updated {
+            added,
+            changed,
+            removed,
+        });
         true
     }
 
     fn fail(&mut self, error: &Error) {
         (self.has_failed, self.last_change) = (true, Instant::now());
-        self.reporter.set_problem(|state| &mut state.text_problem, Some(error));
+        self.reporter
+            .set_problem(|state| &mut state.text_problem, Some(error));
     }
 
     /// With its folder gone, this process would go on with a database that no other sees, and write
@@ -222,6 +268,10 @@ impl Keeper {
     /// only by a process that opens it.
     fn check_index(&self) -> Result<()> {
         self.index.store.check_unharmed()?;
-        if identity(self.index.dir()) == self.index_folder { Ok(()) } else { Err(Error::Removed) }
+        if identity(self.index.dir()) == self.index_folder {
+            Ok(())
+        } else {
+            Err(Error::Removed)
+        }
     }
 }

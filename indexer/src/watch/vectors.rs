@@ -35,7 +35,10 @@ enum Message {
     Queued,
     /// It is over.
     Committed,
-    Finished(Arc<dyn Embedder>, std::thread::Result<notegraph_embed::Result<Embedded>>),
+    Finished(
+        Arc<dyn Embedder>,
+        std::thread::Result<notegraph_embed::Result<Embedded>>,
+    ),
     Stop,
 }
 
@@ -113,22 +116,32 @@ impl Worker {
             Message::Stop => return,
             Message::Hold(paths) => return self.held = Some(paths),
             Message::Queued | Message::Committed => {
-                let paths =
-                    if matches!(message, Message::Queued) { self.held.clone() } else { self.held.take() };
-                if self.retry.is_some_and(|(failed, pause)| failed.elapsed() < pause) {
+                let paths = if matches!(message, Message::Queued) {
+                    self.held.clone()
+                } else {
+                    self.held.take()
+                };
+                if self
+                    .retry
+                    .is_some_and(|(failed, pause)| failed.elapsed() < pause)
+                {
                     return;
                 }
                 self.embed_saved(&paths.unwrap_or_default())
             }
             Message::Finished(embedder, embedded) => {
-                let (jobs, embedded) =
-                    (std::mem::take(&mut self.batch), embedded.unwrap_or_else(|p| resume_unwind(p)));
+                let (jobs, embedded) = (
+                    std::mem::take(&mut self.batch),
+                    embedded.unwrap_or_else(|p| resume_unwind(p)),
+                );
                 self.store(embedder.as_ref(), &jobs, embedded)
             }
         };
         let failure = outcome.and_then(|()| self.start_batch()).err();
         if failure.is_some() {
-            let pause = self.retry.map_or(RETRY.0, |(_, pause)| (pause * 2).min(RETRY.1));
+            let pause = self
+                .retry
+                .map_or(RETRY.0, |(_, pause)| (pause * 2).min(RETRY.1));
             self.retry = Some((Instant::now(), pause));
         }
         if self.batch.is_empty() && (failure.is_some() || self.held.is_none()) {
@@ -137,7 +150,8 @@ impl Worker {
         // A batch that has only been started proves nothing yet.
         if failure.is_some() || self.batch.is_empty() {
             self.retry = self.retry.filter(|_| failure.is_some());
-            self.reporter.set_problem(|state| &mut state.vector_problem, failure.as_ref());
+            self.reporter
+                .set_problem(|state| &mut state.vector_problem, failure.as_ref());
         }
     }
 
@@ -145,7 +159,9 @@ impl Worker {
         if paths.is_empty() || paths.len() > MAX_SAVED_PATHS {
             return Ok(());
         }
-        let Some(embedder) = self.embedder()? else { return Ok(()) };
+        let Some(embedder) = self.embedder()? else {
+            return Ok(());
+        };
         let snapshot = self.index.snapshot()?;
         let notes = paths.iter().filter_map(|path| snapshot.note_at(path));
         let mut wanted: Vec<u32> = notes.flat_map(|note| note.slots()).collect();
@@ -155,15 +171,23 @@ impl Worker {
         if jobs.is_empty() {
             return Ok(());
         }
-        self.store(embedder.as_ref(), &jobs, embed_jobs(embedder.as_ref(), &jobs))
+        self.store(
+            embedder.as_ref(),
+            &jobs,
+            embed_jobs(embedder.as_ref(), &jobs),
+        )
     }
 
     fn start_batch(&mut self) -> Result<()> {
         if self.held.is_some() || !self.batch.is_empty() {
             return Ok(());
         }
-        let Some(embedder) = self.embedder()? else { return Ok(()) };
-        self.batch = self.index.claim(None, BATCH * self.pool.current_num_threads())?;
+        let Some(embedder) = self.embedder()? else {
+            return Ok(());
+        };
+        self.batch = self
+            .index
+            .claim(None, BATCH * self.pool.current_num_threads())?;
         if self.batch.is_empty() {
             // Workers elsewhere may have done some.
             return self.tell(0);
@@ -180,14 +204,20 @@ impl Worker {
     fn embedder(&mut self) -> Result<Option<Arc<dyn Embedder>>> {
         if self.lease.is_none() {
             let model = Some(self.index.model_spec()?);
-            if (model == self.model && self.index.pending()? == 0) || self.index.snapshot()?.is_empty() {
+            if (model == self.model && self.index.pending()? == 0)
+                || self.index.snapshot()?.is_empty()
+            {
                 // A store may still have to remove some.
                 return self.index.catch_up_vectors().map(|()| None);
             }
             self.lease = self.index.try_embed_lease()?;
             self.model = model.filter(|_| self.lease.is_some());
         }
-        let embedder = self.lease.as_ref().map(|_| self.index.adopted_embedder(true)).transpose();
+        let embedder = self
+            .lease
+            .as_ref()
+            .map(|_| self.index.adopted_embedder(true))
+            .transpose();
         embedder.inspect_err(|_| self.model = None)
     }
 
@@ -199,14 +229,16 @@ impl Worker {
     ) -> Result<()> {
         self.index.store_vectors(embedder, jobs, embedded)?;
         self.retry = None;
-        self.reporter.set_problem(|state| &mut state.vector_problem, None);
+        self.reporter
+            .set_problem(|state| &mut state.vector_problem, None);
         self.tell(jobs.len())
     }
 
     fn tell(&mut self, embedded: usize) -> Result<()> {
         let pending = self.index.pending()?;
         if std::mem::replace(&mut self.told, pending) != pending || embedded > 0 {
-            self.reporter.tell(WatchEvent::Embedded { embedded, pending });
+            self.reporter
+                .tell(WatchEvent::Embedded { embedded, pending });
         }
         Ok(())
     }

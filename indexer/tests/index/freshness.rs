@@ -6,8 +6,11 @@ use notegraph_indexer::EmbedOptions;
 use notegraph_indexer::testing::{Scratch, WordEmbedder};
 use notegraph_vault::Scope;
 
-const NOTES: &[(&str, &str)] =
-    &[("kiln.md", "Fire it slowly."), ("glaze.md", "Dip it twice."), ("clay.md", "Wedge it well.")];
+const NOTES: &[(&str, &str)] = &[
+    ("kiln.md", "Fire it slowly."),
+    ("glaze.md", "Dip it twice."),
+    ("clay.md", "Wedge it well."),
+];
 
 fn embedded_by_next_run(vault: &Scratch) -> Vec<String> {
     vault.embedder.take_seen();
@@ -30,20 +33,37 @@ fn a_restart_a_touch_or_a_move_embeds_nothing() {
 fn an_edit_embeds_its_own_section_alone() {
     let vault = Scratch::new(&[("pot.md", "# Pot\nRound.\n## Foot\nTrimmed.\n## Rim\nThin.")]);
     vault.index();
-    vault.write("pot.md", "# Pot\nRound.\n## Foot\nTrimmed. Then waxed.\n## Rim\nThin.");
-    assert_eq!(embedded_by_next_run(&vault), ["pot > Foot\nTrimmed. Then waxed."]);
+    vault.write(
+        "pot.md",
+        "# Pot\nRound.\n## Foot\nTrimmed. Then waxed.\n## Rim\nThin.",
+    );
+    assert_eq!(
+        embedded_by_next_run(&vault),
+        ["pot > Foot\nTrimmed. Then waxed."]
+    );
 }
 
 #[test]
 fn a_half_embedded_note_stays_pending_and_is_finished_later() {
     let vault = Scratch::new(NOTES);
     let index = vault.index();
-    vault.write("long.md", (1..=40).map(|n| format!("## Part {n}\nText {n}.\n")).collect::<String>());
+    vault.write(
+        "long.md",
+        (1..=40)
+            .map(|n| format!("## Part {n}\nText {n}.\n"))
+            .collect::<String>(),
+    );
     index.update(Scope::All).unwrap();
-    vault.embedder.fail_after.store(NOTES.len() + 5, Ordering::Relaxed);
+    vault
+        .embedder
+        .fail_after
+        .store(NOTES.len() + 5, Ordering::Relaxed);
     assert!(index.embed(EmbedOptions::default(), |_| true).is_err());
     assert!(index.pending().unwrap() >= 35);
-    vault.embedder.fail_after.store(usize::MAX, Ordering::Relaxed);
+    vault
+        .embedder
+        .fail_after
+        .store(usize::MAX, Ordering::Relaxed);
     assert_eq!(vault.index().dump().unwrap(), vault.fresh_dump());
 }
 
@@ -75,23 +95,40 @@ fn drawing_data_queries_and_addresses_are_not_embedded() {
 #[test]
 fn a_line_leaves_the_embedded_text_at_its_eighth_note_and_comes_back() {
     let vault = Scratch::new(&[("other.md", "Unrelated.")]);
-    (1..8).for_each(|day| vault.write(&format!("d{day}.md"), format!("How was today?\n\nFine, {day}.")));
+    (1..8).for_each(|day| {
+        vault.write(
+            &format!("d{day}.md"),
+            format!("How was today?\n\nFine, {day}."),
+        )
+    });
     vault.index();
     vault.write("d8.md", "How was today?");
     let texts = embedded_by_next_run(&vault);
     assert_eq!(texts.len(), 8);
     assert_eq!(
-        texts.iter().filter(|text| text.contains("today")).collect::<Vec<_>>(),
+        texts
+            .iter()
+            .filter(|text| text.contains("today"))
+            .collect::<Vec<_>>(),
         ["d8\nHow was today?"]
     );
     vault.remove("d8.md");
-    assert_eq!(embedded_by_next_run(&vault).iter().filter(|text| text.contains("today")).count(), 7);
+    assert_eq!(
+        embedded_by_next_run(&vault)
+            .iter()
+            .filter(|text| text.contains("today"))
+            .count(),
+        7
+    );
 }
 
 #[test]
 fn files_as_people_save_them_embed_like_clean_ones() {
     let clean = "---\naliases: [Chili]\n---\n# Jalapeño\nHot pepper.\n\n## Seeds\nHotter.\n";
-    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{clean}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let forms = [
         format!("\u{feff}{clean}").into(),
         clean.replace('\n', "\r\n").into(),

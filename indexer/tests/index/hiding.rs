@@ -7,14 +7,22 @@ const SECRET: &str =
 
 fn vault_with(path: &str) -> Scratch {
     let vault = Scratch::new(&[(path, SECRET)]);
-    (0..40).for_each(|n| vault.write(&format!("open {n}.md"), format!("Plain note {n}, see [[a]].")));
+    (0..40).for_each(|n| {
+        vault.write(
+            &format!("open {n}.md"),
+            format!("Plain note {n}, see [[a]]."),
+        )
+    });
     vault
 }
 
 fn assert_no_trace(vault: &Scratch) {
     // Held open, as by a server, so that closing the database cannot be what cleans its log.
     let index = vault.index();
-    assert_eq!(vault.home_files_with("marzipan"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(
+        vault.home_files_with("marzipan"),
+        Vec::<std::path::PathBuf>::new()
+    );
     assert!(!index.dump().unwrap().contains("marzipan"));
     assert_eq!(index.dump().unwrap(), vault.fresh_dump());
 }
@@ -32,7 +40,12 @@ fn hiding_a_note_later_removes_it_and_its_older_versions() {
     let ways: [fn(&Scratch); 4] = [
         |vault| vault.write("Areas/a.md", "---\nai: deny\n---\nNothing now."),
         |vault| vault.write(".notegraphignore", "areas/"),
-        |vault| vault.write(".obsidian/app.json", r#"{"userIgnoreFilters": ["/^Areas/"]}"#),
+        |vault| {
+            vault.write(
+                ".obsidian/app.json",
+                r#"{"userIgnoreFilters": ["/^Areas/"]}"#,
+            )
+        },
         |vault| vault.rename("Areas/a.md", ".private/a.md"),
     ];
     for hide in ways {

@@ -6,20 +6,34 @@ use notegraph_indexer::testing::Scratch;
 use notegraph_vault::Scope;
 
 fn path(rng: &mut Rng) -> String {
-    format!("{}n{}.md", ["", "a/", "a/b/"][rng.usize(..3)], rng.usize(..7))
+    format!(
+        "{}n{}.md",
+        ["", "a/", "a/b/"][rng.usize(..3)],
+        rng.usize(..7)
+    )
 }
 
 /// Few enough shared lines that they cross the count for boilerplate both ways.
 fn text(rng: &mut Rng) -> String {
-    let mut text =
-        ["", "", "", "---\nup: \"[[n1]]\"\naliases: [Old Kiln]\n---\n", "", "---\nai: deny\n---\n"]
-            [rng.usize(..6)]
-        .to_owned();
+    let mut text = [
+        "",
+        "",
+        "",
+        "---\nup: \"[[n1]]\"\naliases: [Old Kiln]\n---\n",
+        "",
+        "---\nai: deny\n---\n",
+    ][rng.usize(..6)]
+    .to_owned();
     for _ in 0..rng.usize(..7) {
         text += &match rng.usize(..7) {
             0 => "## Log\n".to_owned(),
             1..=3 => "How was the day?\n\n".to_owned(),
-            4 => format!("See [[n{}]] and [[b/n{}]] #t{}.\n", rng.usize(..7), rng.usize(..7), rng.usize(..3)),
+            4 => format!(
+                "See [[n{}]] and [[b/n{}]] #t{}.\n",
+                rng.usize(..7),
+                rng.usize(..7),
+                rng.usize(..3)
+            ),
             5 => format!("At the Old Kiln, batch {}. ", rng.usize(..50)).repeat(rng.usize(1..60)),
             _ => format!("도서관 {}\n", rng.usize(..5)),
         };
@@ -43,7 +57,13 @@ fn any_history_equals_a_fresh_build() {
                 _ => vault.write(&paths[0], text(&mut rng)),
             }
             let index = &indexes[rng.usize(..2)];
-            index.update(if rng.bool() { Scope::Paths(&paths) } else { Scope::All }).unwrap();
+            index
+                .update(if rng.bool() {
+                    Scope::Paths(&paths)
+                } else {
+                    Scope::All
+                })
+                .unwrap();
             if rng.bool() {
                 index.embed(EmbedOptions::default(), |_| false).unwrap();
             }
@@ -51,9 +71,9 @@ fn any_history_equals_a_fresh_build() {
                 index.update(Scope::Release).unwrap();
                 index.embed(EmbedOptions::default(), |_| true).unwrap();
                 let fresh = vault.fresh_dump();
-                indexes
-                    .iter()
-                    .for_each(|index| assert_eq!(index.dump().unwrap(), fresh, "seed {seed}, step {step}"));
+                indexes.iter().for_each(|index| {
+                    assert_eq!(index.dump().unwrap(), fresh, "seed {seed}, step {step}")
+                });
             }
         }
     }

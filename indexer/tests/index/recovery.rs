@@ -5,11 +5,24 @@ use std::path::{Path, PathBuf};
 use notegraph_indexer::testing::Scratch;
 use notegraph_vault::Scope;
 
-const NOTES: &[(&str, &str)] = &[("kiln.md", "Fire the [[glaze]] slowly."), ("glaze.md", "Dip it twice.")];
+const NOTES: &[(&str, &str)] = &[
+    ("kiln.md", "Fire the [[glaze]] slowly."),
+    ("glaze.md", "Dip it twice."),
+];
 
 fn files(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    let entries = std::fs::read_dir(dir)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 #[test]
@@ -28,7 +41,10 @@ fn any_one_file_cut_short_or_lost_heals() {
         "store",
         "fieldnorm",
     ];
-    for (ending, lose) in endings.into_iter().flat_map(|ending| [(ending, false), (ending, true)]) {
+    for (ending, lose) in endings
+        .into_iter()
+        .flat_map(|ending| [(ending, false), (ending, true)])
+    {
         let mut vault = Scratch::new(NOTES);
         if ["values", "signs", "heights", "scales"].contains(&ending) {
             vault.store.clear();
@@ -36,8 +52,10 @@ fn any_one_file_cut_short_or_lost_heals() {
         let index = vault.index();
         let (dir, whole) = (index.dir().to_owned(), index.dump().unwrap());
         drop(index);
-        let file =
-            files(&dir).into_iter().find(|file| file.to_string_lossy().ends_with(ending)).expect(ending);
+        let file = files(&dir)
+            .into_iter()
+            .find(|file| file.to_string_lossy().ends_with(ending))
+            .expect(ending);
         if lose {
             std::fs::remove_file(file).unwrap();
         } else {

@@ -10,7 +10,8 @@ use regex::{Captures, Regex};
 
 use super::keywords::has_subject;
 
-const MONTHS: &str = "january|february|march|april|may|june|july|august|september|october|november|december";
+const MONTHS: &str =
+    "january|february|march|april|may|june|july|august|september|october|november|december";
 const WEEKDAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
 const COUNTS: &str = "one|two|three|four|five|six|seven|eight|nine|ten";
 
@@ -29,7 +30,9 @@ impl Period {
     /// The days meant: the calendar's, unless no note is from then and the looser sense has some.
     pub fn days_among(self, notes: &[&NoteMeta]) -> Days {
         let has_notes = |days: &Days| notes.iter().any(|note| days.contains(&note.date()));
-        self.otherwise.filter(|days| !has_notes(&self.days) && has_notes(days)).unwrap_or(self.days)
+        self.otherwise
+            .filter(|days| !has_notes(&self.days) && has_notes(days))
+            .unwrap_or(self.days)
     }
 }
 
@@ -76,8 +79,10 @@ static READERS: LazyLock<Vec<(Regex, Reader)>> = LazyLock::new(|| {
     ];
     let compile = |(source, reader): (String, Reader)| {
         (
-            Regex::new(&format!("(?i)(?:^|[^a-z0-9])(?<said>{source})(?:$|[^a-z0-9])"))
-                .expect("the pattern is valid"),
+            Regex::new(&format!(
+                "(?i)(?:^|[^a-z0-9])(?<said>{source})(?:$|[^a-z0-9])"
+            ))
+            .expect("the pattern is valid"),
             reader,
         )
     };
@@ -104,16 +109,28 @@ pub(super) fn period(question: &str, today: Date) -> Option<Period> {
     let length = days.start().until(*days.end()).ok()?.get_days();
     let otherwise = (found.name("unit").is_some() && length > 0)
         .then(|| today.saturating_sub((length + 1).days())..=today);
-    Some(Period { days: if is_open { *days.start()..=today } else { days }, otherwise, rest })
+    Some(Period {
+        days: if is_open { *days.start()..=today } else { days },
+        otherwise,
+        rest,
+    })
 }
 
 fn position(list: &str, word: &str) -> Option<i8> {
-    list.split('|').position(|known| known.eq_ignore_ascii_case(word)).map(|at| at as i8)
+    list.split('|')
+        .position(|known| known.eq_ignore_ascii_case(word))
+        .map(|at| at as i8)
 }
 
 fn count(found: &Captures) -> i64 {
-    let Some(count) = found.name("count").map(|count| count.as_str()) else { return 1 };
-    count.parse().ok().or(position(COUNTS, count).map(|at| i64::from(at) + 1)).unwrap_or(3)
+    let Some(count) = found.name("count").map(|count| count.as_str()) else {
+        return 1;
+    };
+    count
+        .parse()
+        .ok()
+        .or(position(COUNTS, count).map(|at| i64::from(at) + 1))
+        .unwrap_or(3)
 }
 
 #[derive(Clone, Copy)]
@@ -126,12 +143,20 @@ enum Unit {
 
 impl Unit {
     fn of(found: &Captures) -> Option<Self> {
-        Some(match found.name("unit").or(found.name("whole"))?.as_str().to_lowercase().as_str() {
-            "week" | "주" | "周" | "星期" => Self::Week,
-            "month" | "달" | "개월" | "月" | "个月" => Self::Month,
-            "year" | "년" | "年" | "작년" | "去年" | "올해" | "今年" => Self::Year,
-            _ => Self::Day,
-        })
+        Some(
+            match found
+                .name("unit")
+                .or(found.name("whole"))?
+                .as_str()
+                .to_lowercase()
+                .as_str()
+            {
+                "week" | "주" | "周" | "星期" => Self::Week,
+                "month" | "달" | "개월" | "月" | "个月" => Self::Month,
+                "year" | "년" | "年" | "작년" | "去年" | "올해" | "今年" => Self::Year,
+                _ => Self::Day,
+            },
+        )
     }
 
     fn times(self, count: i64) -> Span {
@@ -150,7 +175,9 @@ fn shifted(found: &Captures, today: Date, back: i64) -> Option<Days> {
     let day = today.checked_sub(unit.times(back)).ok()?;
     let first = match unit {
         Unit::Day => day,
-        Unit::Week => day.checked_sub(day.weekday().to_monday_zero_offset().days()).ok()?,
+        Unit::Week => day
+            .checked_sub(day.weekday().to_monday_zero_offset().days())
+            .ok()?,
         Unit::Month => day.first_of_month(),
         Unit::Year => day.first_of_year(),
     };
@@ -164,22 +191,37 @@ fn trailing(found: &Captures, today: Date) -> Option<Days> {
 }
 
 fn weekday(found: &Captures, today: Date) -> Option<Days> {
-    let back = (today.weekday().to_monday_zero_offset() - position(WEEKDAYS, &found["weekday"])? - 1)
-        .rem_euclid(7)
-        + 1;
+    let back =
+        (today.weekday().to_monday_zero_offset() - position(WEEKDAYS, &found["weekday"])? - 1)
+            .rem_euclid(7)
+            + 1;
     let day = today.checked_sub(back.days()).ok()?;
     Some(day..=day)
 }
 
 /// A named month or day. Without a year it is the latest that has begun.
 fn calendar(found: &Captures, today: Date) -> Option<Days> {
-    let month = found["month"].parse().ok().or(position(MONTHS, &found["month"]).map(|at| at + 1))?;
-    let day: Option<i8> =
-        found.name("day").or(found.name("late_day")).and_then(|day| day.as_str().parse().ok());
+    let month = found["month"]
+        .parse()
+        .ok()
+        .or(position(MONTHS, &found["month"]).map(|at| at + 1))?;
+    let day: Option<i8> = found
+        .name("day")
+        .or(found.name("late_day"))
+        .and_then(|day| day.as_str().parse().ok());
     let latest = today.year() - i16::from((month, day.unwrap_or(1)) > (today.month(), today.day()));
-    let year = found.name("year").and_then(|year| year.as_str().parse().ok()).unwrap_or(latest);
+    let year = found
+        .name("year")
+        .and_then(|year| year.as_str().parse().ok())
+        .unwrap_or(latest);
     let first = Date::new(year, month, day.unwrap_or(1)).ok()?;
-    Some(first..=if day.is_some() { first } else { first.last_of_month() })
+    Some(
+        first..=if day.is_some() {
+            first
+        } else {
+            first.last_of_month()
+        },
+    )
 }
 
 #[cfg(test)]
@@ -198,19 +240,29 @@ mod tests {
             ("what did I do two weeks ago", "2031-03-31 2031-04-06"),
             ("what did I write on Wednesday", "2031-04-09 2031-04-09"),
             ("summarise my notes in June", "2030-06-01 2030-06-30"),
-            ("what did I write on March 3rd, 2029?", "2029-03-03 2029-03-03"),
+            (
+                "what did I write on March 3rd, 2029?",
+                "2029-03-03 2029-03-03",
+            ),
             ("what did I write since March", "2031-03-01 2031-04-16"),
             ("2031년 3월에 무엇을 적었나요?", "2031-03-01 2031-03-31"),
             ("what happened on 2031-04-02", "2031-04-02 2031-04-02"),
         ];
         for (question, expected) in cases {
-            let period = period(question, wednesday).unwrap_or_else(|| panic!("no days in {question}"));
-            assert_eq!(format!("{} {}", period.days.start(), period.days.end()), expected, "{question}");
+            let period =
+                period(question, wednesday).unwrap_or_else(|| panic!("no days in {question}"));
+            assert_eq!(
+                format!("{} {}", period.days.start(), period.days.end()),
+                expected,
+                "{question}"
+            );
             assert!(!has_subject(&period.rest), "{question}: {}", period.rest);
         }
-        for question in
-            ["Who won the cup in May 1994?", "Who founded USA Today?", "what did I write on 2031-13-45"]
-        {
+        for question in [
+            "Who won the cup in May 1994?",
+            "Who founded USA Today?",
+            "what did I write on 2031-13-45",
+        ] {
             assert!(period(question, wednesday).is_none(), "{question}");
         }
     }

@@ -22,8 +22,12 @@ const KOREAN: &str = "그 이 저 그것은 이것은 이는 그는 그녀는 �
     뭐야 뭔가요 누구인가 누구인가요 언제 언제인가 언제인가요 어디 어디인가 어디인가요 어떻게 어떤 왜 얼마나 몇 나는 내가 제가";
 const CHINESE: &str = "的了是在和与及或也都就而把被对从到于为以这那其之个些有着过吗呢吧啊么什哪谁我你他她它们会将要可并且但由所等";
 
-static FUNCTION_WORDS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| ENGLISH.split_whitespace().chain(KOREAN.split_whitespace()).collect());
+static FUNCTION_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    ENGLISH
+        .split_whitespace()
+        .chain(KOREAN.split_whitespace())
+        .collect()
+});
 
 /// Whether a folded word serves grammar alone. English, Korean and Chinese words are known.
 pub fn is_function_word(folded: &str) -> bool {
@@ -50,21 +54,28 @@ pub(super) fn has_subject(question: &str) -> bool {
             covers?|covered|contains?|happen[a-z]*|work|worked|working|new|added|changed|things?|kinds?|sorts?|\
             everything|briefly|short|learn|learned|learnt|compare|tl|dr|tldr";
         let korean = "내|나의|제|난|노트|메모|볼트|주제|내용|요약|정리|주로|무엇|무슨|뭐|뭘|어떤|썼|쓴|적었|적은|작성|했|있었|알려|설명|관한|줘|주세요|것|일";
-        let chinese =
-            "笔记|主题|话题|内容|主要|关于|总结|概括|摘要|一下|写|记录|做|讲|说|请|发生|东西|事情|方面";
-        pattern(&format!(r"(?i)(?-u:\b)(?:{english})(?-u:\b)|(?:^|\s)(?:{korean})[가-힣]{{0,5}}|{chinese}"))
+        let chinese = "笔记|主题|话题|内容|主要|关于|总结|概括|摘要|一下|写|记录|做|讲|说|请|发生|东西|事情|方面";
+        pattern(&format!(
+            r"(?i)(?-u:\b)(?:{english})(?-u:\b)|(?:^|\s)(?:{korean})[가-힣]{{0,5}}|{chinese}"
+        ))
     });
     let rest = ASKING.replace_all(question, " ");
     // A particle is left behind when the date or reference before it is taken out.
-    content_words(&rest).iter().any(|word| !word.term.chars().all(|c| "은는이가을를에의서동안".contains(c)))
+    content_words(&rest).iter().any(|word| {
+        !word
+            .term
+            .chars()
+            .all(|c| "은는이가을를에의서동안".contains(c))
+    })
 }
 
 /// Whether a question with no subject asks what the vault holds.
 pub(super) fn is_about_the_vault(question: &str) -> bool {
     static VAULT: LazyLock<Regex> = LazyLock::new(|| {
-        let english =
-            r"my notes|these notes|the notes|vault|topics|themes|everything|overview|I (write|wrote|written)";
-        pattern(&format!(r"(?i)(?-u:\b)({english})(?-u:\b)|노트|메모|볼트|주제|笔记|主题"))
+        let english = r"my notes|these notes|the notes|vault|topics|themes|everything|overview|I (write|wrote|written)";
+        pattern(&format!(
+            r"(?i)(?-u:\b)({english})(?-u:\b)|노트|메모|볼트|주제|笔记|主题"
+        ))
     });
     VAULT.is_match(question)
 }
@@ -72,8 +83,7 @@ pub(super) fn is_about_the_vault(question: &str) -> bool {
 /// Whether a question leans on the one before it: it points back, or says too little to stand alone.
 pub(super) fn is_follow_up(question: &str) -> bool {
     static POINTS_BACK: LazyLock<Regex> = LazyLock::new(|| {
-        let pronouns =
-            "it|its|they|them|their|he|him|his|she|her|those|these|this|else|the same|the former|the latter";
+        let pronouns = "it|its|they|them|their|he|him|his|she|her|those|these|this|else|the same|the former|the latter";
         let openers = "and|but|so|also|then|what about|how about";
         let korean = "그것|그건|그게|그걸|그거|그는|그녀|그의|그들|거기|그곳|그때|그럼|그러면|그 ";
         pattern(&format!(
@@ -81,8 +91,12 @@ pub(super) fn is_follow_up(question: &str) -> bool {
         ))
     });
     let words = content_words(question);
-    let length = words.iter().map(|word| if word.term.starts_with(is_cjk) { 1 } else { 4 }).sum::<usize>();
+    let length = words
+        .iter()
+        .map(|word| if word.term.starts_with(is_cjk) { 1 } else { 4 })
+        .sum::<usize>();
     // A long question has usually named the thing that its pronoun stands for.
     let is_short = length <= 6 * 4;
-    is_short && POINTS_BACK.is_match(question) || !has_subject(question) && !is_about_the_vault(question)
+    is_short && POINTS_BACK.is_match(question)
+        || !has_subject(question) && !is_about_the_vault(question)
 }

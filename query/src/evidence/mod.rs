@@ -68,7 +68,10 @@ pub struct EvidenceRequest {
 impl EvidenceRequest {
     /// A question on its own, with the default budget.
     pub fn new(question: impl Into<String>) -> Self {
-        Self { question: question.into(), ..Self::default() }
+        Self {
+            question: question.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -147,7 +150,10 @@ impl Engine {
         let references = References::of(&view, question)?;
         let today = request.today.unwrap_or_else(|| jiff::Zoned::now().date());
         let period = dates::period(&references.rest, today);
-        let rest = &period.as_ref().map_or(&references.rest, |period| &period.rest).clone();
+        let rest = &period
+            .as_ref()
+            .map_or(&references.rest, |period| &period.rest)
+            .clone();
         let mut evidence = Evidence {
             subject: rest.clone(),
             unresolved: references.unresolved.clone(),
@@ -160,8 +166,10 @@ impl Engine {
         };
         let dated = period.is_some();
         let mut pack = Pack::new(budget, dated);
-        let follows =
-            !request.earlier.is_empty() && period.is_none() && references.is_empty() && is_follow_up(rest);
+        let follows = !request.earlier.is_empty()
+            && period.is_none()
+            && references.is_empty()
+            && is_follow_up(rest);
         let searches = follows
             || has_subject(rest)
             || !is_about_the_vault(rest) && period.is_none() && references.is_empty();
@@ -186,9 +194,16 @@ impl Engine {
             filters.paths = Some(notes.iter().map(|note| note.path.clone()).collect());
         }
         if searches {
-            let query =
-                if follows { follow_up_query(&view, request, rest)? } else { references.query.clone() };
-            let carried = if follows { request.carried.as_slice() } else { &[] };
+            let query = if follows {
+                follow_up_query(&view, request, rest)?
+            } else {
+                references.query.clone()
+            };
+            let carried = if follows {
+                request.carried.as_slice()
+            } else {
+                &[]
+            };
             self.search_for(
                 &view,
                 if dated { rest } else { &query },
@@ -200,7 +215,10 @@ impl Engine {
             // What happened last week may stand in a note that was begun long before.
             if dated && !evidence.found {
                 pack = Pack::new(budget, dated);
-                let filters = Filters { paths: references.scope.clone(), ..request.filters.clone() };
+                let filters = Filters {
+                    paths: references.scope.clone(),
+                    ..request.filters.clone()
+                };
                 self.search_for(&view, &query, filters, &[], &mut evidence, &mut pack)?;
             }
         } else if !references.pinned.is_empty() {
@@ -209,8 +227,16 @@ impl Engine {
             || references.unresolved.is_empty() && !survey::survey(&view, &mut evidence, &mut pack)?
         {
             let notes = selection(&view, &filters)?;
-            let visible = notes.iter().filter_map(|note| view.visible(note.id)).take(budget / 30);
-            pack.share(visible.map(|note| Candidate::in_order(&view, note)).collect::<Result<_>>()?, budget);
+            let visible = notes
+                .iter()
+                .filter_map(|note| view.visible(note.id))
+                .take(budget / 30);
+            pack.share(
+                visible
+                    .map(|note| Candidate::in_order(&view, note))
+                    .collect::<Result<_>>()?,
+                budget,
+            );
             (evidence.basis, evidence.found) = (Basis::Selection, !pack.is_empty());
         }
         (evidence.sources, evidence.fit) = pack.finish();
@@ -228,22 +254,33 @@ impl Engine {
         pack: &mut Pack,
     ) -> Result<()> {
         let limit = (pack.room() / 120).clamp(NEAREST, 200);
-        let request = SearchRequest { limit, filters, ..SearchRequest::new(query) };
+        let request = SearchRequest {
+            limit,
+            filters,
+            ..SearchRequest::new(query)
+        };
         let ranker = Ranker::new(view, &request)?;
         let hits = ranker.rank(&request)?;
         evidence.meaning_missing = ranker.meaning_missing();
         // A pinned note is what the person asked about, so the best that search adds counts for less.
         let scale = if pack.is_empty() { 1.0 } else { 0.5 };
         let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::EPSILON));
-        let fits = hits
-            .iter()
-            .filter_map(|hit| Some((view.snapshot.note(hit.id)?.path.as_str(), scale * hit.score / best)));
+        let fits = hits.iter().filter_map(|hit| {
+            Some((
+                view.snapshot.note(hit.id)?.path.as_str(),
+                scale * hit.score / best,
+            ))
+        });
         let mut notes: Vec<(&str, f32)> = fits.collect();
         notes.extend(carried.iter().map(|path| (path.as_str(), 0.9)));
         let paths: Vec<&str> = notes.iter().map(|(path, _)| *path).collect();
         let scored = notes.iter().zip(self.passages_for(query, &paths)?);
         let found = scored.filter_map(|(&(path, fit), passages)| {
-            Some(Candidate::ranked(view.snapshot.note_at(path)?, passages, fit))
+            Some(Candidate::ranked(
+                view.snapshot.note_at(path)?,
+                passages,
+                fit,
+            ))
         });
         let mut candidates: Vec<Candidate> = found.flatten().collect();
         candidates.sort_by(|a, b| b.fit.total_cmp(&a.fit));
@@ -261,10 +298,16 @@ impl Engine {
     /// `None` if the vault's model cannot be used.
     pub fn closeness(&self, text: &str, others: &[&str]) -> Option<f32> {
         let embedder = self.index().embedder(false).ok()?;
-        let vectors = embedder.embed_passages(&[&[text], others].concat()).ok()?.vectors;
+        let vectors = embedder
+            .embed_passages(&[&[text], others].concat())
+            .ok()?
+            .vectors;
         let (ours, theirs) = vectors.split_first()?;
         let unrelated = embedder.info().unrelated;
-        theirs.iter().map(|other| (cosine(ours, other) - unrelated) / (1.0 - unrelated)).reduce(f32::max)
+        theirs
+            .iter()
+            .map(|other| (cosine(ours, other) - unrelated) / (1.0 - unrelated))
+            .reduce(f32::max)
     }
 }
 
@@ -277,10 +320,16 @@ fn checked_budget(request: &EvidenceRequest) -> Result<usize> {
         ))
     } else if request.question.chars().nth(MAX_QUESTION_CHARS).is_some() {
         let problem = format!("the question is longer than {MAX_QUESTION_CHARS} characters");
-        Err(Error::bad_request(problem, "save the text as a note, and ask about it with [[its name]]"))
+        Err(Error::bad_request(
+            problem,
+            "save the text as a note, and ask about it with [[its name]]",
+        ))
     } else if !TOKENS.contains(&budget) {
         let hint = format!("ask for {} to {} tokens", TOKENS.start(), TOKENS.end());
-        Err(Error::bad_request(format!("the budget is {budget} tokens"), hint))
+        Err(Error::bad_request(
+            format!("the budget is {budget} tokens"),
+            hint,
+        ))
     } else {
         Ok(budget)
     }
@@ -289,18 +338,34 @@ fn checked_budget(request: &EvidenceRequest) -> Result<usize> {
 /// The notes that pass the filters: newest first, templates last.
 fn selection<'a>(view: &'a View, filters: &Filters) -> Result<Vec<&'a NoteMeta>> {
     let allowed = Allowed::new(view, filters)?;
-    let mut notes: Vec<&NoteMeta> = view.snapshot.notes().filter(|note| allowed.contains(note.id)).collect();
-    notes.sort_by_cached_key(|note| (view.is_demoted(note), std::cmp::Reverse(note.date()), &note.path));
+    let mut notes: Vec<&NoteMeta> = view
+        .snapshot
+        .notes()
+        .filter(|note| allowed.contains(note.id))
+        .collect();
+    notes.sort_by_cached_key(|note| {
+        (
+            view.is_demoted(note),
+            std::cmp::Reverse(note.date()),
+            &note.path,
+        )
+    });
     Ok(notes)
 }
 
 /// A follow-up with the questions that it leans on, back to one that stands alone.
 fn follow_up_query(view: &View, request: &EvidenceRequest, question: &str) -> Result<String> {
     let recent = &request.earlier[request.earlier.len().saturating_sub(3)..];
-    let first = recent.iter().rposition(|earlier| !is_follow_up(earlier)).unwrap_or(0);
+    let first = recent
+        .iter()
+        .rposition(|earlier| !is_follow_up(earlier))
+        .unwrap_or(0);
     let mut query = question.to_owned();
     for earlier in &recent[first..] {
-        query = format!("{query} {}", References::of(view, clip_to_tokens(earlier, 100))?.query);
+        query = format!(
+            "{query} {}",
+            References::of(view, clip_to_tokens(earlier, 100))?.query
+        );
     }
     Ok(query)
 }

@@ -26,12 +26,35 @@ pub(super) struct Candidate<'a> {
 impl<'a> Candidate<'a> {
     /// The passages of a hit. The best fits as well as the note does, the rest as they compare to it.
     pub fn ranked(note: &'a NoteMeta, passages: Vec<ScoredPassage>, fit: f32) -> Vec<Self> {
-        let best = passages.iter().map(|scored| scored.score).fold(f32::EPSILON, f32::max);
-        let candidate = |ScoredPassage { passage, text, score, meaning, .. }| {
-            let share = if best > f32::EPSILON { score.max(0.0) / best } else { 1.0 };
+        let best = passages
+            .iter()
+            .map(|scored| scored.score)
+            .fold(f32::EPSILON, f32::max);
+        let candidate = |ScoredPassage {
+                             passage,
+                             text,
+                             score,
+                             meaning,
+                             ..
+                         }| {
+            let share = if best > f32::EPSILON {
+                score.max(0.0) / best
+            } else {
+                1.0
+            };
             // A note's opening says what it is about, which a later passage takes for granted.
-            let share = if passage.range.start == 0 { share.sqrt() } else { share };
-            Self { note, passage, text, fit: fit * share, meaning }
+            let share = if passage.range.start == 0 {
+                share.sqrt()
+            } else {
+                share
+            };
+            Self {
+                note,
+                passage,
+                text,
+                fit: fit * share,
+                meaning,
+            }
         };
         passages.into_iter().map(candidate).collect()
     }
@@ -62,9 +85,11 @@ impl<'a> Candidate<'a> {
     /// The passages of a pinned note or section: the best for `query` first, or else from the top.
     pub fn pinned(view: &View, pin: &Pin<'a>, query: Option<&str>) -> Result<Vec<Self>> {
         let mut candidates = match query {
-            Some(query) => {
-                Self::ranked(pin.note, view.engine.passages_for(query, &[&pin.note.path])?.concat(), 1.0)
-            }
+            Some(query) => Self::ranked(
+                pin.note,
+                view.engine.passages_for(query, &[&pin.note.path])?.concat(),
+                1.0,
+            ),
             None => Self::in_order(view, pin.note)?,
         };
         if let Some(fragment) = &pin.fragment
@@ -90,7 +115,12 @@ pub(super) struct Pack {
 
 impl Pack {
     pub fn new(budget: usize, with_dates: bool) -> Self {
-        Self { room: budget, with_dates, taken: Vec::new(), said: FxHashSet::default() }
+        Self {
+            room: budget,
+            with_dates,
+            taken: Vec::new(),
+            said: FxHashSet::default(),
+        }
     }
 
     pub fn room(&self) -> usize {
@@ -103,7 +133,9 @@ impl Pack {
 
     /// Takes passages, which come best first, for as long as there is room.
     pub fn take_best(&mut self, mut candidates: Vec<Candidate>) {
-        candidates.retain(|candidate| candidate.fit >= LEAST_FIT * if self.is_empty() { 1.0 } else { 0.5 });
+        candidates.retain(|candidate| {
+            candidate.fit >= LEAST_FIT * if self.is_empty() { 1.0 } else { 0.5 }
+        });
         for candidate in candidates {
             self.take(candidate, self.room, self.is_empty());
         }
@@ -112,9 +144,13 @@ impl Pack {
     /// Takes a passage from each note in turn, up to `budget`, and lists each note's in their own order.
     pub fn share(&mut self, notes: Vec<Vec<Candidate>>, budget: usize) {
         let (first, floor) = (self.taken.len(), self.room.saturating_sub(budget));
-        let order: Vec<&str> =
-            notes.iter().filter_map(|passages| Some(passages.first()?.note.path.as_str())).collect();
-        let rounds = notes.into_iter().flat_map(|passages| passages.into_iter().enumerate());
+        let order: Vec<&str> = notes
+            .iter()
+            .filter_map(|passages| Some(passages.first()?.note.path.as_str()))
+            .collect();
+        let rounds = notes
+            .into_iter()
+            .flat_map(|passages| passages.into_iter().enumerate());
         let mut rounds: Vec<(usize, Candidate)> = rounds.collect();
         rounds.sort_by_key(|(round, _)| *round);
         // With too many notes for a whole passage each, the start of each says more than all of a few.
@@ -123,17 +159,31 @@ impl Pack {
             let left = self.room - floor;
             self.take(
                 candidate,
-                if round == 0 { (left / waiting).max(least).min(left) } else { left },
+                if round == 0 {
+                    (left / waiting).max(least).min(left)
+                } else {
+                    left
+                },
                 round == 0,
             );
             waiting = (waiting - 1).max(1);
         }
-        self.taken[first..]
-            .sort_by_key(|(source, _)| (order.iter().position(|path| *path == source.path), source.line));
+        self.taken[first..].sort_by_key(|(source, _)| {
+            (
+                order.iter().position(|path| *path == source.path),
+                source.line,
+            )
+        });
     }
 
     fn take(&mut self, candidate: Candidate, limit: usize, may_clip: bool) {
-        let Candidate { note, passage, mut text, fit, .. } = candidate;
+        let Candidate {
+            note,
+            passage,
+            mut text,
+            fit,
+            ..
+        } = candidate;
         let size = estimate_tokens(&text);
         if limit < 30 || !may_clip && (limit..=MAX_PASSAGE_TOKENS).contains(&size) {
             return;
@@ -158,13 +208,21 @@ impl Pack {
             if !may_clip {
                 return;
             }
-            let end = sentences(kept).iter().rev().nth(1).map_or(kept.len(), |last_whole| last_whole.end);
+            let end = sentences(kept)
+                .iter()
+                .rev()
+                .nth(1)
+                .map_or(kept.len(), |last_whole| last_whole.end);
             text.truncate(end);
             source.end_line = source.line + text.matches('\n').count();
         }
         // The same words on another day, or under another name, are another fact.
         let is_short = words.len() < 200;
-        let key = if is_short { format!("{} {words}", source.caption()) } else { words };
+        let key = if is_short {
+            format!("{} {words}", source.caption())
+        } else {
+            words
+        };
         source.text = text.replace("\r\n", "\n");
         if !source.text.trim().is_empty() && self.said.insert(key) {
             self.room = self.room.saturating_sub(source.tokens());
@@ -175,6 +233,16 @@ impl Pack {
     /// The sources with their ids, and how well each fits.
     pub fn finish(self) -> (Vec<Source>, Vec<f32>) {
         let numbered = self.taken.into_iter().zip(1..);
-        numbered.map(|((source, fit), number)| (Source { id: format!("S{number}"), ..source }, fit)).unzip()
+        numbered
+            .map(|((source, fit), number)| {
+                (
+                    Source {
+                        id: format!("S{number}"),
+                        ..source
+                    },
+                    fit,
+                )
+            })
+            .unzip()
     }
 }

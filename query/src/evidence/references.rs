@@ -51,16 +51,24 @@ impl<'a> References<'a> {
             let mut resolved = None;
             if let Some(link) = mark.get(1) {
                 let target = link.as_str().split('|').next().unwrap_or_default();
-                let (name, fragment) =
-                    target.split_once('#').map_or((target, None), |(name, part)| (name, Some(part)));
+                let (name, fragment) = target
+                    .split_once('#')
+                    .map_or((target, None), |(name, part)| (name, Some(part)));
                 match view.resolve_note(name) {
-                    Ok(note) => found.pinned.push(Pin { note, fragment: fragment.map(str::to_owned) }),
+                    Ok(note) => found.pinned.push(Pin {
+                        note,
+                        fragment: fragment.map(str::to_owned),
+                    }),
                     Err(error @ Error::AmbiguousNote { .. }) => return Err(error),
                     Err(_) => found.unresolved.push(name.trim().to_owned()),
                 }
                 resolved = Some((name, mark.get_match().end()));
             }
-            for (name, length) in mark.get(2).into_iter().flat_map(|sign| names_at(&question[sign.end()..])) {
+            for (name, length) in mark
+                .get(2)
+                .into_iter()
+                .flat_map(|sign| names_at(&question[sign.end()..]))
+            {
                 let end = start + 1 + length;
                 if &mark[2] == "@" {
                     // Looking a name up in earnest also works out the nearest names, which is slow.
@@ -71,16 +79,33 @@ impl<'a> References<'a> {
                         continue;
                     }
                     match view.resolve_note(name) {
-                        Ok(note) => found.pinned.push(Pin { note, fragment: None }),
+                        Ok(note) => found.pinned.push(Pin {
+                            note,
+                            fragment: None,
+                        }),
                         Err(error @ Error::AmbiguousNote { .. }) => return Err(error),
                         Err(_) => continue,
                     }
                     resolved = Some((name, end));
                 } else {
-                    let (tag, folder) =
-                        if &mark[2] == "#" { (Some(name.into()), None) } else { (None, Some(name.into())) };
-                    let list = if tag.is_some() { &mut tagged } else { &mut filed };
-                    let paths = passing(view, &Filters { tag, folder, ..Filters::default() })?;
+                    let (tag, folder) = if &mark[2] == "#" {
+                        (Some(name.into()), None)
+                    } else {
+                        (None, Some(name.into()))
+                    };
+                    let list = if tag.is_some() {
+                        &mut tagged
+                    } else {
+                        &mut filed
+                    };
+                    let paths = passing(
+                        view,
+                        &Filters {
+                            tag,
+                            folder,
+                            ..Filters::default()
+                        },
+                    )?;
                     if paths.is_empty() {
                         continue;
                     }
@@ -100,7 +125,12 @@ impl<'a> References<'a> {
         found.scope = match (tagged, filed) {
             (Some(tagged), Some(filed)) => {
                 let filed: rustc_hash::FxHashSet<String> = filed.into_iter().collect();
-                Some(tagged.into_iter().filter(|path| filed.contains(path)).collect())
+                Some(
+                    tagged
+                        .into_iter()
+                        .filter(|path| filed.contains(path))
+                        .collect(),
+                )
             }
             (tagged, filed) => tagged.or(filed),
         };
@@ -115,14 +145,23 @@ impl<'a> References<'a> {
 /// The notes that pass, unless the gate lets none of them through: a hidden note's tag is no tag.
 fn passing(view: &View, filters: &Filters) -> Result<Vec<String>> {
     let allowed = Allowed::new(view, filters)?;
-    let notes = || view.snapshot.notes().filter(|note| allowed.contains(note.id));
+    let notes = || {
+        view.snapshot
+            .notes()
+            .filter(|note| allowed.contains(note.id))
+    };
     let any_visible = notes().any(|note| view.visible(note.id).is_some());
-    Ok(notes().filter(|_| any_visible).map(|note| note.path.clone()).collect())
+    Ok(notes()
+        .filter(|_| any_visible)
+        .map(|note| note.path.clone())
+        .collect())
 }
 
 /// The names that could begin `text`, longest first, each with the bytes that it takes up.
 fn names_at(text: &str) -> Vec<(&str, usize)> {
-    if let Some((name, after)) = text.strip_prefix(['"', '“']).and_then(|rest| rest.split_once(['"', '”']))
+    if let Some((name, after)) = text
+        .strip_prefix(['"', '“'])
+        .and_then(|rest| rest.split_once(['"', '”']))
     {
         return vec![(name, text.len() - after.len())];
     }
@@ -135,9 +174,16 @@ fn names_at(text: &str) -> Vec<(&str, usize)> {
     let ends = ends.filter(|&end| {
         !line[end..].starts_with(|c: char| {
             (c.is_alphanumeric() || "/-_".contains(c)) && !notegraph_indexer::is_cjk(c)
-        }) || line[end..].trim_start_matches('/').chars().next().is_none_or(|c| !c.is_alphanumeric())
+        }) || line[end..]
+            .trim_start_matches('/')
+            .chars()
+            .next()
+            .is_none_or(|c| !c.is_alphanumeric())
     });
-    let mut names: Vec<_> = ends.take(MAX_NAME_WORDS * 2).map(|end| (&line[..end], end)).collect();
+    let mut names: Vec<_> = ends
+        .take(MAX_NAME_WORDS * 2)
+        .map(|end| (&line[..end], end))
+        .collect();
     names.retain(|(name, _)| name.split_whitespace().count() <= MAX_NAME_WORDS);
     names.reverse();
     names

@@ -33,7 +33,11 @@ impl Source {
     /// The title, heading and date, which count as part of what the source says.
     pub fn caption(&self) -> String {
         let mut caption = self.title.clone();
-        if let Some(heading) = self.heading.as_ref().filter(|heading| **heading != self.title) {
+        if let Some(heading) = self
+            .heading
+            .as_ref()
+            .filter(|heading| **heading != self.title)
+        {
             let _ = write!(caption, " > {heading}");
         }
         if let Some(date) = self.date.as_ref().filter(|date| !caption.contains(*date)) {
@@ -49,7 +53,10 @@ impl Source {
 
     /// A wiki link to the note.
     pub fn link(&self) -> String {
-        format!("[[{}]]", self.path.strip_suffix(".md").unwrap_or(&self.path))
+        format!(
+            "[[{}]]",
+            self.path.strip_suffix(".md").unwrap_or(&self.path)
+        )
     }
 
     /// About how many tokens a model reads for it.
@@ -58,15 +65,28 @@ impl Source {
     }
 
     fn render(&self) -> String {
-        let Self { id, path, line, end_line, text, .. } = self;
-        format!("[{id}] {} ({path}:{line}-{end_line})\n{text}", self.caption())
+        let Self {
+            id,
+            path,
+            line,
+            end_line,
+            text,
+            ..
+        } = self;
+        format!(
+            "[{id}] {} ({path}:{line}-{end_line})\n{text}",
+            self.caption()
+        )
     }
 }
 
 /// Sources as a model is shown them, inside tags that their own text cannot close.
 pub fn render_sources<'a>(sources: impl IntoIterator<Item = &'a Source>) -> String {
     let rendered: Vec<String> = sources.into_iter().map(Source::render).collect();
-    format!("<sources>\n{}\n</sources>", rendered.join("\n\n").replace("</sources", "<\\/sources"))
+    format!(
+        "<sources>\n{}\n</sources>",
+        rendered.join("\n\n").replace("</sources", "<\\/sources")
+    )
 }
 
 /// The start of `text` that fits in about this many tokens.

@@ -18,14 +18,21 @@ pub(super) struct Subject {
 
 impl Subject {
     pub fn of(view: &View, question: &str) -> Self {
-        let mut terms: Vec<String> = content_words(question).into_iter().map(|word| word.term).collect();
+        let mut terms: Vec<String> = content_words(question)
+            .into_iter()
+            .map(|word| word.term)
+            .collect();
         terms.sort();
         terms.dedup();
         // In a vault of a few notes, a word that none has would otherwise outweigh all the rest.
-        let idf = |term: &String| view.idf(view.keywords.frequency(Field::Body, term).max(1) as usize);
+        let idf =
+            |term: &String| view.idf(view.keywords.frequency(Field::Body, term).max(1) as usize);
         let weights: Vec<f32> = terms.iter().map(idf).collect();
         let total = weights.iter().sum::<f32>().max(f32::EPSILON);
-        Self { terms, weights: weights.iter().map(|weight| weight / total).collect() }
+        Self {
+            terms,
+            weights: weights.iter().map(|weight| weight / total).collect(),
+        }
     }
 
     /// For each word, whether `text` has it.
@@ -36,17 +43,32 @@ impl Subject {
 
     /// The weight of the words, by their positions, that `counts`.
     pub fn share(&self, counts: impl Fn(usize) -> bool) -> f32 {
-        self.weights.iter().enumerate().filter(|(at, _)| counts(*at)).map(|(_, weight)| weight).sum()
+        self.weights
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| counts(*at))
+            .map(|(_, weight)| weight)
+            .sum()
     }
 
     /// Whether the best passages for a question, each with its closeness in meaning, seem to answer it.
     ///
     /// Every question has a nearest passage, so meaning alone must be close. Shared words make up for some.
     pub fn is_met_by(&self, passages: &[(String, Option<f32>)]) -> bool {
-        let held: Vec<Vec<bool>> = passages.iter().take(PARTS).map(|(text, _)| self.held_by(text)).collect();
+        let held: Vec<Vec<bool>> = passages
+            .iter()
+            .take(PARTS)
+            .map(|(text, _)| self.held_by(text))
+            .collect();
         let words = self.share(|term| held.iter().any(|held| held[term]));
-        match passages.iter().filter_map(|(_, meaning)| *meaning).reduce(f32::max) {
-            Some(meaning) if passages[0].1.is_some() => words >= 0.6 || meaning + 0.2 * words >= 0.42,
+        match passages
+            .iter()
+            .filter_map(|(_, meaning)| *meaning)
+            .reduce(f32::max)
+        {
+            Some(meaning) if passages[0].1.is_some() => {
+                words >= 0.6 || meaning + 0.2 * words >= 0.42
+            }
             meaning => words >= 0.4 || meaning.is_some_and(|meaning| meaning >= 0.42),
         }
     }

@@ -19,7 +19,10 @@ pub(super) fn survey(view: &View, evidence: &mut Evidence, pack: &mut Pack) -> R
         return Ok(false);
     }
     let largest = &topics[..topics.len().min(TOPICS)];
-    evidence.context = format!("The notes fall into {} topics. The largest are:", topics.len());
+    evidence.context = format!(
+        "The notes fall into {} topics. The largest are:",
+        topics.len()
+    );
     for topic in largest {
         let _ = write!(
             evidence.context,
@@ -29,14 +32,28 @@ pub(super) fn survey(view: &View, evidence: &mut Evidence, pack: &mut Pack) -> R
             topic.terms.join(", ")
         );
         evidence.context_notes.extend(topic.notes.iter().cloned());
-        evidence.labels.extend(
-            topic.notes.first().map(|path| (path.clone(), format!("{} ({} notes)", topic.label, topic.size))),
-        );
+        evidence.labels.extend(topic.notes.first().map(|path| {
+            (
+                path.clone(),
+                format!("{} ({} notes)", topic.label, topic.size),
+            )
+        }));
     }
-    let central = (0..CENTRAL).flat_map(|rank| largest.iter().filter_map(move |topic| topic.notes.get(rank)));
+    let central = (0..CENTRAL).flat_map(|rank| {
+        largest
+            .iter()
+            .filter_map(move |topic| topic.notes.get(rank))
+    });
     let notes = central.filter_map(|path| view.snapshot.note_at(path));
-    let budget = pack.room().saturating_sub(notegraph_indexer::estimate_tokens(&evidence.context));
-    pack.share(notes.map(|note| Candidate::in_order(view, note)).collect::<Result<_>>()?, budget);
+    let budget = pack
+        .room()
+        .saturating_sub(notegraph_indexer::estimate_tokens(&evidence.context));
+    pack.share(
+        notes
+            .map(|note| Candidate::in_order(view, note))
+            .collect::<Result<_>>()?,
+        budget,
+    );
     (evidence.basis, evidence.found) = (Basis::Topics, !pack.is_empty());
     Ok(true)
 }

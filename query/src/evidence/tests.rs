@@ -9,13 +9,25 @@ const FILES: [(&str, &str); 8] = [
         "Kiln.md",
         "The kiln holds sixty litres.\n\n## Upkeep\nThe heating elements last 120 firings. Spares come from\nthe wholesaler.\n",
     ),
-    ("Glazes/Celadon glaze.md", "Celadon is pale green. Marta mixed the first batch in 2029. #glaze"),
-    ("Glazes/Tenmoku.md", "Tenmoku is dark brown. Priya mixed the first batch in 2030. #glaze/iron"),
-    ("Old/Tenmoku copy.md", "Ash is grey. Olga mixed the first batch."),
+    (
+        "Glazes/Celadon glaze.md",
+        "Celadon is pale green. Marta mixed the first batch in 2029. #glaze",
+    ),
+    (
+        "Glazes/Tenmoku.md",
+        "Tenmoku is dark brown. Priya mixed the first batch in 2030. #glaze/iron",
+    ),
+    (
+        "Old/Tenmoku copy.md",
+        "Ash is grey. Olga mixed the first batch.",
+    ),
     ("Journal/2031-04-02.md", "Threw twelve bowls."),
     ("Journal/2031-04-09.md", "Replaced the thermocouple."),
     ("Journal/2031-04-15.md", "Swept the studio."),
-    ("Secret.md", "---\nai: deny\n---\nThe kiln hides marzipan. #sweet"),
+    (
+        "Secret.md",
+        "---\nai: deny\n---\nThe kiln hides marzipan. #sweet",
+    ),
 ];
 
 fn engine(files: &[(&str, &str)]) -> (Scratch, Engine) {
@@ -35,7 +47,11 @@ fn gather(engine: &Engine, question: &str) -> Evidence {
 }
 
 fn paths(evidence: &Evidence) -> Vec<&str> {
-    let mut paths: Vec<&str> = evidence.sources.iter().map(|source| source.path.as_str()).collect();
+    let mut paths: Vec<&str> = evidence
+        .sources
+        .iter()
+        .map(|source| source.path.as_str())
+        .collect();
     paths.dedup();
     paths
 }
@@ -44,12 +60,24 @@ fn paths(evidence: &Evidence) -> Vec<&str> {
 fn a_fact_comes_first_with_its_lines_and_is_quoted() {
     let (_scratch, engine) = engine(&FILES);
     let evidence = gather(&engine, "How many firings do the heating elements last?");
-    let Source { id, path, heading, line, end_line, .. } = &evidence.sources[0];
+    let Source {
+        id,
+        path,
+        heading,
+        line,
+        end_line,
+        ..
+    } = &evidence.sources[0];
     assert_eq!(
         (&**id, &**path, heading.as_deref(), *line, *end_line),
         ("S1", "Kiln.md", Some("Upkeep"), 3, 5)
     );
-    assert!(engine.quote(&evidence).unwrap().starts_with("The heating elements last 120 firings."));
+    assert!(
+        engine
+            .quote(&evidence)
+            .unwrap()
+            .starts_with("The heating elements last 120 firings.")
+    );
     assert!(evidence.found && !gather(&engine, "Who won the chess olympiad?").found);
 }
 
@@ -57,7 +85,9 @@ fn a_fact_comes_first_with_its_lines_and_is_quoted() {
 fn quotations_keep_code_addresses_and_ticks() {
     let note = "Type `[[#` to **link** a [[Guide|heading]].\n- [x] Order clay from https://clay.example/shop?id=7 today [S9]\n- [ ] Pay `[S8]`";
     let (_scratch, engine) = engine(&[("Tips.md", note)]);
-    let quoted = engine.quote(&gather(&engine, "summarise [[Tips]]")).unwrap();
+    let quoted = engine
+        .quote(&gather(&engine, "summarise [[Tips]]"))
+        .unwrap();
     assert_eq!(
         quoted,
         "Type `[[#` to link a heading. [S1]\n☑ Order clay from https://clay.example/shop?id=7 today S9 [S1]\n☐ Pay `[\u{2060}S8]` [S1]"
@@ -69,24 +99,45 @@ fn references_pin_and_limit() {
     let (_scratch, engine) = engine(&FILES);
     let cases: [(&str, &[&str]); 8] = [
         ("summarise [[Tenmoku|it]]", &["Glazes/Tenmoku.md"]),
-        ("What does @Celadon glaze say?", &["Glazes/Celadon glaze.md"]),
-        ("compare @Kiln and @\"Tenmoku\"", &["Kiln.md", "Glazes/Tenmoku.md"]),
+        (
+            "What does @Celadon glaze say?",
+            &["Glazes/Celadon glaze.md"],
+        ),
+        (
+            "compare @Kiln and @\"Tenmoku\"",
+            &["Kiln.md", "Glazes/Tenmoku.md"],
+        ),
         ("@Kiln을 요약해 줘", &["Kiln.md"]),
-        ("Who mixed the first batch in #glaze/iron?", &["Glazes/Tenmoku.md"]),
-        ("Who mixed the first batch, in /old/?", &["Old/Tenmoku copy.md"]),
+        (
+            "Who mixed the first batch in #glaze/iron?",
+            &["Glazes/Tenmoku.md"],
+        ),
+        (
+            "Who mixed the first batch, in /old/?",
+            &["Old/Tenmoku copy.md"],
+        ),
         ("summarise #glaze /Old", &[]),
         ("summarise [[Secret]]", &[]),
     ];
     for (question, expected) in cases {
         assert_eq!(paths(&gather(&engine, question)), expected, "{question}");
     }
-    assert_eq!(gather(&engine, "summarise [[Kiln#Upkeep]]").sources.len(), 1);
     assert_eq!(
-        paths(&gather(&engine, "Is @Kiln hot enough for pale green celadon?"))[..2],
+        gather(&engine, "summarise [[Kiln#Upkeep]]").sources.len(),
+        1
+    );
+    assert_eq!(
+        paths(&gather(
+            &engine,
+            "Is @Kiln hot enough for pale green celadon?"
+        ))[..2],
         ["Kiln.md", "Glazes/Celadon glaze.md"]
     );
     assert_eq!(
-        paths(&gather(&engine, "mail me@kiln: is #7 and/or /nowhere about tenmoku dark brown"))[0],
+        paths(&gather(
+            &engine,
+            "mail me@kiln: is #7 and/or /nowhere about tenmoku dark brown"
+        ))[0],
         "Glazes/Tenmoku.md"
     );
 }
@@ -105,11 +156,23 @@ fn a_hidden_note_reads_as_a_missing_one() {
 fn dates_choose_notes() {
     let (_scratch, engine) = engine(&FILES);
     let evidence = gather(&engine, "What did I write last week?");
-    assert_eq!(engine.quote(&evidence).unwrap(), "Replaced the thermocouple. [S1]");
+    assert_eq!(
+        engine.quote(&evidence).unwrap(),
+        "Replaced the thermocouple. [S1]"
+    );
     assert_eq!(evidence.sources[0].date.as_deref(), Some("2031-04-09"));
-    assert_eq!(paths(&gather(&engine, "What did I write this month?")).len(), 3);
+    assert_eq!(
+        paths(&gather(&engine, "What did I write this month?")).len(),
+        3
+    );
     assert!(!gather(&engine, "What did I write in January 2020?").found);
-    assert_eq!(paths(&gather(&engine, "Which heating elements did I order last week?"))[0], "Kiln.md");
+    assert_eq!(
+        paths(&gather(
+            &engine,
+            "Which heating elements did I order last week?"
+        ))[0],
+        "Kiln.md"
+    );
 }
 
 #[test]
@@ -119,13 +182,23 @@ fn the_whole_vault_is_described_by_its_topics() {
             ("Kiln", "Kiln firing needs cones and a slow ramp"),
             ("Bread", "Sourdough bread needs rye flour and a starter"),
         ][at % 2];
-        (format!("{name} {at}.md"), format!("{text}, batch {at}. See [[{name} {}]].", at % 2))
+        (
+            format!("{name} {at}.md"),
+            format!("{text}, batch {at}. See [[{name} {}]].", at % 2),
+        )
     };
     let notes: Vec<(String, String)> = (0..10).map(note).collect();
-    let (_scratch, with_topics) =
-        engine(&notes.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
-    for question in ["What are my notes about?", "내 노트는 주로 어떤 주제야?", "我的笔记主要是关于什么的？"]
-    {
+    let (_scratch, with_topics) = engine(
+        &notes
+            .iter()
+            .map(|(path, text)| (&**path, &**text))
+            .collect::<Vec<_>>(),
+    );
+    for question in [
+        "What are my notes about?",
+        "내 노트는 주로 어떤 주제야?",
+        "我的笔记主要是关于什么的？",
+    ] {
         let quoted = with_topics.quote(&gather(&with_topics, question)).unwrap();
         assert!(
             quoted.contains("“Kiln ") && quoted.contains("“Bread ") && quoted.contains("(5 notes)"),
@@ -133,17 +206,37 @@ fn the_whole_vault_is_described_by_its_topics() {
         );
     }
     let (_scratch, without) = engine(&FILES[..1]);
-    assert_eq!(paths(&gather(&without, "What are my notes about?")), ["Kiln.md"]);
+    assert_eq!(
+        paths(&gather(&without, "What are my notes about?")),
+        ["Kiln.md"]
+    );
 }
 
 #[test]
 fn a_follow_up_keeps_its_subject_and_a_new_question_does_not() {
     let (_scratch, engine) = engine(&FILES);
     let after = |question: &str| {
-        let (earlier, carried) = (vec!["What colour is tenmoku?".into()], vec!["Glazes/Tenmoku.md".into()]);
-        engine.evidence(&EvidenceRequest { earlier, carried, ..EvidenceRequest::new(question) }).unwrap()
+        let (earlier, carried) = (
+            vec!["What colour is tenmoku?".into()],
+            vec!["Glazes/Tenmoku.md".into()],
+        );
+        engine
+            .evidence(&EvidenceRequest {
+                earlier,
+                carried,
+                ..EvidenceRequest::new(question)
+            })
+            .unwrap()
     };
-    assert!(engine.quote(&after("Who mixed it?")).unwrap().lines().next().unwrap().contains("Priya"));
+    assert!(
+        engine
+            .quote(&after("Who mixed it?"))
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap()
+            .contains("Priya")
+    );
     assert!(
         engine
             .quote(&after("And what about celadon?"))
@@ -159,23 +252,44 @@ fn a_follow_up_keeps_its_subject_and_a_new_question_does_not() {
 #[test]
 fn the_budget_holds_and_copies_are_left_out() {
     let text = |at: usize| {
-        format!("Clay number {at} is soft. {}", "It shrinks as it dries on the shelf. ".repeat(12))
+        format!(
+            "Clay number {at} is soft. {}",
+            "It shrinks as it dries on the shelf. ".repeat(12)
+        )
     };
-    let notes: Vec<(String, String)> = (0..40).map(|at| (format!("{at}.md"), text(at / 2))).collect();
-    let (_scratch, engine) = engine(&notes.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
+    let notes: Vec<(String, String)> = (0..40)
+        .map(|at| (format!("{at}.md"), text(at / 2)))
+        .collect();
+    let (_scratch, engine) = engine(
+        &notes
+            .iter()
+            .map(|(path, text)| (&**path, &**text))
+            .collect::<Vec<_>>(),
+    );
     for budget in [100, 700, 3000] {
         let evidence = engine
-            .evidence(&EvidenceRequest { tokens: Some(budget), ..EvidenceRequest::new("soft clay") })
+            .evidence(&EvidenceRequest {
+                tokens: Some(budget),
+                ..EvidenceRequest::new("soft clay")
+            })
             .unwrap();
         let texts: std::collections::HashSet<_> =
             evidence.sources.iter().map(|source| &source.text).collect();
-        assert!((budget / 3..=budget).contains(&evidence.tokens), "{} of {budget}", evidence.tokens);
+        assert!(
+            (budget / 3..=budget).contains(&evidence.tokens),
+            "{} of {budget}",
+            evidence.tokens
+        );
         assert_eq!(texts.len(), evidence.sources.len());
         assert!(engine.quote(&evidence).unwrap().chars().count() <= MAX_QUOTED_CHARS);
     }
-    for bad in
-        [EvidenceRequest::new(" "), EvidenceRequest { tokens: Some(0), ..EvidenceRequest::new("clay") }]
-    {
+    for bad in [
+        EvidenceRequest::new(" "),
+        EvidenceRequest {
+            tokens: Some(0),
+            ..EvidenceRequest::new("clay")
+        },
+    ] {
         assert_eq!(engine.evidence(&bad).unwrap_err().code(), "bad_request");
     }
 }
@@ -206,8 +320,13 @@ fn no_question_is_a_syntax_error() {
     ];
     let mut rng = fastrand::Rng::with_seed(5);
     for _ in 0..150 {
-        let question: String = (0..rng.usize(1..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let question: String = (0..rng.usize(1..8))
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect();
         let evidence = gather(&engine, &format!("{question}."));
-        assert!(engine.quote(&evidence).unwrap().chars().count() <= MAX_QUOTED_CHARS, "{question}");
+        assert!(
+            engine.quote(&evidence).unwrap().chars().count() <= MAX_QUOTED_CHARS,
+            "{question}"
+        );
     }
 }

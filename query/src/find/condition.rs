@@ -45,8 +45,11 @@ impl Condition {
     pub fn parse(text: &str) -> Option<Self> {
         use Ordering::{Equal, Greater, Less};
         let text = text.trim();
-        let (mut negated, text) = text.strip_prefix('!').map_or((false, text), |rest| (true, rest));
-        let (subject, rest) = text.split_at(text.find([':', '=', '<', '>', '!']).unwrap_or(text.len()));
+        let (mut negated, text) = text
+            .strip_prefix('!')
+            .map_or((false, text), |rest| (true, rest));
+        let (subject, rest) =
+            text.split_at(text.find([':', '=', '<', '>', '!']).unwrap_or(text.len()));
         let rest = rest.trim_start_matches([':', ' ']);
         let value = rest.trim_start_matches(['<', '>', '=', '!']);
         let marks = &rest[..rest.len() - value.len()];
@@ -72,12 +75,18 @@ impl Condition {
         };
         let subject = unquoted(subject);
         let subject = subject.strip_prefix("note.").unwrap_or(&subject).to_owned();
-        (!subject.is_empty()).then_some(Self { subject, negated, test })
+        (!subject.is_empty()).then_some(Self {
+            subject,
+            negated,
+            test,
+        })
     }
 
     /// Refuses a value that could mean two things.
     pub fn check(&self) -> Result<()> {
-        let Some((_, Wanted { text, .. })) = &self.test else { return Ok(()) };
+        let Some((_, Wanted { text, .. })) = &self.test else {
+            return Ok(());
+        };
         match ambiguity(text) {
             Some((problem, hint)) => Err(Error::bad_request(problem, hint)),
             None => Ok(()),
@@ -94,7 +103,9 @@ impl Condition {
             }
             None => files.property(row, &self.subject),
         };
-        let Some((operator, wanted)) = &self.test else { return found.is_empty() == self.negated };
+        let Some((operator, wanted)) = &self.test else {
+            return found.is_empty() == self.negated;
+        };
         let passes = |item: &Value| {
             let ordering = wanted.order_of(item);
             if ordering.is_none() && (wanted.number.is_some() || wanted.days.is_some()) {
@@ -103,12 +114,17 @@ impl Condition {
             match (operator, ordering) {
                 (Operator::Has, Some(ordering)) => ordering.is_eq(),
                 (Operator::Is(passing), Some(ordering)) => passing.contains(&ordering),
-                (Operator::Has, None) if !wanted.is_link => wanted.is_name_of(item) || wanted.is_in(item),
+                (Operator::Has, None) if !wanted.is_link => {
+                    wanted.is_name_of(item) || wanted.is_in(item)
+                }
                 (Operator::Has | Operator::Is([Ordering::Equal]), None) => wanted.is_name_of(item),
                 (Operator::Is(passing), None) => {
                     let is_text = wanted.number.is_none() && wanted.days.is_none();
-                    let is_also_text = !item.is_empty() && item.number().is_none() && item.date().is_none();
-                    is_text && is_also_text && passing.contains(&(*fold(&item.name())).cmp(&wanted.text))
+                    let is_also_text =
+                        !item.is_empty() && item.number().is_none() && item.date().is_none();
+                    is_text
+                        && is_also_text
+                        && passing.contains(&(*fold(&item.name())).cmp(&wanted.text))
                 }
             }
         };
@@ -118,22 +134,30 @@ impl Condition {
 
 impl Wanted {
     fn new(value: &str) -> Self {
-        let link = value.strip_prefix("[[").and_then(|inner| inner.strip_suffix("]]"));
-        let text =
-            fold(link.map_or(value, |inner| inner.split(['|', '#']).next().unwrap_or_default())).into_owned();
+        let link = value
+            .strip_prefix("[[")
+            .and_then(|inner| inner.strip_suffix("]]"));
+        let text = fold(link.map_or(value, |inner| {
+            inner.split(['|', '#']).next().unwrap_or_default()
+        }))
+        .into_owned();
         Self {
             words: format!(" {} ", name_key(&text)),
             is_link: link.is_some(),
             number: number(&text).known(),
             days: period(&text).or_else(|| relative(&text)),
-            time: moment(&text).known().filter(|(_, has_time)| *has_time).map(|(at, _)| at),
+            time: moment(&text)
+                .known()
+                .filter(|(_, has_time)| *has_time)
+                .map(|(at, _)| at),
             text,
         }
     }
 
     /// Where `item` stands to it, if both are numbers or both are dates.
     fn order_of(&self, item: &Value) -> Option<Ordering> {
-        if let (Some(wanted), Some(found)) = (self.number, self.number.and_then(|_| item.number())) {
+        if let (Some(wanted), Some(found)) = (self.number, self.number.and_then(|_| item.number()))
+        {
             return found.partial_cmp(&wanted);
         }
         let (days, (at, has_time)) = (self.days.as_ref()?, item.date()?);
@@ -147,12 +171,21 @@ impl Wanted {
     fn is_name_of(&self, item: &Value) -> bool {
         match item {
             Value::Tag(tag) => is_under(tag, self.text.trim_start_matches('#')),
-            Value::Link { target, label, dest } => {
+            Value::Link {
+                target,
+                label,
+                dest,
+            } => {
                 let path = dest.as_deref().unwrap_or(target);
                 let names = [target, short_name(path), path, path.trim_end_matches(".md")];
-                let is_same_note =
-                    !target.contains('/') && fold(target) == short_name(&self.text) && dest.is_none();
-                is_same_note || names.into_iter().chain(label.as_deref()).any(|name| fold(name) == self.text)
+                let is_same_note = !target.contains('/')
+                    && fold(target) == short_name(&self.text)
+                    && dest.is_none();
+                is_same_note
+                    || names
+                        .into_iter()
+                        .chain(label.as_deref())
+                        .any(|name| fold(name) == self.text)
             }
             _ => fold(item.to_string().trim()) == self.text,
         }
@@ -166,8 +199,13 @@ impl Wanted {
 /// The day of `today-7d`, `today+2w` and the like.
 fn relative(text: &str) -> Option<RangeInclusive<Date>> {
     let offset = text.strip_prefix("today")?.replace(' ', "");
-    let offset = offset.strip_suffix('m').map_or(offset.clone(), |months| format!("{months}mo"));
-    let day = jiff::Zoned::now().date().checked_add(offset.parse::<jiff::Span>().ok()?).ok()?;
+    let offset = offset
+        .strip_suffix('m')
+        .map_or(offset.clone(), |months| format!("{months}mo"));
+    let day = jiff::Zoned::now()
+        .date()
+        .checked_add(offset.parse::<jiff::Span>().ok()?)
+        .ok()?;
     Some(day..=day)
 }
 
@@ -180,12 +218,15 @@ pub(super) fn ambiguity(text: &str) -> Option<(String, &'static str)> {
         ));
     }
     let problem = format!("the number `{text}` is ambiguous");
-    (number(text) == Reading::Ambiguous).then_some((problem, "write it with a decimal point and no commas"))
+    (number(text) == Reading::Ambiguous)
+        .then_some((problem, "write it with a decimal point and no commas"))
 }
 
 /// Says so if a value took no part because it could mean two things.
 pub(super) fn warn_if_ambiguous(files: &Files, row: Row, value: &Value) {
     if let Some((problem, hint)) = value.spelling().and_then(ambiguity) {
-        files.warn(&problem, row.path, || format!("{problem}, and was not used as one ({hint})"));
+        files.warn(&problem, row.path, || {
+            format!("{problem}, and was not used as one ({hint})")
+        });
     }
 }

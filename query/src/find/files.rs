@@ -30,7 +30,11 @@ pub(crate) struct Row<'a> {
 
 impl<'a> From<&'a NoteMeta> for Row<'a> {
     fn from(note: &'a NoteMeta) -> Self {
-        Self { path: &note.path, note: Some(note), task: None }
+        Self {
+            path: &note.path,
+            note: Some(note),
+            task: None,
+        }
     }
 }
 
@@ -58,47 +62,73 @@ impl<'a> Files<'a> {
         let load = || Ok(engine.index().all_properties()?.into_iter().collect());
         let properties = engine.properties.get(view.snapshot.generation, (), load)?;
         let (links, warnings) = Default::default();
-        Ok(Self { view, gate: vault.gate()?, resolver: vault.resolver(), properties, links, warnings })
+        Ok(Self {
+            view,
+            gate: vault.gate()?,
+            resolver: vault.resolver(),
+            properties,
+            links,
+            warnings,
+        })
     }
 
     pub(super) fn row<'r>(&'r self, path: &'r str) -> Row<'r> {
-        Row { path, note: self.view.snapshot.note_at(path), task: None }
+        Row {
+            path,
+            note: self.view.snapshot.note_at(path),
+            task: None,
+        }
     }
 
     /// Notes a `problem` with a file, unless one of its `kind` has been noted or the file is hidden.
     pub(super) fn warn(&self, kind: &str, path: &str, problem: impl FnOnce() -> String) {
         let mut warnings = self.warnings.borrow_mut();
-        let is_new = warnings.len() < MAX_WARNINGS && warnings.iter().all(|(known, _)| known != kind);
+        let is_new =
+            warnings.len() < MAX_WARNINGS && warnings.iter().all(|(known, _)| known != kind);
         if is_new && self.gate.is_visible(path) {
             warnings.push((kind.to_owned(), format!("{path}: {}", problem())));
         }
     }
 
     pub(super) fn take_warnings(&self) -> Vec<String> {
-        self.warnings.take().into_iter().map(|(_, warning)| warning).collect()
+        self.warnings
+            .take()
+            .into_iter()
+            .map(|(_, warning)| warning)
+            .collect()
     }
 
     /// A property as it is stored, whatever the case of its name.
     pub(super) fn stored<'r>(&'r self, row: Row<'r>, name: &str) -> Option<&'r Json> {
         let of_note = row.note.and_then(|note| self.properties.get(&note.id));
-        [row.task, of_note].into_iter().flatten().find_map(|properties| {
-            let is_named = |key: &String| match key.is_ascii() && name.is_ascii() {
-                true => key.eq_ignore_ascii_case(name),
-                false => path::fold(key) == path::fold(name),
-            };
-            properties
-                .iter()
-                .filter(|(key, _)| is_named(key))
-                .min_by_key(|(key, _)| *key != name)
-                .map(|(_, v)| v)
-        })
+        [row.task, of_note]
+            .into_iter()
+            .flatten()
+            .find_map(|properties| {
+                let is_named = |key: &String| match key.is_ascii() && name.is_ascii() {
+                    true => key.eq_ignore_ascii_case(name),
+                    false => path::fold(key) == path::fold(name),
+                };
+                properties
+                    .iter()
+                    .filter(|(key, _)| is_named(key))
+                    .min_by_key(|(key, _)| *key != name)
+                    .map(|(_, v)| v)
+            })
     }
 
     pub(super) fn property(&self, row: Row, name: &str) -> Value {
-        let value = self.stored(row, name).map_or(Value::Null, |json| self.typed(json, row.path));
+        let value = self
+            .stored(row, name)
+            .map_or(Value::Null, |json| self.typed(json, row.path));
         let tag = |item: &Value| Value::Tag(item.to_string().trim_start_matches('#').to_owned());
         match name.eq_ignore_ascii_case("tags") && !value.is_empty() {
-            true => value.items().iter().filter(|item| !item.is_empty()).map(tag).collect(),
+            true => value
+                .items()
+                .iter()
+                .filter(|item| !item.is_empty())
+                .map(tag)
+                .collect(),
             false => value,
         }
     }
@@ -119,15 +149,20 @@ impl<'a> Files<'a> {
                 }
                 _ => items.iter().map(|item| self.typed(item, source)).collect(),
             },
-            Json::Object(map) => {
-                Value::Object(map.iter().map(|(k, v)| (k.clone(), self.typed(v, source))).collect())
-            }
+            Json::Object(map) => Value::Object(
+                map.iter()
+                    .map(|(k, v)| (k.clone(), self.typed(v, source)))
+                    .collect(),
+            ),
             Json::String(text) => self.typed_text(text, source),
         }
     }
 
     fn typed_text(&self, text: &str, source: &str) -> Value {
-        let inner = text.trim().strip_prefix("[[").and_then(|text| text.strip_suffix("]]"));
+        let inner = text
+            .trim()
+            .strip_prefix("[[")
+            .and_then(|text| text.strip_suffix("]]"));
         if let Some(inner) = inner.filter(|inner| !inner.contains("]]")) {
             return self.link(inner, source);
         }
@@ -138,59 +173,104 @@ impl<'a> Files<'a> {
         {
             return self.link(&link.target, source);
         }
-        let iso = (text.as_bytes().get(4) == Some(&b'-')).then(|| moment(text).known()).flatten();
+        let iso = (text.as_bytes().get(4) == Some(&b'-'))
+            .then(|| moment(text).known())
+            .flatten();
         iso.map_or_else(|| text.into(), |(at, has_time)| Value::Date(at, has_time))
     }
 
     /// The link `[[inner]]` in the file `source`. To a hidden file it leads nowhere.
     pub(super) fn link(&self, inner: &str, source: &str) -> Value {
-        let (target, label) = inner.split_once('|').map_or((inner, None), |(a, b)| (a, Some(b.to_owned())));
+        let (target, label) = inner
+            .split_once('|')
+            .map_or((inner, None), |(a, b)| (a, Some(b.to_owned())));
         let target = path::nfc(target.split('#').next().unwrap_or_default().trim()).into_owned();
-        let known = |path: &&str| self.view.snapshot.note_at(path).is_some() || self.gate.is_visible(path);
-        let dest = self.resolver.resolve(&target, source).filter(known).map(str::to_owned);
-        Value::Link { target, label, dest }
+        let known =
+            |path: &&str| self.view.snapshot.note_at(path).is_some() || self.gate.is_visible(path);
+        let dest = self
+            .resolver
+            .resolve(&target, source)
+            .filter(known)
+            .map(str::to_owned);
+        Value::Link {
+            target,
+            label,
+            dest,
+        }
     }
 
     /// `file.NAME`, or `None` if files have no such field.
     pub(super) fn field(&self, row: Row, name: &str) -> Result<Option<Value>> {
-        let on_disk = || std::fs::symlink_metadata(self.view.engine.vault().disk_path(row.path)).ok();
-        let local = |time: SystemTime| Some(Value::Date(jiff::Zoned::try_from(time).ok()?.datetime(), true));
+        let on_disk =
+            || std::fs::symlink_metadata(self.view.engine.vault().disk_path(row.path)).ok();
+        let local = |time: SystemTime| {
+            Some(Value::Date(
+                jiff::Zoned::try_from(time).ok()?.datetime(),
+                true,
+            ))
+        };
         Ok(Some(match name {
             "file" => Value::File(row.path.to_owned()),
             "name" => short_name(row.path).into(),
             "basename" => path::stem(row.path).into(),
             "fullname" => path::file_name(row.path).into(),
             "path" => row.path.into(),
-            "folder" => {
-                Some(path::parent(row.path)).filter(|folder| !folder.is_empty()).unwrap_or("/").into()
-            }
-            "ext" => path::file_name(row.path).rsplit_once('.').map_or("", |(_, extension)| extension).into(),
+            "folder" => Some(path::parent(row.path))
+                .filter(|folder| !folder.is_empty())
+                .unwrap_or("/")
+                .into(),
+            "ext" => path::file_name(row.path)
+                .rsplit_once('.')
+                .map_or("", |(_, extension)| extension)
+                .into(),
             "size" => on_disk().map(|file| file.len() as f64).into(),
-            "mtime" => on_disk().and_then(|file| local(file.modified().ok()?)).into(),
-            "ctime" => on_disk().and_then(|file| local(file.created().or(file.modified()).ok()?)).into(),
-            "tags" => {
-                row.note.iter().flat_map(|note| &note.tags).map(|tag| Value::Tag(tag.clone())).collect()
-            }
+            "mtime" => on_disk()
+                .and_then(|file| local(file.modified().ok()?))
+                .into(),
+            "ctime" => on_disk()
+                .and_then(|file| local(file.created().or(file.modified()).ok()?))
+                .into(),
+            "tags" => row
+                .note
+                .iter()
+                .flat_map(|note| &note.tags)
+                .map(|tag| Value::Tag(tag.clone()))
+                .collect(),
             "properties" => {
-                let properties =
-                    row.note.and_then(|note| self.properties.get(&note.id)).into_iter().flatten();
+                let properties = row
+                    .note
+                    .and_then(|note| self.properties.get(&note.id))
+                    .into_iter()
+                    .flatten();
                 Value::Object(
-                    properties.map(|(key, json)| (key.clone(), self.typed(json, row.path))).collect(),
+                    properties
+                        .map(|(key, json)| (key.clone(), self.typed(json, row.path)))
+                        .collect(),
                 )
             }
             "links" | "embeds" => {
                 let links = self.links()?;
-                let links = row.note.and_then(|note| links.from.get(&note.id)).into_iter().flatten();
+                let links = row
+                    .note
+                    .and_then(|note| links.from.get(&note.id))
+                    .into_iter()
+                    .flatten();
                 let link = |link: &LinkRow| Value::Link {
                     target: link.target_text.clone(),
                     label: None,
                     dest: link.dest.clone(),
                 };
-                links.filter(|link| link.embed || name == "links").map(link).collect()
+                links
+                    .filter(|link| link.embed || name == "links")
+                    .map(link)
+                    .collect()
             }
             "backlinks" => {
                 let sources = self.links()?.to.get(row.path).into_iter().flatten();
-                sources.filter_map(|&id| self.view.visible(id)).map(|note| link_to(&note.path)).collect()
+                sources
+                    .filter_map(|&id| self.view.visible(id))
+                    .map(|note| link_to(&note.path))
+                    .collect()
             }
             _ => return Ok(None),
         }))
@@ -216,10 +296,16 @@ impl<'a> Files<'a> {
 /// A link to the visible file at `path`.
 pub(super) fn link_to(path: &str) -> Value {
     let target = path.strip_suffix(".md").unwrap_or(path).to_owned();
-    Value::Link { target, label: None, dest: Some(path.to_owned()) }
+    Value::Link {
+        target,
+        label: None,
+        dest: Some(path.to_owned()),
+    }
 }
 
 /// Whether a path or a nested tag is the folded `parent` or lies beneath it.
 pub(crate) fn is_under(path: &str, parent: &str) -> bool {
-    fold(path).strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    fold(path)
+        .strip_prefix(parent)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

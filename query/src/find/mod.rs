@@ -83,16 +83,30 @@ impl Engine {
         let (mut plan, base) = match &request.base {
             Some(name) => open_base(&files, name, request.view.as_deref())?,
             None if request.view.is_some() => {
-                return Err(Error::bad_request("a view belongs to a base", "name the base"));
+                return Err(Error::bad_request(
+                    "a view belongs to a base",
+                    "name the base",
+                ));
             }
             None => (Plan::default(), None),
         };
         plan.refine(request)?;
-        let this = request.this.as_deref().map(|name| view.resolve_note(name)).transpose()?;
-        let evaluator =
-            Evaluator::new(&files, &plan.formulas, this.map(|note| note.path.as_str()).or(base.as_deref()));
+        let this = request
+            .this
+            .as_deref()
+            .map(|name| view.resolve_note(name))
+            .transpose()?;
+        let evaluator = Evaluator::new(
+            &files,
+            &plan.formulas,
+            this.map(|note| note.path.as_str()).or(base.as_deref()),
+        );
         let only_open = request.tasks == Some(TaskState::Open);
-        let load = |_| self.tasks.get(view.snapshot.generation, only_open, || tasks::load(self, only_open));
+        let load = |_| {
+            self.tasks.get(view.snapshot.generation, only_open, || {
+                tasks::load(self, only_open)
+            })
+        };
         let tasks = request.tasks.map(load).transpose()?;
         let candidates = candidates(&files, request, tasks.as_deref())?;
         let mut warnings = misspelt(&files, &plan, &candidates)?;
@@ -105,12 +119,20 @@ impl Engine {
             check_time(deadline)?;
         }
         let gate = &files.gate;
-        let mut rows: Vec<Row> =
-            rows.into_par_iter().with_min_len(256).filter(|row| gate.is_visible(row.path)).collect();
+        let mut rows: Vec<Row> = rows
+            .into_par_iter()
+            .with_min_len(256)
+            .filter(|row| gate.is_visible(row.path))
+            .collect();
         rows.sort_by_key(|row| row.path);
         warnings.extend(templates(&view, &rows).filter(|_| base.is_none()));
-        let unread = plan.formulas.iter().filter_map(|(name, formula)| Some((name, formula.as_ref().err()?)));
-        warnings.extend(unread.map(|(name, cause)| format!("the formula `{name}` cannot run: {cause}")));
+        let unread = plan
+            .formulas
+            .iter()
+            .filter_map(|(name, formula)| Some((name, formula.as_ref().err()?)));
+        warnings.extend(
+            unread.map(|(name, cause)| format!("the formula `{name}` cannot run: {cause}")),
+        );
         let mut results = table::build(&plan, request, &evaluator, rows, deadline)?;
         warnings.extend(files.take_warnings());
         results.warnings = warnings;
@@ -120,7 +142,10 @@ impl Engine {
 
 fn check_time(deadline: Instant) -> Result<()> {
     if Instant::now() > deadline {
-        let problem = format!("the formulas ran past the limit of {} s", TIME_LIMIT.as_secs());
+        let problem = format!(
+            "the formulas ran past the limit of {} s",
+            TIME_LIMIT.as_secs()
+        );
         return Err(Error::bad_request(problem, "make them simpler"));
     }
     Ok(())
@@ -128,13 +153,25 @@ fn check_time(deadline: Instant) -> Result<()> {
 
 /// The plan of a `.base` file, or of the first `base` block in a note, and that file's path.
 fn open_base(files: &Files, name: &str, view: Option<&str>) -> Result<(Plan, Option<String>)> {
-    let (name, fragment) = name.split_once('#').map_or((name, None), |(name, view)| (name, Some(view)));
+    let (name, fragment) = name
+        .split_once('#')
+        .map_or((name, None), |(name, view)| (name, Some(view)));
     let name = path::nfc(name.trim_start_matches("./"));
-    let found = [format!("{name}.base"), name.to_string()].into_iter().find_map(|name| {
-        if let Resolved::Visible(path) = files.gate.resolve(&name, "") { Some(path) } else { None }
-    });
-    let missing =
-        || Error::bad_request(format!("no base `{name}` in this vault"), "give the path of a `.base` file");
+    let found = [format!("{name}.base"), name.to_string()]
+        .into_iter()
+        .find_map(|name| {
+            if let Resolved::Visible(path) = files.gate.resolve(&name, "") {
+                Some(path)
+            } else {
+                None
+            }
+        });
+    let missing = || {
+        Error::bad_request(
+            format!("no base `{name}` in this vault"),
+            "give the path of a `.base` file",
+        )
+    };
     let found = found.ok_or_else(missing)?;
     let text = files.gate.read(&found)?.text;
     let yaml = if path::has_extension(&found, "base") {
@@ -145,32 +182,65 @@ fn open_base(files: &Files, name: &str, view: Option<&str>) -> Result<(Plan, Opt
             .into_iter()
             .find(|fence| fence.language == "base")
             .ok_or_else(missing)?;
-        text[fence.range].split_once('\n').unwrap_or_default().1.trim_end().trim_end_matches(['`', '~'])
+        text[fence.range]
+            .split_once('\n')
+            .unwrap_or_default()
+            .1
+            .trim_end()
+            .trim_end_matches(['`', '~'])
     };
     Ok((Plan::of_base(yaml, view.or(fragment))?, Some(found)))
 }
 
 /// What the filters are tried on: tasks, notes or, for a base, all files.
-fn candidates<'a>(files: &'a Files, request: &FindRequest, tasks: Option<&'a Tasks>) -> Result<Vec<Row<'a>>> {
-    let (snapshot, allowed) = (&files.view.snapshot, Allowed::new(files.view, &request.filters)?);
+fn candidates<'a>(
+    files: &'a Files,
+    request: &FindRequest,
+    tasks: Option<&'a Tasks>,
+) -> Result<Vec<Row<'a>>> {
+    let (snapshot, allowed) = (
+        &files.view.snapshot,
+        Allowed::new(files.view, &request.filters)?,
+    );
     let notes = snapshot.notes().filter(|note| allowed.contains(note.id));
     if let Some(tasks) = tasks {
-        let is_wanted =
-            |done: bool| request.tasks != Some(if done { TaskState::Open } else { TaskState::Done });
-        let tasks =
-            tasks.iter().filter(|(id, task)| allowed.contains(*id) && is_wanted(task["done"] == true));
+        let is_wanted = |done: bool| {
+            request.tasks
+                != Some(if done {
+                    TaskState::Open
+                } else {
+                    TaskState::Done
+                })
+        };
+        let tasks = tasks
+            .iter()
+            .filter(|(id, task)| allowed.contains(*id) && is_wanted(task["done"] == true));
         return Ok(tasks
-            .filter_map(|(id, task)| Some(Row { task: Some(task), ..snapshot.note(*id)?.into() }))
+            .filter_map(|(id, task)| {
+                Some(Row {
+                    task: Some(task),
+                    ..snapshot.note(*id)?.into()
+                })
+            })
             .collect());
     }
     if request.base.is_none() {
-        return Ok(notes.filter(|note| path::is_note(&note.path)).map(Row::from).collect());
+        return Ok(notes
+            .filter(|note| path::is_note(&note.path))
+            .map(Row::from)
+            .collect());
     }
-    let others =
-        files.resolver.paths().filter(|path| allowed.is_everything() && snapshot.note_at(path).is_none());
+    let others = files
+        .resolver
+        .paths()
+        .filter(|path| allowed.is_everything() && snapshot.note_at(path).is_none());
     Ok(notes
         .map(Row::from)
-        .chain(others.filter(|path| files.gate.is_visible(path)).map(|path| files.row(path)))
+        .chain(
+            others
+                .filter(|path| files.gate.is_visible(path))
+                .map(|path| files.row(path)),
+        )
         .collect())
 }
 
@@ -179,7 +249,13 @@ fn all_pass(filters: &[Filter], evaluator: &Evaluator, files: &Files, row: Row) 
 }
 
 /// Whether some filter gives `result` for the row.
-fn any_is(result: bool, filters: &[Filter], evaluator: &Evaluator, files: &Files, row: Row) -> Result<bool> {
+fn any_is(
+    result: bool,
+    filters: &[Filter],
+    evaluator: &Evaluator,
+    files: &Files,
+    row: Row,
+) -> Result<bool> {
     for filter in filters {
         let passes = match filter {
             Filter::Condition(condition) => condition.holds(files, row),
@@ -200,11 +276,14 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     let visible = || rows.iter().filter(|row| files.gate.is_visible(row.path));
     let mut seen = FxHashSet::default();
-    for name in plan.named.iter().filter(|name| !name.eq_ignore_ascii_case("tags") && seen.insert(*name)) {
+    for name in plan
+        .named
+        .iter()
+        .filter(|name| !name.eq_ignore_ascii_case("tags") && seen.insert(*name))
+    {
         if let Some(field) = name.strip_prefix("file.") {
             if files.field(files.row(""), field)?.is_none() {
-                let hint =
-                    "files have name, path, folder, ext, size, ctime, mtime, tags, links and backlinks";
+                let hint = "files have name, path, folder, ext, size, ctime, mtime, tags, links and backlinks";
                 return Err(Error::bad_request(format!("there is no `{name}`"), hint));
             }
         } else if !rows
@@ -218,10 +297,15 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
                 .for_each(|key| *counts.entry(key.to_lowercase()).or_default() += 1);
             let is_close = |key: &str| strsim::jaro_winkler(key, &name.to_lowercase()) > 0.75;
             let mut known: Vec<_> = counts.into_iter().collect();
-            known.sort_by_cached_key(|(key, count)| (!is_close(key), std::cmp::Reverse(*count), key.clone()));
+            known.sort_by_cached_key(|(key, count)| {
+                (!is_close(key), std::cmp::Reverse(*count), key.clone())
+            });
             let known: Vec<_> = known.into_iter().take(12).map(|(key, _)| key).collect();
-            let others =
-                if known.is_empty() { String::new() } else { format!("; there are {}", known.join(", ")) };
+            let others = if known.is_empty() {
+                String::new()
+            } else {
+                format!("; there are {}", known.join(", "))
+            };
             warnings.push(format!("no note here has the property `{name}`{others}"));
         }
     }
@@ -232,5 +316,6 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
 fn templates(view: &View, rows: &[Row]) -> Option<String> {
     let mut templates = rows.iter().filter(|row| view.config.is_template(row.path));
     let (first, count) = (templates.next()?.path, 1 + templates.count());
-    (count < rows.len()).then(|| format!("{count} of the rows come from templates, such as {first}"))
+    (count < rows.len())
+        .then(|| format!("{count} of the rows come from templates, such as {first}"))
 }

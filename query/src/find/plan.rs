@@ -75,10 +75,19 @@ impl Term {
         let (text, descending) = match text.rsplit_once([' ', ':']) {
             Some((name, way)) if way.eq_ignore_ascii_case("desc") => (name, true),
             Some((name, way)) if way.eq_ignore_ascii_case("asc") => (name, false),
-            _ => text.strip_prefix('-').map_or((text, false), |name| (name, true)),
+            _ => text
+                .strip_prefix('-')
+                .map_or((text, false), |name| (name, true)),
         };
         let term = Self::column(text, descending);
-        Ok(if is_formula(text) { Self { expression: compile(text)?, ..term } } else { term })
+        Ok(if is_formula(text) {
+            Self {
+                expression: compile(text)?,
+                ..term
+            }
+        } else {
+            term
+        })
     }
 }
 
@@ -90,10 +99,17 @@ fn is_formula(text: &str) -> bool {
 impl Plan {
     /// The view `wanted` of a base, or its first.
     pub fn of_base(yaml: &str, wanted: Option<&str>) -> Result<Self> {
-        let invalid =
-            |cause| Error::bad_request(format!("the base is not valid: {cause}"), "open it in Obsidian");
+        let invalid = |cause| {
+            Error::bad_request(
+                format!("the base is not valid: {cause}"),
+                "open it in Obsidian",
+            )
+        };
         let base = Json::Object(notegraph_vault::parse_yaml(yaml).map_err(invalid)?);
-        let views: Vec<String> = items(&base["views"]).iter().map(|view| text(&view["name"])).collect();
+        let views: Vec<String> = items(&base["views"])
+            .iter()
+            .map(|view| text(&view["name"]))
+            .collect();
         let at = match wanted {
             Some(wanted) => views
                 .iter()
@@ -106,18 +122,31 @@ impl Plan {
         };
         let view = &base["views"][at];
         let key = |key: &Json| {
-            let name = [&key["property"], &key["column"], key].into_iter().find_map(Json::as_str)?;
-            Some(Term::column(name, text(&key["direction"]).eq_ignore_ascii_case("desc")))
+            let name = [&key["property"], &key["column"], key]
+                .into_iter()
+                .find_map(Json::as_str)?;
+            Some(Term::column(
+                name,
+                text(&key["direction"]).eq_ignore_ascii_case("desc"),
+            ))
         };
-        let titles = entries(&base["properties"]).map(|(name, about)| (name, &about["displayName"]));
-        let titles = entries(&base["display"]).chain(titles).filter(|(_, title)| title.is_string());
+        let titles =
+            entries(&base["properties"]).map(|(name, about)| (name, &about["displayName"]));
+        let titles = entries(&base["display"])
+            .chain(titles)
+            .filter(|(_, title)| title.is_string());
         let mut plan = Self {
-            filters: [&base["filters"], &view["filters"]].into_iter().map(filter).collect::<Result<_>>()?,
+            filters: [&base["filters"], &view["filters"]]
+                .into_iter()
+                .map(filter)
+                .collect::<Result<_>>()?,
             formulas: entries(&base["formulas"])
                 .map(|(name, it)| (name.clone(), Expr::parse(&text(it))))
                 .collect(),
             columns: items(&view["order"]).iter().filter_map(key).collect(),
-            titles: titles.map(|(name, title)| (Term::column(name, false).name, text(title))).collect(),
+            titles: titles
+                .map(|(name, title)| (Term::column(name, false).name, text(title)))
+                .collect(),
             sort: items(&view["sort"]).iter().filter_map(key).collect(),
             group: key(&view["groupBy"]).or_else(|| key(&view["group_by"])),
             limit: text(&view["limit"]).parse().ok().filter(|limit| *limit > 0),
@@ -130,15 +159,23 @@ impl Plan {
         }
         for (column, name) in entries(&view["summaries"]) {
             let name = text(name);
-            let formula = base["summaries"][&name].as_str().map_or_else(|| summary(&name), compile)?;
-            plan.summaries.push((Term::column(column, false), name, formula));
+            let formula = base["summaries"][&name]
+                .as_str()
+                .map_or_else(|| summary(&name), compile)?;
+            plan.summaries
+                .push((Term::column(column, false), name, formula));
         }
         Ok(plan)
     }
 
     /// Adds the request's conditions and summaries, and puts its columns and order in place of a view's.
     pub fn refine(&mut self, request: &FindRequest) -> Result<()> {
-        let terms = |texts: &[String]| texts.iter().map(|text| Term::typed(text)).collect::<Result<Vec<_>>>();
+        let terms = |texts: &[String]| {
+            texts
+                .iter()
+                .map(|text| Term::typed(text))
+                .collect::<Result<Vec<_>>>()
+        };
         for text in &request.conditions {
             let filter = condition(text)?;
             if let Filter::Condition(condition) = &filter {
@@ -148,27 +185,35 @@ impl Plan {
         }
         if !request.sort.is_empty() {
             self.sort = terms(&request.sort)?;
-            self.named.extend(self.sort.iter().map(|term| term.name.clone()));
+            self.named
+                .extend(self.sort.iter().map(|term| term.name.clone()));
         }
         for text in &request.summaries {
             let (column, name) = text.rsplit_once(':').unwrap_or((text, ""));
-            self.summaries.push((Term::typed(column)?, name.to_owned(), summary(name)?));
+            self.summaries
+                .push((Term::typed(column)?, name.to_owned(), summary(name)?));
             self.named.push(column.to_owned());
         }
         if !request.columns.is_empty() {
             self.columns = terms(&request.columns)?;
-            self.named.extend(self.columns.iter().map(|term| term.name.clone()));
+            self.named
+                .extend(self.columns.iter().map(|term| term.name.clone()));
         } else if request.base.is_none() {
-            let tasks = ["line", "task"].map(String::from).into_iter().filter(|_| request.tasks.is_some());
+            let tasks = ["line", "task"]
+                .map(String::from)
+                .into_iter()
+                .filter(|_| request.tasks.is_some());
             self.columns = terms(&tasks.chain(self.named.clone()).collect::<Vec<_>>())?;
         }
         let mut seen = rustc_hash::FxHashSet::default();
-        self.columns.retain(|column| seen.insert(column.name.to_lowercase()));
+        self.columns
+            .retain(|column| seen.insert(column.name.to_lowercase()));
         if let Some(group) = request.group.as_deref().map(Term::typed).transpose()? {
             self.named.push(group.name.clone());
             self.group = Some(group);
         }
-        self.named.retain(|name| !is_formula(name) && !name.starts_with("formula."));
+        self.named
+            .retain(|name| !is_formula(name) && !name.starts_with("formula."));
         Ok(())
     }
 }
@@ -177,9 +222,14 @@ impl Plan {
 fn condition(text: &str) -> Result<Filter> {
     let (subject, value) = text.split_at(text.find([':', '=', '<', '>']).unwrap_or(text.len()));
     let is_call = |call: &str| {
-        value.contains(call) && !value.trim_start_matches([':', '=', '<', '>', ' ']).starts_with('"')
+        value.contains(call)
+            && !value
+                .trim_start_matches([':', '=', '<', '>', ' '])
+                .starts_with('"')
     };
-    let has_call = ["now(", "today(", "date(", "link("].into_iter().any(is_call);
+    let has_call = ["now(", "today(", "date(", "link("]
+        .into_iter()
+        .any(is_call);
     if is_formula(subject)
         || has_call
         || subject.contains("formula.")
@@ -188,21 +238,33 @@ fn condition(text: &str) -> Result<Filter> {
     {
         return compile(text).map(Filter::Formula);
     }
-    let hint = "give each condition by itself, such as `rating>=4`, `status=done` or `author:kelly`";
+    let hint =
+        "give each condition by itself, such as `rating>=4`, `status=done` or `author:kelly`";
     let joins = |word: &str| {
-        value.to_lowercase().split_once(word).is_some_and(|(_, more)| more.contains(['=', '<', '>']))
+        value
+            .to_lowercase()
+            .split_once(word)
+            .is_some_and(|(_, more)| more.contains(['=', '<', '>']))
     };
     let parsed = Condition::parse(text).filter(|_| !joins(" and ") && !joins(" or "));
-    let parsed = parsed.ok_or_else(|| Error::bad_request(format!("`{text}` is not one condition"), hint))?;
+    let parsed =
+        parsed.ok_or_else(|| Error::bad_request(format!("`{text}` is not one condition"), hint))?;
     parsed.check().map(|()| Filter::Condition(parsed))
 }
 
 fn summary(name: &str) -> Result<Expr> {
-    let name = if matches!(name, "mean" | "avg") { "Average" } else { name };
-    let found = SUMMARIES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let hint = format!("there are {}", SUMMARIES.map(|(name, _)| name).join(", "));
-        Error::bad_request(format!("the summary `{name}` is not supported"), hint)
-    })?;
+    let name = if matches!(name, "mean" | "avg") {
+        "Average"
+    } else {
+        name
+    };
+    let found = SUMMARIES
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .ok_or_else(|| {
+            let hint = format!("there are {}", SUMMARIES.map(|(name, _)| name).join(", "));
+            Error::bad_request(format!("the summary `{name}` is not supported"), hint)
+        })?;
     compile(found.1)
 }
 
@@ -220,7 +282,10 @@ fn filter(json: &Json) -> Result<Filter> {
     };
     match json {
         Json::Null | Json::Array(_) => list(json).map(Filter::All),
-        Json::Object(_) => entries(json).map(joined).collect::<Result<_>>().map(Filter::All),
+        Json::Object(_) => entries(json)
+            .map(joined)
+            .collect::<Result<_>>()
+            .map(Filter::All),
         _ => compile(&text(json)).map(Filter::Formula),
     }
 }
@@ -238,5 +303,6 @@ fn entries(json: &Json) -> impl Iterator<Item = (&String, &Json)> {
 }
 
 fn text(json: &Json) -> String {
-    json.as_str().map_or_else(|| json.to_string(), str::to_owned)
+    json.as_str()
+        .map_or_else(|| json.to_string(), str::to_owned)
 }

@@ -81,35 +81,67 @@ pub(super) fn build(
     rows: Vec<Row>,
     deadline: Instant,
 ) -> Result<FindResults> {
-    let builder = Builder { plan, evaluator, deadline };
+    let builder = Builder {
+        plan,
+        evaluator,
+        deadline,
+    };
     let mut rows = builder.sorted(rows)?;
     rows.truncate(plan.limit.unwrap_or(usize::MAX));
     let title = |column: &Term| {
         let bare = column.name.trim_start_matches("formula.");
-        plan.titles.get(&column.name).map_or(bare, String::as_str).to_owned()
+        plan.titles
+            .get(&column.name)
+            .map_or(bare, String::as_str)
+            .to_owned()
     };
     let mut results = FindResults {
         total: rows.len(),
-        columns: plan.columns.iter().map(|column| column.name.clone()).collect(),
-        titles: plan.columns.iter().filter(|_| request.base.is_some()).map(title).collect(),
+        columns: plan
+            .columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect(),
+        titles: plan
+            .columns
+            .iter()
+            .filter(|_| request.base.is_some())
+            .map(title)
+            .collect(),
         summaries: builder.summaries(&rows)?,
         view: plan.view.clone(),
         views: plan.views.clone(),
         ..FindResults::default()
     };
-    let mut listed: Vec<_> = rows.iter().filter(|_| plan.group.is_none()).map(|row| (None, *row)).collect();
+    let mut listed: Vec<_> = rows
+        .iter()
+        .filter(|_| plan.group.is_none())
+        .map(|row| (None, *row))
+        .collect();
     if let Some(key) = &plan.group {
         // A base groups by a whole list, as Obsidian does. A count by genre wants each item.
         for (value, members) in builder.grouped(&rows, key, request.group.is_some())? {
             listed.extend(members.iter().map(|row| (Some(results.groups.len()), *row)));
             let summaries = builder.summaries(&members)?;
-            results.groups.push(Group { value: value.json(), count: members.len(), summaries });
+            results.groups.push(Group {
+                value: value.json(),
+                count: members.len(),
+                summaries,
+            });
         }
     }
-    for (group, row) in listed.into_iter().skip(request.offset).take(request.limit.unwrap_or(usize::MAX)) {
+    for (group, row) in listed
+        .into_iter()
+        .skip(request.offset)
+        .take(request.limit.unwrap_or(usize::MAX))
+    {
         let cell = |column: &Term| Ok((column.name.clone(), builder.value(column, row)?.json()));
         let values = plan.columns.iter().map(cell).collect::<Result<_>>()?;
-        results.rows.push(FoundRow { path: row.path.to_owned(), group, values });
+        results.rows.push(FoundRow {
+            path: row.path.to_owned(),
+            group,
+            values,
+        });
     }
     Ok(results)
 }
@@ -128,11 +160,21 @@ impl Builder<'_> {
 
     fn sorted<'r>(&self, rows: Vec<Row<'r>>) -> Result<Vec<Row<'r>>> {
         let terms = &self.plan.sort;
-        let keyed =
-            |row| Ok((terms.iter().map(|term| self.keys(term, row)).collect::<Result<Vec<_>>>()?, row));
+        let keyed = |row| {
+            Ok((
+                terms
+                    .iter()
+                    .map(|term| self.keys(term, row))
+                    .collect::<Result<Vec<_>>>()?,
+                row,
+            ))
+        };
         let mut rows = rows.into_iter().map(keyed).collect::<Result<Vec<_>>>()?;
         rows.sort_by(|(a, _), (b, _)| {
-            let orderings = terms.iter().zip(a.iter().zip(b)).map(|(term, (a, b))| order(term, a, b));
+            let orderings = terms
+                .iter()
+                .zip(a.iter().zip(b))
+                .map(|(term, (a, b))| order(term, a, b));
             orderings.fold(Ordering::Equal, Ordering::then)
         });
         Ok(rows.into_iter().map(|(_, row)| row).collect())
@@ -146,13 +188,24 @@ impl Builder<'_> {
     ) -> Result<Vec<(Value, Vec<Row<'r>>)>> {
         let mut groups = BTreeMap::<_, (Value, Vec<Row>)>::new();
         for &row in rows {
-            let whole = Some(self.value(term, row)?).filter(|value| !value.is_empty()).unwrap_or_default();
-            let values =
-                if by_item && !whole.is_empty() { whole.items() } else { std::slice::from_ref(&whole) };
-            for (keys, value) in
-                values.iter().map(|value| (value.sort_keys(), value)).collect::<BTreeMap<_, _>>()
+            let whole = Some(self.value(term, row)?)
+                .filter(|value| !value.is_empty())
+                .unwrap_or_default();
+            let values = if by_item && !whole.is_empty() {
+                whole.items()
+            } else {
+                std::slice::from_ref(&whole)
+            };
+            for (keys, value) in values
+                .iter()
+                .map(|value| (value.sort_keys(), value))
+                .collect::<BTreeMap<_, _>>()
             {
-                groups.entry(keys).or_insert_with(|| (value.clone(), Vec::new())).1.push(row);
+                groups
+                    .entry(keys)
+                    .or_insert_with(|| (value.clone(), Vec::new()))
+                    .1
+                    .push(row);
             }
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
@@ -162,12 +215,18 @@ impl Builder<'_> {
 
     fn summaries(&self, rows: &[Row]) -> Result<Map<String, Json>> {
         let mut summaries = Map::new();
-        let Some(&first) = rows.first() else { return Ok(summaries) };
+        let Some(&first) = rows.first() else {
+            return Ok(summaries);
+        };
         for (column, name, formula) in &self.plan.summaries {
-            let checked =
-                |&row: &Row| self.value(column, row).inspect(|it| self.evaluator.warn_if_ambiguous(row, it));
+            let checked = |&row: &Row| {
+                self.value(column, row)
+                    .inspect(|it| self.evaluator.warn_if_ambiguous(row, it))
+            };
             let values = rows.iter().map(checked).collect::<Result<Value>>()?;
-            let summary = self.evaluator.value_with(formula, first, &[("values", &values)])?;
+            let summary = self
+                .evaluator
+                .value_with(formula, first, &[("values", &values)])?;
             summaries.insert(format!("{}:{name}", column.name), summary.json());
         }
         Ok(summaries)
@@ -176,5 +235,7 @@ impl Builder<'_> {
 
 /// Rows without a value come last, whichever way the others go.
 fn order(term: &Term, a: &[SortKey], b: &[SortKey]) -> Ordering {
-    a.is_empty().cmp(&b.is_empty()).then_with(|| if term.descending { b.cmp(a) } else { a.cmp(b) })
+    a.is_empty()
+        .cmp(&b.is_empty())
+        .then_with(|| if term.descending { b.cmp(a) } else { a.cmp(b) })
 }

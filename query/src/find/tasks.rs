@@ -9,37 +9,61 @@ use crate::engine::Engine;
 use crate::error::Result;
 
 /// The marks that the Tasks plugin puts before dates.
-const DATE_MARKS: [(char, &str); 4] =
-    [('📅', "due"), ('⏳', "scheduled"), ('🛫', "start"), ('✅', "completion")];
+const DATE_MARKS: [(char, &str); 4] = [
+    ('📅', "due"),
+    ('⏳', "scheduled"),
+    ('🛫', "start"),
+    ('✅', "completion"),
+];
 
 /// Each task's note and fields.
 pub(crate) type Tasks = Vec<(NoteId, Map<String, Value>)>;
 
 /// The tasks of the notes that may have open ones, or of all notes.
 pub(super) fn load(engine: &Engine, only_open: bool) -> Result<Tasks> {
-    let texts = engine.index().texts_like(if only_open { "*[[] ]*" } else { "*[[]?]*" })?;
-    Ok(texts.par_iter().flat_map_iter(|(id, text)| read(text).into_iter().map(|task| (*id, task))).collect())
+    let texts = engine
+        .index()
+        .texts_like(if only_open { "*[[] ]*" } else { "*[[]?]*" })?;
+    Ok(texts
+        .par_iter()
+        .flat_map_iter(|(id, text)| read(text).into_iter().map(|task| (*id, task)))
+        .collect())
 }
 
 fn read(text: &str) -> Vec<Map<String, Value>> {
     let note = parse_note(text);
     let (mut counted, mut line) = (0, 1);
-    let tasks = note.tasks.iter().filter(|task| !task.text.trim().is_empty()).map(|task| {
-        line += text[counted..task.range.start].matches('\n').count();
-        counted = task.range.start;
-        let mut fields = Map::new();
-        let inline =
-            &note.fields[note.fields.partition_point(|field| field.range.start < task.range.start)..];
-        for field in inline.iter().take_while(|field| field.range.end <= task.range.end) {
-            fields.insert(field.key.clone(), field.value.as_str().into());
-        }
-        for (mark, name) in DATE_MARKS {
-            let date = task.text.split_once(mark).and_then(|(_, rest)| rest.split_whitespace().next());
-            fields.extend(date.map(|date| (name.to_owned(), date.into())));
-        }
-        let own = [("task", task.text.as_str().into()), ("line", line.into()), ("done", task.done.into())];
-        fields.extend(own.map(|(name, value): (&str, Value)| (name.to_owned(), value)));
-        fields
-    });
+    let tasks = note
+        .tasks
+        .iter()
+        .filter(|task| !task.text.trim().is_empty())
+        .map(|task| {
+            line += text[counted..task.range.start].matches('\n').count();
+            counted = task.range.start;
+            let mut fields = Map::new();
+            let inline = &note.fields[note
+                .fields
+                .partition_point(|field| field.range.start < task.range.start)..];
+            for field in inline
+                .iter()
+                .take_while(|field| field.range.end <= task.range.end)
+            {
+                fields.insert(field.key.clone(), field.value.as_str().into());
+            }
+            for (mark, name) in DATE_MARKS {
+                let date = task
+                    .text
+                    .split_once(mark)
+                    .and_then(|(_, rest)| rest.split_whitespace().next());
+                fields.extend(date.map(|date| (name.to_owned(), date.into())));
+            }
+            let own = [
+                ("task", task.text.as_str().into()),
+                ("line", line.into()),
+                ("done", task.done.into()),
+            ];
+            fields.extend(own.map(|(name, value): (&str, Value)| (name.to_owned(), value)));
+            fields
+        });
     tasks.collect()
 }

@@ -15,7 +15,11 @@ pub(super) enum Reading<T> {
 
 impl<T> Reading<T> {
     pub fn known(self) -> Option<T> {
-        if let Self::Is(value) = self { Some(value) } else { None }
+        if let Self::Is(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 }
 
@@ -34,7 +38,9 @@ pub(super) fn number(text: &str) -> Reading<f64> {
     }
     let ungroup = |whole: &str, mark: char| {
         let mut groups = whole.trim_start_matches(['-', '+']).split(mark);
-        let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && first != "0");
+        let leads = groups
+            .next()
+            .is_some_and(|first| (1..=3).contains(&first.len()) && first != "0");
         (!whole.contains(mark) || (leads && groups.all(|group| group.len() == 3)))
             .then(|| whole.replace(mark, ""))
     };
@@ -55,7 +61,8 @@ pub(super) fn moment(text: &str) -> Reading<(DateTime, bool)> {
         return Reading::Other;
     }
     if text.as_bytes()[4] == b'-' && text.len() > 10 {
-        let local = |instant: jiff::Timestamp| instant.to_zoned(jiff::tz::TimeZone::system()).datetime();
+        let local =
+            |instant: jiff::Timestamp| instant.to_zoned(jiff::tz::TimeZone::system()).datetime();
         if let Ok(at) = text.parse().map(local).or_else(|_| text.parse()) {
             return Reading::Is((at, true));
         }
@@ -63,14 +70,30 @@ pub(super) fn moment(text: &str) -> Reading<(DateTime, bool)> {
     let date = |year: &str, month: &str, day: &str| {
         let year = year.parse().ok().filter(|year| *year >= 1000)?;
         let named = || {
-            let months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-            Some(months.iter().position(|name| month.to_lowercase().starts_with(name))? as i8 + 1)
+            let months = [
+                "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+            ];
+            Some(
+                months
+                    .iter()
+                    .position(|name| month.to_lowercase().starts_with(name))? as i8
+                    + 1,
+            )
         };
-        let day = day.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()?;
-        Date::new(year, month.parse().ok().or_else(named)?, day).ok().map(|date| (date.into(), false))
+        let day = day
+            .trim_end_matches(['s', 't', 'n', 'd', 'r', 'h'])
+            .parse()
+            .ok()?;
+        Date::new(year, month.parse().ok().or_else(named)?, day)
+            .ok()
+            .map(|date| (date.into(), false))
     };
     let marks = ['-', '/', '.', ',', ' ', '년', '월', '일', '年', '月', '日'];
-    match text.split(marks).filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+    match text
+        .split(marks)
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()[..]
+    {
         [year, month, day] if year.len() == 4 && day.len() <= 2 => date(year, month, day).into(),
         [first, second, year] if year.len() == 4 => {
             match (date(year, first, second), date(year, second, first)) {
@@ -92,13 +115,18 @@ pub(super) fn moment(text: &str) -> Reading<(DateTime, bool)> {
 pub(crate) fn period(text: &str) -> Option<RangeInclusive<Date>> {
     let today = || jiff::Zoned::now().date();
     let day = |date: Date| Some(date..=date);
-    let parts: Option<Vec<i16>> = text.split(['-', '/']).map(|part| part.parse().ok()).collect();
+    let parts: Option<Vec<i16>> = text
+        .split(['-', '/'])
+        .map(|part| part.parse().ok())
+        .collect();
     let first = |year, month: i16| Date::new(year, month.try_into().ok()?, 1).ok();
     match (text, parts.as_deref()) {
         ("today", _) => day(today()),
         ("yesterday", _) => day(today().yesterday().ok()?),
         ("tomorrow", _) => day(today().tomorrow().ok()?),
-        (_, Some(&[year @ 1000..=9999])) => first(year, 1).map(|first| first..=first.last_of_year()),
+        (_, Some(&[year @ 1000..=9999])) => {
+            first(year, 1).map(|first| first..=first.last_of_year())
+        }
         (_, Some(&[year @ 1000..=9999, month])) => {
             first(year, month).map(|first| first..=first.last_of_month())
         }
@@ -112,24 +140,45 @@ mod tests {
 
     #[test]
     fn a_number_is_read_where_it_can_mean_only_one_thing() {
-        for (text, value) in
-            [(" 4 ", 4.0), ("4,5", 4.5), ("0,125", 0.125), ("1,234.5", 1234.5), ("-1.234,5", -1234.5)]
-        {
+        for (text, value) in [
+            (" 4 ", 4.0),
+            ("4,5", 4.5),
+            ("0,125", 0.125),
+            ("1,234.5", 1234.5),
+            ("-1.234,5", -1234.5),
+        ] {
             assert_eq!(number(text), Reading::Is(value), "{text}");
         }
         assert_eq!(number("1,234"), Reading::Ambiguous);
-        assert!(["nan", "inf", "1,2,3", "", "a,b"].iter().all(|text| number(text) == Reading::Other));
+        assert!(
+            ["nan", "inf", "1,2,3", "", "a,b"]
+                .iter()
+                .all(|text| number(text) == Reading::Other)
+        );
     }
 
     #[test]
     fn a_date_is_read_where_it_can_mean_only_one_day() {
         let day = Reading::Is((jiff::civil::date(2031, 4, 25).into(), false));
-        for text in
-            ["2031-04-25", "2031/4/25", "25.04.2031", "4/25/2031", "April 25th, 2031", "2031년 4월 25일"]
-        {
+        for text in [
+            "2031-04-25",
+            "2031/4/25",
+            "25.04.2031",
+            "4/25/2031",
+            "April 25th, 2031",
+            "2031년 4월 25일",
+        ] {
             assert_eq!(moment(text), day, "{text}");
         }
-        assert!(["01/02/2031", "1.2.2031", "01/02/31"].iter().all(|text| moment(text) == Reading::Ambiguous));
-        assert!(["1.12.10", "2031-13-40", "a tall vase"].iter().all(|text| moment(text) == Reading::Other));
+        assert!(
+            ["01/02/2031", "1.2.2031", "01/02/31"]
+                .iter()
+                .all(|text| moment(text) == Reading::Ambiguous)
+        );
+        assert!(
+            ["1.12.10", "2031-13-40", "a tall vase"]
+                .iter()
+                .all(|text| moment(text) == Reading::Other)
+        );
     }
 }

@@ -121,7 +121,10 @@ impl Value {
     /// The file that it is or leads to.
     pub fn file(&self) -> Option<&str> {
         match self {
-            Self::File(path) | Self::Link { dest: Some(path), .. } => Some(path),
+            Self::File(path)
+            | Self::Link {
+                dest: Some(path), ..
+            } => Some(path),
             _ => None,
         }
     }
@@ -138,7 +141,18 @@ impl Value {
             }
             (List(a), List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.equals(b)),
             (Object(_), Object(_)) => self.json() == other.json(),
-            (Link { target: a, dest: None, .. }, Link { target: b, dest: None, .. }) => fold(a) == fold(b),
+            (
+                Link {
+                    target: a,
+                    dest: None,
+                    ..
+                },
+                Link {
+                    target: b,
+                    dest: None,
+                    ..
+                },
+            ) => fold(a) == fold(b),
             (Link { .. } | File(_), Link { .. } | File(_)) => self.file() == other.file(),
             (Link { target: name, .. } | File(name), Text(text))
             | (Text(text), Link { target: name, .. } | File(name)) => {
@@ -171,7 +185,11 @@ impl Value {
             (_, Some((at, _))) => SortKey::Date(at),
             _ => SortKey::Text(natural(&item.name())),
         };
-        self.items().iter().filter(|item| !item.is_empty()).map(key).collect()
+        self.items()
+            .iter()
+            .filter(|item| !item.is_empty())
+            .map(key)
+            .collect()
     }
 
     /// Its text, which for a link is the name of its note.
@@ -186,10 +204,15 @@ impl Value {
     pub fn weight(&self) -> usize {
         8 + match self {
             Self::Text(text) | Self::Tag(text) | Self::File(text) => text.len(),
-            Self::Link { target, label, .. } => target.len() + label.as_ref().map_or(0, String::len),
+            Self::Link { target, label, .. } => {
+                target.len() + label.as_ref().map_or(0, String::len)
+            }
             // Nesting costs extra, so that it ends long before the stack does.
             Self::List(items) => 256 + items.iter().map(Self::weight).sum::<usize>(),
-            Self::Object(fields) => fields.iter().map(|(key, value)| key.len() + value.weight()).sum(),
+            Self::Object(fields) => fields
+                .iter()
+                .map(|(key, value)| key.len() + value.weight())
+                .sum(),
             _ => 0,
         }
     }
@@ -198,14 +221,19 @@ impl Value {
         match self {
             Self::Null => Json::Null,
             Self::Bool(truth) => (*truth).into(),
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < 9e15 => (*number as i64).into(),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
+                (*number as i64).into()
+            }
             // Twelve decimals hide the noise of binary fractions in a sum.
             Self::Number(number) if (1e-3..1e3).contains(&number.abs()) => {
                 ((number * 1e12).round() / 1e12).into()
             }
             Self::Number(number) => (*number).into(),
             Self::List(items) => items.iter().map(Self::json).collect(),
-            Self::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), value.json())).collect(),
+            Self::Object(fields) => fields
+                .iter()
+                .map(|(key, value)| (key.clone(), value.json()))
+                .collect(),
             _ => self.to_string().into(),
         }
     }
@@ -222,15 +250,29 @@ impl fmt::Display for Value {
             Self::Duration { .. } => {
                 let millis = self.number().unwrap_or_default();
                 let units = [(DAY, "days"), (3_600_000.0, "hours"), (60_000.0, "minutes")];
-                let (unit, name) =
-                    units.into_iter().find(|(unit, _)| millis.abs() >= *unit).unwrap_or((1e3, "seconds"));
+                let (unit, name) = units
+                    .into_iter()
+                    .find(|(unit, _)| millis.abs() >= *unit)
+                    .unwrap_or((1e3, "seconds"));
                 write!(f, "{} {name}", (millis / unit * 10.0).round() / 10.0)
             }
-            Self::Link { target, label: None, .. } => write!(f, "[[{target}]]"),
-            Self::Link { target, label: Some(label), .. } => write!(f, "[[{target}|{label}]]"),
-            Self::List(items) => {
-                f.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
-            }
+            Self::Link {
+                target,
+                label: None,
+                ..
+            } => write!(f, "[[{target}]]"),
+            Self::Link {
+                target,
+                label: Some(label),
+                ..
+            } => write!(f, "[[{target}|{label}]]"),
+            Self::List(items) => f.write_str(
+                &items
+                    .iter()
+                    .map(Self::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
             Self::Pattern(pattern, _) => write!(f, "/{pattern}/"),
         }
     }
@@ -244,7 +286,11 @@ impl From<bool> for Value {
 
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
-        if number.is_finite() { Self::Number(number) } else { Self::Null }
+        if number.is_finite() {
+            Self::Number(number)
+        } else {
+            Self::Null
+        }
     }
 }
 
@@ -274,7 +320,11 @@ impl<T: Into<Value>> FromIterator<T> for Value {
 
 /// A file's name as Obsidian shows it: a note's has no extension.
 pub(super) fn short_name(file: &str) -> &str {
-    if path::is_note(file) { path::stem(file) } else { path::file_name(file) }
+    if path::is_note(file) {
+        path::stem(file)
+    } else {
+        path::file_name(file)
+    }
 }
 
 /// Folded text in which `part 9` comes before `part 10`.
@@ -282,7 +332,9 @@ fn natural(text: &str) -> String {
     let (folded, mut key) = (fold(text), String::new());
     let mut rest = &*folded;
     while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
-        let end = rest[start..].find(|c: char| !c.is_ascii_digit()).map_or(rest.len(), |end| start + end);
+        let end = rest[start..]
+            .find(|c: char| !c.is_ascii_digit())
+            .map_or(rest.len(), |end| start + end);
         key.extend([&rest[..start], &format!("{:0>12}", &rest[start..end])]);
         rest = &rest[end..];
     }

@@ -11,8 +11,8 @@ use notegraph_graph::{Direction, Edge, Follow, Graph, Node, NodeKind, Walk};
 use notegraph_vault::Resolved;
 pub(crate) use ontology::classes_of;
 pub use requests::{
-    ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse, Subgraph,
-    VaultOntology,
+    ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse,
+    Subgraph, VaultOntology,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::Source;
@@ -26,30 +26,48 @@ impl Engine {
     pub fn neighbors(&self, request: &NeighborsRequest) -> Result<Subgraph> {
         let view = self.view()?;
         let start = &view.resolve_note(&request.note)?.path;
-        let (source, limit) = (Source::new(&view, &request.edges)?, request.limit.unwrap_or(usize::MAX));
-        let class = request.class.as_deref().map(|class| view.members_of(class)).transpose()?;
+        let (source, limit) = (
+            Source::new(&view, &request.edges)?,
+            request.limit.unwrap_or(usize::MAX),
+        );
+        let class = request
+            .class
+            .as_deref()
+            .map(|class| view.members_of(class))
+            .transpose()?;
         let walk_limit = if class.is_some() { usize::MAX } else { limit };
-        let mut walk = view
-            .follow(&request.edges)
-            .neighbors(start, request.depth, walk_limit, |path| source.around(path))?;
+        let mut walk =
+            view.follow(&request.edges)
+                .neighbors(start, request.depth, walk_limit, |path| source.around(path))?;
         if let Some(class) = class {
-            walk.reached.retain(|(path, depth)| *depth == 0 || class.contains(path.as_str()));
+            walk.reached
+                .retain(|(path, depth)| *depth == 0 || class.contains(path.as_str()));
             walk.truncated = walk.reached.len() - 1 > limit;
             walk.reached.truncate(limit.saturating_add(1));
             let kept: FxHashSet<_> = walk.reached.iter().map(|(path, _)| path).collect();
-            walk.edges.retain(|edge| kept.contains(&edge.from) && kept.contains(&edge.to));
+            walk.edges
+                .retain(|edge| kept.contains(&edge.from) && kept.contains(&edge.to));
         }
         let truncated = walk.truncated;
         let graph = walked(&source, walk)?;
-        Ok(Subgraph { cycles: graph.cycles(&view.ontology()), truncated, ..graph.into() })
+        Ok(Subgraph {
+            cycles: graph.cycles(&view.ontology()),
+            truncated,
+            ..graph.into()
+        })
     }
 
     /// A shortest path: its notes in order, and an edge for each step. Empty if there is none.
     pub fn path(&self, request: &PathRequest) -> Result<Subgraph> {
         let view = self.view()?;
-        let (from, to) = (view.resolve_note(&request.from)?, view.resolve_note(&request.to)?);
+        let (from, to) = (
+            view.resolve_note(&request.from)?,
+            view.resolve_note(&request.to)?,
+        );
         let source = Source::new(&view, &request.edges)?;
-        let walk = view.follow(&request.edges).path(&from.path, &to.path, |path| source.around(path))?;
+        let walk = view
+            .follow(&request.edges)
+            .path(&from.path, &to.path, |path| source.around(path))?;
         Ok(walked(&source, walk.unwrap_or_default())?.into())
     }
 
@@ -57,7 +75,12 @@ impl Engine {
     pub fn links(&self, note: &str) -> Result<Subgraph> {
         let view = self.view()?;
         let (note, source) = (view.resolve_note(note)?, Source::written(&view)?);
-        Ok(source.graph(vec![(note.path.as_str(), Some(0))], source.links_from(note)?)?.into())
+        Ok(source
+            .graph(
+                vec![(note.path.as_str(), Some(0))],
+                source.links_from(note)?,
+            )?
+            .into())
     }
 
     /// The links to a note or an attachment.
@@ -68,15 +91,24 @@ impl Engine {
             (note, _) => note?.path.clone(),
         };
         let source = Source::written(&view)?;
-        Ok(source.graph(vec![(path.as_str(), Some(0))], source.links_to(&path)?)?.into())
+        Ok(source
+            .graph(vec![(path.as_str(), Some(0))], source.links_to(&path)?)?
+            .into())
     }
 
     /// The notes with no link to or from another note, templates aside.
     pub fn orphans(&self) -> Result<Subgraph> {
         let view = self.view()?;
         let graph = view.whole_graph(&EdgeFilter::default())?;
-        let nodes = graph.orphans().filter(|node| !view.config.is_template(&node.path)).cloned().collect();
-        Ok(Subgraph { nodes, ..Subgraph::default() })
+        let nodes = graph
+            .orphans()
+            .filter(|node| !view.config.is_template(&node.path))
+            .cloned()
+            .collect();
+        Ok(Subgraph {
+            nodes,
+            ..Subgraph::default()
+        })
     }
 
     /// The links that lead nowhere. Those in templates are placeholders, and are left out.
@@ -107,11 +139,18 @@ impl Engine {
         };
         let mut keep_notes = |paths: FxHashSet<&str>| {
             nodes.retain(|node| {
-                node.kind != NodeKind::Note || node.depth == Some(0) || paths.contains(node.path.as_str())
+                node.kind != NodeKind::Note
+                    || node.depth == Some(0)
+                    || paths.contains(node.path.as_str())
             });
         };
         if let Some(topic) = &request.topic {
-            keep_notes(self.topic_members(topic)?.iter().map(String::as_str).collect());
+            keep_notes(
+                self.topic_members(topic)?
+                    .iter()
+                    .map(String::as_str)
+                    .collect(),
+            );
         }
         if let Some(class) = &request.class {
             keep_notes(view.members_of(class)?);
@@ -134,11 +173,21 @@ impl Engine {
     /// Gives each node its topic; within one topic, its subtopic.
     fn name_topics(&self, nodes: &mut [Node], within: Option<String>) -> Result<()> {
         let is_within = within.is_some();
-        let topics = self.topics(&crate::TopicsRequest { topic: within, ..Default::default() })?.topics;
-        let topics =
-            if is_within && !topics[0].subtopics.is_empty() { &topics[0].subtopics } else { &topics };
-        let labels: FxHashMap<_, _> =
-            topics.iter().flat_map(|topic| topic.notes.iter().map(|path| (path, &topic.label))).collect();
+        let topics = self
+            .topics(&crate::TopicsRequest {
+                topic: within,
+                ..Default::default()
+            })?
+            .topics;
+        let topics = if is_within && !topics[0].subtopics.is_empty() {
+            &topics[0].subtopics
+        } else {
+            &topics
+        };
+        let labels: FxHashMap<_, _> = topics
+            .iter()
+            .flat_map(|topic| topic.notes.iter().map(|path| (path, &topic.label)))
+            .collect();
         for node in nodes {
             node.topic = labels.get(&node.path).map(|&label| label.clone());
         }
@@ -158,18 +207,30 @@ impl View<'_> {
         let mut edges = source.all_from(&notes)?;
         edges.retain(|edge| follow.allows(edge));
         let listed = notes.iter().filter(|_| filter.relations.is_empty());
-        source.graph(listed.map(|note| (note.path.as_str(), None)).collect(), edges)
+        source.graph(
+            listed.map(|note| (note.path.as_str(), None)).collect(),
+            edges,
+        )
     }
 }
 
 fn walked(source: &Source, walk: Walk) -> Result<Graph> {
-    source.graph(walk.reached.iter().map(|(path, depth)| (path.as_str(), Some(*depth))).collect(), walk.edges)
+    source.graph(
+        walk.reached
+            .iter()
+            .map(|(path, depth)| (path.as_str(), Some(*depth)))
+            .collect(),
+        walk.edges,
+    )
 }
 
 /// Removes the tags, attachments and missing notes that no remaining note points at.
 fn drop_loose_ends(nodes: &mut Vec<Node>, edges: &[Edge]) {
     let kept: FxHashSet<_> = nodes.iter().map(|node| &node.path).collect();
-    let targets: FxHashSet<_> =
-        edges.iter().filter(|edge| kept.contains(&edge.from)).map(|edge| &edge.to).collect();
+    let targets: FxHashSet<_> = edges
+        .iter()
+        .filter(|edge| kept.contains(&edge.from))
+        .map(|edge| &edge.to)
+        .collect();
     nodes.retain(|node| node.kind == NodeKind::Note || targets.contains(&node.path));
 }

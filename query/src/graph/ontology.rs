@@ -25,14 +25,21 @@ pub(crate) fn classes_of(properties: &Map<String, Value>, path: &str, gate: &Gat
         Resolved::Hidden => None,
     };
     let mut classes = Vec::new();
-    let stated = properties
-        .iter()
-        .filter(|(key, _)| CLASS_PROPERTIES.iter().any(|name| key.eq_ignore_ascii_case(name)));
+    let stated = properties.iter().filter(|(key, _)| {
+        CLASS_PROPERTIES
+            .iter()
+            .any(|name| key.eq_ignore_ascii_case(name))
+    });
     let mut values: Vec<(&Value, u8)> = stated.map(|(_, value)| (value, 0)).rev().collect();
     while let Some((value, nesting)) = values.pop() {
         let text = match value {
             Value::Array(items) => {
-                values.extend(items.iter().rev().map(|item| (item, nesting.saturating_add(1))));
+                values.extend(
+                    items
+                        .iter()
+                        .rev()
+                        .map(|item| (item, nesting.saturating_add(1))),
+                );
                 continue;
             }
             // Without its quotes, `[[Book]]` is a list in a list to YAML.
@@ -40,7 +47,11 @@ pub(crate) fn classes_of(properties: &Map<String, Value>, path: &str, gate: &Gat
             Value::String(text) => text.trim().to_owned(),
             _ => continue,
         };
-        let links = if text.contains('[') { parse_note(&text).links } else { Vec::new() };
+        let links = if text.contains('[') {
+            parse_note(&text).links
+        } else {
+            Vec::new()
+        };
         if links.is_empty() {
             classes.push(text);
         }
@@ -56,23 +67,37 @@ impl Engine {
     pub fn ontology(&self) -> Result<VaultOntology> {
         let view = self.view()?;
         let (ontology, graph) = (view.ontology(), view.relation_graph()?);
-        let declared = view.config.relations.iter().map(|relation| (relation_key(&relation.name), 0));
+        let declared = view
+            .config
+            .relations
+            .iter()
+            .map(|relation| (relation_key(&relation.name), 0));
         let mut counts: BTreeMap<String, usize> = declared.collect();
         for name in graph.edges().filter_map(|edge| edge.relation.as_deref()) {
             *counts.entry(relation_key(name)).or_default() += 1;
         }
         let mut relations: Vec<_> = counts
             .into_iter()
-            .map(|(name, links)| RelationUse { relation: ontology.get(&name), links })
+            .map(|(name, links)| RelationUse {
+                relation: ontology.get(&name),
+                links,
+            })
             .collect();
         relations.sort_by_key(|relation| Reverse(relation.links));
         let mut classes: Vec<_> = view
             .classes()?
             .into_values()
-            .map(|(name, notes)| ClassUse { name, notes: notes.len() })
+            .map(|(name, notes)| ClassUse {
+                name,
+                notes: notes.len(),
+            })
             .collect();
         classes.sort_by_key(|class| Reverse(class.notes));
-        Ok(VaultOntology { classes, relations, cycles: graph.cycles(&ontology) })
+        Ok(VaultOntology {
+            classes,
+            relations,
+            cycles: graph.cycles(&ontology),
+        })
     }
 
     /// The notes that a hierarchy puts above themselves, and the relations that do it.
@@ -82,17 +107,25 @@ impl Engine {
         let cycles = graph.cycles(&ontology);
         let mut cycle_of = FxHashMap::default();
         for (number, cycle) in cycles.iter().enumerate() {
-            cycle_of
-                .extend(cycle.notes.iter().map(|path| ((cycle.relation.as_str(), path.as_str()), number)));
+            cycle_of.extend(
+                cycle
+                    .notes
+                    .iter()
+                    .map(|path| ((cycle.relation.as_str(), path.as_str()), number)),
+            );
         }
         let looping = graph.edges().filter(|edge| {
             ontology.hierarchy(edge.label()).is_some_and(|(name, _)| {
-                let [from, to] = [&edge.from, &edge.to].map(|path| cycle_of.get(&(name, path.as_str())));
+                let [from, to] =
+                    [&edge.from, &edge.to].map(|path| cycle_of.get(&(name, path.as_str())));
                 from.is_some() && from == to
             })
         });
         let graph = Source::written(&view)?.graph(Vec::new(), looping.cloned().collect())?;
-        Ok(Subgraph { cycles, ..graph.into() })
+        Ok(Subgraph {
+            cycles,
+            ..graph.into()
+        })
     }
 
     /// The notes of a class, and of each class whose note `is-a` it.
@@ -101,7 +134,10 @@ impl Engine {
         let mut paths: Vec<_> = view.members_of(class)?.into_iter().collect();
         paths.sort_unstable();
         Ok(Source::written(&view)?
-            .graph(paths.into_iter().map(|path| (path, None)).collect(), Vec::new())?
+            .graph(
+                paths.into_iter().map(|path| (path, None)).collect(),
+                Vec::new(),
+            )?
             .into())
     }
 }
@@ -121,33 +157,63 @@ impl View<'_> {
         let classes = self.classes()?;
         let mut names = vec![name_key(class)];
         if let Ok(note) = self.resolve_note(class) {
-            let (source, follow) =
-                (Source::written(self)?, Follow::new(&self.ontology(), &["has-kind".into()], None));
-            let beneath = follow.neighbors(&note.path, None, usize::MAX, |path| source.around(path))?;
+            let (source, follow) = (
+                Source::written(self)?,
+                Follow::new(&self.ontology(), &["has-kind".into()], None),
+            );
+            let beneath =
+                follow.neighbors(&note.path, None, usize::MAX, |path| source.around(path))?;
             names.extend(beneath.reached.iter().map(|(path, _)| name_key(stem(path))));
         } else if !classes.contains_key(&names[0]) {
             let mut known: Vec<_> = classes.iter().collect();
-            known.sort_by_cached_key(|(key, _)| Reverse((strsim::jaro_winkler(key, &names[0]) * 1e6) as u32));
-            let closest: Vec<_> = known.iter().take(5).map(|(_, (name, _))| name.as_str()).collect();
+            known.sort_by_cached_key(|(key, _)| {
+                Reverse((strsim::jaro_winkler(key, &names[0]) * 1e6) as u32)
+            });
+            let closest: Vec<_> = known
+                .iter()
+                .take(5)
+                .map(|(_, (name, _))| name.as_str())
+                .collect();
             let hint = match closest[..] {
                 [] => "give notes a `type` or `categories` property".to_owned(),
                 _ => format!("the closest are `{}`", closest.join("`, `")),
             };
-            return Err(Error::bad_request(format!("no class `{class}` in this vault"), hint));
+            return Err(Error::bad_request(
+                format!("no class `{class}` in this vault"),
+                hint,
+            ));
         }
-        let members = names.iter().filter_map(|name| classes.get(name)).flat_map(|(_, notes)| notes);
+        let members = names
+            .iter()
+            .filter_map(|name| classes.get(name))
+            .flat_map(|(_, notes)| notes);
         Ok(members.map(|note| note.path.as_str()).collect())
     }
 
     /// By [`name_key`], each class's name and notes. A template states a class without being of it.
     fn classes(&self) -> Result<BTreeMap<String, (String, Vec<&NoteMeta>)>> {
         let gate = self.engine.vault().gate()?;
-        let properties: FxHashMap<_, _> = self.engine.index().all_properties()?.into_iter().collect();
+        let properties: FxHashMap<_, _> =
+            self.engine.index().all_properties()?.into_iter().collect();
         let mut classes: BTreeMap<String, (String, Vec<&NoteMeta>)> = BTreeMap::new();
-        for note in self.snapshot.notes_within("").filter(|note| !self.config.is_template(&note.path)) {
-            let stated = properties.get(&note.id).map(|properties| classes_of(properties, &note.path, &gate));
-            for class in stated.into_iter().flatten().filter(|_| gate.is_visible(&note.path)) {
-                classes.entry(name_key(&class)).or_insert((class, Vec::new())).1.push(note);
+        for note in self
+            .snapshot
+            .notes_within("")
+            .filter(|note| !self.config.is_template(&note.path))
+        {
+            let stated = properties
+                .get(&note.id)
+                .map(|properties| classes_of(properties, &note.path, &gate));
+            for class in stated
+                .into_iter()
+                .flatten()
+                .filter(|_| gate.is_visible(&note.path))
+            {
+                classes
+                    .entry(name_key(&class))
+                    .or_insert((class, Vec::new()))
+                    .1
+                    .push(note);
             }
         }
         Ok(classes)

@@ -98,7 +98,11 @@ pub struct Subgraph {
 impl From<Graph> for Subgraph {
     fn from(graph: Graph) -> Self {
         let (nodes, edges) = graph.into_parts();
-        Self { nodes, edges, ..Self::default() }
+        Self {
+            nodes,
+            edges,
+            ..Self::default()
+        }
     }
 }
 

@@ -17,7 +17,8 @@ pub(crate) fn links_among(view: &View, notes: &[&NoteMeta]) -> Result<Vec<LinkRo
     let ids: FxHashSet<_> = notes.iter().map(|note| note.id).collect();
     let mut rows = view.engine.index().links(&view.snapshot)?;
     rows.retain(|row| {
-        ids.contains(&row.source) && dest_note(&view.snapshot, row).is_none_or(|dest| ids.contains(&dest.id))
+        ids.contains(&row.source)
+            && dest_note(&view.snapshot, row).is_none_or(|dest| ids.contains(&dest.id))
     });
     Ok(rows)
 }
@@ -36,13 +37,27 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(view: &'a View<'a>, filter: &'a EdgeFilter) -> Result<Self> {
-        let kinds = if filter.kinds.is_empty() { &EdgeKind::WRITTEN[..] } else { &filter.kinds };
-        Ok(Self { view, gate: view.engine.vault().gate()?, kinds, all_targets: filter.all_targets })
+        let kinds = if filter.kinds.is_empty() {
+            &EdgeKind::WRITTEN[..]
+        } else {
+            &filter.kinds
+        };
+        Ok(Self {
+            view,
+            gate: view.engine.vault().gate()?,
+            kinds,
+            all_targets: filter.all_targets,
+        })
     }
 
     /// Every link that a person wrote, wherever it leads.
     pub fn written(view: &'a View<'a>) -> Result<Self> {
-        Ok(Self { view, gate: view.engine.vault().gate()?, kinds: &EdgeKind::WRITTEN, all_targets: true })
+        Ok(Self {
+            view,
+            gate: view.engine.vault().gate()?,
+            kinds: &EdgeKind::WRITTEN,
+            all_targets: true,
+        })
     }
 
     /// The edges out of a node and into it. A walk goes on through notes and tags, and ends at anything else.
@@ -50,11 +65,19 @@ impl<'a> Source<'a> {
         let Some(note) = self.view.snapshot.note_at(path) else {
             let is_tag = path.starts_with('#') && self.kinds.contains(&EdgeKind::Tag);
             let notes = self.view.snapshot.notes_within("").filter(|_| is_tag);
-            let tagged = notes.flat_map(|note| self.tags(note)).filter(|edge| edge.to == path);
-            return Ok(tagged.filter(|edge| self.gate.is_visible(&edge.from)).collect());
+            let tagged = notes
+                .flat_map(|note| self.tags(note))
+                .filter(|edge| edge.to == path);
+            return Ok(tagged
+                .filter(|edge| self.gate.is_visible(&edge.from))
+                .collect());
         };
         let mut edges = self.links_from(note)?;
-        edges.extend(self.links_to(path)?.into_iter().filter(|edge| edge.from != path));
+        edges.extend(
+            self.links_to(path)?
+                .into_iter()
+                .filter(|edge| edge.from != path),
+        );
         edges.extend(self.inferred(note)?);
         edges.extend(self.tags(note));
         Ok(edges)
@@ -62,7 +85,11 @@ impl<'a> Source<'a> {
 
     /// The links in a note, in the order written.
     pub fn links_from(&self, note: &NoteMeta) -> Result<Vec<Edge>> {
-        let rows = self.view.engine.index().links_from(&self.view.snapshot, note.id)?;
+        let rows = self
+            .view
+            .engine
+            .index()
+            .links_from(&self.view.snapshot, note.id)?;
         let rows = rows.into_iter().filter(|row| {
             dest_note(&self.view.snapshot, row).is_none_or(|dest| self.gate.is_visible(&dest.path))
         });
@@ -71,7 +98,11 @@ impl<'a> Source<'a> {
 
     /// The links to a file, by the path of the note that holds them.
     pub fn links_to(&self, path: &str) -> Result<Vec<Edge>> {
-        let rows = self.view.engine.index().links_to(&self.view.snapshot, path)?;
+        let rows = self
+            .view
+            .engine
+            .index()
+            .links_to(&self.view.snapshot, path)?;
         let mut edges: Vec<_> = rows.into_iter().filter_map(|row| self.link(row)).collect();
         edges.retain(|edge| self.gate.is_visible(&edge.from));
         edges.sort_by(|a, b| (&a.from, a.line).cmp(&(&b.from, b.line)));
@@ -82,17 +113,31 @@ impl<'a> Source<'a> {
     pub fn all_from(&self, notes: &[&NoteMeta]) -> Result<Vec<Edge>> {
         let mut edges = self.links_in(notes, |_| true)?;
         let unwritten = |note: &&NoteMeta| {
-            let own = self.inferred(note)?.into_iter().filter(|edge| edge.from == note.path);
+            let own = self
+                .inferred(note)?
+                .into_iter()
+                .filter(|edge| edge.from == note.path);
             Ok(own.chain(self.tags(note)).collect())
         };
-        edges.extend(notes.par_iter().map(unwritten).collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten());
+        edges.extend(
+            notes
+                .par_iter()
+                .map(unwritten)
+                .collect::<Result<Vec<Vec<_>>>>()?
+                .into_iter()
+                .flatten(),
+        );
         Ok(edges)
     }
 
     /// The links in `notes` that lead to no file, or to no heading or block of one of `notes`.
     pub fn broken(&self, notes: &[&NoteMeta]) -> Result<Vec<Edge>> {
         let mut edges = self.links_in(notes, |row| row.dest.is_none())?;
-        edges.extend(self.to_missing_parts(notes)?.into_iter().filter_map(|row| self.link(row)));
+        edges.extend(
+            self.to_missing_parts(notes)?
+                .into_iter()
+                .filter_map(|row| self.link(row)),
+        );
         edges.sort_by(|a, b| (&a.from, a.line).cmp(&(&b.from, b.line)));
         Ok(edges)
     }
@@ -100,7 +145,13 @@ impl<'a> Source<'a> {
     /// The index keeps neither fragments nor links within a note, so this parses the notes again.
     fn to_missing_parts(&self, notes: &[&NoteMeta]) -> Result<Vec<LinkRow>> {
         let parse = |note: &&NoteMeta| {
-            let text = self.view.engine.index().body(note.id)?.map(|body| body.text).unwrap_or_default();
+            let text = self
+                .view
+                .engine
+                .index()
+                .body(note.id)?
+                .map(|body| body.text)
+                .unwrap_or_default();
             Ok((note.path.clone(), (note.id, parse_note(&text), text)))
         };
         let notes = notes.par_iter().filter(|note| is_note(&note.path));
@@ -109,10 +160,17 @@ impl<'a> Source<'a> {
         for (path, (source, note, text)) in &parsed {
             let (mut start, mut line) = (0, 1);
             rows.extend(note.links.iter().filter_map(|link| {
-                let (fragment, dest) = (link.fragment.as_deref()?, resolver.resolve(&link.target, path)?);
-                parsed.get(dest).filter(|(_, dest, _)| dest.fragment_range(fragment).is_none())?;
-                (start, line) =
-                    (link.range.start, line + text[start..link.range.start].matches('\n').count());
+                let (fragment, dest) = (
+                    link.fragment.as_deref()?,
+                    resolver.resolve(&link.target, path)?,
+                );
+                parsed
+                    .get(dest)
+                    .filter(|(_, dest, _)| dest.fragment_range(fragment).is_none())?;
+                (start, line) = (
+                    link.range.start,
+                    line + text[start..link.range.start].matches('\n').count(),
+                );
                 Some(LinkRow {
                     source: *source,
                     target_text: format!("{dest}#{fragment}"),
@@ -141,19 +199,36 @@ impl<'a> Source<'a> {
         let mut paths = nodes;
         let mut seen: FxHashSet<&str> = paths.iter().map(|(path, _)| *path).collect();
         let ends = edges.iter().flat_map(|edge| [edge.from.as_str(), &edge.to]);
-        paths.extend(ends.filter(|path| seen.insert(path)).map(|path| (path, None)));
-        let nodes = paths.into_par_iter().map(|(path, depth)| Ok(Node { depth, ..self.node(path)? }));
+        paths.extend(
+            ends.filter(|path| seen.insert(path))
+                .map(|path| (path, None)),
+        );
+        let nodes = paths.into_par_iter().map(|(path, depth)| {
+            Ok(Node {
+                depth,
+                ..self.node(path)?
+            })
+        });
         Ok(Graph::new(nodes.collect::<Result<Vec<_>>>()?, edges))
     }
 
     fn node(&self, path: &str) -> Result<Node> {
         if let Some(note) = self.view.snapshot.note_at(path) {
-            let classes = classes_of(&self.view.engine.index().properties(note.id)?, path, &self.gate);
-            return Ok(Node { classes, ..Node::new(path, &note.title, NodeKind::Note) });
+            let classes = classes_of(
+                &self.view.engine.index().properties(note.id)?,
+                path,
+                &self.gate,
+            );
+            return Ok(Node {
+                classes,
+                ..Node::new(path, &note.title, NodeKind::Note)
+            });
         }
         // A link to a folder leads nowhere, though the gate lets the folder through.
         Ok(match self.gate.resolve(&format!("/{path}"), "") {
-            notegraph_vault::Resolved::Visible(_) => Node::new(path, file_name(path), NodeKind::Attachment),
+            notegraph_vault::Resolved::Visible(_) => {
+                Node::new(path, file_name(path), NodeKind::Attachment)
+            }
             _ if path.starts_with('#') => Node::new(path, path, NodeKind::Tag),
             _ => Node::new(path, path, NodeKind::Missing),
         })
@@ -182,7 +257,11 @@ impl<'a> Source<'a> {
 
     /// Mentions, both ways, and shared phrases. A phrase has no direction, and is stated from the earlier path.
     fn inferred(&self, note: &NoteMeta) -> Result<Vec<Edge>> {
-        if !self.kinds.iter().any(|kind| matches!(kind, EdgeKind::Mention | EdgeKind::Phrase)) {
+        if !self
+            .kinds
+            .iter()
+            .any(|kind| matches!(kind, EdgeKind::Mention | EdgeKind::Phrase))
+        {
             return Ok(Vec::new());
         }
         let mut edges = Vec::new();
@@ -193,18 +272,31 @@ impl<'a> Source<'a> {
                 ConnectionKind::Phrase => EdgeKind::Phrase,
                 _ => continue,
             };
-            let is_new = self.kinds.contains(&kind) && joined.insert((found.other, kind, found.inward));
-            let Some(other) = self.view.visible(found.other).filter(|_| is_new) else { continue };
+            let is_new =
+                self.kinds.contains(&kind) && joined.insert((found.other, kind, found.inward));
+            let Some(other) = self.view.visible(found.other).filter(|_| is_new) else {
+                continue;
+            };
             let inward = found.inward || (kind == EdgeKind::Phrase && other.path < note.path);
-            let (from, to) = if inward { (&other.path, &note.path) } else { (&note.path, &other.path) };
-            edges.push(Edge { sentence: Some(self.view.sentence_of(found)?), ..Edge::new(from, kind, to) });
+            let (from, to) = if inward {
+                (&other.path, &note.path)
+            } else {
+                (&note.path, &other.path)
+            };
+            edges.push(Edge {
+                sentence: Some(self.view.sentence_of(found)?),
+                ..Edge::new(from, kind, to)
+            });
         }
         edges.sort();
         Ok(edges)
     }
 
     fn tags(&self, note: &'a NoteMeta) -> impl Iterator<Item = Edge> {
-        let tags = note.tags.iter().filter(|_| self.kinds.contains(&EdgeKind::Tag));
+        let tags = note
+            .tags
+            .iter()
+            .filter(|_| self.kinds.contains(&EdgeKind::Tag));
         tags.map(|tag| Edge::new(&note.path, EdgeKind::Tag, format!("#{}", fold(tag))))
     }
 }

@@ -14,12 +14,20 @@ fn open(vault: &Scratch, home: &Home) -> Engine {
 }
 
 fn every_edge() -> EdgeFilter {
-    EdgeFilter { kinds: EdgeKind::ALL.into(), all_targets: true, ..EdgeFilter::default() }
+    EdgeFilter {
+        kinds: EdgeKind::ALL.into(),
+        all_targets: true,
+        ..EdgeFilter::default()
+    }
 }
 
 fn export(engine: &Engine, format: Format) -> String {
     engine
-        .export_graph(&ExportRequest { format, edges: every_edge(), ..ExportRequest::default() })
+        .export_graph(&ExportRequest {
+            format,
+            edges: every_edge(),
+            ..ExportRequest::default()
+        })
         .unwrap()
         .text
 }
@@ -54,7 +62,11 @@ fn any_history_of_edits_gives_the_graph_of_a_fresh_build() {
             let home = tempfile::tempdir().unwrap();
             let fresh = open(&vault, &Home::at(home.path()));
             assert_eq!(graph, export(&fresh, Format::Json), "step {step}");
-            assert_eq!(live.ontology().unwrap(), fresh.ontology().unwrap(), "step {step}");
+            assert_eq!(
+                live.ontology().unwrap(),
+                fresh.ontology().unwrap(),
+                "step {step}"
+            );
         }
     }
 }
@@ -62,8 +74,7 @@ fn any_history_of_edits_gives_the_graph_of_a_fresh_build() {
 #[test]
 fn a_note_hidden_since_the_last_index_is_no_node_step_class_or_word() {
     let member = "---\ncategories: \"[[Marzipan]]\"\n---\nup:: [[Marzipan]]\nAlmonds go into [[Marzipan|marzipan]] cake.";
-    let hub =
-        "Marzipan is sugar and almonds, ground together finely. #marzipan [[Cake 1]] [[Nowhere marzipan]]";
+    let hub = "Marzipan is sugar and almonds, ground together finely. #marzipan [[Cake 1]] [[Nowhere marzipan]]";
     let vault = Scratch::new(&[
         ("Marzipan.md", hub),
         ("Cake 1.md", member),
@@ -79,7 +90,11 @@ fn a_note_hidden_since_the_last_index_is_no_node_step_class_or_word() {
             depth: Some(3),
             ..Default::default()
         };
-        let path = PathRequest { from: "Cake 1".into(), to: "Cake 2".into(), edges: EdgeFilter::default() };
+        let path = PathRequest {
+            from: "Cake 1".into(),
+            to: "Cake 2".into(),
+            edges: EdgeFilter::default(),
+        };
         let graphs = [
             engine.neighbors(&around),
             engine.path(&path),
@@ -87,11 +102,18 @@ fn a_note_hidden_since_the_last_index_is_no_node_step_class_or_word() {
             engine.backlinks("Cake 1"),
             engine.broken_links(),
         ];
-        let mut answers: Vec<_> =
-            graphs.into_iter().map(|graph| format!("{:?}", graph.unwrap().nodes)).collect();
-        answers.push(format!("{:?}", engine.topics(&TopicsRequest::default()).unwrap()));
+        let mut answers: Vec<_> = graphs
+            .into_iter()
+            .map(|graph| format!("{:?}", graph.unwrap().nodes))
+            .collect();
+        answers.push(format!(
+            "{:?}",
+            engine.topics(&TopicsRequest::default()).unwrap()
+        ));
         answers.push(format!("{:?}", engine.ontology().unwrap()));
-        answers.extend([Format::Dot, Format::Mermaid, Format::Canvas].map(|format| export(&engine, format)));
+        answers.extend(
+            [Format::Dot, Format::Mermaid, Format::Canvas].map(|format| export(&engine, format)),
+        );
         answers.into_iter().map(|answer| answer.to_lowercase())
     };
     answers().for_each(|answer| assert!(answer.contains("marzipan"), "{answer}"));

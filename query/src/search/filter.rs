@@ -33,7 +33,9 @@ pub(crate) struct Allowed(Option<Vec<bool>>);
 
 impl Allowed {
     pub fn contains(&self, id: NoteId) -> bool {
-        self.0.as_ref().is_none_or(|table| table.get(id as usize) == Some(&true))
+        self.0
+            .as_ref()
+            .is_none_or(|table| table.get(id as usize) == Some(&true))
     }
 
     pub fn is_everything(&self) -> bool {
@@ -59,7 +61,9 @@ impl Allowed {
         if let Some(folder) = &filters.folder {
             let folder = folder.replace('\\', "/");
             let folder = fold(folder.trim_start_matches("./").trim_matches('/'));
-            allowed.keep(view, |note| matches!(&*folder, "" | ".") || is_under(&note.path, &folder));
+            allowed.keep(view, |note| {
+                matches!(&*folder, "" | ".") || is_under(&note.path, &folder)
+            });
         }
         if let Some(tag) = &filters.tag {
             allowed.require(view, &Test::Tag(tag.clone()), true)?;
@@ -74,14 +78,21 @@ impl Allowed {
     }
 
     pub(super) fn require(&mut self, view: &View, test: &Test, wanted: bool) -> Result<()> {
-        let mut keep = |test: &dyn Fn(&NoteMeta) -> bool| self.keep(view, |note| test(note) == wanted);
+        let mut keep =
+            |test: &dyn Fn(&NoteMeta) -> bool| self.keep(view, |note| test(note) == wanted);
         match test {
             Test::Phrase(phrase) => {
-                let (holders, key) = (notes_with(view, phrase)?, notegraph_indexer::name_key(phrase));
+                let (holders, key) = (
+                    notes_with(view, phrase)?,
+                    notegraph_indexer::name_key(phrase),
+                );
                 let is_in_name = |note: &NoteMeta| {
-                    note.name_keys.iter().any(|name| format!(" {name} ").contains(&format!(" {key} ")))
+                    note.name_keys
+                        .iter()
+                        .any(|name| format!(" {name} ").contains(&format!(" {key} ")))
                 };
-                let might_be = |note: &NoteMeta| note.name_keys.iter().any(|name| name.contains(&key));
+                let might_be =
+                    |note: &NoteMeta| note.name_keys.iter().any(|name| name.contains(&key));
                 keep(&|note| holders.contains(&note.id) || (might_be(note) && is_in_name(note)));
             }
             Test::Tag(tag) => {
@@ -89,9 +100,9 @@ impl Allowed {
                 keep(&|note| note.tags.iter().any(|found| is_under(found, &tag)));
             }
             Test::Path(part) => keep(&|note| fold(&note.path).contains(&*fold(part))),
-            Test::File(part) => {
-                keep(&|note| fold(note.path.rsplit('/').next().unwrap_or_default()).contains(&*fold(part)))
-            }
+            Test::File(part) => keep(&|note| {
+                fold(note.path.rsplit('/').next().unwrap_or_default()).contains(&*fold(part))
+            }),
             Test::Dated(days) => keep(&|note| days.contains(&note.date())),
             Test::Property(condition) => {
                 condition.check()?;
@@ -105,5 +116,9 @@ impl Allowed {
 
 /// The notes whose text has the words of `phrase` one after the other.
 pub(super) fn notes_with(view: &View, phrase: &str) -> Result<rustc_hash::FxHashSet<NoteId>> {
-    Ok(view.keywords.phrase(phrase, usize::MAX)?.into_iter().collect())
+    Ok(view
+        .keywords
+        .phrase(phrase, usize::MAX)?
+        .into_iter()
+        .collect())
 }

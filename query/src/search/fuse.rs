@@ -44,13 +44,19 @@ pub struct Signals {
 impl Signals {
     /// What a query that is a name, or nearly one, adds. An exact name beats any other score.
     fn name_bonus(&self) -> f32 {
-        if self.likeness == 1.0 { 2.0 } else { 0.8 * self.likeness }
+        if self.likeness == 1.0 {
+            2.0
+        } else {
+            0.8 * self.likeness
+        }
     }
 
     /// Whether nothing shows that the note is on the subject at all.
     pub(super) fn is_weak(&self) -> bool {
         let is_on_subject = match self.meaning {
-            Some([best, ..]) => best >= 0.37 || self.coverage >= 0.55 || best + self.coverage >= 0.7,
+            Some([best, ..]) => {
+                best >= 0.37 || self.coverage >= 0.55 || best + self.coverage >= 0.7
+            }
             None => self.coverage >= 0.3,
         };
         !is_on_subject && self.likeness == 0.0
@@ -98,14 +104,23 @@ impl<'a> Ranker<'a> {
         check_length(&request.query)?;
         let query = syntax::parse(&request.query);
         let mut allowed = Allowed::new(view, &request.filters)?;
-        query.tests.iter().try_for_each(|(test, wanted)| allowed.require(view, test, *wanted))?;
-        let is_exact = query.tests.iter().any(|test| matches!(test, (Test::Phrase(_), true)));
+        query
+            .tests
+            .iter()
+            .try_for_each(|(test, wanted)| allowed.require(view, test, *wanted))?;
+        let is_exact = query
+            .tests
+            .iter()
+            .any(|test| matches!(test, (Test::Phrase(_), true)));
         let needs_meaning =
             request.mode != Mode::Keyword && !query.text.is_empty() && !view.snapshot.is_empty();
         let (text, most) = (query.text, request.limit.max(CANDIDATES));
         let by_meaning = || {
             let meaning = Meaning::of(view, &text)?;
-            Ok((meaning.best(view, |id| allowed.contains(id), most)?, meaning))
+            Ok((
+                meaning.best(view, |id| allowed.contains(id), most)?,
+                meaning,
+            ))
         };
         // The two halves take about as long. A thread of its own never queues behind other work.
         let (words, meaning) = std::thread::scope(|scope| {
@@ -119,16 +134,26 @@ impl<'a> Ranker<'a> {
             });
             (
                 words,
-                meaning.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+                meaning.map(|thread| {
+                    thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }),
             )
         });
         let (by_words, named, terms) = words?;
         let ((by_meaning, meaning), meaning_missing) = match meaning.transpose() {
-            Err(Error::NoMeaning(reason)) if request.mode == Mode::Hybrid => ((None, None), Some(reason)),
+            Err(Error::NoMeaning(reason)) if request.mode == Mode::Hybrid => {
+                ((None, None), Some(reason))
+            }
             found => (found?.unzip(), None),
         };
         Ok(Self {
-            quoted: query.quoted.iter().map(|phrase| notes_with(view, phrase)).collect::<Result<_>>()?,
+            quoted: query
+                .quoted
+                .iter()
+                .map(|phrase| notes_with(view, phrase))
+                .collect::<Result<_>>()?,
             by_meaning: by_meaning.unwrap_or_default(),
             mode: request.mode,
             by_words,
@@ -152,8 +177,14 @@ impl<'a> Ranker<'a> {
         if request.expand && self.mode == Mode::Hybrid && !self.is_exact {
             self.expand(&mut ranking)?;
         }
-        let wanted = if request.rerank { request.limit.max(super::rerank::DEPTH) } else { request.limit };
-        let visible = ranking.into_iter().filter(|ranked| self.view.visible(ranked.id).is_some());
+        let wanted = if request.rerank {
+            request.limit.max(super::rerank::DEPTH)
+        } else {
+            request.limit
+        };
+        let visible = ranking
+            .into_iter()
+            .filter(|ranked| self.view.visible(ranked.id).is_some());
         let mut ranking: Vec<_> = visible.take(wanted).collect();
         if request.rerank {
             self.rerank(&mut ranking)?;
@@ -171,28 +202,49 @@ impl<'a> Ranker<'a> {
             .filter(|note| !self.allowed.is_everything() && self.allowed.contains(note.id));
         let mut notes: Vec<_> = passing.collect();
         notes.sort_by_cached_key(|note| (std::cmp::Reverse(note.date()), &note.path));
-        let signals = Signals { coverage: 1.0, ..Signals::default() };
-        let listed = notes.into_iter().filter_map(|note| self.view.visible(note.id)).take(limit);
-        listed.map(|note| Ranked { id: note.id, score: 0.0, signals: signals.clone(), step: None }).collect()
+        let signals = Signals {
+            coverage: 1.0,
+            ..Signals::default()
+        };
+        let listed = notes
+            .into_iter()
+            .filter_map(|note| self.view.visible(note.id))
+            .take(limit);
+        listed
+            .map(|note| Ranked {
+                id: note.id,
+                score: 0.0,
+                signals: signals.clone(),
+                step: None,
+            })
+            .collect()
     }
 
     fn candidates(&self) -> Vec<NoteId> {
         let mut found: Vec<NoteId> = self.by_meaning.iter().map(|(id, _)| *id).collect();
         if self.mode != Mode::Semantic {
-            found.extend(self.by_words.iter().map(|(id, _)| id).chain(self.named.keys()));
+            found.extend(
+                self.by_words
+                    .iter()
+                    .map(|(id, _)| id)
+                    .chain(self.named.keys()),
+            );
         }
         found
     }
 
     /// Why it goes by words alone, wholly or in part, against its mode.
     pub fn meaning_missing(&self) -> Option<String> {
-        self.meaning_missing.clone().or_else(|| self.meaning.as_ref().and(self.view.store_failure()))
+        self.meaning_missing
+            .clone()
+            .or_else(|| self.meaning.as_ref().and(self.view.store_failure()))
     }
 
     /// Has the vectors of these notes at hand, if they count.
     pub(super) fn fetch(&self, ids: &[NoteId]) -> Result<()> {
         if self.meaning.is_some() {
-            self.view.vectors_of(ids.iter().filter_map(|&id| self.view.snapshot.note(id)))?;
+            self.view
+                .vectors_of(ids.iter().filter_map(|&id| self.view.snapshot.note(id)))?;
         }
         Ok(())
     }
@@ -207,7 +259,10 @@ impl<'a> Ranker<'a> {
         let rank = |note: &NoteMeta| {
             let id = note.id;
             let (named, likeness) = self.named.get(&id).copied().unwrap_or_default();
-            let closeness = self.meaning.as_ref().and_then(|meaning| meaning.closeness(note));
+            let closeness = self
+                .meaning
+                .as_ref()
+                .and_then(|meaning| meaning.closeness(note));
             let signals = Signals {
                 text: terms.share(terms.earned(view, id)),
                 passage: passages[&id].iter().copied().fold(0.0, f32::max),
@@ -219,16 +274,33 @@ impl<'a> Ranker<'a> {
                 },
                 named,
                 likeness,
-                quoted: self.quoted.iter().filter(|notes| notes.contains(&id)).count() as f32
+                quoted: self
+                    .quoted
+                    .iter()
+                    .filter(|notes| notes.contains(&id))
+                    .count() as f32
                     / self.quoted.len().max(1) as f32,
-                meaning: closeness.map(|closeness| [closeness.best, closeness.first, closeness.whole]),
+                meaning: closeness
+                    .map(|closeness| [closeness.best, closeness.first, closeness.whole]),
             };
             let score = self.fuse(&signals);
-            let score =
-                if view.is_demoted(note) && likeness < 1.0 { score.min(score * DEMOTED) } else { score };
-            Ranked { id, score, signals, step: None }
+            let score = if view.is_demoted(note) && likeness < 1.0 {
+                score.min(score * DEMOTED)
+            } else {
+                score
+            };
+            Ranked {
+                id,
+                score,
+                signals,
+                step: None,
+            }
         };
-        let mut ranking: Vec<_> = ids.iter().filter_map(|&id| view.snapshot.note(id)).map(rank).collect();
+        let mut ranking: Vec<_> = ids
+            .iter()
+            .filter_map(|&id| view.snapshot.note(id))
+            .map(rank)
+            .collect();
         self.order(&mut ranking);
         Ok(ranking)
     }
@@ -236,18 +308,26 @@ impl<'a> Ranker<'a> {
     /// Words and meaning are added on absolute scales, so that a note which shares one stray word, or
     /// none as in another language, is judged by its meaning.
     fn fuse(&self, signals: &Signals) -> f32 {
-        let meaning = signals.meaning.map(|[best, first, whole]| 0.2 * best + 0.25 * first + 0.2 * whole);
+        let meaning = signals
+            .meaning
+            .map(|[best, first, whole]| 0.2 * best + 0.25 * first + 0.2 * whole);
         if self.mode == Mode::Semantic {
             return meaning.unwrap_or(0.0);
         }
         // No note earns much of a long query's words. Scaling halfway to the best makes up for that.
-        let best = self.by_words.first().map_or(0.0, |(_, score)| score / self.terms.mass).max(0.2);
-        let words =
-            (0.32 * signals.text + 0.2 * signals.passage + 0.08 * signals.name_words) / (2.0 * best).sqrt();
+        let best = self
+            .by_words
+            .first()
+            .map_or(0.0, |(_, score)| score / self.terms.mass)
+            .max(0.2);
+        let words = (0.32 * signals.text + 0.2 * signals.passage + 0.08 * signals.name_words)
+            / (2.0 * best).sqrt();
         // A note that waits for its vector is taken to mean what it says, so that it does not sink.
-        let meaning = meaning.unwrap_or(0.45 * signals.coverage.powi(2) * f32::from(self.meaning.is_some()));
+        let meaning =
+            meaning.unwrap_or(0.45 * signals.coverage.powi(2) * f32::from(self.meaning.is_some()));
         // Whoever types one word that only one note has, such as a code, wants that note and no lookalike.
-        let is_sole = matches!(&self.terms.terms[..], [term] if term.notes() == 1) && signals.coverage == 1.0;
+        let is_sole =
+            matches!(&self.terms.terms[..], [term] if term.notes() == 1) && signals.coverage == 1.0;
         words
             + meaning
             + 0.4 * f32::from(is_sole)
@@ -259,6 +339,10 @@ impl<'a> Ranker<'a> {
     /// Best first. Ties go by path, because ids depend on the order in which notes were indexed.
     pub(super) fn order(&self, ranking: &mut [Ranked]) {
         let path = |ranked: &Ranked| self.view.snapshot.note(ranked.id).map(|note| &note.path);
-        ranking.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| path(a).cmp(&path(b))));
+        ranking.sort_by(|a, b| {
+            b.score
+                .total_cmp(&a.score)
+                .then_with(|| path(a).cmp(&path(b)))
+        });
     }
 }

@@ -49,8 +49,17 @@ impl Term {
             Ok(all)
         };
         let (text, names) = (read(Field::Body)?, read(Field::Names)?);
-        let notes = text.iter().map(|(_, count)| count.min(1.0)).sum::<f32>().ceil() as usize;
-        Ok(Self { idf: view.idf(notes.max(names.len())), forms, text, names })
+        let notes = text
+            .iter()
+            .map(|(_, count)| count.min(1.0))
+            .sum::<f32>()
+            .ceil() as usize;
+        Ok(Self {
+            idf: view.idf(notes.max(names.len())),
+            forms,
+            text,
+            names,
+        })
     }
 
     /// How often the note's text has it.
@@ -80,7 +89,9 @@ impl Term {
 }
 
 fn lookup(postings: &[(NoteId, f32)], id: NoteId) -> f32 {
-    postings.binary_search_by_key(&id, |(id, _)| *id).map_or(0.0, |at| postings[at].1)
+    postings
+        .binary_search_by_key(&id, |(id, _)| *id)
+        .map_or(0.0, |at| postings[at].1)
 }
 
 /// The words of a query against the vault. Scores are shares of [`mass`](Self::mass), so that a note
@@ -104,9 +115,16 @@ impl Terms {
                 .iter()
                 .sum::<u32>()
         };
-        let mut distinct: Vec<(u32, &Word)> = all.iter().map(|word| (frequency(word), word)).collect();
-        distinct
-            .sort_by_key(|&(notes, word)| (notes == 0, notes, &word.term, std::cmp::Reverse(word.range.end)));
+        let mut distinct: Vec<(u32, &Word)> =
+            all.iter().map(|word| (frequency(word), word)).collect();
+        distinct.sort_by_key(|&(notes, word)| {
+            (
+                notes == 0,
+                notes,
+                &word.term,
+                std::cmp::Reverse(word.range.end),
+            )
+        });
         distinct.dedup_by_key(|&mut (_, word)| &word.term);
         distinct.truncate(MAX_TERMS);
         let mut terms = Vec::new();
@@ -125,7 +143,13 @@ impl Terms {
                 .into_iter()
                 .filter(|guess| notes < 3 && *guess != word.term)
                 .map(|guess| (guess, share));
-            terms.push(Term::new(view, [(word.term.clone(), 1.0)].into_iter().chain(guesses).collect())?);
+            terms.push(Term::new(
+                view,
+                [(word.term.clone(), 1.0)]
+                    .into_iter()
+                    .chain(guesses)
+                    .collect(),
+            )?);
         }
         Ok(Self::of(view, terms))
     }
@@ -133,7 +157,10 @@ impl Terms {
     /// Terms that are already stemmed, each with a factor for its idf.
     pub fn weighted(view: &View, weighted: impl Iterator<Item = (String, f32)>) -> Result<Self> {
         let term = |(term, factor): (String, f32)| {
-            Term::new(view, vec![(term, 1.0)]).map(|term| Term { idf: term.idf * factor, ..term })
+            Term::new(view, vec![(term, 1.0)]).map(|term| Term {
+                idf: term.idf * factor,
+                ..term
+            })
         };
         Ok(Self::of(view, weighted.map(term).collect::<Result<_>>()?))
     }
@@ -149,20 +176,35 @@ impl Terms {
     }
 
     /// The `most` notes among the `allowed` with the best score of text and names.
-    pub fn best(&self, view: &View, allowed: impl Fn(NoteId) -> bool, most: usize) -> Vec<(NoteId, f32)> {
+    pub fn best(
+        &self,
+        view: &View,
+        allowed: impl Fn(NoteId) -> bool,
+        most: usize,
+    ) -> Vec<(NoteId, f32)> {
         let lengths = view.snapshot.lengths();
         let mut scores = vec![0.0; lengths.len()];
         for term in &self.terms {
-            for &(id, count) in term.text.iter().take_while(|(id, _)| (*id as usize) < lengths.len()) {
+            for &(id, count) in term
+                .text
+                .iter()
+                .take_while(|(id, _)| (*id as usize) < lengths.len())
+            {
                 scores[id as usize] +=
                     term.idf * saturated(count, lengths[id as usize] as f32 / self.mean_length);
             }
-            for &(id, share) in term.names.iter().take_while(|(id, _)| (*id as usize) < lengths.len()) {
+            for &(id, share) in term
+                .names
+                .iter()
+                .take_while(|(id, _)| (*id as usize) < lengths.len())
+            {
                 scores[id as usize] += term.idf * share.min(1.0) * 0.25;
             }
         }
-        let mut scored: Vec<_> =
-            (0..).zip(scores).filter(|&(id, score)| score > 0.0 && allowed(id)).collect();
+        let mut scored: Vec<_> = (0..)
+            .zip(scores)
+            .filter(|&(id, score)| score > 0.0 && allowed(id))
+            .collect();
         keep_best(&mut scored, most);
         scored
     }
@@ -170,12 +212,19 @@ impl Terms {
     /// How much of each term's weight the note's text earns, from 0 to 1.
     pub fn earned(&self, view: &View, id: NoteId) -> impl Iterator<Item = f32> {
         let length = view.snapshot.lengths()[id as usize] as f32 / self.mean_length;
-        self.terms.iter().map(move |term| saturated(term.count(id), length))
+        self.terms
+            .iter()
+            .map(move |term| saturated(term.count(id), length))
     }
 
     /// The mean of one value per term, weighted by idf.
     pub fn share(&self, values: impl Iterator<Item = f32>) -> f32 {
-        self.terms.iter().zip(values).map(|(term, value)| term.idf * value).sum::<f32>() / self.mass
+        self.terms
+            .iter()
+            .zip(values)
+            .map(|(term, value)| term.idf * value)
+            .sum::<f32>()
+            / self.mass
     }
 
     /// The score of each passage of each of `notes`, read from the positions of the terms.
@@ -185,33 +234,47 @@ impl Terms {
         notes: impl Iterator<Item = NoteId>,
     ) -> Result<FxHashMap<NoteId, Vec<f32>>> {
         let notes = notes.filter_map(|id| view.snapshot.note(id));
-        let mut scores: FxHashMap<_, _> =
-            notes.map(|note| (note.id, vec![0.0; note.passages.len()])).collect();
+        let mut scores: FxHashMap<_, _> = notes
+            .map(|note| (note.id, vec![0.0; note.passages.len()]))
+            .collect();
         let ids: Vec<NoteId> = scores.keys().copied().collect();
-        let forms = self
-            .terms
-            .iter()
-            .flat_map(|term| term.forms.iter().map(|(form, share)| (form.as_str(), (term.idf, *share))));
+        let forms = self.terms.iter().flat_map(|term| {
+            term.forms
+                .iter()
+                .map(|(form, share)| (form.as_str(), (term.idf, *share)))
+        });
         let (forms, weights): (Vec<_>, Vec<_>) = forms.unzip();
-        view.keywords.positions(&forms, &ids, |form, id, mut positions| {
-            let (Some(note), Some(scores)) = (view.snapshot.note(id), scores.get_mut(&id)) else { return };
-            let (idf, share) = weights[form];
-            while let Some(&first) = positions.first() {
-                let at = note.passages.partition_point(|passage| passage.terms_end <= first);
-                let Some(passage) = note.passages.get(at) else { return };
-                let start = at.checked_sub(1).map_or(0, |before| note.passages[before].terms_end);
-                let count = positions.partition_point(|&position| position < passage.terms_end);
-                let length = (passage.terms_end - start) as f32 / self.mean_passage;
-                scores[at] += idf / self.mass * saturated(count as f32 * share, length);
-                positions = &positions[count..];
-            }
-        })?;
+        view.keywords
+            .positions(&forms, &ids, |form, id, mut positions| {
+                let (Some(note), Some(scores)) = (view.snapshot.note(id), scores.get_mut(&id))
+                else {
+                    return;
+                };
+                let (idf, share) = weights[form];
+                while let Some(&first) = positions.first() {
+                    let at = note
+                        .passages
+                        .partition_point(|passage| passage.terms_end <= first);
+                    let Some(passage) = note.passages.get(at) else {
+                        return;
+                    };
+                    let start = at
+                        .checked_sub(1)
+                        .map_or(0, |before| note.passages[before].terms_end);
+                    let count = positions.partition_point(|&position| position < passage.terms_end);
+                    let length = (passage.terms_end - start) as f32 / self.mean_passage;
+                    scores[at] += idf / self.mass * saturated(count as f32 * share, length);
+                    positions = &positions[count..];
+                }
+            })?;
         Ok(scores)
     }
 
     /// The term that a word of a note counts as.
     pub fn position_of(&self, word: &str) -> Option<usize> {
-        self.terms.iter().position(|term| term.forms.iter().any(|(form, _)| form == word))
+        self.terms
+            .iter()
+            .position(|term| term.forms.iter().any(|(form, _)| form == word))
     }
 }
 

@@ -26,21 +26,35 @@ pub(crate) struct Closeness {
 impl<'a> Meaning<'a> {
     /// Embeds `text`. It fails with the reason if the vault has no vectors of the model in use.
     pub fn of(view: &'a View, text: &str) -> Result<Self> {
-        let failure = view.engine.embed_failure.lock().expect("no panic while noting it").clone();
+        let failure = view
+            .engine
+            .embed_failure
+            .lock()
+            .expect("no panic while noting it")
+            .clone();
         let failure = view.store_failure().or(failure);
         let missing = |reason: String| Error::NoMeaning(failure.clone().unwrap_or(reason));
-        let embedder =
-            view.engine.index().embedder(false).map_err(|error| missing(describe(&error.into())))?;
+        let embedder = view
+            .engine
+            .index()
+            .embedder(false)
+            .map_err(|error| missing(describe(&error.into())))?;
         let id = &embedder.info().id;
         let vectors = view.vectors().filter(|vectors| vectors.model().id == *id);
-        let vectors =
-            vectors.ok_or_else(|| missing("no passage has been embedded with this model yet".into()))?;
+        let vectors = vectors
+            .ok_or_else(|| missing("no passage has been embedded with this model yet".into()))?;
         let vector = view
             .engine
             .query_vectors
-            .get(0, (id.clone(), text.to_owned()), || Ok(embedder.embed_query(text)?));
+            .get(0, (id.clone(), text.to_owned()), || {
+                Ok(embedder.embed_query(text)?)
+            });
         let vector = vector.map_err(|error| missing(describe(&error)))?;
-        Ok(Self { probe: vectors.probe(&vector), vectors, vector })
+        Ok(Self {
+            probe: vectors.probe(&vector),
+            vectors,
+            vector,
+        })
     }
 
     /// The `most` notes among the `allowed` with the closest passages.
@@ -50,15 +64,19 @@ impl<'a> Meaning<'a> {
         allowed: impl Fn(NoteId) -> bool,
         most: usize,
     ) -> Result<Vec<(NoteId, f32)>> {
-        let found = view.reached(self.vectors.nearest(&view.snapshot, &self.probe, allowed, most))?;
+        let found =
+            view.reached(
+                self.vectors
+                    .nearest(&view.snapshot, &self.probe, allowed, most),
+            )?;
         found.ok_or_else(|| Error::NoMeaning(view.store_failure().unwrap_or_default()))
     }
 
     /// The closeness of each of the note's passages that has a vector.
     pub fn passages(&self, note: &NoteMeta) -> impl Iterator<Item = Option<f32>> {
-        note.passages
-            .iter()
-            .map(|passage| Some(self.scaled(self.vectors.score(&self.probe, passage.vector_slot()?)?)))
+        note.passages.iter().map(|passage| {
+            Some(self.scaled(self.vectors.score(&self.probe, passage.vector_slot()?)?))
+        })
     }
 
     /// `None` while the note has no vector.
@@ -66,11 +84,20 @@ impl<'a> Meaning<'a> {
         let mut passages = self.passages(note).flatten();
         let first = passages.next()?;
         let Some(rest) = passages.reduce(f32::max) else {
-            return Some(Closeness { best: first, first, whole: first });
+            return Some(Closeness {
+                best: first,
+                first,
+                whole: first,
+            });
         };
         let centroid = self.vectors.centroid(note)?;
-        let whole = self.scaled(cosine(&centroid, &self.vector) / cosine(&centroid, &centroid).sqrt());
-        Some(Closeness { best: first.max(rest), first, whole })
+        let whole =
+            self.scaled(cosine(&centroid, &self.vector) / cosine(&centroid, &centroid).sqrt());
+        Some(Closeness {
+            best: first.max(rest),
+            first,
+            whole,
+        })
     }
 
     /// Models differ in how close they put unrelated texts, so cosines are measured from there.

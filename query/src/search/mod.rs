@@ -77,7 +77,14 @@ impl SearchRequest {
     /// A search with default settings.
     pub fn new(query: impl Into<String>) -> Self {
         let (mode, filters) = Default::default();
-        Self { query: query.into(), mode, limit: default_limit(), filters, expand: true, rerank: false }
+        Self {
+            query: query.into(),
+            mode,
+            limit: default_limit(),
+            filters,
+            expand: true,
+            rerank: false,
+        }
     }
 }
 
@@ -142,9 +149,18 @@ impl Engine {
         check_limit(request.limit)?;
         let view = self.view()?;
         let ranker = Ranker::new(&view, request)?;
-        let hits = ranker.rank(request)?.iter().map(|ranked| ranker.hit(ranked)).collect::<Result<_>>()?;
+        let hits = ranker
+            .rank(request)?
+            .iter()
+            .map(|ranked| ranker.hit(ranked))
+            .collect::<Result<_>>()?;
         let (query, pending) = (request.query.clone(), view.pending()?);
-        Ok(SearchResults { query, pending, meaning_missing: ranker.meaning_missing(), hits })
+        Ok(SearchResults {
+            query,
+            pending,
+            meaning_missing: ranker.meaning_missing(),
+            hits,
+        })
     }
 }
 
@@ -152,7 +168,10 @@ pub(crate) fn check_limit(limit: usize) -> Result<()> {
     if (1..=MAX_LIMIT).contains(&limit) {
         return Ok(());
     }
-    Err(Error::bad_request(format!("the limit is {limit}"), format!("ask for 1 to {MAX_LIMIT} results")))
+    Err(Error::bad_request(
+        format!("the limit is {limit}"),
+        format!("ask for 1 to {MAX_LIMIT} results"),
+    ))
 }
 
 fn check_length(query: &str) -> Result<()> {
@@ -160,5 +179,8 @@ fn check_length(query: &str) -> Result<()> {
         return Ok(());
     }
     let problem = format!("the query is longer than {MAX_QUERY_CHARS} characters");
-    Err(Error::bad_request(problem, "shorten it, or save it as a note and use `similar`"))
+    Err(Error::bad_request(
+        problem,
+        "shorten it, or save it as a note and use `similar`",
+    ))
 }

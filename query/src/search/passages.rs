@@ -28,22 +28,30 @@ impl Engine {
     pub fn passages_for(&self, query: &str, paths: &[&str]) -> Result<Vec<Vec<ScoredPassage>>> {
         let view = self.view()?;
         let ranker = Ranker::new(&view, &SearchRequest::new(query))?;
-        ranker
-            .fetch(&Vec::from_iter(paths.iter().filter_map(|path| Some(view.snapshot.note_at(path)?.id))))?;
+        ranker.fetch(&Vec::from_iter(
+            paths
+                .iter()
+                .filter_map(|path| Some(view.snapshot.note_at(path)?.id)),
+        ))?;
         let score = |path: &&str| {
-            let Some(note) = view.snapshot.note_at(path).and_then(|note| view.visible(note.id)) else {
+            let Some(note) = view
+                .snapshot
+                .note_at(path)
+                .and_then(|note| view.visible(note.id))
+            else {
                 return Ok(Vec::new());
             };
             let Body { text, passages } = view.body(note.id)?;
-            let scored = passages.into_iter().zip(ranker.passage_scores(note.id)?).map(
-                |(passage, (words, meaning))| ScoredPassage {
+            let scored = passages
+                .into_iter()
+                .zip(ranker.passage_scores(note.id)?)
+                .map(|(passage, (words, meaning))| ScoredPassage {
                     text: text[passage.range.clone()].to_owned(),
                     passage,
                     score: blend(words, meaning),
                     words,
                     meaning,
-                },
-            );
+                });
             Ok(scored.collect())
         };
         paths.iter().map(score).collect()
@@ -57,27 +65,59 @@ fn blend(words: f32, meaning: Option<f32>) -> f32 {
 impl Ranker<'_> {
     /// The words and the meaning of each passage of a note.
     fn passage_scores(&self, id: NoteId) -> Result<Vec<(f32, Option<f32>)>> {
-        let words = self.terms.passage_scores(self.view, [id].into_iter())?.remove(&id).unwrap_or_default();
+        let words = self
+            .terms
+            .passage_scores(self.view, [id].into_iter())?
+            .remove(&id)
+            .unwrap_or_default();
         let meanings = self
             .meaning
             .as_ref()
             .zip(self.view.snapshot.note(id))
             .map(|(meaning, note)| meaning.passages(note));
-        Ok(words.into_iter().zip(meanings.into_iter().flatten().chain(std::iter::repeat(None))).collect())
+        Ok(words
+            .into_iter()
+            .zip(
+                meanings
+                    .into_iter()
+                    .flatten()
+                    .chain(std::iter::repeat(None)),
+            )
+            .collect())
     }
 
     pub(super) fn best_passage(&self, id: NoteId) -> Result<(Body, Passage)> {
         let body = self.view.body(id)?;
-        let scores = if body.passages.len() > 1 { self.passage_scores(id)? } else { Vec::new() };
+        let scores = if body.passages.len() > 1 {
+            self.passage_scores(id)?
+        } else {
+            Vec::new()
+        };
         // Reversed, so that the first of equals wins.
-        let scored = scores.into_iter().map(|(words, meaning)| blend(words, meaning)).enumerate().rev();
-        let best = scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at);
-        let passage = body.passages.get(best).or(body.passages.first()).cloned().unwrap_or_default();
+        let scored = scores
+            .into_iter()
+            .map(|(words, meaning)| blend(words, meaning))
+            .enumerate()
+            .rev();
+        let best = scored
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(0, |(at, _)| at);
+        let passage = body
+            .passages
+            .get(best)
+            .or(body.passages.first())
+            .cloned()
+            .unwrap_or_default();
         Ok((body, passage))
     }
 
     pub fn hit(&self, ranked: &Ranked) -> Result<Hit> {
-        let note = |id| self.view.snapshot.note(id).expect("ranked from this snapshot");
+        let note = |id| {
+            self.view
+                .snapshot
+                .note(id)
+                .expect("ranked from this snapshot")
+        };
         let (body, passage) = self.best_passage(ranked.id)?;
         let mut hit = snippet::hit(note(ranked.id), &body.text, passage, &self.terms);
         hit.score = ranked.score;

@@ -36,16 +36,27 @@ impl Ranker<'_> {
         let mut texts = Vec::new();
         for hit in &judged {
             let (body, passage) = self.best_passage(hit.id)?;
-            let title = self.view.snapshot.note(hit.id).map_or("", |note| &note.title);
+            let title = self
+                .view
+                .snapshot
+                .note(hit.id)
+                .map_or("", |note| &note.title);
             let lines: Vec<_> = body.text[passage.range].lines().map(prose).collect();
             texts.push(format!("{title}\n{}", lines.join(" ")));
         }
-        let verdicts = reranker.score(&self.text, &texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let verdicts = reranker.score(
+            &self.text,
+            &texts.iter().map(String::as_str).collect::<Vec<_>>(),
+        )?;
         let (low, high) = verdicts
             .iter()
-            .fold((f32::MAX, f32::MIN), |(low, high), &verdict| (low.min(verdict), high.max(verdict)));
-        let (top, bottom) =
-            (judged.first().map_or(0.0, |hit| hit.score), judged.last().map_or(0.0, |hit| hit.score));
+            .fold((f32::MAX, f32::MIN), |(low, high), &verdict| {
+                (low.min(verdict), high.max(verdict))
+            });
+        let (top, bottom) = (
+            judged.first().map_or(0.0, |hit| hit.score),
+            judged.last().map_or(0.0, |hit| hit.score),
+        );
         for (hit, verdict) in judged.iter_mut().zip(verdicts) {
             let on_our_scale = bottom + (top - bottom) * (verdict - low) / (high - low).max(1e-6);
             hit.score += WEIGHT * (on_our_scale - hit.score);

@@ -18,10 +18,16 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
     let body_start = body_start(text).saturating_sub(passage.range.start);
     let text = &text[passage.range];
     let found = sentences(text);
-    let prose = if is_note(&note.path) { prose } else { document_prose };
+    let prose = if is_note(&note.path) {
+        prose
+    } else {
+        document_prose
+    };
     let weight = |sentence: &str| {
-        let mut matched: Vec<_> =
-            words(sentence).iter().filter_map(|word| terms.position_of(&word.term)).collect();
+        let mut matched: Vec<_> = words(sentence)
+            .iter()
+            .filter_map(|word| terms.position_of(&word.term))
+            .collect();
         matched.sort_unstable();
         matched.dedup();
         matched.iter().map(|&at| terms.terms[at].idf).sum::<f32>()
@@ -29,13 +35,19 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
     let worth = |range: &Range<usize>| {
         // A match inside an address counts only when there is no other.
         let written = weight(&text[range.clone()]);
-        let read = if written > 0.0 { weight(&prose(&text[range.clone()])) } else { 0.0 };
+        let read = if written > 0.0 {
+            weight(&prose(&text[range.clone()]))
+        } else {
+            0.0
+        };
         // The title and heading are shown anyway, and properties read worse than prose.
         let is_prose = range.start >= body_start && !text[range.clone()].starts_with('#');
         (read + 0.001 * written + 1e-6) * if is_prose { 1.0 } else { 0.3 }
     };
     let scored = found.iter().map(worth).enumerate().rev();
-    let best = scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at);
+    let best = scored
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(0, |(at, _)| at);
     // In hard-wrapped text the best line may begin in the middle of its sentence.
     let runs_on = |at: usize| {
         let (before, line) = (&text[found[at - 1].clone()], &text[found[at].clone()]);
@@ -80,13 +92,24 @@ pub(crate) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
 fn shorten(snippet: &str, terms: &Terms) -> String {
     let chars: Vec<char> = snippet.chars().collect();
     let first_match = marks(snippet, terms).first().map_or(0, |[start, _]| *start);
-    let mut start = first_match.saturating_sub(MAX_LEAD_CHARS).min(chars.len().saturating_sub(MAX_CHARS));
+    let mut start = first_match
+        .saturating_sub(MAX_LEAD_CHARS)
+        .min(chars.len().saturating_sub(MAX_CHARS));
     let mut end = chars.len().min(start + MAX_CHARS);
     if start > 0 {
-        start += chars[start..].iter().take(20).position(|&c| c == ' ').map_or(0, |space| space + 1);
+        start += chars[start..]
+            .iter()
+            .take(20)
+            .position(|&c| c == ' ')
+            .map_or(0, |space| space + 1);
     }
     if end < chars.len() {
-        end -= chars[..=end].iter().rev().take(20).position(|&c| c == ' ').unwrap_or(0);
+        end -= chars[..=end]
+            .iter()
+            .rev()
+            .take(20)
+            .position(|&c| c == ' ')
+            .unwrap_or(0);
     }
     let dots = |cut: bool| cut.then_some('…');
     dots(start > 0)
@@ -99,14 +122,21 @@ fn shorten(snippet: &str, terms: &Terms) -> String {
 /// The character ranges of the query's words, joined where they touch. Words that nearly every note
 /// has are marked only if the query has no others.
 fn marks(text: &str, terms: &Terms) -> Vec<[usize; 2]> {
-    let bar =
-        terms.terms.iter().filter(|term| term.is_found()).map(|term| term.idf).fold(0.0, f32::max) * 0.15;
-    let mut marks: Vec<[usize; 2]> = Vec::new();
-    for word in words(text)
+    let bar = terms
+        .terms
         .iter()
-        .filter(|word| terms.position_of(&word.term).is_some_and(|at| terms.terms[at].idf >= bar))
-    {
-        let [start, end] = [word.range.start, word.range.end].map(|byte| text[..byte].chars().count());
+        .filter(|term| term.is_found())
+        .map(|term| term.idf)
+        .fold(0.0, f32::max)
+        * 0.15;
+    let mut marks: Vec<[usize; 2]> = Vec::new();
+    for word in words(text).iter().filter(|word| {
+        terms
+            .position_of(&word.term)
+            .is_some_and(|at| terms.terms[at].idf >= bar)
+    }) {
+        let [start, end] =
+            [word.range.start, word.range.end].map(|byte| text[..byte].chars().count());
         match marks.last_mut() {
             Some(last) if start <= last[1] => *last = [last[0].min(start), last[1].max(end)],
             _ => marks.push([start, end]),

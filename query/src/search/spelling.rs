@@ -17,8 +17,9 @@ pub(super) fn completions(view: &View, word: &str) -> Result<Vec<String>> {
     let mut found = view.keywords.completions(Field::Body, &word)?;
     found.extend(view.keywords.completions(Field::Names, &word)?);
     // A stem may be shorter than what was typed: "configurati" is on its way to a word that gives "configur".
-    for ending in ["on", "n", "ng", "g", "ion", "ly", "y", "ty", "nt", "t", "ce", "e", "d", "ment", "ss", "l"]
-    {
+    for ending in [
+        "on", "n", "ng", "g", "ion", "ly", "y", "ty", "nt", "t", "ce", "e", "d", "ment", "ss", "l",
+    ] {
         let whole = format!("{word}{ending}");
         found.push(counted(view, &whole));
     }
@@ -28,7 +29,9 @@ pub(super) fn completions(view: &View, word: &str) -> Result<Vec<String>> {
 /// The commonest terms that are one slip of the fingers away from `word`.
 pub(super) fn corrections(view: &View, word: &str) -> Vec<String> {
     let letters: Vec<char> = fold(word).chars().collect();
-    if !(4..=24).contains(&letters.len()) || letters.iter().any(|&c| is_cjk(c) || !c.is_alphabetic()) {
+    if !(4..=24).contains(&letters.len())
+        || letters.iter().any(|&c| is_cjk(c) || !c.is_alphabetic())
+    {
         return Vec::new();
     }
     let alphabet = match letters[0] {
@@ -42,7 +45,11 @@ pub(super) fn corrections(view: &View, word: &str) -> Vec<String> {
             if let Some(tail) = letters.get(at + removed..) {
                 found.push(counted(
                     view,
-                    &letters[..at].iter().chain(inserted).chain(tail).collect::<String>(),
+                    &letters[..at]
+                        .iter()
+                        .chain(inserted)
+                        .chain(tail)
+                        .collect::<String>(),
                 ));
             }
         };
@@ -60,7 +67,10 @@ pub(super) fn corrections(view: &View, word: &str) -> Vec<String> {
 
 fn counted(view: &View, word: &str) -> (String, u32) {
     let term = stem(word).into_owned();
-    let notes = view.keywords.frequency(Field::Body, &term).max(view.keywords.frequency(Field::Names, &term));
+    let notes = view
+        .keywords
+        .frequency(Field::Body, &term)
+        .max(view.keywords.frequency(Field::Names, &term));
     (term, notes)
 }
 
@@ -68,7 +78,10 @@ fn commonest(mut found: Vec<(String, u32)>) -> Vec<String> {
     found.retain(|(_, notes)| *notes > 0);
     found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
     found.dedup_by(|a, b| a.0 == b.0);
-    let mut scored: Vec<_> = found.into_iter().map(|(term, notes)| (term, notes as f32)).collect();
+    let mut scored: Vec<_> = found
+        .into_iter()
+        .map(|(term, notes)| (term, notes as f32))
+        .collect();
     keep_best(&mut scored, MOST);
     scored.into_iter().map(|(term, _)| term).collect()
 }

@@ -34,7 +34,8 @@ pub(super) struct Query {
 pub(super) fn parse(query: &str) -> Query {
     let tokens = tokens(query);
     let words = tokens.iter().filter(|(_, test)| test.is_none()).count();
-    let is_sentence = words >= SENTENCE_WORDS || (words > 1 && query.trim_end().ends_with(['?', '？']));
+    let is_sentence =
+        words >= SENTENCE_WORDS || (words > 1 && query.trim_end().ends_with(['?', '？']));
     let mut parsed = Query::default();
     for (raw, test) in tokens {
         let is_text = match test {
@@ -43,7 +44,11 @@ pub(super) fn parse(query: &str) -> Query {
                 parsed.quoted.push(phrase);
                 true
             }
-            Some((Test::Property(_), true)) if is_sentence && !raw.contains([':', '=', '<', '>']) => true,
+            Some((Test::Property(_), true))
+                if is_sentence && !raw.contains([':', '=', '<', '>']) =>
+            {
+                true
+            }
             Some(test) => {
                 let ranks = matches!(test, (Test::Phrase(_), true));
                 parsed.tests.push(test);
@@ -84,14 +89,18 @@ fn operator(text: &str) -> Option<(Test, &str)> {
     if let Some((phrase, rest)) = quoted(text) {
         return Some((Test::Phrase(phrase.into()), rest));
     }
-    if let Some(inner) = text.strip_prefix('[').filter(|inner| !inner.starts_with('[')) {
+    if let Some(inner) = text
+        .strip_prefix('[')
+        .filter(|inner| !inner.starts_with('['))
+    {
         let mut depth = 1;
         let end = inner.find(|c| {
             depth += i32::from(c == '[') - i32::from(c == ']');
             depth == 0
         })?;
         let rest = &inner[end + 1..];
-        return (!rest.starts_with('(')).then_some((Test::Property(Condition::parse(&inner[..end])?), rest));
+        return (!rest.starts_with('('))
+            .then_some((Test::Property(Condition::parse(&inner[..end])?), rest));
     }
     let name = split_word(text).0.split_once(':')?.0;
     let argument = &text[name.len() + 1..];
@@ -128,7 +137,9 @@ fn dates(text: &str) -> Option<RangeInclusive<Date>> {
 
 fn quoted(text: &str) -> Option<(&str, &str)> {
     let quotes = ['"', '“', '”'];
-    text.strip_prefix(quotes)?.split_once(quotes).filter(|(inner, _)| inner.contains(char::is_alphanumeric))
+    text.strip_prefix(quotes)?
+        .split_once(quotes)
+        .filter(|(inner, _)| inner.contains(char::is_alphanumeric))
 }
 
 fn split_word(text: &str) -> (&str, &str) {
@@ -170,7 +181,13 @@ mod tests {
             "[x](y)",
             "[]",
         ] {
-            assert_eq!(parse(text), Query { text: text.into(), ..Query::default() });
+            assert_eq!(
+                parse(text),
+                Query {
+                    text: text.into(),
+                    ..Query::default()
+                }
+            );
         }
     }
 

@@ -48,17 +48,25 @@ impl Engine {
     pub fn duplicates(&self, request: &DuplicatesRequest) -> Result<Duplicates> {
         check_limit(request.limit)?;
         let view = self.view()?;
-        let missing =
-            || Error::NoMeaning(view.store_failure().unwrap_or("no passage has been embedded yet".into()));
+        let missing = || {
+            Error::NoMeaning(
+                view.store_failure()
+                    .unwrap_or("no passage has been embedded yet".into()),
+            )
+        };
         let (mean, vectors) = view.mean()?.zip(view.vectors()).ok_or_else(missing)?;
         let notes: Vec<&NoteMeta> = view.snapshot.notes().collect();
         let directions = vectors.pass(&notes, |vectors, note| vectors.direction(note, &mean))?;
-        let directed =
-            notes.into_iter().zip(directions).filter_map(|(note, direction)| Some((note, direction?)));
+        let directed = notes
+            .into_iter()
+            .zip(directions)
+            .filter_map(|(note, direction)| Some((note, direction?)));
         let (notes, directions): (Vec<&NoteMeta>, Vec<_>) = directed.unzip();
         let mut close = Vec::new();
         for (own, nearest) in nearest_among(&directions, 4).into_iter().enumerate() {
-            let near = nearest.into_iter().filter(|(_, cosine)| *cosine >= MIN_COSINE);
+            let near = nearest
+                .into_iter()
+                .filter(|(_, cosine)| *cosine >= MIN_COSINE);
             close.extend(near.map(|(other, _)| [own.min(other), own.max(other)]));
         }
         close.sort_unstable();
@@ -73,18 +81,26 @@ impl Engine {
         let mut scored: Vec<_> = close.par_iter().map(compare).collect::<Result<_>>()?;
         scored.retain(|(_, overlap)| *overlap >= MIN_OVERLAP);
         keep_best(&mut scored, usize::MAX);
-        let visible =
-            scored.into_iter().filter(|(pair, _)| pair.iter().all(|&(_, id)| view.visible(id).is_some()));
-        let pairs = visible
-            .take(request.limit)
-            .map(|(pair, overlap)| Pair { paths: pair.map(|(path, _)| path.clone()), overlap });
-        Ok(Duplicates { pending: view.pending()?, pairs: pairs.collect() })
+        let visible = scored
+            .into_iter()
+            .filter(|(pair, _)| pair.iter().all(|&(_, id)| view.visible(id).is_some()));
+        let pairs = visible.take(request.limit).map(|(pair, overlap)| Pair {
+            paths: pair.map(|(path, _)| path.clone()),
+            overlap,
+        });
+        Ok(Duplicates {
+            pending: view.pending()?,
+            pairs: pairs.collect(),
+        })
     }
 }
 
 fn shingles(text: &str) -> Vec<u64> {
     let terms: Vec<String> = words(text).into_iter().map(|word| word.term).collect();
-    let mut hashes: Vec<u64> = terms.windows(3).map(|run| FxBuildHasher.hash_one(run)).collect();
+    let mut hashes: Vec<u64> = terms
+        .windows(3)
+        .map(|run| FxBuildHasher.hash_one(run))
+        .collect();
     hashes.sort_unstable();
     hashes.dedup();
     hashes
@@ -92,6 +108,13 @@ fn shingles(text: &str) -> Vec<u64> {
 
 /// Dice's coefficient. Notes of a few words are copies of nothing.
 fn overlap(a: &[u64], b: &[u64]) -> f32 {
-    let shared = a.iter().filter(|hash| b.binary_search(hash).is_ok()).count();
-    if shared < 4 { 0.0 } else { 2.0 * shared as f32 / (a.len() + b.len()) as f32 }
+    let shared = a
+        .iter()
+        .filter(|hash| b.binary_search(hash).is_ok())
+        .count();
+    if shared < 4 {
+        0.0
+    } else {
+        2.0 * shared as f32 / (a.len() + b.len()) as f32
+    }
 }

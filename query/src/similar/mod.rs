@@ -3,7 +3,9 @@
 mod duplicates;
 
 pub use duplicates::{Duplicates, DuplicatesRequest};
-use notegraph_indexer::{Field, NoteId, NoteMeta, Probe, Vectors, cosine, is_cjk, keep_best, prose, words};
+use notegraph_indexer::{
+    Field, NoteId, NoteMeta, Probe, Vectors, cosine, is_cjk, keep_best, prose, words,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -74,7 +76,8 @@ impl Likeness {
         let pair = self.pair.map_or(0.0, |(cosine, _)| cosine);
         let alike = self.whole + 0.6 * pair + 0.8 * self.words + 0.2 * self.neighbours.ln_1p();
         let named = 0.7 * self.mention[0] + 0.4 * self.mention[1];
-        let linkable = named + 0.25 * self.neighbours.ln_1p() + 0.05 * (self.linkers as f32).ln_1p();
+        let linkable =
+            named + 0.25 * self.neighbours.ln_1p() + 0.05 * (self.linkers as f32).ln_1p();
         alike + if unlinked { linkable } else { 0.0 }
     }
 
@@ -89,13 +92,21 @@ impl Likeness {
                 .then(|| "one passage is close in meaning".into()),
             (!shared_words.is_empty()).then(|| format!("both say {}", shared_words.join(", "))),
             (self.shared > 0).then(|| {
-                format!("{} shared neighbour{}", self.shared, if self.shared == 1 { "" } else { "s" })
+                format!(
+                    "{} shared neighbour{}",
+                    self.shared,
+                    if self.shared == 1 { "" } else { "s" }
+                )
             }),
             (self.mention[0] > 0.0).then(|| "named in this note".into()),
             (self.mention[1] > 0.0).then(|| "names this note".into()),
         ];
         let reasons: Vec<String> = reasons.into_iter().flatten().collect();
-        if reasons.is_empty() { "the nearest there is".into() } else { reasons.join("; ") }
+        if reasons.is_empty() {
+            "the nearest there is".into()
+        } else {
+            reasons.join("; ")
+        }
     }
 }
 
@@ -110,7 +121,14 @@ impl Engine {
         let score = |(&id, likeness): (&NoteId, &Likeness)| {
             let other = view.snapshot.note(id)?;
             let score = likeness.score(request.unlinked);
-            Some(((&other.path, id), if view.is_demoted(other) { score.min(score * 0.5) } else { score }))
+            Some((
+                (&other.path, id),
+                if view.is_demoted(other) {
+                    score.min(score * 0.5)
+                } else {
+                    score
+                },
+            ))
         };
         let mut scored: Vec<_> = likenesses.iter().filter_map(score).collect();
         keep_best(&mut scored, usize::MAX);
@@ -124,17 +142,30 @@ impl Engine {
             let at = match likeness.pair {
                 Some((_, at)) => at,
                 None => position_of_max(
-                    terms.passage_scores(&view, [other.id].into_iter())?[&other.id].iter().copied(),
+                    terms.passage_scores(&view, [other.id].into_iter())?[&other.id]
+                        .iter()
+                        .copied(),
                 )
                 .map_or(0, |(_, at)| at),
             };
-            let shared = terms.terms.iter().zip(&spellings).filter(|(term, _)| term.count(other.id) > 0.0);
-            let shared =
-                shared.filter(|(term, _)| term.notes() <= (view.snapshot.len() / COMMON_SHARE).max(2));
-            let shared: Vec<&str> =
-                shared.map(|(_, word)| word.as_str()).filter(|word| word.len() > 3).take(3).collect();
-            let hit =
-                snippet::hit(other, &body.text, body.passages.get(at).cloned().unwrap_or_default(), &terms);
+            let shared = terms
+                .terms
+                .iter()
+                .zip(&spellings)
+                .filter(|(term, _)| term.count(other.id) > 0.0);
+            let shared = shared
+                .filter(|(term, _)| term.notes() <= (view.snapshot.len() / COMMON_SHARE).max(2));
+            let shared: Vec<&str> = shared
+                .map(|(_, word)| word.as_str())
+                .filter(|word| word.len() > 3)
+                .take(3)
+                .collect();
+            let hit = snippet::hit(
+                other,
+                &body.text,
+                body.passages.get(at).cloned().unwrap_or_default(),
+                &terms,
+            );
             hits.push(Hit {
                 score,
                 weak: likeness.is_weak(),
@@ -156,12 +187,24 @@ impl Engine {
 fn key_terms(view: &View, note: &NoteMeta) -> Result<(Terms, Vec<String>)> {
     let body = view.body(note.id)?;
     let step = body.passages.len().div_ceil(200).max(1);
-    let lines =
-        body.passages.iter().step_by(step).flat_map(|passage| body.text[passage.range.clone()].lines());
-    let text = note.names.iter().cloned().chain(lines.map(prose)).collect::<Vec<_>>().join("\n");
+    let lines = body
+        .passages
+        .iter()
+        .step_by(step)
+        .flat_map(|passage| body.text[passage.range.clone()].lines());
+    let text = note
+        .names
+        .iter()
+        .cloned()
+        .chain(lines.map(prose))
+        .collect::<Vec<_>>()
+        .join("\n");
     let mut counts: FxHashMap<String, (f32, &str)> = FxHashMap::default();
     for word in words(&text) {
-        counts.entry(word.term).or_insert((0.0, &text[word.range])).0 += 1.0;
+        counts
+            .entry(word.term)
+            .or_insert((0.0, &text[word.range]))
+            .0 += 1.0;
     }
     let telling = |(term, &(count, spelling)): (&String, &(f32, &str))| {
         let notes = view.keywords.frequency(Field::Body, term) as usize;
@@ -172,9 +215,16 @@ fn key_terms(view: &View, note: &NoteMeta) -> Result<(Terms, Vec<String>)> {
     };
     let mut best: Vec<_> = counts.iter().filter_map(telling).collect();
     keep_best(&mut best, KEY_TERMS);
-    let spellings = best.iter().map(|(term, _)| counts[term].1.to_lowercase()).collect();
+    let spellings = best
+        .iter()
+        .map(|(term, _)| counts[term].1.to_lowercase())
+        .collect();
     Ok((
-        Terms::weighted(view, best.iter().map(|(term, _)| (term.clone(), 1.0 + counts[term].0.ln())))?,
+        Terms::weighted(
+            view,
+            best.iter()
+                .map(|(term, _)| (term.clone(), 1.0 + counts[term].0.ln())),
+        )?,
         spellings,
     ))
 }
@@ -185,36 +235,60 @@ fn likenesses(
     terms: &Terms,
     request: &SimilarRequest,
 ) -> Result<FxHashMap<NoteId, Likeness>> {
-    let (index, snapshot, most) = (view.engine.index(), &view.snapshot, request.limit.max(CANDIDATES));
+    let (index, snapshot, most) = (
+        view.engine.index(),
+        &view.snapshot,
+        request.limit.max(CANDIDATES),
+    );
     let outward = index
         .links_from(snapshot, note.id)?
         .into_iter()
         .filter_map(|link| Some(snapshot.note_at(&link.dest?)?.id));
-    let linked: FxHashSet<NoteId> =
-        outward.chain(index.links_to(snapshot, &note.path)?.iter().map(|link| link.source)).collect();
+    let linked: FxHashSet<NoteId> = outward
+        .chain(
+            index
+                .links_to(snapshot, &note.path)?
+                .iter()
+                .map(|link| link.source),
+        )
+        .collect();
     let allowed = |id| id != note.id && !(request.unlinked && linked.contains(&id));
     let mut found = through_the_graph(view, note, &linked, most)?;
     found.retain(|&id, _| allowed(id));
     let mean = view.mean()?.unwrap_or_default();
-    let direction =
-        view.vectors_of([note])?.and_then(|vectors| Some((vectors, vectors.direction(note, &mean)?)));
-    let near = direction.as_ref().map_or(Ok(None), |(vectors, direction)| {
-        view.reached(vectors.nearest(snapshot, &vectors.probe(direction), allowed, 2 * most))
-    })?;
-    for (id, _) in near.into_iter().flatten().chain(terms.best(view, allowed, most)) {
+    let direction = view
+        .vectors_of([note])?
+        .and_then(|vectors| Some((vectors, vectors.direction(note, &mean)?)));
+    let near = direction
+        .as_ref()
+        .map_or(Ok(None), |(vectors, direction)| {
+            view.reached(vectors.nearest(snapshot, &vectors.probe(direction), allowed, 2 * most))
+        })?;
+    for (id, _) in near
+        .into_iter()
+        .flatten()
+        .chain(terms.best(view, allowed, most))
+    {
         found.entry(id).or_default();
     }
     let others: Vec<&NoteMeta> = found.keys().filter_map(|&id| snapshot.note(id)).collect();
     let direction = view.vectors_of(others.iter().copied())?.and(direction);
     let paths: Vec<&str> = others.iter().map(|other| other.path.as_str()).collect();
-    let probes =
-        direction.as_ref().map(|(vectors, _)| passage_probes(vectors, note, &mean)).unwrap_or_default();
-    for (other, linkers) in others.iter().zip(index.linker_counts(&paths, MAX_SHARING as u32)?) {
+    let probes = direction
+        .as_ref()
+        .map(|(vectors, _)| passage_probes(vectors, note, &mean))
+        .unwrap_or_default();
+    for (other, linkers) in others
+        .iter()
+        .zip(index.linker_counts(&paths, MAX_SHARING as u32)?)
+    {
         let likeness = found.entry(other.id).or_default();
         likeness.linkers = linkers;
         likeness.words = terms.share(terms.earned(view, other.id));
         if let Some((vectors, direction)) = &direction {
-            likeness.whole = vectors.direction(other, &mean).map_or(0.0, |theirs| cosine(direction, &theirs));
+            likeness.whole = vectors
+                .direction(other, &mean)
+                .map_or(0.0, |theirs| cosine(direction, &theirs));
             likeness.pair = closest_pair(vectors, &probes, other, &mean);
         }
     }
@@ -229,19 +303,31 @@ fn through_the_graph(
     most: usize,
 ) -> Result<FxHashMap<NoteId, Likeness>> {
     let mut found: FxHashMap<NoteId, Likeness> = FxHashMap::default();
-    let mut neighbours: Vec<&NoteMeta> = linked.iter().filter_map(|&id| view.snapshot.note(id)).collect();
+    let mut neighbours: Vec<&NoteMeta> = linked
+        .iter()
+        .filter_map(|&id| view.snapshot.note(id))
+        .collect();
     neighbours.sort_by_key(|neighbour| &neighbour.path);
-    for neighbour in
-        neighbours.into_iter().filter_map(|neighbour| view.visible(neighbour.id)).take(KEY_NEIGHBOURS)
+    for neighbour in neighbours
+        .into_iter()
+        .filter_map(|neighbour| view.visible(neighbour.id))
+        .take(KEY_NEIGHBOURS)
     {
-        let theirs: FxHashSet<NoteId> = view.link_edges(neighbour)?.iter().map(|edge| edge.other).collect();
+        let theirs: FxHashSet<NoteId> = view
+            .link_edges(neighbour)?
+            .iter()
+            .map(|edge| edge.other)
+            .collect();
         for &other in theirs.iter().filter(|&&other| other != neighbour.id) {
             let likeness = found.entry(other).or_default();
             likeness.neighbours += 1.0 / (1.0 + theirs.len().max(2) as f32).ln();
             likeness.shared += 1;
         }
     }
-    let mut best: Vec<_> = found.iter().map(|(&id, likeness)| (id, likeness.neighbours)).collect();
+    let mut best: Vec<_> = found
+        .iter()
+        .map(|(&id, likeness)| (id, likeness.neighbours))
+        .collect();
     keep_best(&mut best, 2 * most);
     let bar = best.last().map_or(0.0, |(_, score)| *score);
     found.retain(|_, likeness| best.len() < 2 * most || likeness.neighbours > bar);
@@ -259,13 +345,22 @@ fn through_the_graph(
 
 /// The directions of the note's passages, each with its dot product with the mean.
 fn passage_probes(vectors: &Vectors, note: &NoteMeta, mean: &[f32]) -> Vec<(Probe, f32)> {
-    let sample = note.passages.iter().step_by(note.passages.len().div_ceil(KEY_PASSAGES).max(1));
+    let sample = note
+        .passages
+        .iter()
+        .step_by(note.passages.len().div_ceil(KEY_PASSAGES).max(1));
     let probe = |mut vector: Vec<f32>| {
-        vector.iter_mut().zip(mean).for_each(|(value, mean)| *value -= mean);
+        vector
+            .iter_mut()
+            .zip(mean)
+            .for_each(|(value, mean)| *value -= mean);
         notegraph_indexer::normalise(&mut vector);
         (vectors.probe(&vector), cosine(&vector, mean))
     };
-    sample.filter_map(|passage| vectors.vector(passage.vector_slot()?)).map(probe).collect()
+    sample
+        .filter_map(|passage| vectors.vector(passage.vector_slot()?))
+        .map(probe)
+        .collect()
 }
 
 fn closest_pair(
@@ -277,17 +372,23 @@ fn closest_pair(
     let (mean_probe, mean_square) = (vectors.probe(mean), cosine(mean, mean));
     let closest = |slot: u32| {
         // The passage has unit length, which gives its distance from the mean without decoding it.
-        let distance = (1.0 - 2.0 * vectors.score(&mean_probe, slot)? + mean_square).max(1e-4).sqrt();
+        let distance = (1.0 - 2.0 * vectors.score(&mean_probe, slot)? + mean_square)
+            .max(1e-4)
+            .sqrt();
         probes
             .iter()
             .filter_map(|(probe, at_mean)| Some((vectors.score(probe, slot)? - at_mean) / distance))
             .reduce(f32::max)
     };
-    let cosines =
-        other.passages.iter().map(|passage| passage.vector_slot().and_then(closest).unwrap_or(f32::MIN));
+    let cosines = other
+        .passages
+        .iter()
+        .map(|passage| passage.vector_slot().and_then(closest).unwrap_or(f32::MIN));
     position_of_max(cosines).filter(|(cosine, _)| *cosine > f32::MIN)
 }
 
 fn position_of_max(values: impl Iterator<Item = f32>) -> Option<(f32, usize)> {
-    values.zip(0..).reduce(|best, next| if next.0 > best.0 { next } else { best })
+    values
+        .zip(0..)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best })
 }

@@ -51,10 +51,17 @@ impl Engine {
         let view = self.view()?;
         let mut found = view.topics(request.fresh)?;
         if let Some(name) = &request.topic {
-            found = Topics { topics: vec![pick(&found, name)?.clone()], unsorted: Vec::new() };
+            found = Topics {
+                topics: vec![pick(&found, name)?.clone()],
+                unsorted: Vec::new(),
+            };
         }
         let max_notes = request.max_notes.unwrap_or(usize::MAX);
-        shorten(&mut found.topics, request.levels.unwrap_or(usize::MAX), max_notes);
+        shorten(
+            &mut found.topics,
+            request.levels.unwrap_or(usize::MAX),
+            max_notes,
+        );
         found.unsorted.truncate(max_notes);
         Ok(TopicList {
             topics: found.topics,
@@ -66,7 +73,9 @@ impl Engine {
 
     /// The paths of the notes in the topic with this id or label, on any level.
     pub fn topic_members(&self, id_or_label: &str) -> Result<Vec<String>> {
-        Ok(pick(&self.view()?.topics(false)?, id_or_label)?.notes.clone())
+        Ok(pick(&self.view()?.topics(false)?, id_or_label)?
+            .notes
+            .clone())
     }
 }
 
@@ -83,18 +92,28 @@ impl View<'_> {
             return Ok(topics);
         }
 
-        let memory = index.derived(MEMORY)?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let memory = index
+            .derived(MEMORY)?
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut memory: Memory = memory.unwrap_or_default();
         if fresh {
             memory.loosen();
         }
-        let (reading, nearest) =
-            rayon::join(|| reading::read(self, &notes), || reading::nearest(self, &notes));
+        let (reading, nearest) = rayon::join(
+            || reading::read(self, &notes),
+            || reading::nearest(self, &notes),
+        );
         let (reading, nearest) = (reading?, nearest?);
         let (mut found, memory) = find(&reading.corpus, &nearest, &memory);
-        let lines =
-            notes.iter().zip(&reading.lines).map(|(note, lines)| (note.path.as_str(), &lines[..])).collect();
-        found.topics.par_iter_mut().for_each(|topic| overview::write(topic, &lines));
+        let lines = notes
+            .iter()
+            .zip(&reading.lines)
+            .map(|(note, lines)| (note.path.as_str(), &lines[..]))
+            .collect();
+        found
+            .topics
+            .par_iter_mut()
+            .for_each(|topic| overview::write(topic, &lines));
 
         if self.store_failure().is_some() {
             // Found from links and words alone, these must not outlast the failure.
@@ -111,13 +130,23 @@ impl View<'_> {
     /// Every note that the gate lets through, by path, so that the order of past edits does not matter.
     pub fn visible_notes(&self) -> Vec<&NoteMeta> {
         let indexed: Vec<_> = self.snapshot.notes_within("").collect();
-        indexed.into_par_iter().filter_map(|note| self.visible(note.id)).collect()
+        indexed
+            .into_par_iter()
+            .filter_map(|note| self.visible(note.id))
+            .collect()
     }
 
     /// Changes with anything that topics depend on.
     fn fingerprint(&self, notes: &[&NoteMeta]) -> Result<[u8; 32]> {
-        let state = (env!("CARGO_PKG_VERSION"), self.snapshot.generation, self.pending()?);
-        let notes: Vec<_> = notes.iter().map(|note| (note.id, reading::is_minor(self, note))).collect();
+        let state = (
+            env!("CARGO_PKG_VERSION"),
+            self.snapshot.generation,
+            self.pending()?,
+        );
+        let notes: Vec<_> = notes
+            .iter()
+            .map(|note| (note.id, reading::is_minor(self, note)))
+            .collect();
         Ok(blake3::hash(&to_json(&(state, self.vectors().is_some(), notes))).into())
     }
 }
@@ -133,7 +162,8 @@ fn pick<'t>(topics: &'t Topics, name: &str) -> Result<&'t Topic> {
     if let Some(topic) = by_id.or_else(|| all.iter().find(|topic| name_key(&topic.label) == key)) {
         return Ok(topic);
     }
-    let holds = |topic: &&Topic| format!(" {} ", name_key(&topic.label)).contains(&format!(" {key} "));
+    let holds =
+        |topic: &&Topic| format!(" {} ", name_key(&topic.label)).contains(&format!(" {key} "));
     let mut matches: Vec<_> = topics.topics.iter().filter(holds).collect();
     if matches.is_empty() {
         matches = all.iter().copied().filter(holds).collect();
@@ -149,9 +179,16 @@ fn pick<'t>(topics: &'t Topics, name: &str) -> Result<&'t Topic> {
             ((1.0 - strsim::jaro_winkler(typed, &name_key(&topic.label))) * 1e6) as u32
         });
     }
-    let closest: Vec<_> =
-        matches.iter().take(5).map(|topic| format!("{} ({})", topic.id, topic.label)).collect();
-    let problem = if is_ambiguous { "several topics match" } else { "no topic matches" };
+    let closest: Vec<_> = matches
+        .iter()
+        .take(5)
+        .map(|topic| format!("{} ({})", topic.id, topic.label))
+        .collect();
+    let problem = if is_ambiguous {
+        "several topics match"
+    } else {
+        "no topic matches"
+    };
     let hint = match closest[..] {
         [] => "this vault has no topics yet".to_owned(),
         _ => format!("give an id; the closest are {}", closest.join(", ")),

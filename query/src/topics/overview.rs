@@ -26,14 +26,22 @@ pub(super) fn write(topic: &mut Topic, lines: &FxHashMap<&str, &[Line]>) {
             text: text.to_owned(),
         }));
     }
-    topic.subtopics.iter_mut().for_each(|subtopic| write(subtopic, lines));
+    topic
+        .subtopics
+        .iter_mut()
+        .for_each(|subtopic| write(subtopic, lines));
 }
 
 /// Prefers a sentence that is early, is a whole statement, and holds a key term.
 fn best_sentence<'l>(lines: &'l [Line], terms: &[String]) -> Option<(u32, &'l str)> {
-    let quotable = lines.iter().filter(|line| line.quotable && !line.text.starts_with(['|', '<', '$']));
-    let all = quotable
-        .flat_map(|line| sentences(&line.text).into_iter().map(|range| (line.number, &line.text[range])));
+    let quotable = lines
+        .iter()
+        .filter(|line| line.quotable && !line.text.starts_with(['|', '<', '$']));
+    let all = quotable.flat_map(|line| {
+        sentences(&line.text)
+            .into_iter()
+            .map(|range| (line.number, &line.text[range]))
+    });
     let faults = |&(position, (_, text)): &(usize, (u32, &str))| {
         let lower = text.to_lowercase();
         let is_off_topic = !terms.iter().any(|term| lower.contains(term));
@@ -41,5 +49,9 @@ fn best_sentence<'l>(lines: &'l [Line], terms: &[String]) -> Option<(u32, &'l st
         position + 2 * usize::from(is_off_topic) + 4 * usize::from(is_unfinished)
     };
     let fitting = all.filter(|(_, text)| TOKENS.contains(&estimate_tokens(text)));
-    fitting.take(SENTENCES_TRIED).enumerate().min_by_key(faults).map(|(_, sentence)| sentence)
+    fitting
+        .take(SENTENCES_TRIED)
+        .enumerate()
+        .min_by_key(faults)
+        .map(|(_, sentence)| sentence)
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use notegraph_graph::topics::{Corpus, NEAREST, Nearest, Note};
 use notegraph_indexer::{
-    BOILERPLATE_NOTES, LinkRow, NoteId, NoteMeta, Snapshot, Vectors, nearest_among, normalise, prose, words,
+    BOILERPLATE_NOTES, LinkRow, NoteId, NoteMeta, Snapshot, Vectors, nearest_among, normalise,
+    prose, words,
 };
 use notegraph_vault::path::is_note;
 use notegraph_vault::{BlockKind, Gate, parse_note};
@@ -48,14 +49,18 @@ pub(super) fn read(view: &View, notes: &[&NoteMeta]) -> Result<Reading> {
     let page = |note: &&NoteMeta| {
         let body = view.body(note.id)?;
         let text = beginning(&body.text, Corpus::text_limit(notes.len()));
-        Ok(page(text, &note.path, gate, |start| shown.contains(&(note.id, start))))
+        Ok(page(text, &note.path, gate, |start| {
+            shown.contains(&(note.id, start))
+        }))
     };
     let pages: Vec<Page> = notes.par_iter().map(page).collect::<Result<_>>()?;
 
     let mut holders: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
     for (position, page) in pages.iter().enumerate() {
         for line in &page.lines {
-            let (count, last) = holders.entry(FxBuildHasher.hash_one(&line.text)).or_insert((1, position));
+            let (count, last) = holders
+                .entry(FxBuildHasher.hash_one(&line.text))
+                .or_insert((1, position));
             *count += usize::from(std::mem::replace(last, position) != position);
         }
     }
@@ -79,17 +84,27 @@ pub(super) fn read(view: &View, notes: &[&NoteMeta]) -> Result<Reading> {
             minor: is_minor(view, note),
         }
     });
-    let texts = lines.iter().map(|lines| lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect());
+    let texts = lines.iter().map(|lines| {
+        lines
+            .iter()
+            .flat_map(|line| [line.text.as_str(), "\n"])
+            .collect()
+    });
     let tokenize = |word: &str| words(word).into_iter().map(|word| word.term).collect();
-    let corpus = Corpus::new(entries.collect(), texts, link_pairs(snapshot, notes, &rows), tokenize);
+    let corpus = Corpus::new(
+        entries.collect(),
+        texts,
+        link_pairs(snapshot, notes, &rows),
+        tokenize,
+    );
     Ok(Reading { corpus, lines })
 }
 
 /// A note whose file is named by a slug or an id is better known by its heading or an alias.
 fn readable_title(note: &NoteMeta) -> &String {
     let is_code = |c: char| matches!(c, '-' | '_' | '0'..='9');
-    let is_slug =
-        note.title.contains(is_code) && !note.title.contains(|c: char| c == ' ' || c.is_uppercase());
+    let is_slug = note.title.contains(is_code)
+        && !note.title.contains(|c: char| c == ' ' || c.is_uppercase());
     note.names.last().filter(|_| is_slug).unwrap_or(&note.title)
 }
 
@@ -97,7 +112,10 @@ fn readable_title(note: &NoteMeta) -> &String {
 fn beginning(text: &str, limit: usize) -> &str {
     let kept = &text[..text.floor_char_boundary(limit)];
     let line = kept.rfind('\n').map_or(0, |at| at + 1);
-    kept[line..].find('[').filter(|_| kept.len() < text.len()).map_or(kept, |at| &kept[..line + at])
+    kept[line..]
+        .find('[')
+        .filter(|_| kept.len() < text.len())
+        .map_or(kept, |at| &kept[..line + at])
 }
 
 pub(super) fn is_minor(view: &View, note: &NoteMeta) -> bool {
@@ -110,8 +128,10 @@ fn page(text: &str, path: &str, gate: &Gate, shown: impl Fn(usize) -> bool) -> P
     let note = parse_note(text);
     let mut text = text.to_owned();
     let blank = |text: &mut String, range: Range<usize>| {
-        let spaces: String =
-            text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        let spaces: String = text[range.clone()]
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { ' ' })
+            .collect();
         text.replace_range(range, &spaces);
     };
     for link in note.links.iter().filter(|link| !shown(link.range.start)) {
@@ -125,28 +145,41 @@ fn page(text: &str, path: &str, gate: &Gate, shown: impl Fn(usize) -> bool) -> P
         let start = end;
         end += line.len();
         while blocks.next_if(|block| block.range.end <= start).is_some() {}
-        let (line, quotable) =
-            match blocks.peek().filter(|block| block.range.start < end).map(|block| block.kind) {
-                Some(BlockKind::Text) => (line, true),
-                Some(BlockKind::Heading) => (line, false),
-                None if start < note.body_start => property_value(line),
-                _ => continue,
-            };
+        let (line, quotable) = match blocks
+            .peek()
+            .filter(|block| block.range.start < end)
+            .map(|block| block.kind)
+        {
+            Some(BlockKind::Text) => (line, true),
+            Some(BlockKind::Heading) => (line, false),
+            None if start < note.body_start => property_value(line),
+            _ => continue,
+        };
         let line = line.trim();
         if !line.starts_with("%%") && !line.starts_with("<!--") {
             // Compared as prose, since a template's line may differ from note to note in an address.
             lines.extend(
-                Some(Line { number, text: prose(line), quotable }).filter(|line| !line.text.is_empty()),
+                Some(Line {
+                    number,
+                    text: prose(line),
+                    quotable,
+                })
+                .filter(|line| !line.text.is_empty()),
             );
         }
     }
-    Page { lines, classes: classes_of(&note.properties, path, gate) }
+    Page {
+        lines,
+        classes: classes_of(&note.properties, path, gate),
+    }
 }
 
 /// What a line of frontmatter says about the note's subject, and whether it describes the note.
 fn property_value(line: &str) -> (&str, bool) {
-    let (key, value) =
-        line.split_once(':').filter(|_| !line.trim_start().starts_with('-')).unwrap_or(("", line));
+    let (key, value) = line
+        .split_once(':')
+        .filter(|_| !line.trim_start().starts_with('-'))
+        .unwrap_or(("", line));
     match key.to_lowercase().as_str() {
         "description" | "summary" => (value.trim().trim_matches(['"', '\'']), true),
         "title" | "permalink" | "cssclasses" | "tags" => ("", false),
@@ -156,10 +189,16 @@ fn property_value(line: &str) -> (&str, bool) {
 
 fn link_pairs(snapshot: &Snapshot, notes: &[&NoteMeta], rows: &[LinkRow]) -> Vec<(u32, u32)> {
     let mut positions = vec![None; snapshot.id_limit()];
-    notes.iter().zip(0..).for_each(|(note, position)| positions[note.id as usize] = Some(position));
+    notes
+        .iter()
+        .zip(0..)
+        .for_each(|(note, position)| positions[note.id as usize] = Some(position));
     let pair = |link: &LinkRow| {
         let dest = snapshot.note_at(link.dest.as_deref()?)?;
-        Some((positions[link.source as usize]?, positions[dest.id as usize]?))
+        Some((
+            positions[link.source as usize]?,
+            positions[dest.id as usize]?,
+        ))
     };
     rows.iter().filter_map(pair).collect()
 }
@@ -167,22 +206,41 @@ fn link_pairs(snapshot: &Snapshot, notes: &[&NoteMeta], rows: &[LinkRow]) -> Vec
 /// For each of `notes`, the others nearest to it in meaning.
 pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Result<Vec<Nearest>> {
     let mut nearest = vec![None; notes.len()];
-    let Some(vectors) = view.vectors() else { return Ok(nearest) };
+    let Some(vectors) = view.vectors() else {
+        return Ok(nearest);
+    };
     // A note's opening says best what it is about, so it counts as much as the whole.
     let direction = |vectors: &Vectors, note: &NoteMeta| {
         let opening = note.slots().find_map(|slot| vectors.vector(slot))?;
-        Some(vectors.centroid(note)?.iter().zip(opening).map(|(whole, opening)| whole + opening).collect())
+        Some(
+            vectors
+                .centroid(note)?
+                .iter()
+                .zip(opening)
+                .map(|(whole, opening)| whole + opening)
+                .collect(),
+        )
     };
-    let directions = view.reached(vectors.pass(notes, direction))?.into_iter().flatten().enumerate();
-    let (positions, mut directions): (Vec<_>, Vec<Vec<f32>>) =
-        directions.filter_map(|(position, direction)| Some((position, direction?))).unzip();
+    let directions = view
+        .reached(vectors.pass(notes, direction))?
+        .into_iter()
+        .flatten()
+        .enumerate();
+    let (positions, mut directions): (Vec<_>, Vec<Vec<f32>>) = directions
+        .filter_map(|(position, direction)| Some((position, direction?)))
+        .unzip();
     // What all notes share says nothing of any topic.
     let mut mean = vec![0.0; vectors.model().centre.len()];
     for direction in &directions {
-        mean.iter_mut().zip(direction).for_each(|(mean, value)| *mean += value / positions.len() as f32);
+        mean.iter_mut()
+            .zip(direction)
+            .for_each(|(mean, value)| *mean += value / positions.len() as f32);
     }
     for direction in &mut directions {
-        direction.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
+        direction
+            .iter_mut()
+            .zip(&mean)
+            .for_each(|(value, mean)| *value -= mean);
         normalise(direction);
     }
     for (&position, found) in positions.iter().zip(nearest_among(&directions, NEAREST)) {

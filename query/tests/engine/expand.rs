@@ -10,10 +10,20 @@ const QUESTION: &str = "in which town was the maker of the copper teapot born";
 /// The teapot's note says who made it in the words `made`, and many notes are about towns and teapots.
 fn vault(made: &str) -> Scratch {
     let vault = Scratch::new(&[
-        ("Copper teapot.md", &format!("The copper teapot has one maker. {made}")),
-        ("Orla Venn.md", "A smith from the town of Skerry. She joined the Harbour Guild."),
+        (
+            "Copper teapot.md",
+            &format!("The copper teapot has one maker. {made}"),
+        ),
+        (
+            "Orla Venn.md",
+            "A smith from the town of Skerry. She joined the Harbour Guild.",
+        ),
     ]);
-    let fillers = ["The town has a market.", "A teapot stood on the shelf.", "The copper roof of the hall."];
+    let fillers = [
+        "The town has a market.",
+        "A teapot stood on the shelf.",
+        "The copper roof of the hall.",
+    ];
     (0..45).for_each(|n| vault.write(&format!("f{n}.md"), format!("{} Item{n}.", fillers[n % 3])));
     vault
 }
@@ -47,8 +57,13 @@ fn each_kind_of_edge_leads_on_and_says_how() {
 #[test]
 fn no_expand_adds_nothing() {
     let vault = vault("It came from [[Orla Venn]].");
-    let hits =
-        built(&vault).search(&SearchRequest { expand: false, ..SearchRequest::new(QUESTION) }).unwrap().hits;
+    let hits = built(&vault)
+        .search(&SearchRequest {
+            expand: false,
+            ..SearchRequest::new(QUESTION)
+        })
+        .unwrap()
+        .hits;
     assert!(hits.iter().all(|hit| hit.via.is_none()));
 }
 
@@ -57,7 +72,11 @@ fn a_note_hidden_since_indexing_is_no_seed() {
     let vault = vault("It came from [[Orla Venn]].");
     let engine = built(&vault);
     vault.write(".notegraphignore", "Copper teapot.md");
-    assert!(!serde_json::to_string(&search(&engine, QUESTION)).unwrap().contains("Copper teapot.md"));
+    assert!(
+        !serde_json::to_string(&search(&engine, QUESTION))
+            .unwrap()
+            .contains("Copper teapot.md")
+    );
 }
 
 #[test]
@@ -72,5 +91,9 @@ fn a_hub_does_not_flood_the_hits() {
         ),
     );
     let hits = search(&built(&vault), QUESTION);
-    assert!(hits.iter().filter(|hit| hit.path.starts_with('x')).count() <= 1, "{:?}", paths(&hits));
+    assert!(
+        hits.iter().filter(|hit| hit.path.starts_with('x')).count() <= 1,
+        "{:?}",
+        paths(&hits)
+    );
 }

@@ -14,7 +14,10 @@ const SHELF: &[(&str, &str)] = &[
         "Books/Bisque.md",
         "---\nRating: \"4\"\nauthor: [\"[[People/Lind|Ana]]\", \"[[Roe]]\"]\ngenre: Glaze\nread: 2031-04-01T09:30\nstatus: not done\nprice: \"2,5\"\n---\n#book",
     ),
-    ("Books/Cones.md", "---\nrating: 10\nauthor: [[Roe]]\nread: 01/02/2031\nstatus:\n---\n![[cover.png]]"),
+    (
+        "Books/Cones.md",
+        "---\nrating: 10\nauthor: [[Roe]]\nread: 01/02/2031\nstatus:\n---\n![[cover.png]]",
+    ),
     (
         "Books/Secret.md",
         "---\nai: deny\nrating: 9\nmarzipan: yes\nauthor: \"[[Lind]]\"\n---\n- [ ] marzipan\n![[private.png]]",
@@ -28,7 +31,10 @@ const SHELF: &[(&str, &str)] = &[
 ];
 
 fn request(conditions: &[&str]) -> FindRequest {
-    FindRequest { conditions: strings(conditions), ..FindRequest::default() }
+    FindRequest {
+        conditions: strings(conditions),
+        ..FindRequest::default()
+    }
 }
 
 fn strings(texts: &[&str]) -> Vec<String> {
@@ -37,17 +43,34 @@ fn strings(texts: &[&str]) -> Vec<String> {
 
 /// The first letters of the rows' names.
 fn initials(results: &FindResults) -> String {
-    results.rows.iter().map(|row| &notegraph_vault::path::file_name(&row.path)[..1]).collect()
+    results
+        .rows
+        .iter()
+        .map(|row| &notegraph_vault::path::file_name(&row.path)[..1])
+        .collect()
 }
 
 fn base(engine: &Engine, name: &str) -> notegraph_query::Result<FindResults> {
-    engine.find(&FindRequest { base: Some(name.into()), ..FindRequest::default() })
+    engine.find(&FindRequest {
+        base: Some(name.into()),
+        ..FindRequest::default()
+    })
 }
 
 /// What a formula gives for `Ash`.
 fn computed(engine: &Engine, formula: &str) -> notegraph_query::Result<Value> {
-    let request = FindRequest { columns: vec![format!("({formula})")], ..request(&["file.name=Ash"]) };
-    Ok(engine.find(&request)?.rows.remove(0).values.into_values().next().unwrap())
+    let request = FindRequest {
+        columns: vec![format!("({formula})")],
+        ..request(&["file.name=Ash"])
+    };
+    Ok(engine
+        .find(&request)?
+        .rows
+        .remove(0)
+        .values
+        .into_values()
+        .next()
+        .unwrap())
 }
 
 #[test]
@@ -80,7 +103,11 @@ fn conditions_compare_by_type_in_find_and_in_search() {
         let hits = by_keyword(&engine, &format!("[{condition}]"));
         let mut searched = paths(&hits);
         searched.sort_unstable();
-        assert_eq!(searched, found.rows.iter().map(|row| &row.path).collect::<Vec<_>>(), "{condition}");
+        assert_eq!(
+            searched,
+            found.rows.iter().map(|row| &row.path).collect::<Vec<_>>(),
+            "{condition}"
+        );
     }
 }
 
@@ -88,39 +115,98 @@ fn conditions_compare_by_type_in_find_and_in_search() {
 fn what_could_mislead_gets_a_message() {
     let (_vault, engine) = indexed(SHELF);
     let error = |condition| engine.find(&request(&[condition])).unwrap_err().to_string();
-    assert_eq!(error("read>01/02/2031"), "the date `01/02/2031` is ambiguous");
+    assert_eq!(
+        error("read>01/02/2031"),
+        "the date `01/02/2031` is ambiguous"
+    );
     assert!(error("rating>4 and price<3").contains("is not one condition"));
     assert!(error("file.nme=x").contains("file.nme"));
-    let warnings = |condition| engine.find(&request(&[condition])).unwrap().warnings.join("\n");
-    assert!(warnings("read>2030").starts_with("Books/Cones.md: the date `01/02/2031` is ambiguous"));
-    assert!(warnings("ratng>3").starts_with("no note here has the property `ratng`; there are rating"));
-    assert_eq!(engine.find(&request(&["ratng>3", "isbm", "ratng<5"])).unwrap().warnings.len(), 2);
+    let warnings = |condition| {
+        engine
+            .find(&request(&[condition]))
+            .unwrap()
+            .warnings
+            .join("\n")
+    };
+    assert!(
+        warnings("read>2030").starts_with("Books/Cones.md: the date `01/02/2031` is ambiguous")
+    );
+    assert!(
+        warnings("ratng>3").starts_with("no note here has the property `ratng`; there are rating")
+    );
+    assert_eq!(
+        engine
+            .find(&request(&["ratng>3", "isbm", "ratng<5"]))
+            .unwrap()
+            .warnings
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn rows_are_sorted_grouped_and_summed_before_they_are_cut() {
     let (_vault, engine) = indexed(SHELF);
-    let sorted =
-        |key| initials(&engine.find(&FindRequest { sort: strings(&[key]), ..request(&[]) }).unwrap());
-    assert_eq!([sorted("rating"), sorted("-rating"), sorted("rating desc")], ["BACL", "CABL", "CABL"]);
+    let sorted = |key| {
+        initials(
+            &engine
+                .find(&FindRequest {
+                    sort: strings(&[key]),
+                    ..request(&[])
+                })
+                .unwrap(),
+        )
+    };
+    assert_eq!(
+        [sorted("rating"), sorted("-rating"), sorted("rating desc")],
+        ["BACL", "CABL", "CABL"]
+    );
     let summaries = strings(&["price:sum"]);
-    let request =
-        FindRequest { group: Some("genre".into()), summaries, limit: Some(1), ..request(&["rating"]) };
+    let request = FindRequest {
+        group: Some("genre".into()),
+        summaries,
+        limit: Some(1),
+        ..request(&["rating"])
+    };
     let found = engine.find(&request).unwrap();
-    assert_eq!((found.total, found.rows.len(), &found.summaries["price:sum"]), (3, 1, &json!(12.5)));
-    let groups: Vec<_> = found.groups.iter().map(|group| json!([group.value, group.count])).collect();
-    assert_eq!(json!(groups), json!([["glaze", 2], ["history", 1], [null, 1]]));
+    assert_eq!(
+        (found.total, found.rows.len(), &found.summaries["price:sum"]),
+        (3, 1, &json!(12.5))
+    );
+    let groups: Vec<_> = found
+        .groups
+        .iter()
+        .map(|group| json!([group.value, group.count]))
+        .collect();
+    assert_eq!(
+        json!(groups),
+        json!([["glaze", 2], ["history", 1], [null, 1]])
+    );
 }
 
 #[test]
 fn tasks_have_their_own_dates_and_their_notes_properties() {
     let (_vault, engine) = indexed(SHELF);
     let lines = |state, conditions: &[&str]| {
-        let found = engine.find(&FindRequest { tasks: Some(state), ..request(conditions) }).unwrap();
-        json!(found.rows.iter().map(|row| &row.values["line"]).collect::<Vec<_>>())
+        let found = engine
+            .find(&FindRequest {
+                tasks: Some(state),
+                ..request(conditions)
+            })
+            .unwrap();
+        json!(
+            found
+                .rows
+                .iter()
+                .map(|row| &row.values["line"])
+                .collect::<Vec<_>>()
+        )
     };
     assert_eq!(lines(TaskState::Open, &[]), json!([5, 11]));
-    assert_eq!(lines(TaskState::Open, &["due<2032", "town=bergen"]), json!([5]));
+    assert_eq!(
+        lines(TaskState::Open, &["due<2032", "town=bergen"]),
+        json!([5])
+    );
     assert_eq!(lines(TaskState::Done, &[]), json!([6]));
 }
 
@@ -136,13 +222,28 @@ fn formulas_compute_as_obsidian_documents_them() {
             json!("2025-01-01 04:03 at Wed 1st"),
         ),
         ("(read - date('2031-03-02')).days", json!(7)),
-        ("((read - '2 years').year + read.month).toString()", json!("2032")),
-        ("[1, 2, 3, 4].filter(value > 1).map(value * index).reduce(acc + value, 0)", json!(11)),
-        ("['c', 'a', 'c', ['b']].flat().unique().sort().slice(-2).join('-')", json!("b-c")),
-        ("'a:b:c'.replace(/:(.)/, '$1x').split(':', 2)", json!(["abx", "c"])),
+        (
+            "((read - '2 years').year + read.month).toString()",
+            json!("2032"),
+        ),
+        (
+            "[1, 2, 3, 4].filter(value > 1).map(value * index).reduce(acc + value, 0)",
+            json!(11),
+        ),
+        (
+            "['c', 'a', 'c', ['b']].flat().unique().sort().slice(-2).join('-')",
+            json!("b-c"),
+        ),
+        (
+            "'a:b:c'.replace(/:(.)/, '$1x').split(':', 2)",
+            json!(["abx", "c"]),
+        ),
         ("'ash glaze'.title().slice(0, 5).reverse()", json!("G hsA")),
         ("list(author)[0].asFile().properties.town", json!("Bergen")),
-        ("author == link('People/Lind') && genre.containsAny('x', 'history')", json!(true)),
+        (
+            "author == link('People/Lind') && genre.containsAny('x', 'history')",
+            json!(true),
+        ),
         (
             "[file.hasTag('book'), file.inFolder('Book'), file.hasLink('Lind'), note['status']]",
             json!([true, false, true, "done"]),
@@ -168,11 +269,23 @@ fn a_formula_that_cannot_end_is_refused() {
         doubling,
         "'x'.repeat(9999).split('').reduce([acc], 1)",
     ] {
-        assert_eq!(computed(&engine, formula).unwrap_err().code(), "bad_request", "{formula:.40}");
+        assert_eq!(
+            computed(&engine, formula).unwrap_err().code(),
+            "bad_request",
+            "{formula:.40}"
+        );
     }
-    vault.write("Loop.base", "formulas: {a: 'if(true, formula.a.abs())'}\nfilters: formula.a");
+    vault.write(
+        "Loop.base",
+        "formulas: {a: 'if(true, formula.a.abs())'}\nfilters: formula.a",
+    );
     engine.refresh_text().unwrap();
-    assert!(base(&engine, "Loop").unwrap_err().to_string().contains("uses itself"));
+    assert!(
+        base(&engine, "Loop")
+            .unwrap_err()
+            .to_string()
+            .contains("uses itself")
+    );
 }
 
 #[test]
@@ -189,29 +302,51 @@ fn a_base_joins_its_filters_with_those_of_a_view() {
     );
     engine.refresh_text().unwrap();
     let all = base(&engine, "Shelf.base").unwrap();
-    assert_eq!(json!(all.rows[0].values), json!({"file.name": "Bisque", "formula.double": 8}));
     assert_eq!(
-        (all.total, all.titles[1].as_str(), &all.summaries["formula.double:Spread"]),
+        json!(all.rows[0].values),
+        json!({"file.name": "Bisque", "formula.double": 8})
+    );
+    assert_eq!(
+        (
+            all.total,
+            all.titles[1].as_str(),
+            &all.summaries["formula.double:Spread"]
+        ),
         (2, "Twice", &json!(2))
     );
     assert_eq!(initials(&base(&engine, "Shelf.base#best").unwrap()), "A");
     assert_eq!(base(&engine, "Shelf.base#By").unwrap().total, 0);
-    let by =
-        FindRequest { base: Some("Shelf#By".into()), this: Some("Lind".into()), ..FindRequest::default() };
+    let by = FindRequest {
+        base: Some("Shelf#By".into()),
+        this: Some("Lind".into()),
+        ..FindRequest::default()
+    };
     assert_eq!(initials(&engine.find(&by).unwrap()), "BA");
-    assert_eq!(base(&engine, "Shelf#None").unwrap_err().hint().unwrap(), "its views are `All`, `Best`, `By`");
+    assert_eq!(
+        base(&engine, "Shelf#None").unwrap_err().hint().unwrap(),
+        "its views are `All`, `Best`, `By`"
+    );
 }
 
 #[test]
 fn an_unsupported_function_is_named_even_where_no_row_reaches_it() {
     let (vault, engine) = indexed(SHELF);
     vault.write("Filter.base", "filters: 'false && rating.sparkle()'");
-    vault.write("Used.base", "formulas: {x: 'sparkle()'}\nviews: [{order: [formula.x]}]");
+    vault.write(
+        "Used.base",
+        "formulas: {x: 'sparkle()'}\nviews: [{order: [formula.x]}]",
+    );
     vault.write("Unused.md", "```base\nformulas: {x: 'sparkle()'}\n```\n");
     engine.refresh_text().unwrap();
     let errors = ["Filter", "Used"].map(|name| base(&engine, name).unwrap_err().to_string());
-    for said in errors.into_iter().chain([base(&engine, "Unused.md").unwrap().warnings.remove(0)]) {
-        assert!(said.ends_with("the function `sparkle` is not supported"), "{said}");
+    for said in errors
+        .into_iter()
+        .chain([base(&engine, "Unused.md").unwrap().warnings.remove(0)])
+    {
+        assert!(
+            said.ends_with("the function `sparkle` is not supported"),
+            "{said}"
+        );
     }
 }
 
@@ -222,8 +357,15 @@ fn nothing_of_a_hidden_file_reaches_a_table_even_when_the_index_lags() {
     engine.refresh_text().unwrap();
     assert_eq!(initials(&base(&engine, "All").unwrap()), "AABCLc");
     vault.write("Books/Cones.md", "---\nai: deny\n---\n![[cover.png]]");
-    let tasks = FindRequest { tasks: Some(TaskState::All), ..request(&["marzipa"]) };
-    let all = [base(&engine, "All"), engine.find(&tasks), engine.find(&request(&["read>2000"]))];
+    let tasks = FindRequest {
+        tasks: Some(TaskState::All),
+        ..request(&["marzipa"])
+    };
+    let all = [
+        base(&engine, "All"),
+        engine.find(&tasks),
+        engine.find(&request(&["read>2000"])),
+    ];
     let said = json!(all.map(Result::unwrap)).to_string();
     for secret in ["marzipan", "Secret", "private", "Cones", "01/02"] {
         assert!(!said.contains(secret), "{secret} in {said}");

@@ -9,7 +9,8 @@ use crate::{built, by_keyword, indexed, paths};
 
 #[test]
 fn a_passage_past_the_limit_gets_no_vector_and_is_found_by_keyword() {
-    let sections = |count| String::from_iter((1..=count).map(|at| format!("# Part {at}\nPot w{at}x.\n\n")));
+    let sections =
+        |count| String::from_iter((1..=count).map(|at| format!("# Part {at}\nPot w{at}x.\n\n")));
     let canvas = json!({"nodes": [{"id": "a", "type": "text", "text": sections(2001)}]});
     let rows = String::from_iter((1..=400).map(|at| format!("{at},a pot from the kiln w{at}x\n")));
     for (path, text, most, last) in [
@@ -19,7 +20,11 @@ fn a_passage_past_the_limit_gets_no_vector_and_is_found_by_keyword() {
     ] {
         let (vault, engine) = indexed(&[(path, &text)]);
         let seen = vault.embedder.take_seen();
-        assert_eq!((seen.len(), seen.concat().contains(last)), (most, false), "{path}");
+        assert_eq!(
+            (seen.len(), seen.concat().contains(last)),
+            (most, false),
+            "{path}"
+        );
         assert_eq!(paths(&by_keyword(&engine, last)), [path]);
     }
 }
@@ -28,10 +33,15 @@ fn a_passage_past_the_limit_gets_no_vector_and_is_found_by_keyword() {
 fn a_name_past_the_limit_makes_no_edge() {
     let ending_at = |bytes| format!("{:>bytes$}", "Orla Venn");
     let (within, past) = (ending_at(32 << 10), ending_at((32 << 10) + 1));
-    let (_vault, engine) =
-        indexed(&[("Orla Venn.md", "A smith."), ("Within.md", &within), ("Past.md", &past)]);
+    let (_vault, engine) = indexed(&[
+        ("Orla Venn.md", "A smith."),
+        ("Within.md", &within),
+        ("Past.md", &past),
+    ]);
     let names_her = |note| {
-        let edges = engine.mentions(engine.resolve_note(note).unwrap().id).unwrap();
+        let edges = engine
+            .mentions(engine.resolve_note(note).unwrap().id)
+            .unwrap();
         edges.iter().any(|edge| edge.path == "Orla Venn.md")
     };
     assert!(names_her("Within") && !names_her("Past"));
@@ -39,20 +49,34 @@ fn a_name_past_the_limit_makes_no_edge() {
 
 #[test]
 fn unlinked_mentions_past_the_limits_are_not_listed() {
-    let vault = Scratch::new(&[("Kiln.md", &String::from_iter((0..201).map(|at| format!("Pot{at}\n"))))]);
+    let vault = Scratch::new(&[(
+        "Kiln.md",
+        &String::from_iter((0..201).map(|at| format!("Pot{at}\n"))),
+    )]);
     (0..201).for_each(|at| vault.write(&format!("Pot{at}.md"), "From the kiln."));
     (0..201).for_each(|at| vault.write(&format!("Linked{at}.md"), "From the [[Kiln]]."));
     let mentions = built(&vault).unlinked_mentions("Kiln").unwrap();
-    let outward = mentions.iter().filter(|mention| mention.from == "Kiln.md").count();
+    let outward = mentions
+        .iter()
+        .filter(|mention| mention.from == "Kiln.md")
+        .count();
     assert_eq!((outward, mentions.len() - outward), (200, 200));
 }
 
 #[test]
 fn a_reference_past_the_limits_of_a_question_is_not_followed() {
     let (_vault, engine) = indexed(&[("Kiln.md", "Hot.")]);
-    let looked_up =
-        |question: String| engine.evidence(&EvidenceRequest::new(&question)).unwrap().unresolved.len();
-    assert_eq!(looked_up((0..33).map(|at| format!("[[Pot{at}]] ")).collect()), 32);
+    let looked_up = |question: String| {
+        engine
+            .evidence(&EvidenceRequest::new(&question))
+            .unwrap()
+            .unresolved
+            .len()
+    };
+    assert_eq!(
+        looked_up((0..33).map(|at| format!("[[Pot{at}]] ")).collect()),
+        32
+    );
     let ending_at = |chars| format!("{:.>chars$}", " [[Pot]]");
     assert_eq!([2000, 2001].map(ending_at).map(looked_up), [1, 0]);
 }
@@ -60,6 +84,17 @@ fn a_reference_past_the_limits_of_a_question_is_not_followed() {
 #[test]
 fn a_list_past_the_limit_is_refused() {
     let (_vault, engine) = indexed(&[("Kiln.md", "Hot.")]);
-    let list = |limit| engine.list(&ListRequest { limit, ..ListRequest::default() });
-    assert_eq!((list(10_000).unwrap().total, list(10_001).unwrap_err().code()), (1, "bad_request"));
+    let list = |limit| {
+        engine.list(&ListRequest {
+            limit,
+            ..ListRequest::default()
+        })
+    };
+    assert_eq!(
+        (
+            list(10_000).unwrap().total,
+            list(10_001).unwrap_err().code()
+        ),
+        (1, "bad_request")
+    );
 }

@@ -33,5 +33,11 @@ fn search(engine: &Engine, query: &str) -> Vec<Hit> {
 }
 
 fn by_keyword(engine: &Engine, query: &str) -> Vec<Hit> {
-    engine.search(&SearchRequest { mode: Mode::Keyword, ..SearchRequest::new(query) }).unwrap().hits
+    engine
+        .search(&SearchRequest {
+            mode: Mode::Keyword,
+            ..SearchRequest::new(query)
+        })
+        .unwrap()
+        .hits
 }

@@ -14,10 +14,20 @@ pub(super) fn library(context: &Context, library: &Library) -> Result<Outcome> {
     context.print(library, |out, library| {
         for command in &library.commands {
             let usage = format!("/{} {}", command.name, command.hint);
-            writeln!(out, "{BOLD}{:<24}{BOLD:#} {}", plain(&usage), plain(&command.description))?;
+            writeln!(
+                out,
+                "{BOLD}{:<24}{BOLD:#} {}",
+                plain(&usage),
+                plain(&command.description)
+            )?;
         }
         for skill in &library.skills {
-            writeln!(out, "{DIM}skill{DIM:#} {:<18} {}", plain(&skill.name), plain(&skill.description))?;
+            writeln!(
+                out,
+                "{DIM}skill{DIM:#} {:<18} {}",
+                plain(&skill.name),
+                plain(&skill.description)
+            )?;
         }
         library
             .instruction_sets
@@ -34,10 +44,17 @@ pub(in crate::cli) fn engines(context: &Context) -> Result<Outcome> {
         engines.iter().try_for_each(|engine| {
             let state = match &engine.problem {
                 None => "ready".to_owned(),
-                Some(problem) => format!("{problem}; {}", problem.hint.as_deref().unwrap_or_default()),
+                Some(problem) => {
+                    format!("{problem}; {}", problem.hint.as_deref().unwrap_or_default())
+                }
             };
             let version = engine.version.as_deref().unwrap_or("-");
-            writeln!(out, "{BOLD}{:<12}{BOLD:#} {version:<9} {}", engine.name, plain(&state))
+            writeln!(
+                out,
+                "{BOLD}{:<12}{BOLD:#} {version:<9} {}",
+                engine.name,
+                plain(&state)
+            )
         })
     })?;
     Ok(Outcome::Done)

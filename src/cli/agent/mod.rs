@@ -25,8 +25,10 @@ use super::{Context, Failure, Outcome, Result};
 const KEYBOARD_POLL: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
-#[command(after_help = "Ctrl-C stops the agent, and a line typed while it works is passed on to it. \
-    `notegraph undo` takes a whole run back.")]
+#[command(
+    after_help = "Ctrl-C stops the agent, and a line typed while it works is passed on to it. \
+    `notegraph undo` takes a whole run back."
+)]
 pub(super) struct Args {
     /// What to do. With none, a prompt opens
     task: Vec<String>,
@@ -119,7 +121,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let mut session = Session {
         context,
         // The agent works on while this thread waits at the keyboard.
-        runtime: tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?,
+        runtime: tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?,
         service: Service::new(Arc::new(context.engine()?)),
         keyboard: Keyboard::new()?,
         attended: args.interactive || std::io::stdin().is_terminal() && !context.json,
@@ -129,10 +134,18 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         return prompt::run(session);
     }
     match session.work(session.request.clone())? {
-        Card { error: Some(failure), .. } => Err(failure.into()),
-        Card { ending: Ending::Stopped, .. } => {
-            Err(Failure::new("cancelled", "stopped before the task was finished", "go on with `--continue`"))
-        }
+        Card {
+            error: Some(failure),
+            ..
+        } => Err(failure.into()),
+        Card {
+            ending: Ending::Stopped,
+            ..
+        } => Err(Failure::new(
+            "cancelled",
+            "stopped before the task was finished",
+            "go on with `--continue`",
+        )),
         _ => Ok(Outcome::Done),
     }
 }
@@ -142,9 +155,15 @@ impl Session<'_> {
     fn work(&mut self, request: AgentRequest) -> Result<Card> {
         let (cancel, (sender, events)) = (CancellationToken::new(), mpsc::channel());
         let control = Control::new(cancel.clone(), self.attended);
-        let work =
-            run::run(self.service.clone(), request, control.clone(), move |event| drop(sender.send(event)));
-        let running = self.runtime.spawn(async move { stoppable(&cancel, work).await });
+        let work = run::run(
+            self.service.clone(),
+            request,
+            control.clone(),
+            move |event| drop(sender.send(event)),
+        );
+        let running = self
+            .runtime
+            .spawn(async move { stoppable(&cancel, work).await });
         let mut screen = Screen::new(self.context.json);
         let mut attend = || loop {
             let event = events.recv_timeout(KEYBOARD_POLL);
@@ -163,7 +182,10 @@ impl Session<'_> {
         };
         // With no screen left, the run still has to end tidily.
         let attended: Result<()> = attend().inspect_err(|_| control.stop());
-        let card = self.runtime.block_on(running).map_err(ops::Failure::internal)??;
+        let card = self
+            .runtime
+            .block_on(running)
+            .map_err(ops::Failure::internal)??;
         attended?;
         screen.finish(&card, self.service.engine.vault().root())?;
         self.request.conversation.clone_from(&card.conversation);

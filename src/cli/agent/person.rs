@@ -14,11 +14,18 @@ impl Session<'_> {
     /// Gets the person's answer, if the run waits for one.
     pub(super) fn respond(&mut self, what: Happening, control: &Control) -> Result<()> {
         match what {
-            Happening::Approval { proposal, waits: true } => self.review(&proposal.proposal, None, control),
+            Happening::Approval {
+                proposal,
+                waits: true,
+            } => self.review(&proposal.proposal, None, control),
             Happening::Question { id, options, .. } => {
-                let Some(line) = self.answer(control)? else { return Ok(()) };
-                let chosen =
-                    line.parse::<usize>().ok().and_then(|number| options.get(number.wrapping_sub(1)));
+                let Some(line) = self.answer(control)? else {
+                    return Ok(());
+                };
+                let chosen = line
+                    .parse::<usize>()
+                    .ok()
+                    .and_then(|number| options.get(number.wrapping_sub(1)));
                 // A run that was stopped meanwhile no longer waits.
                 let _ = control.reply(id, chosen.cloned().unwrap_or(line));
                 Ok(())
@@ -48,14 +55,21 @@ impl Session<'_> {
             .collect();
         let is_divisible = file.is_none() && own.len() > 1;
         loop {
-            let (what, each) =
-                (file.unwrap_or("this"), if is_divisible { " [e]ach file in turn," } else { "" });
+            let (what, each) = (
+                file.unwrap_or("this"),
+                if is_divisible {
+                    " [e]ach file in turn,"
+                } else {
+                    ""
+                },
+            );
             notice(format!(
                 "Apply {what}? [y]es, [n]o, [a]ll for the rest of this run,{each} or say what to change"
             ));
-            let Some(line) = self.answer(control)? else { return Ok(()) };
-            let mut arguments =
-                json!({"run": proposal.run, "number": proposal.number, "files": file.map(|file| [file])});
+            let Some(line) = self.answer(control)? else {
+                return Ok(());
+            };
+            let mut arguments = json!({"run": proposal.run, "number": proposal.number, "files": file.map(|file| [file])});
             let word = line.to_lowercase();
             let operation = match word.as_str() {
                 "y" | "yes" | "a" | "all" => {
@@ -63,7 +77,9 @@ impl Session<'_> {
                     "approve"
                 }
                 "e" | "each" if is_divisible => {
-                    return own.iter().try_for_each(|file| self.review(proposal, Some(&file.path), control));
+                    return own
+                        .iter()
+                        .try_for_each(|file| self.review(proposal, Some(&file.path), control));
                 }
                 "n" | "no" => "reject",
                 _ => {

@@ -29,8 +29,17 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
     let (mut last, mut unsent) = (None, String::new());
     loop {
         let library = Library::of(session.service.engine.vault());
-        session.keyboard.offer(library.commands.iter().map(|command| format!("/{}", command.name)), HELP);
-        let line = match session.keyboard.read("agent> ", &std::mem::take(&mut unsent))? {
+        session.keyboard.offer(
+            library
+                .commands
+                .iter()
+                .map(|command| format!("/{}", command.name)),
+            HELP,
+        );
+        let line = match session
+            .keyboard
+            .read("agent> ", &std::mem::take(&mut unsent))?
+        {
             Typed::Line(line) if line == "/quit" || line == "/exit" => break,
             Typed::Line(line) if !line.is_empty() => line,
             Typed::Line(_) | Typed::Interrupt => continue,
@@ -40,7 +49,9 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
             Err(failure) if failure.is_closed_pipe() => return Err(failure),
             Err(failure) => failure.report(session.context.json),
             Ok(Some(card)) => {
-                card.error.iter().for_each(|failure| Failure::from(failure.clone()).report(false));
+                card.error
+                    .iter()
+                    .for_each(|failure| Failure::from(failure.clone()).report(false));
                 unsent = card.unsent.join(" ");
                 last = Some((line, card));
             }
@@ -48,20 +59,34 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
         }
     }
     if let Some(conversation) = &session.request.conversation {
-        notice(format!("Go on with: notegraph agent --resume {conversation}"));
+        notice(format!(
+            "Go on with: notegraph agent --resume {conversation}"
+        ));
     }
     Ok(Outcome::Done)
 }
 
 fn obey(session: &mut Session, line: &str, last: Option<&(String, Card)>) -> Result<Option<Card>> {
-    let (command, argument) =
-        line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
+    let (command, argument) = line
+        .split_once(' ')
+        .map_or((line, ""), |(command, rest)| (command, rest.trim()));
     let given = Some(argument).filter(|argument| !argument.is_empty());
     let edited = match command {
         "/undo" | "/redo" => session.call(&command[1..], json!({ "run": given }))?,
         "/save" => {
-            let none = || Failure::new("nothing_to_do", "there is no answer to save", "ask something first");
-            let (question, Card { answer, sources, .. }) = last.ok_or_else(none)?;
+            let none = || {
+                Failure::new(
+                    "nothing_to_do",
+                    "there is no answer to save",
+                    "ask something first",
+                )
+            };
+            let (
+                question,
+                Card {
+                    answer, sources, ..
+                },
+            ) = last.ok_or_else(none)?;
             session.call(
                 "save_answer",
                 json!({"question": question, "answer": answer, "sources": sources, "path": given}),
@@ -70,13 +95,17 @@ fn obey(session: &mut Session, line: &str, last: Option<&(String, Card)>) -> Res
         "/help" | "/new" | "/access" | "/instructions" => {
             match command {
                 "/help" => {
-                    lists::library(session.context, &Library::of(session.service.engine.vault()))?;
+                    lists::library(
+                        session.context,
+                        &Library::of(session.service.engine.vault()),
+                    )?;
                     notice(HELP);
                 }
                 "/instructions" => session.request.instructions = given.map(str::to_owned),
                 "/new" => session.request.conversation = None,
                 _ => {
-                    let unknown = |cause| Failure::new("bad_arguments", cause, "write, say, `/access full`");
+                    let unknown =
+                        |cause| Failure::new("bad_arguments", cause, "write, say, `/access full`");
                     session.request.access = Some(argument.parse().map_err(unknown)?);
                 }
             }
@@ -84,16 +113,26 @@ fn obey(session: &mut Session, line: &str, last: Option<&(String, Card)>) -> Res
         }
         _ => {
             session.service.engine.refresh()?;
-            return session.work(AgentRequest { task: line.to_owned(), ..session.request.clone() }).map(Some);
+            return session
+                .work(AgentRequest {
+                    task: line.to_owned(),
+                    ..session.request.clone()
+                })
+                .map(Some);
         }
     };
-    session.context.print(&edited, |out, edited| match edited["next"].as_str() {
-        Some(_) => writeln!(
-            out,
-            "It needs approval: notegraph history {}",
-            edited["run"].as_str().unwrap_or_default()
-        ),
-        None => show_files(out, &serde_json::from_value::<Applied>(edited.clone())?.files),
-    })?;
+    session
+        .context
+        .print(&edited, |out, edited| match edited["next"].as_str() {
+            Some(_) => writeln!(
+                out,
+                "It needs approval: notegraph history {}",
+                edited["run"].as_str().unwrap_or_default()
+            ),
+            None => show_files(
+                out,
+                &serde_json::from_value::<Applied>(edited.clone())?.files,
+            ),
+        })?;
     Ok(None)
 }

@@ -30,7 +30,11 @@ pub(super) struct Screen {
 
 impl Screen {
     pub fn new(json: bool) -> Self {
-        Self { json, draft: String::new(), open: None }
+        Self {
+            json,
+            draft: String::new(),
+            open: None,
+        }
     }
 
     pub fn show(&mut self, event: &AgentEvent) -> Result<()> {
@@ -39,7 +43,9 @@ impl Screen {
         }
         match &event.what {
             // Subtasks speak at the same time, so only their calls and results are shown.
-            Happening::Text { .. } | Happening::Thinking { .. } if event.part.is_some() => return Ok(()),
+            Happening::Text { .. } | Happening::Thinking { .. } if event.part.is_some() => {
+                return Ok(());
+            }
             Happening::Thinking { text } => return Ok(self.stream(DIM, text)?),
             Happening::Text { text } => {
                 self.draft.push_str(text);
@@ -48,15 +54,30 @@ impl Screen {
             _ => self.draft.clear(),
         }
         self.end_line()?;
-        let part = event.part.as_ref().map(|part| format!("[{part}] ")).unwrap_or_default();
+        let part = event
+            .part
+            .as_ref()
+            .map(|part| format!("[{part}] "))
+            .unwrap_or_default();
         let (mut out, say) = (Out::new(), |text: &str| notice(format!("{part}{text}")));
         match &event.what {
-            Happening::Evidence { sources } => say(&format!("Gathered {}.", count(sources.len(), "passage"))),
+            Happening::Evidence { sources } => {
+                say(&format!("Gathered {}.", count(sources.len(), "passage")))
+            }
             Happening::Notice { text } | Happening::Restart { reason: text } => say(text),
             Happening::Message { text } => say(&format!("Passed on: {text}")),
-            Happening::ToolCall { name, arguments, .. } => say(&format!("· {name} {}", gist(arguments))),
-            Happening::ToolResult { is_error: true, result, .. } => {
-                say(&format!("  {}", result["error"]["message"].as_str().unwrap_or_default()));
+            Happening::ToolCall {
+                name, arguments, ..
+            } => say(&format!("· {name} {}", gist(arguments))),
+            Happening::ToolResult {
+                is_error: true,
+                result,
+                ..
+            } => {
+                say(&format!(
+                    "  {}",
+                    result["error"]["message"].as_str().unwrap_or_default()
+                ));
             }
             Happening::Changed { diffs } => show_diffs(&mut out, diffs)?,
             Happening::Approval { proposal, .. } => {
@@ -65,9 +86,17 @@ impl Screen {
                 let proposal = &proposal.proposal;
                 show_files(
                     &mut out,
-                    proposal.files.iter().map(|file| &file.file).filter(|file| file.hidden),
+                    proposal
+                        .files
+                        .iter()
+                        .map(|file| &file.file)
+                        .filter(|file| file.hidden),
                 )?;
-                for warning in proposal.risks.iter().map(ToString::to_string).chain(proposal.warnings.clone())
+                for warning in proposal
+                    .risks
+                    .iter()
+                    .map(ToString::to_string)
+                    .chain(proposal.warnings.clone())
                 {
                     writeln!(out, "{MARK}!{MARK:#} {}", plain(&warning))?;
                 }
@@ -78,12 +107,19 @@ impl Screen {
                     writeln!(out, "  {}. {}", at + 1, plain(option))?;
                 }
             }
-            Happening::Mending { broken } => {
-                broken.iter().for_each(|problem| say(&format!("To mend: {problem}")))
-            }
-            Happening::Plan { steps } => match steps.iter().position(|step| step.state == StepState::Running)
+            Happening::Mending { broken } => broken
+                .iter()
+                .for_each(|problem| say(&format!("To mend: {problem}"))),
+            Happening::Plan { steps } => match steps
+                .iter()
+                .position(|step| step.state == StepState::Running)
             {
-                Some(at) => say(&format!("Step {} of {}: {}", at + 1, steps.len(), steps[at].text)),
+                Some(at) => say(&format!(
+                    "Step {} of {}: {}",
+                    at + 1,
+                    steps.len(),
+                    steps[at].text
+                )),
                 None => {
                     for (step, number) in steps.iter().zip(1..) {
                         writeln!(out, "{} {number}. {}", sign(step.state), plain(&step.text))?;
@@ -124,7 +160,9 @@ impl Screen {
         if !stands && !card.answer.is_empty() {
             writeln!(out, "\n{}", highlighted(&card.answer))?;
         }
-        card.sources.iter().try_for_each(|source| show_source(&mut out, root, source))?;
+        card.sources
+            .iter()
+            .try_for_each(|source| show_source(&mut out, root, source))?;
         let ending = match card.ending {
             Ending::Finished => "Done",
             Ending::Stopped => "Stopped",
@@ -144,10 +182,18 @@ impl Screen {
         }
         if card.waiting > 0 {
             let (run, kept) = (&card.run, count(card.waiting, "edit"));
-            writeln!(out, "{MARK}Kept for approval, and not written: {kept}.{MARK:#}")?;
-            writeln!(out, "Review with: notegraph history {run} (then add --approve or --reject)")?;
+            writeln!(
+                out,
+                "{MARK}Kept for approval, and not written: {kept}.{MARK:#}"
+            )?;
+            writeln!(
+                out,
+                "Review with: notegraph history {run} (then add --approve or --reject)"
+            )?;
         }
-        card.resume.iter().try_for_each(|resume| writeln!(out, "Go on with the plan: {resume}"))?;
+        card.resume
+            .iter()
+            .try_for_each(|resume| writeln!(out, "Go on with the plan: {resume}"))?;
         match &card.undo {
             Some(undo) => writeln!(out, "Undo with: {undo}")?,
             None => writeln!(out, "No file was changed.")?,
@@ -174,6 +220,9 @@ fn live(text: &str) -> io::Result<()> {
 }
 
 fn gist(arguments: &Value) -> String {
-    let told: Vec<_> = TELLING.iter().filter_map(|name| arguments[name].as_str()?.lines().next()).collect();
+    let told: Vec<_> = TELLING
+        .iter()
+        .filter_map(|name| arguments[name].as_str()?.lines().next())
+        .collect();
     told.join(" → ").chars().take(100).collect()
 }

@@ -26,8 +26,10 @@ use super::{Context, Failure, Outcome, Result, operate};
 const MAX_IMAGE_BYTES: u64 = 20 << 20;
 
 #[derive(clap::Args)]
-#[command(after_help = "[[note]] or @note pins a note; #tag and /folder limit the notes searched. \
-    With no chat model, the answer is quoted from your notes and nothing leaves this machine.")]
+#[command(
+    after_help = "[[note]] or @note pins a note; #tag and /folder limit the notes searched. \
+    With no chat model, the answer is quoted from your notes and nothing leaves this machine."
+)]
 pub(super) struct Args {
     /// The question. With none, a prompt opens
     #[arg(conflicts_with = "stdin")]
@@ -85,16 +87,32 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let saved = Conversations::at(engine.vault().data_dir());
     let resumed = args.resume.as_deref().or(args.continues.then_some("last"));
     let is_separate = args.stdin && resumed.is_none() && args.name.is_none();
-    let filters = Filters { folder: args.folder, tag: args.tag, topic: args.topic, paths: None };
-    let evidence = EvidenceRequest { filters, tokens: args.tokens, ..EvidenceRequest::default() };
-    let mut request = AskRequest { evidence, ..AskRequest::default() };
-    args.image.iter().try_for_each(|file| attach(&mut request, engine.vault(), file))?;
+    let filters = Filters {
+        folder: args.folder,
+        tag: args.tag,
+        topic: args.topic,
+        paths: None,
+    };
+    let evidence = EvidenceRequest {
+        filters,
+        tokens: args.tokens,
+        ..EvidenceRequest::default()
+    };
+    let mut request = AskRequest {
+        evidence,
+        ..AskRequest::default()
+    };
+    args.image
+        .iter()
+        .try_for_each(|file| attach(&mut request, engine.vault(), file))?;
     let mut conversation = match resumed {
         Some(name) => saved.open(name)?,
         None if args.no_save || is_separate => Conversation::unsaved(),
         None => saved.create(),
     };
-    args.name.iter().try_for_each(|name| conversation.rename(name))?;
+    args.name
+        .iter()
+        .try_for_each(|name| conversation.rename(name))?;
     let mut session = Session {
         context,
         runtime: runtime()?,
@@ -108,7 +126,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 session.conversation = Conversation::unsaved();
             }
             session.request.evidence.question = question.to_owned();
-            let Session { runtime, answerer, conversation, request, .. } = &mut session;
+            let Session {
+                runtime,
+                answerer,
+                conversation,
+                request,
+                ..
+            } = &mut session;
             Ok(runtime.block_on(answerer.ask(conversation, request, &mut |_| {}))?)
         })
     } else if args.question.is_empty() {
@@ -120,8 +144,15 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             let service = Service::new(session.answerer.engine.clone());
             let note = json!({"question": question, "answer": answer.answer, "sources": answer.sources, "path": path});
             let saved = operate::call_on(&session.runtime, service, "save_answer", note)?;
-            let done = if saved["status"] == "applied" { "Saved" } else { "Saving it needs approval" };
-            notice(format!("{done}: see `notegraph history {}`.", saved["run"].as_str().unwrap_or_default()));
+            let done = if saved["status"] == "applied" {
+                "Saved"
+            } else {
+                "Saving it needs approval"
+            };
+            notice(format!(
+                "{done}: see `notegraph history {}`.",
+                saved["run"].as_str().unwrap_or_default()
+            ));
         }
         Ok(Outcome::found(answer.found))
     }
@@ -130,13 +161,21 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 impl Session<'_> {
     /// Asks, and shows the answer as it comes.
     fn ask(&mut self, question: &str) -> Result<Answer> {
-        let Self { context, runtime, answerer, conversation, request } = self;
+        let Self {
+            context,
+            runtime,
+            answerer,
+            conversation,
+            request,
+        } = self;
         request.evidence.question = question.to_owned();
         answerer.cancel = CancellationToken::new();
         let mut screen = Screen::new(context.json);
         let mut on_event = |event| screen.show(event);
-        let answer =
-            runtime.block_on(stoppable(&answerer.cancel, answerer.ask(conversation, request, &mut on_event)));
+        let answer = runtime.block_on(stoppable(
+            &answerer.cancel,
+            answerer.ask(conversation, request, &mut on_event),
+        ));
         let answer = answer.inspect_err(|_| screen.abandon())?;
         if context.json {
             print_json(&answer)?;
@@ -149,7 +188,11 @@ impl Session<'_> {
 
 fn attach(request: &mut AskRequest, vault: &Vault, file: &Path) -> Result<()> {
     let refuse = |problem: &str, hint: &str| {
-        Failure::new("bad_image", format!("cannot send {}: {problem}", file.display()), hint)
+        Failure::new(
+            "bad_image",
+            format!("cannot send {}: {problem}", file.display()),
+            hint,
+        )
     };
     let unreadable = |error: std::io::Error| refuse(&error.to_string(), "check the path");
     if file.metadata().map_err(unreadable)?.len() > MAX_IMAGE_BYTES {
@@ -157,13 +200,18 @@ fn attach(request: &mut AskRequest, vault: &Vault, file: &Path) -> Result<()> {
     }
     let inside = path_in_vault(vault.root(), file);
     let bytes = match &inside {
-        Some(path) => {
-            vault.read_bytes(path).map_err(|_| refuse("it is hidden", "`notegraph why` names the rule"))?
-        }
+        Some(path) => vault
+            .read_bytes(path)
+            .map_err(|_| refuse("it is hidden", "`notegraph why` names the rule"))?,
         None => std::fs::read(file).map_err(unreadable)?,
     };
     let image = Image::of(&bytes).filter(|image| !image.is_pdf());
-    let unknown = || refuse("it is not a picture that models read", "give a PNG, JPEG, GIF or WebP file");
+    let unknown = || {
+        refuse(
+            "it is not a picture that models read",
+            "give a PNG, JPEG, GIF or WebP file",
+        )
+    };
     request.images.push(image.ok_or_else(unknown)?);
     request.image_paths.extend(inside);
     Ok(())

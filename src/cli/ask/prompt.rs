@@ -33,7 +33,10 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
         keyboard.remember(&exchange.question)?;
     }
     if is_terminal {
-        notice(format!("{} Type /help for commands.", describe_model(&session)));
+        notice(format!(
+            "{} Type /help for commands.",
+            describe_model(&session)
+        ));
         show_last_exchange(&session);
     }
     loop {
@@ -60,8 +63,9 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
 }
 
 fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Result<()> {
-    let (command, argument) =
-        line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
+    let (command, argument) = line
+        .split_once(' ')
+        .map_or((line, ""), |(command, rest)| (command, rest.trim()));
     let engine = session.answerer.engine.clone();
     let all = Conversations::at(engine.vault().data_dir());
     match command {
@@ -69,16 +73,29 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
         "/model" => {
             let mut words = argument.split_whitespace().map(str::to_owned);
             if let Some(chat) = words.next() {
-                let flags = ChatArgs { chat: Some(chat), chat_url: words.next(), chat_key_env: None };
+                let flags = ChatArgs {
+                    chat: Some(chat),
+                    chat_url: words.next(),
+                    chat_key_env: None,
+                };
                 session.answerer.model = flags.model(session.context)?;
             }
             notice(describe_model(session));
         }
         "/source" | "/sources" => {
-            let last = session.conversation.transcript().exchanges.pop().unwrap_or_default();
+            let last = session
+                .conversation
+                .transcript()
+                .exchanges
+                .pop()
+                .unwrap_or_default();
             let named = cited_ids(&format!("[{}]", argument.replace(['[', ']'], " ")));
             let mut out = Out::new();
-            for id in if argument.is_empty() { cited_ids(&last.answer) } else { named } {
+            for id in if argument.is_empty() {
+                cited_ids(&last.answer)
+            } else {
+                named
+            } {
                 let unknown = || {
                     Failure::new(
                         "unknown_source",
@@ -92,10 +109,16 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
             }
             out.flush()?;
         }
-        "/new" => session.conversation = saved.map_or_else(Conversation::unsaved, Conversations::create),
+        "/new" => {
+            session.conversation = saved.map_or_else(Conversation::unsaved, Conversations::create)
+        }
         "/list" => drop(conversations::list(session.context, &all, argument)?),
         "/resume" => {
-            session.conversation = all.open(if argument.is_empty() { "last" } else { argument })?;
+            session.conversation = all.open(if argument.is_empty() {
+                "last"
+            } else {
+                argument
+            })?;
             show_last_exchange(session);
         }
         "/name" => session.conversation.rename(argument)?,
@@ -113,7 +136,9 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
 fn describe_model(session: &Session) -> String {
     match &session.answerer.model {
         Some(model) => format!("Answers are written by {}.", model.id()),
-        None => "Answers are quoted from your notes; `notegraph config setup` adds a chat model.".into(),
+        None => {
+            "Answers are quoted from your notes; `notegraph config setup` adds a chat model.".into()
+        }
     }
 }
 

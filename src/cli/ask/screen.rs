@@ -38,7 +38,12 @@ impl Screen {
             (false, true) => Mode::Terminal,
             (false, false) => Mode::Pipe,
         };
-        Self { mode, shown: String::new(), aside: String::new(), notices: Vec::new() }
+        Self {
+            mode,
+            shown: String::new(),
+            aside: String::new(),
+            notices: Vec::new(),
+        }
     }
 
     /// A failure to write is met again, and reported, when the answer is finished.
@@ -91,7 +96,9 @@ impl Screen {
         let terminal = Term::stdout();
         let (height, width) = terminal.size();
         let rows_of = |line: &str| {
-            measure_text_width(&plain(line).replace('\t', "        ")).div_ceil(width.max(1).into()).max(1)
+            measure_text_width(&plain(line).replace('\t', "        "))
+                .div_ceil(width.max(1).into())
+                .max(1)
         };
         let rows: usize = text.split('\n').map(rows_of).sum();
         if rows >= height.into() {
@@ -121,13 +128,18 @@ impl Screen {
             write!(out, "\n\nRevised after the citation check:\n\n")?;
         }
         writeln!(out, "{}", highlighted(rest.unwrap_or(&answer.answer)))?;
-        let mut cited: Vec<&Source> =
-            answer.sources.iter().filter(|source| answer.cited.contains(&source.id)).collect();
+        let mut cited: Vec<&Source> = answer
+            .sources
+            .iter()
+            .filter(|source| answer.cited.contains(&source.id))
+            .collect();
         cited.sort_by_key(|source| (source.id.len(), &source.id));
         if !cited.is_empty() {
             writeln!(out)?;
         }
-        cited.into_iter().try_for_each(|source| show_source(&mut out, root, source))?;
+        cited
+            .into_iter()
+            .try_for_each(|source| show_source(&mut out, root, source))?;
         out.flush()?;
         self.notices.into_iter().for_each(notice);
         if let Some(model) = &answer.model {
@@ -152,7 +164,14 @@ pub(crate) fn highlighted(answer: &str) -> String {
 /// One line that leads from an id to its place.
 pub(crate) fn show_source(out: &mut Out, root: &Path, source: &Source) -> io::Result<()> {
     let Source { id, path, line, .. } = source;
-    let place =
-        if source.is_outside() { plain(path).into_owned() } else { format!("{}:{line}", link(root, path)) };
-    writeln!(out, "{PATH}[{id}]{PATH:#} {place}  {DIM}{}{DIM:#}", plain(&source.caption()))
+    let place = if source.is_outside() {
+        plain(path).into_owned()
+    } else {
+        format!("{}:{line}", link(root, path))
+    };
+    writeln!(
+        out,
+        "{PATH}[{id}]{PATH:#} {place}  {DIM}{}{DIM:#}",
+        plain(&source.caption())
+    )
 }

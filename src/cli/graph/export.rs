@@ -41,8 +41,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let Args { note, format, output, depth, topic, class, limit, edges } = args;
-    let format = format.or_else(|| format_of(output.as_deref()?)).unwrap_or_default();
+    let Args {
+        note,
+        format,
+        output,
+        depth,
+        topic,
+        class,
+        limit,
+        edges,
+    } = args;
+    let format = format
+        .or_else(|| format_of(output.as_deref()?))
+        .unwrap_or_default();
     let export = engine.export_graph(&ExportRequest {
         format,
         note,
@@ -57,20 +68,28 @@ pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outc
         None => context.print(&export, |out, export| out.write_all(export.text.as_bytes()))?,
         Some(file) => {
             // Never replaced: a canvas there may have been arranged and written on by hand.
-            let written =
-                std::fs::File::create_new(&file).and_then(|mut file| file.write_all(export.text.as_bytes()));
+            let written = std::fs::File::create_new(&file)
+                .and_then(|mut file| file.write_all(export.text.as_bytes()));
             written.map_err(|error| {
                 let problem = format!("cannot create {}: {error}", file.display());
-                Failure::new("export_failed", problem, "name a new file in a folder that exists")
+                Failure::new(
+                    "export_failed",
+                    problem,
+                    "name a new file in a folder that exists",
+                )
             })?;
-            context
-                .print(&json!({"path": file, "nodes": export.nodes, "edges": export.edges}), |_, _| Ok(()))?;
+            context.print(
+                &json!({"path": file, "nodes": export.nodes, "edges": export.edges}),
+                |_, _| Ok(()),
+            )?;
             let (nodes, edges) = (count(export.nodes, "node"), count(export.edges, "edge"));
             notice(format!("Wrote {nodes} and {edges} to {}.", file.display()));
         }
     }
     if matches!(format, Format::Mermaid | Format::Canvas) && export.edges > READABLE_EDGES {
-        notice("This is a large picture. A note's name, `--topic` or `--limit` gives a smaller one.");
+        notice(
+            "This is a large picture. A note's name, `--topic` or `--limit` gives a smaller one.",
+        );
     }
     Ok(Outcome::Done)
 }

@@ -90,8 +90,20 @@ struct EdgeArgs {
 }
 
 impl From<EdgeArgs> for EdgeFilter {
-    fn from(EdgeArgs { relations, direction, kinds, all_targets }: EdgeArgs) -> Self {
-        Self { relations, direction, kinds, all_targets }
+    fn from(
+        EdgeArgs {
+            relations,
+            direction,
+            kinds,
+            all_targets,
+        }: EdgeArgs,
+    ) -> Self {
+        Self {
+            relations,
+            direction,
+            kinds,
+            all_targets,
+        }
     }
 }
 
@@ -100,35 +112,66 @@ fn by_name<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<V
 where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {
-    names.into().try_map(|name| serde_json::from_value(name.into()))
+    names
+        .into()
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    const WIDER: &str = "`--kind link,embed,relation,mention` also follows names that are not linked.";
+    const WIDER: &str =
+        "`--kind link,embed,relation,mention` also follows names that are not linked.";
     let engine = context.text_engine()?;
     let root = engine.vault().root();
     let is_path = matches!(args.command, Command::Path { .. });
     let (found, show, nothing): (_, show::Style, &[&str]) = match args.command {
-        Command::Neighbors { note, depth, class, limit, edges } => {
+        Command::Neighbors {
+            note,
+            depth,
+            class,
+            limit,
+            edges,
+        } => {
             let hint = if edges.relations.is_empty() {
                 WIDER
             } else {
                 "`graph ontology` lists the relations in use."
             };
-            let request = NeighborsRequest { note, edges: edges.into(), depth, class, limit };
-            (engine.neighbors(&request)?, show::tree, &["No neighbours.", hint])
+            let request = NeighborsRequest {
+                note,
+                edges: edges.into(),
+                depth,
+                class,
+                limit,
+            };
+            (
+                engine.neighbors(&request)?,
+                show::tree,
+                &["No neighbours.", hint],
+            )
         }
-        Command::Path { from, to, edges } => {
-            (engine.path(&PathRequest { from, to, edges: edges.into() })?, show::steps, &["No path.", WIDER])
-        }
+        Command::Path { from, to, edges } => (
+            engine.path(&PathRequest {
+                from,
+                to,
+                edges: edges.into(),
+            })?,
+            show::steps,
+            &["No path.", WIDER],
+        ),
         Command::Links { note } => (engine.links(&note)?, show::links, &["It has no links."]),
-        Command::Backlinks { note } => (engine.backlinks(&note)?, show::backlinks, &["Nothing links to it."]),
+        Command::Backlinks { note } => (
+            engine.backlinks(&note)?,
+            show::backlinks,
+            &["Nothing links to it."],
+        ),
         Command::Orphans => (engine.orphans()?, show::notes, &["No orphans."]),
         Command::Broken => (engine.broken_links()?, show::links, &["No broken links."]),
         Command::Cycles => (engine.cycles()?, show::links, &["No cycles."]),
-        Command::Class { name } => {
-            (engine.class_members(&name)?, show::notes, &["No note is of this class."])
-        }
+        Command::Class { name } => (
+            engine.class_members(&name)?,
+            show::notes,
+            &["No note is of this class."],
+        ),
         Command::Ontology => {
             context.print(&engine.ontology()?, show::ontology)?;
             return Ok(Outcome::Done);
@@ -136,12 +179,25 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         Command::Export(args) => return export::run(args, &engine, context),
     };
     // The note that was asked about is always there, and is no finding unless it is a path's end too.
-    let is_empty = found.edges.is_empty() && found.nodes.iter().all(|node| node.depth == Some(0) && !is_path);
-    context.print(&found, |out, found| if is_empty { Ok(()) } else { show(out, root, found) })?;
+    let is_empty = found.edges.is_empty()
+        && found
+            .nodes
+            .iter()
+            .all(|node| node.depth == Some(0) && !is_path);
+    context.print(&found, |out, found| {
+        if is_empty {
+            Ok(())
+        } else {
+            show(out, root, found)
+        }
+    })?;
     if is_empty {
         notice(nothing.join(" "));
     }
-    found.cycles.iter().for_each(|cycle| notice(show::cycle(cycle)));
+    found
+        .cycles
+        .iter()
+        .for_each(|cycle| notice(show::cycle(cycle)));
     if found.truncated {
         notice("There are more: raise `--limit`.");
     }

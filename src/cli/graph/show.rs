@@ -16,34 +16,60 @@ pub(super) type Style = fn(&mut Out, &Path, &Subgraph) -> Result<()>;
 
 /// A path on each line, ready for a pipe.
 pub(super) fn notes(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
-    graph.nodes.iter().try_for_each(|node| writeln!(out, "{}", name(root, node)))
+    graph
+        .nodes
+        .iter()
+        .try_for_each(|node| writeln!(out, "{}", name(root, node)))
 }
 
 /// Where each link stands, and where it leads.
 pub(super) fn links(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
     let nodes: HashMap<_, _> = graph.nodes.iter().map(|node| (&node.path, node)).collect();
     graph.edges.iter().try_for_each(|edge| {
-        writeln!(out, "{}  {} {}", place(root, edge), arrow(edge, &edge.to), name(root, nodes[&edge.to]))
+        writeln!(
+            out,
+            "{}  {} {}",
+            place(root, edge),
+            arrow(edge, &edge.to),
+            name(root, nodes[&edge.to])
+        )
     })
 }
 
 /// Where each link stands, and its sentence.
 pub(super) fn backlinks(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
-    graph.edges.iter().try_for_each(|edge| writeln!(out, "{}  {}", place(root, edge), sentence(edge)))
+    graph
+        .edges
+        .iter()
+        .try_for_each(|edge| writeln!(out, "{}  {}", place(root, edge), sentence(edge)))
 }
 
 /// A path, with the sentence that makes each step.
 pub(super) fn steps(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
     writeln!(out, "{}", name(root, &graph.nodes[0]))?;
-    graph.edges.iter().zip(&graph.nodes[1..]).try_for_each(|(edge, node)| {
-        writeln!(out, "  {} {}\n{}", arrow(edge, &node.path), sentence(edge), name(root, node))
-    })
+    graph
+        .edges
+        .iter()
+        .zip(&graph.nodes[1..])
+        .try_for_each(|(edge, node)| {
+            writeln!(
+                out,
+                "  {} {}\n{}",
+                arrow(edge, &node.path),
+                sentence(edge),
+                name(root, node)
+            )
+        })
 }
 
 /// Each node beneath the one that it was first reached from.
 pub(super) fn tree(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
-    let positions: HashMap<_, _> =
-        graph.nodes.iter().enumerate().map(|(at, node)| (&node.path, at)).collect();
+    let positions: HashMap<_, _> = graph
+        .nodes
+        .iter()
+        .enumerate()
+        .map(|(at, node)| (&node.path, at))
+        .collect();
     let mut reached_by = vec![None; graph.nodes.len()];
     for edge in &graph.edges {
         let (a, b) = (positions[&edge.from], positions[&edge.to]);
@@ -59,35 +85,76 @@ pub(super) fn tree(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
     let mut open = vec![(0, 0)];
     while let Some((at, level)) = open.pop() {
         let node = &graph.nodes[at];
-        let how =
-            reached_by[at].map(|(_, edge)| format!("  {}", arrow(edge, &node.path))).unwrap_or_default();
-        writeln!(out, "{}{}{how}", "  ".repeat(MAX_INDENT.min(level)), name(root, node))?;
+        let how = reached_by[at]
+            .map(|(_, edge)| format!("  {}", arrow(edge, &node.path)))
+            .unwrap_or_default();
+        writeln!(
+            out,
+            "{}{}{how}",
+            "  ".repeat(MAX_INDENT.min(level)),
+            name(root, node)
+        )?;
         open.extend(children[at].iter().rev().map(|&child| (child, level + 1)));
     }
     Ok(())
 }
 
 pub(super) fn ontology(out: &mut Out, ontology: &VaultOntology) -> Result<()> {
-    let none = |is_empty: bool, how: &str| if is_empty { format!(": none. {how}") } else { String::new() };
+    let none = |is_empty: bool, how: &str| {
+        if is_empty {
+            format!(": none. {how}")
+        } else {
+            String::new()
+        }
+    };
     let how = "A note's `type` or `categories` property states one.";
-    writeln!(out, "{BOLD}Classes{BOLD:#}{}", none(ontology.classes.is_empty(), how))?;
+    writeln!(
+        out,
+        "{BOLD}Classes{BOLD:#}{}",
+        none(ontology.classes.is_empty(), how)
+    )?;
     for class in &ontology.classes {
         writeln!(out, "{:6}  {}", class.notes, plain(&class.name))?;
     }
     let how = "Any property or inline field that holds a link states one.";
-    writeln!(out, "\n{BOLD}Relations{BOLD:#}{}", none(ontology.relations.is_empty(), how))?;
+    writeln!(
+        out,
+        "\n{BOLD}Relations{BOLD:#}{}",
+        none(ontology.relations.is_empty(), how)
+    )?;
     for used in &ontology.relations {
         let relation = &used.relation;
-        let inverse = relation.inverse.as_ref().map(|inverse| format!("  inverse: {}", plain(inverse)));
-        let (inverse, transitive) =
-            (inverse.unwrap_or_default(), if relation.transitive { "  transitive" } else { "" });
-        writeln!(out, "{:6}  {}{DIM}{inverse}{transitive}{DIM:#}", used.links, plain(&relation.name))?;
+        let inverse = relation
+            .inverse
+            .as_ref()
+            .map(|inverse| format!("  inverse: {}", plain(inverse)));
+        let (inverse, transitive) = (
+            inverse.unwrap_or_default(),
+            if relation.transitive {
+                "  transitive"
+            } else {
+                ""
+            },
+        );
+        writeln!(
+            out,
+            "{:6}  {}{DIM}{inverse}{transitive}{DIM:#}",
+            used.links,
+            plain(&relation.name)
+        )?;
     }
-    ontology.cycles.iter().try_for_each(|found| writeln!(out, "\n{}", plain(&cycle(found))))
+    ontology
+        .cycles
+        .iter()
+        .try_for_each(|found| writeln!(out, "\n{}", plain(&cycle(found))))
 }
 
 pub(super) fn cycle(cycle: &Cycle) -> String {
-    format!("`{}` runs in a cycle through {}.", cycle.relation, cycle.notes.join(", "))
+    format!(
+        "`{}` runs in a cycle through {}.",
+        cycle.relation,
+        cycle.notes.join(", ")
+    )
 }
 
 fn name(root: &Path, node: &Node) -> String {
@@ -99,12 +166,20 @@ fn name(root: &Path, node: &Node) -> String {
 }
 
 fn place(root: &Path, edge: &Edge) -> String {
-    format!("{}{}", link(root, &edge.from), edge.line.map(|line| format!(":{line}")).unwrap_or_default())
+    format!(
+        "{}{}",
+        link(root, &edge.from),
+        edge.line.map(|line| format!(":{line}")).unwrap_or_default()
+    )
 }
 
 /// The edge's label, pointing toward `path` or away from it as the edge does.
 fn arrow(edge: &Edge, path: &str) -> String {
-    let (tail, head) = if edge.to == path { ("", " →") } else { ("← ", "") };
+    let (tail, head) = if edge.to == path {
+        ("", " →")
+    } else {
+        ("← ", "")
+    };
     format!("{DIM}{tail}{}{head}{DIM:#}", plain(edge.label()))
 }
 

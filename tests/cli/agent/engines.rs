@@ -22,27 +22,42 @@ impl Machine {
             .output()
             .unwrap()
             .stdout;
-        let script = format!("#!{}{}", String::from_utf8(python).unwrap(), include_str!("stand_in.py"));
+        let script = format!(
+            "#!{}{}",
+            String::from_utf8(python).unwrap(),
+            include_str!("stand_in.py")
+        );
         let bin = tempfile::tempdir().unwrap();
         for file in programs.iter().map(|name| bin.path().join(name)) {
             std::fs::write(&file, &script).unwrap();
             std::fs::set_permissions(file, PermissionsExt::from_mode(0o755)).unwrap();
         }
-        Self { sandbox: Sandbox::new(NOTES), bin }
+        Self {
+            sandbox: Sandbox::new(NOTES),
+            bin,
+        }
     }
 
     fn command(&self, args: &[&str], calls: Value, fault: &str) -> Command {
         let mut command = self.sandbox.command(&[&["--json"], args].concat());
-        command.env("PATH", self.bin.path()).env("NOTEGRAPH_VAULT", self.sandbox.root());
-        command.env("STAND_IN_LOG", self.bin.path().join("log")).env("STAND_IN_CALLS", calls.to_string());
+        command
+            .env("PATH", self.bin.path())
+            .env("NOTEGRAPH_VAULT", self.sandbox.root());
+        command
+            .env("STAND_IN_LOG", self.bin.path().join("log"))
+            .env("STAND_IN_CALLS", calls.to_string());
         command.env("STAND_IN_FAULT", fault);
         command
     }
 
     /// The card, or else the last line.
     fn run(&self, args: &[&str], calls: Value, fault: &str) -> Value {
-        let stdout = String::from_utf8(self.command(args, calls, fault).output().unwrap().stdout).unwrap();
-        let line = stdout.lines().find(|line| line.contains(r#""type":"done""#)).or(stdout.lines().last());
+        let stdout =
+            String::from_utf8(self.command(args, calls, fault).output().unwrap().stdout).unwrap();
+        let line = stdout
+            .lines()
+            .find(|line| line.contains(r#""type":"done""#))
+            .or(stdout.lines().last());
         serde_json::from_str(line.unwrap()).unwrap()
     }
 
@@ -56,7 +71,12 @@ impl Machine {
     }
 
     fn allow(&self, engine: &str) {
-        assert_eq!(self.sandbox.run(&["config", "set", "engines.allow_unconfined", engine]).code, 0);
+        assert_eq!(
+            self.sandbox
+                .run(&["config", "set", "engines.allow_unconfined", engine])
+                .code,
+            0
+        );
     }
 }
 
@@ -80,30 +100,54 @@ fn works_through_our_server(machine: &Machine, engine: &str) {
             && (engine == "custom" || card["usage"]["input"] == 70)
     );
     let start = &machine.starts()[0];
-    let failed: Vec<_> =
-        start["results"].as_array().unwrap().iter().map(|result| result["isError"] == true).collect();
+    let failed: Vec<_> = start["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|result| result["isError"] == true)
+        .collect();
     assert_eq!(failed, [true, true, false, false, true]);
     assert!(
         start["prompt"].as_str().unwrap().contains("nine hours")
             && start["tools"].to_string().contains("ask_user")
     );
     let told = start.to_string();
-    assert!(!told.contains("marzipan") && !told.contains(machine.sandbox.root().to_str().unwrap()), "{told}");
+    assert!(
+        !told.contains("marzipan") && !told.contains(machine.sandbox.root().to_str().unwrap()),
+        "{told}"
+    );
 
-    let again =
-        || machine.run(&["agent", "--engine", engine, "--continue", "And the kiln now?"], json!([]), "");
+    let again = || {
+        machine.run(
+            &[
+                "agent",
+                "--engine",
+                engine,
+                "--continue",
+                "And the kiln now?",
+            ],
+            json!([]),
+            "",
+        )
+    };
     assert_eq!(again()["ending"], "finished");
     let resumed = &machine.starts()[1];
     assert!(
         engine == "custom" || resumed["session"] == "s1" && resumed["folder"] == start["folder"],
         "{resumed}"
     );
-    assert_eq!(resumed["prompt"].as_str().unwrap().contains("How hot"), engine == "custom");
+    assert_eq!(
+        resumed["prompt"].as_str().unwrap().contains("How hot"),
+        engine == "custom"
+    );
     // Its own copy of the conversation holds the note, so that copy is given up.
     machine.sandbox.write(".notegraphignore", "Kiln.md\n");
     again();
     let fresh = &machine.starts()[2];
-    assert!(fresh["session"].is_null() && !fresh["prompt"].as_str().unwrap().contains("1240"), "{fresh}");
+    assert!(
+        fresh["session"].is_null() && !fresh["prompt"].as_str().unwrap().contains("1240"),
+        "{fresh}"
+    );
 }
 
 #[test]
@@ -112,7 +156,11 @@ fn engines_that_can_be_confined_work_through_our_server() {
         let machine = Machine::with(&[engine]);
         works_through_our_server(&machine, engine);
         assert!(machine.error(engine, "old").contains("engine_unconfined"));
-        assert!(machine.error(engine, "shell").contains("`Bash` is not switched off"));
+        assert!(
+            machine
+                .error(engine, "shell")
+                .contains("`Bash` is not switched off")
+        );
     }
 }
 
@@ -120,16 +168,28 @@ fn engines_that_can_be_confined_work_through_our_server() {
 fn the_others_are_refused_until_the_person_allows_them() {
     for engine in ["codex", "custom"] {
         let machine = Machine::with(&["codex", "mine"]);
-        machine.sandbox.run(&["config", "set", "engines.custom", r#"["mine", "two words"]"#]);
+        machine.sandbox.run(&[
+            "config",
+            "set",
+            "engines.custom",
+            r#"["mine", "two words"]"#,
+        ]);
         assert!(
-            machine.error(engine, "").contains("engines.allow_unconfined") && machine.starts().is_empty()
+            machine
+                .error(engine, "")
+                .contains("engines.allow_unconfined")
+                && machine.starts().is_empty()
         );
         machine.allow(engine);
         works_through_our_server(&machine, engine);
     }
     let machine = Machine::with(&["agy"]);
     machine.allow("antigravity");
-    assert!(machine.error("antigravity", "").contains("cannot be confined"));
+    assert!(
+        machine
+            .error("antigravity", "")
+            .contains("cannot be confined")
+    );
 }
 
 #[test]
@@ -137,10 +197,16 @@ fn an_engine_is_listed_and_used_only_when_chosen_and_its_faults_give_the_remedy(
     let machine = Machine::with(&["claude"]);
     let listed = machine.run(&["engines"], json!([]), "");
     assert_eq!(
-        (&listed["engines"][0]["version"], &listed["engines"][0]["problem"]),
+        (
+            &listed["engines"][0]["version"],
+            &listed["engines"][0]["problem"]
+        ),
         (&json!("2.1.250"), &Value::Null)
     );
-    assert_eq!(machine.run(&["agent", TASK], json!([]), "")["error"]["code"], "no_chat_model");
+    assert_eq!(
+        machine.run(&["agent", TASK], json!([]), "")["error"]["code"],
+        "no_chat_model"
+    );
     assert!(machine.error("gemini", "").contains("npm install") && machine.starts().is_empty());
     assert!(machine.error("claude", "logged_out").contains("/login"));
     assert!(machine.error("claude", "flood").contains("more than 4 MiB"));
@@ -150,17 +216,37 @@ fn an_engine_is_listed_and_used_only_when_chosen_and_its_faults_give_the_remedy(
 fn ctrl_c_ends_the_engine_and_its_children_and_leaves_a_card() {
     let machine = Machine::with(&["claude"]);
     let calls = json!([["create", {"path": "Zoo", "text": "A quokka."}]]);
-    let mut command =
-        machine.command(&["agent", "--engine", "claude", "--access", "full", TASK], calls, "hang");
-    let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut command = machine.command(
+        &["agent", "--engine", "claude", "--access", "full", TASK],
+        calls,
+        "hang",
+    );
+    let child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     eventually(|| !machine.starts().is_empty());
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let stdout = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
-    assert!(stdout.contains(r#""ending":"stopped""#) && stdout.contains("notegraph undo"), "{stdout}");
+    assert!(
+        stdout.contains(r#""ending":"stopped""#) && stdout.contains("notegraph undo"),
+        "{stdout}"
+    );
     for id in machine.starts()[0]["processes"].as_array().unwrap() {
         // An orphan that has ended stays listed, as a zombie, until something collects it.
-        let state =
-            || Command::new("ps").args(["-o", "stat=", "-p", &id.to_string()]).output().unwrap().stdout;
-        eventually(|| state().trim_ascii().first().is_none_or(|state| *state == b'Z'));
+        let state = || {
+            Command::new("ps")
+                .args(["-o", "stat=", "-p", &id.to_string()])
+                .output()
+                .unwrap()
+                .stdout
+        };
+        eventually(|| {
+            state()
+                .trim_ascii()
+                .first()
+                .is_none_or(|state| *state == b'Z')
+        });
     }
 }

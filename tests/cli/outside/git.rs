@@ -15,11 +15,14 @@ impl Versioned {
         let this = Self(Sandbox::new(files));
         let home = this.0.home_dir();
         let path = std::env::var_os("PATH").unwrap();
-        let git =
-            std::env::split_paths(&path).map(|folder| folder.join("git")).find(|git| git.is_file()).unwrap();
+        let git = std::env::split_paths(&path)
+            .map(|folder| folder.join("git"))
+            .find(|git| git.is_file())
+            .unwrap();
         std::fs::create_dir_all(home.join("bin")).unwrap();
         std::os::unix::fs::symlink(git, home.join("bin/git")).unwrap();
-        let settings = "[user]\nname = Test\nemail = test@notes.example\n[init]\ndefaultBranch = main\n";
+        let settings =
+            "[user]\nname = Test\nemail = test@notes.example\n[init]\ndefaultBranch = main\n";
         std::fs::write(home.join(".gitconfig"), settings).unwrap();
         assert_fails(this.run(&["git", "status"]), "no_repository");
         this.ok(&["init"]);
@@ -50,7 +53,11 @@ impl Versioned {
 
     fn git_in(&self, folder: &Path, args: &[&str]) -> String {
         let (home, mut git) = (self.0.home_dir(), Command::new("git"));
-        git.args(args).current_dir(folder).env_clear().env("HOME", &home).env("PATH", home.join("bin"));
+        git.args(args)
+            .current_dir(folder)
+            .env_clear()
+            .env("HOME", &home)
+            .env("PATH", home.join("bin"));
         let ran = Ran::of(git, "");
         assert_eq!(ran.code, 0, "{args:?}: {ran:?}");
         ran.stdout
@@ -70,7 +77,10 @@ fn commit_push_pull_and_a_conflict_that_loses_nothing() {
     };
     elsewhere("Clay.md", "Wedge it twice.\n");
     repo.0.write("Kiln.md", "Ten hours.\n");
-    assert_has(&repo.ok(&["diff"]), &["changed", "-Nine hours.\n+Ten hours."]);
+    assert_has(
+        &repo.ok(&["diff"]),
+        &["changed", "-Nine hours.\n+Ten hours."],
+    );
     repo.ok(&["commit", "--message=--amend $(id)"]);
     repo.ok(&["pull"]);
     assert_eq!(repo.0.paths(&["search", "twice"]), ["Clay.md"]);
@@ -78,7 +88,10 @@ fn commit_push_pull_and_a_conflict_that_loses_nothing() {
 
     elsewhere("Kiln.md", "Eleven hours.\n");
     repo.0.write("Clay.md", "Not yet committed.\n");
-    assert_has(&repo.run(&["git", "pull"]).stderr, &["error[conflict]", "`Kiln.md`"]);
+    assert_has(
+        &repo.run(&["git", "pull"]).stderr,
+        &["error[conflict]", "`Kiln.md`"],
+    );
     assert_eq!(
         [text(&repo.0, "Kiln.md"), text(&repo.0, "Clay.md")],
         ["Ten hours.\n", "Not yet committed.\n"]
@@ -98,8 +111,14 @@ fn a_model_is_told_nothing_of_a_hidden_note_in_any_revision() {
         (".notegraphignore", "Vaulted/\n"),
         ("Kiln.md", "Nine hours.\n"),
         ("Vaulted/Quokka.md", "The marzipan, by rule.\n"),
-        ("Wombat.md", "---\nai: deny\n---\nThe marzipan, by property.\n"),
-        ("Opened.md", "---\nai: deny\n---\nThe marzipan, hidden then.\n"),
+        (
+            "Wombat.md",
+            "---\nai: deny\n---\nThe marzipan, by property.\n",
+        ),
+        (
+            "Opened.md",
+            "---\nai: deny\n---\nThe marzipan, hidden then.\n",
+        ),
         ("Untitled.md", "The marzipan, moved away since.\n"),
     ]);
     repo.0.rename("Untitled.md", "Vaulted/Moved.md");
@@ -113,28 +132,49 @@ fn a_model_is_told_nothing_of_a_hidden_note_in_any_revision() {
     repo.0.write("Vaulted/Quokka.md", "More marzipan.\n");
 
     set(&repo.0, "git.tools", "true");
-    let mut calls: Vec<(&str, Value)> =
-        ["status", "diff", "log", "branches"].map(|show| ("git", json!({ "show": show }))).into();
+    let mut calls: Vec<(&str, Value)> = ["status", "diff", "log", "branches"]
+        .map(|show| ("git", json!({ "show": show })))
+        .into();
     for revision in ["HEAD", "HEAD~1", "HEAD~2", "HEAD~2:Opened.md", "--all"] {
         calls.push(("git", json!({"show": "diff", "revision": revision})));
     }
-    calls.push(("git_change", json!({"action": "commit", "message": "Unasked"})));
+    calls.push((
+        "git_change",
+        json!({"action": "commit", "message": "Unasked"}),
+    ));
     calls.push(("git_change", json!({"action": "push"})));
     let model = ScriptedServer::start([Step::calls(calls), Step::text("Done.")]);
     assert_eq!(repo.run(&agent(&model, &["Review"])).code, 0);
     let told = model.requests()[1].body.to_string();
-    assert_has(&told, &["+Eleven hours.", "+Ten hours.", "+Nine hours.", "Fire longer", "needs_consent"]);
+    assert_has(
+        &told,
+        &[
+            "+Eleven hours.",
+            "+Ten hours.",
+            "+Nine hours.",
+            "Fire longer",
+            "needs_consent",
+        ],
+    );
     assert!(
-        !["marzipan", "Vaulted", "Quokka", "Wombat"].iter().any(|secret| told.contains(secret)),
+        !["marzipan", "Vaulted", "Quokka", "Wombat"]
+            .iter()
+            .any(|secret| told.contains(secret)),
         "{told}"
     );
-    assert!(!repo.ok(&["log"]).contains("Unasked") && repo.git_in(&repo.remote(), &["branch"]).is_empty());
+    assert!(
+        !repo.ok(&["log"]).contains("Unasked")
+            && repo.git_in(&repo.remote(), &["branch"]).is_empty()
+    );
 }
 
 #[test]
 fn a_repository_starts_no_program_until_it_is_trusted() {
     let repo = Versioned::new(&[("Kiln.md", "Nine hours.\n")]);
-    let (mark, hook) = (repo.0.home_dir().join("ran"), repo.0.root().join(".git/hooks/pre-commit"));
+    let (mark, hook) = (
+        repo.0.home_dir().join("ran"),
+        repo.0.root().join(".git/hooks/pre-commit"),
+    );
     script(&hook, &format!(": > '{}'", mark.display()));
     repo.0.write("Kiln.md", "Ten hours.\n");
     assert_has(&repo.ok(&["commit", "-m", "Ten"]), &["hooks were not run"]);
@@ -150,13 +190,19 @@ fn a_repository_starts_no_program_until_it_is_trusted() {
     assert!(mark.exists());
     script(&hook, "exit 1");
     repo.0.write("Kiln.md", "Twelve hours.\n");
-    assert_has(&repo.ok(&["commit", "-m", "Twelve"]), &["hooks were not run"]);
+    assert_has(
+        &repo.ok(&["commit", "-m", "Twelve"]),
+        &["hooks were not run"],
+    );
 }
 
 #[test]
 fn a_run_commits_and_pushes_its_own_files_alone() {
-    let repo =
-        Versioned::new(&[("Kiln.md", "Nine hours.\n"), ("Clay.md", "Wedge it.\n"), ("Old.md", "Raku.\n")]);
+    let repo = Versioned::new(&[
+        ("Kiln.md", "Nine hours.\n"),
+        ("Clay.md", "Wedge it.\n"),
+        ("Old.md", "Raku.\n"),
+    ]);
     repo.0.write("Kiln.md", "Staged by the person.\n");
     repo.git(&["add", "Kiln.md"]);
     repo.0.write("Clay.md", "Changed by the person.\n");
@@ -168,10 +214,21 @@ fn a_run_commits_and_pushes_its_own_files_alone() {
     ]);
     let ran = repo.run(&agent(&model, &["Tidy"]));
     assert_has(&ran.stderr, &["Committed 3 files", "Pushed"]);
-    let pushed =
-        repo.git_in(&repo.remote(), &["show", "--name-status", "--no-renames", "--format=%s", "main"]);
+    let pushed = repo.git_in(
+        &repo.remote(),
+        &[
+            "show",
+            "--name-status",
+            "--no-renames",
+            "--format=%s",
+            "main",
+        ],
+    );
     assert_eq!(pushed, "Tidy\n\nA\tGlaze.md\nA\tNew.md\nD\tOld.md\n");
-    assert_eq!(repo.git(&["status", "--porcelain", "-uno"]), " M Clay.md\nM  Kiln.md\n");
+    assert_eq!(
+        repo.git(&["status", "--porcelain", "-uno"]),
+        " M Clay.md\nM  Kiln.md\n"
+    );
 }
 
 #[test]
@@ -182,5 +239,8 @@ fn a_log_is_cut_at_its_limits() {
     repo.ok(&["commit", "-m", "Add"]);
     let log: Value = serde_json::from_str(&repo.ok(&["log", "-n", "201", "--json"])).unwrap();
     let commits = log["commits"].as_array().unwrap();
-    assert_eq!((commits.len(), commits[0]["files"].as_array().unwrap().len()), (200, 20));
+    assert_eq!(
+        (commits.len(), commits[0]["files"].as_array().unwrap().len()),
+        (200, 20)
+    );
 }

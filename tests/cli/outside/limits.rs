@@ -35,25 +35,36 @@ fn an_address_or_a_redirect_past_the_limit_is_not_followed() {
     assert!(site.requests().is_empty());
     assert_eq!(fetch(format!("{:a<4096}", site.url("/"))).stdout, "Salt.\n");
     assert_eq!(fetch(site.url("/5")).stdout, "Salt.\n");
-    assert_has(&fetch(site.url("/6")).stderr, &["page_refused", "more than 5 times"]);
+    assert_has(
+        &fetch(site.url("/6")).stderr,
+        &["page_refused", "more than 5 times"],
+    );
 }
 
 #[test]
 fn a_feed_and_a_search_are_cut_at_the_limit() {
     let site = Site::start(|path| match path {
         "/search" => {
-            let found = |number| json!({"title": format!("Pot{number}"), "url": "https://clay.example"});
+            let found =
+                |number| json!({"title": format!("Pot{number}"), "url": "https://clay.example"});
             json_reply(200, json!({"results": Vec::from_iter((1..=21).map(found))}))
         }
         _ => {
-            let items =
-                String::from_iter((1..=101).map(|number| format!("<item><title>Pot{number}</title></item>")));
-            reply(200, "application/rss+xml", format!("<rss><channel>{items}</channel></rss>"))
+            let items = String::from_iter(
+                (1..=101).map(|number| format!("<item><title>Pot{number}</title></item>")),
+            );
+            reply(
+                200,
+                "application/rss+xml",
+                format!("<rss><channel>{items}</channel></rss>"),
+            )
         }
     });
     let sandbox = sandbox_for(&site);
-    let cases: [(&[&str], usize); 2] =
-        [(&["web", "fetch", &site.url("/rss")], 100), (&["web", "search", "pot", "-n", "21"], 20)];
+    let cases: [(&[&str], usize); 2] = [
+        (&["web", "fetch", &site.url("/rss")], 100),
+        (&["web", "search", "pot", "-n", "21"], 20),
+    ];
     for (args, most) in cases {
         let ran = run(&sandbox, args);
         assert_eq!(ran.stdout.matches("Pot").count(), most, "{ran:?}");
@@ -71,20 +82,34 @@ fn a_model_gets_a_page_past_the_limit_in_two_calls() {
         Step::call("fetch", json!({"url": url, "offset": 16_000})),
         Step::text("Done."),
     ]);
-    assert_eq!(run(&sandbox, &agent(&model, &[&format!("Look at {url}")])).code, 0);
+    assert_eq!(
+        run(&sandbox, &agent(&model, &[&format!("Look at {url}")])).code,
+        0
+    );
     let [first, rest] = [1, 2].map(|at| {
         let messages = model.requests()[at].body["messages"].clone();
-        let result = messages.as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+        let result = messages.as_array().unwrap().last().unwrap()["content"]
+            .as_str()
+            .unwrap();
         serde_json::from_str::<Value>(result).unwrap()
     });
-    assert_eq!((first["text"].as_str().map(str::len), &first["next"]), (Some(16_000), &json!(16_000)));
-    assert_eq!((rest["text"].as_str().map(str::trim), &rest["next"]), (Some("z"), &Value::Null));
+    assert_eq!(
+        (first["text"].as_str().map(str::len), &first["next"]),
+        (Some(16_000), &json!(16_000))
+    );
+    assert_eq!(
+        (rest["text"].as_str().map(str::trim), &rest["next"]),
+        (Some("z"), &Value::Null)
+    );
 }
 
 #[test]
 fn a_services_reply_past_the_limit_is_refused() {
     let site = Site::start(|_| reply(200, "application/json", vec![b' '; (64 << 20) + 1]));
-    assert_has(&run(&sandbox_for(&site), &["web", "search", "salt"]).stderr, &["reply_too_large", "64 MiB"]);
+    assert_has(
+        &run(&sandbox_for(&site), &["web", "search", "salt"]).stderr,
+        &["reply_too_large", "64 MiB"],
+    );
 }
 
 #[test]
@@ -94,10 +119,16 @@ fn a_recording_past_the_limit_is_not_sent_without_ffmpeg() {
     set(&sandbox, "transcription.model", "compatible:whisper");
     set(&sandbox, "transcription.url", &site.url(""));
     let transcribe = |bytes| {
-        std::fs::File::create(sandbox.root().join("Talk.mp3")).unwrap().set_len(bytes).unwrap();
+        std::fs::File::create(sandbox.root().join("Talk.mp3"))
+            .unwrap()
+            .set_len(bytes)
+            .unwrap();
         run(&sandbox, &["transcribe", "Talk.mp3"])
     };
-    assert_has(&transcribe((14 << 20) + 1).stderr, &["`ffmpeg` is not installed"]);
+    assert_has(
+        &transcribe((14 << 20) + 1).stderr,
+        &["`ffmpeg` is not installed"],
+    );
     assert!(site.requests().is_empty());
     assert_eq!((transcribe(14 << 20).code, site.requests().len()), (0, 1));
 }

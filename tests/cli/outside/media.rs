@@ -4,7 +4,8 @@ use notegraph_agent::provider::{Key, KeySource, Keys};
 use serde_json::json;
 
 use super::{
-    Site, assert_fails, assert_has, file_count, json_reply, reply, run_with_programs, script, set, text,
+    Site, assert_fails, assert_has, file_count, json_reply, reply, run_with_programs, script, set,
+    text,
 };
 use crate::harness::Sandbox;
 
@@ -14,20 +15,27 @@ const WAVE: &[u8] = b"RIFF(\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x22\x56\0\0\x44\
 const FILES: &[(&str, &str)] = &[
     (".obsidian/app.json", r#"{"attachmentFolderPath": "Media"}"#),
     (".notegraphignore", "Vaulted/\n"),
-    ("Kiln.md", "---\ncone: 6\n---\n# Kiln\nFire **slowly**. %%aside%%\n\n```\ncode\n```\n"),
+    (
+        "Kiln.md",
+        "---\ncone: 6\n---\n# Kiln\nFire **slowly**. %%aside%%\n\n```\ncode\n```\n",
+    ),
     ("Talks/Monday.mp3", "sound"),
     ("Vaulted/Secret.mp3", "marzipan"),
 ];
 
 fn studio() -> Site {
     let gemini = |part| {
-        json_reply(200, json!({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]}))
+        json_reply(
+            200,
+            json!({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]}),
+        )
     };
     Site::start(move |path| match path {
         "/v1/audio/transcriptions" => json_reply(200, json!({"text": "Centre the clay."})),
-        "/v1/images/generations" | "/v1/images/edits" => {
-            json_reply(200, json!({"data": [{"b64_json": BASE64_STANDARD.encode(PICTURE)}]}))
-        }
+        "/v1/images/generations" | "/v1/images/edits" => json_reply(
+            200,
+            json!({"data": [{"b64_json": BASE64_STANDARD.encode(PICTURE)}]}),
+        ),
         "/v1/audio/speech" => reply(200, "audio/wav", WAVE),
         "/v1beta/models/hear:generateContent" => gemini(json!({"text": "Centre the clay."})),
         "/v1beta/models/draw:generateContent" => {
@@ -35,19 +43,22 @@ fn studio() -> Site {
         }
         "/v1beta/models/say:generateContent" => {
             let data = BASE64_STANDARD.encode([1u8, 2, 3, 4]);
-            gemini(json!({"inlineData": {"mimeType": "audio/L16;codec=pcm;rate=22050", "data": data}}))
+            gemini(
+                json!({"inlineData": {"mimeType": "audio/L16;codec=pcm;rate=22050", "data": data}}),
+            )
         }
-        "/v1beta/models/wave:generateContent" => {
-            gemini(json!({"inlineData": {"mimeType": "audio/wav", "data": BASE64_STANDARD.encode(WAVE)}}))
-        }
+        "/v1beta/models/wave:generateContent" => gemini(
+            json!({"inlineData": {"mimeType": "audio/wav", "data": BASE64_STANDARD.encode(WAVE)}}),
+        ),
         path if path.starts_with("/mute/") => json_reply(200, json!({"data": []})),
         path if path.starts_with("/spent/") => {
             json_reply(429, json!({"error": {"code": "insufficient_quota"}}))
         }
         "/v1beta/models/mute:generateContent" => gemini(json!({"text": " "})),
-        _ => {
-            json_reply(429, json!({"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}))
-        }
+        _ => json_reply(
+            429,
+            json!({"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}),
+        ),
     })
 }
 
@@ -57,7 +68,10 @@ fn sandbox_for(site: &Site) -> Sandbox {
         set(&sandbox, &format!("{section}.url"), &site.url(""));
     }
     let key = KeySource::Value(Key::new("word1").unwrap());
-    Keys::open(&sandbox.home()).unwrap().set(&site.url(""), Some(key)).unwrap();
+    Keys::open(&sandbox.home())
+        .unwrap()
+        .set(&site.url(""), Some(key))
+        .unwrap();
     sandbox
 }
 
@@ -76,7 +90,10 @@ fn a_provider_transcribes_whole_or_in_pieces() {
     assert_fails(transcribe("Vaulted/Secret.mp3"), "file_not_found");
     set(&sandbox, "transcription.model", "gemini:hear");
     assert_eq!(transcribe("Monday.mp3").code, 0);
-    assert_has(&site.requests()[1], &[r#""x-goog-api-key": "word1""#, r#""mimeType":"audio/mp3""#]);
+    assert_has(
+        &site.requests()[1],
+        &[r#""x-goog-api-key": "word1""#, r#""mimeType":"audio/mp3""#],
+    );
     assert_has(
         &text(&sandbox, "Talks/Monday transcript.md"),
         &["[[Talks/Monday.mp3]]", "**0:00:00** Centre the clay."],
@@ -88,8 +105,14 @@ fn a_provider_transcribes_whole_or_in_pieces() {
         "printf %5000s first > 000000.wav; printf %5000s second > 000001.wav",
     );
     assert_eq!(transcribe("Talks/Monday.mp3").code, 0);
-    assert_has(&site.requests()[3], &["Bearer word1", r#"filename="audio.wav""#, "second"]);
-    assert_has(&text(&sandbox, "Talks/Monday transcript 2.md"), &["\n\n**0:02:00** Centre the clay."]);
+    assert_has(
+        &site.requests()[3],
+        &["Bearer word1", r#"filename="audio.wav""#, "second"],
+    );
+    assert_has(
+        &text(&sandbox, "Talks/Monday transcript 2.md"),
+        &["\n\n**0:02:00** Centre the clay."],
+    );
     assert_eq!(sandbox.paths(&["search", "centre"]).len(), 2);
 
     for (model, sent) in [
@@ -98,7 +121,11 @@ fn a_provider_transcribes_whole_or_in_pieces() {
         ("gemini:hear", "language (ko)"),
     ] {
         set(&sandbox, "transcription.model", model);
-        run_with_programs(&sandbox, &["transcribe", "Monday.mp3", "--language", "ko"], "");
+        run_with_programs(
+            &sandbox,
+            &["transcribe", "Monday.mp3", "--language", "ko"],
+            "",
+        );
         assert_has(site.requests().last().unwrap(), &[sent]);
     }
 }
@@ -108,9 +135,17 @@ fn with_a_local_model_no_recording_leaves() {
     let site = studio();
     let sandbox = sandbox_for(&site);
     set(&sandbox, "transcription.model", "openai:hear");
-    set(&sandbox, "transcription.whisper_model", sandbox.root().join("Kiln.md").to_str().unwrap());
-    let transcribe = || run_with_programs(&sandbox, &["transcribe", "Monday.mp3", "--to", "Said"], "");
-    assert_has(&transcribe().stderr, &["`whisper-cli` is not installed", "install whisper.cpp"]);
+    set(
+        &sandbox,
+        "transcription.whisper_model",
+        sandbox.root().join("Kiln.md").to_str().unwrap(),
+    );
+    let transcribe =
+        || run_with_programs(&sandbox, &["transcribe", "Monday.mp3", "--to", "Said"], "");
+    assert_has(
+        &transcribe().stderr,
+        &["`whisper-cli` is not installed", "install whisper.cpp"],
+    );
     let write = r#"while [ "$1" != --output-file ]; do shift; done; printf 'WEBVTT\n\n00:00:07.000 --> 00:00:09.000\n Trim it.\n' > "$2.vtt""#;
     script(&sandbox.home_dir().join("bin/whisper-cli"), write);
     assert_eq!(transcribe().code, 0);
@@ -132,10 +167,14 @@ fn pictures_and_speech_are_attached_linked_and_undone() {
         sandbox.json(&["speak", "Kiln"]);
         assert_has(&site.requests()[2], &[r#""Kiln\nFire slowly.""#]);
         assert_eq!(bytes(&sandbox, "Media/Kiln.wav"), WAVE);
-        assert_has(&text(&sandbox, "Kiln.md"), &["![[Media/A kiln 2.png]]", "![[Media/Kiln.wav]]"]);
+        assert_has(
+            &text(&sandbox, "Kiln.md"),
+            &["![[Media/A kiln 2.png]]", "![[Media/Kiln.wav]]"],
+        );
         sandbox.json(&["undo"]);
         assert!(
-            !sandbox.root().join("Media/Kiln.wav").exists() && !text(&sandbox, "Kiln.md").contains("wav")
+            !sandbox.root().join("Media/Kiln.wav").exists()
+                && !text(&sandbox, "Kiln.md").contains("wav")
         );
     }
 }
@@ -158,7 +197,10 @@ fn a_spent_quota_or_an_empty_reply_leaves_nothing() {
         assert_fails(sandbox.run(&["draw", "A kiln", "--note", "Kiln"]), code);
         assert_fails(sandbox.run(&["speak", "Kiln"]), code);
     }
-    assert_eq!((file_count(&sandbox), text(&sandbox, "Kiln.md").as_str()), (before, FILES[2].1));
+    assert_eq!(
+        (file_count(&sandbox), text(&sandbox, "Kiln.md").as_str()),
+        (before, FILES[2].1)
+    );
 }
 
 #[test]
@@ -171,7 +213,10 @@ fn a_long_note_is_spoken_in_pieces_up_to_a_limit() {
     sandbox.write("Long.md", "Fire it slowly. ".repeat(200));
     sandbox.json(&["speak", "Long"]);
     let wave = bytes(&sandbox, "Media/Long.wav");
-    assert_eq!((site.requests().len(), &wave[40..]), (2, &[8, 0, 0, 0, 1, 2, 3, 4, 1, 2, 3, 4][..]));
+    assert_eq!(
+        (site.requests().len(), &wave[40..]),
+        (2, &[8, 0, 0, 0, 1, 2, 3, 4, 1, 2, 3, 4][..])
+    );
 }
 
 #[test]

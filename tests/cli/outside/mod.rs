@@ -32,18 +32,35 @@ struct Site {
 
 impl Site {
     fn start(answer: impl Fn(&str) -> Response + Send + Sync + 'static) -> Self {
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (host, requests) = (listener.local_addr().unwrap().to_string(), Arc::new(Mutex::new(Vec::new())));
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let (host, requests) = (
+            listener.local_addr().unwrap().to_string(),
+            Arc::new(Mutex::new(Vec::new())),
+        );
         let (log, answer) = (requests.clone(), Arc::new(answer));
         let handler = move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            log.lock().unwrap().push(format!("{uri} {headers:?} {}", String::from_utf8_lossy(&body)));
+            log.lock().unwrap().push(format!(
+                "{uri} {headers:?} {}",
+                String::from_utf8_lossy(&body)
+            ));
             std::future::ready(answer(uri.path()))
         };
-        let routes = axum::Router::new().fallback(handler).layer(DefaultBodyLimit::disable());
+        let routes = axum::Router::new()
+            .fallback(handler)
+            .layer(DefaultBodyLimit::disable());
         runtime.spawn(axum::serve(listener, routes).into_future());
-        Self { host, requests, _runtime: runtime }
+        Self {
+            host,
+            requests,
+            _runtime: runtime,
+        }
     }
 
     fn url(&self, path: &str) -> String {
@@ -56,7 +73,12 @@ impl Site {
 }
 
 fn reply(status: u16, content_type: &'static str, body: impl Into<Vec<u8>>) -> Response {
-    (StatusCode::from_u16(status).unwrap(), [("content-type", content_type)], body.into()).into_response()
+    (
+        StatusCode::from_u16(status).unwrap(),
+        [("content-type", content_type)],
+        body.into(),
+    )
+        .into_response()
 }
 
 fn json_reply(status: u16, body: serde_json::Value) -> Response {
@@ -68,7 +90,8 @@ fn set(sandbox: &Sandbox, key: &str, value: &str) {
 }
 
 fn text(sandbox: &Sandbox, path: &str) -> String {
-    std::fs::read_to_string(sandbox.root().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    std::fs::read_to_string(sandbox.root().join(path))
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
 fn file_count(sandbox: &Sandbox) -> usize {
@@ -84,12 +107,27 @@ fn assert_has(text: &str, parts: &[&str]) {
 
 #[track_caller]
 fn assert_fails(ran: Ran, code: &str) {
-    assert!(ran.code == 2 && ran.stderr.contains(&format!("error[{code}]")), "{code}: {ran:?}");
+    assert!(
+        ran.code == 2 && ran.stderr.contains(&format!("error[{code}]")),
+        "{code}: {ran:?}"
+    );
 }
 
 /// The arguments that run the agent on `model` with full access.
 fn agent<'a>(model: &'a ScriptedServer, rest: &[&'a str]) -> Vec<&'a str> {
-    [&["agent", "--chat", "compatible:test", "--chat-url", model.url(), "--access", "full"], rest].concat()
+    [
+        &[
+            "agent",
+            "--chat",
+            "compatible:test",
+            "--chat-url",
+            model.url(),
+            "--access",
+            "full",
+        ],
+        rest,
+    ]
+    .concat()
 }
 
 /// Puts a shell script among the sandbox's programs.
@@ -105,6 +143,8 @@ fn script(path: &std::path::Path, body: &str) {
 #[cfg(unix)]
 fn run_with_programs(sandbox: &Sandbox, args: &[&str], input: &str) -> Ran {
     let mut command = sandbox.command(args);
-    command.env("PATH", sandbox.home_dir().join("bin")).env("PGPASSWORD", "word2");
+    command
+        .env("PATH", sandbox.home_dir().join("bin"))
+        .env("PGPASSWORD", "word2");
     Ran::of(command, input)
 }

@@ -19,7 +19,11 @@ fn certificate(folder: &Path, name: &str) -> PathBuf {
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem \
          -addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE"
     );
-    let made = Command::new("openssl").args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    let made = Command::new("openssl")
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .output()
+        .unwrap();
     assert!(made.status.success(), "{made:?}");
     folder.join(format!("{name}.pem"))
 }
@@ -31,27 +35,58 @@ fn a_page_is_fetched_only_from_a_server_that_proves_its_name() {
     let key = PrivateKeyDer::from_pem_file(own.with_extension("key")).unwrap();
     let chain = vec![CertificateDer::from_pem_file(&own).unwrap()];
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let builder =
-        ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
-    let config = Arc::new(builder.with_no_client_auth().with_single_cert(chain, key).unwrap());
+    let builder = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap();
+    let config = Arc::new(
+        builder
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .unwrap(),
+    );
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     let server = std::thread::spawn(move || {
         let answer = |socket| {
-            let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
-            BufReader::new(&mut stream).lines().map_while(Result::ok).find(String::is_empty)?;
-            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 11\r\n\r\nSalt melts.").ok()
+            let mut stream =
+                StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
+            BufReader::new(&mut stream)
+                .lines()
+                .map_while(Result::ok)
+                .find(String::is_empty)?;
+            stream
+                .write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 11\r\n\r\nSalt melts.")
+                .ok()
         };
-        listener.incoming().take(3).flatten().filter_map(answer).count()
+        listener
+            .incoming()
+            .take(3)
+            .flatten()
+            .filter_map(answer)
+            .count()
     });
-    set(&sandbox, "web.allow_hosts", &format!("localhost:{port}, 127.0.0.1:{port}"));
+    set(
+        &sandbox,
+        "web.allow_hosts",
+        &format!("localhost:{port}, 127.0.0.1:{port}"),
+    );
     let fetch = |host: &str, trusted: &Path| {
         let mut command = sandbox.command(&["web", "fetch", &format!("https://{host}:{port}/")]);
         command.env("SSL_CERT_FILE", trusted);
         Ran::of(command, "")
     };
-    assert_has(&fetch("localhost", &other).stderr, &["error[unreachable]", "UnknownIssuer"]);
-    assert_has(&fetch("127.0.0.1", &own).stderr, &["error[unreachable]", "not valid for name"]);
+    assert_has(
+        &fetch("localhost", &other).stderr,
+        &["error[unreachable]", "UnknownIssuer"],
+    );
+    assert_has(
+        &fetch("127.0.0.1", &own).stderr,
+        &["error[unreachable]", "not valid for name"],
+    );
     assert_eq!(fetch("localhost", &own).stdout, "Salt melts.\n");
-    assert_eq!(server.join().unwrap(), 1, "no request goes to a server that is not trusted");
+    assert_eq!(
+        server.join().unwrap(),
+        1,
+        "no request goes to a server that is not trusted"
+    );
 }

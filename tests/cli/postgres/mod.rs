@@ -16,29 +16,45 @@ use crate::harness::Ran;
 
 const SHARDS: [&str; 2] = ["a", "b"];
 const NOTES: &[(&str, &str)] = &[
-    ("kiln.md", "## Heat\nFire the [[glaze]] slowly.\n## Cool\nLeave the door shut overnight."),
-    ("glaze.md", "## Dip\nDip it twice.\n## Dry\nWipe the foot ring."),
+    (
+        "kiln.md",
+        "## Heat\nFire the [[glaze]] slowly.\n## Cool\nLeave the door shut overnight.",
+    ),
+    (
+        "glaze.md",
+        "## Dip\nDip it twice.\n## Dry\nWipe the foot ring.",
+    ),
     ("clay.md", "Wedge the clay to drive out air. 흙을 반죽한다."),
 ];
 /// Its passages fall on both shards.
 const SECRET: &str = "## One\nmarzipan recipe\n## Two\nmarzipan tin\n## Three\nmarzipan pigs";
 
 fn folder() -> PathBuf {
-    std::env::var_os("NOTEGRAPH_TEST_POSTGRES").expect("run under tests/services/postgres.sh").into()
+    std::env::var_os("NOTEGRAPH_TEST_POSTGRES")
+        .expect("run under tests/services/postgres.sh")
+        .into()
 }
 
 fn port(server: &str) -> String {
-    std::fs::read_to_string(folder().join(format!("{server}.port"))).unwrap().trim().to_owned()
+    std::fs::read_to_string(folder().join(format!("{server}.port")))
+        .unwrap()
+        .trim()
+        .to_owned()
 }
 
 /// The address of both shards, with no tables left from an earlier test.
 fn empty_store() -> String {
-    SHARDS.iter().for_each(|shard| drop(sql(shard, "DROP SCHEMA IF EXISTS notegraph CASCADE")));
+    SHARDS
+        .iter()
+        .for_each(|shard| drop(sql(shard, "DROP SCHEMA IF EXISTS notegraph CASCADE")));
     std::env::var("NOTEGRAPH_TEST_STORE").unwrap()
 }
 
 fn control(args: &[&str]) -> String {
-    let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/services/postgres.sh"));
+    let mut command = Command::new(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/services/postgres.sh"
+    ));
     command.args(args);
     let ran = Ran::of(command, "");
     assert_eq!(ran.code, 0, "{ran:?}");
@@ -51,13 +67,27 @@ fn sql(server: &str, statement: &str) -> String {
 
 /// The rows that pass `test` in all the `vectors` or `queue` tables of a server.
 fn rows_on(server: &str, kind: &str, test: &str) -> usize {
-    let tables = sql(server, &format!("SELECT tablename FROM pg_tables WHERE tablename LIKE '{kind}\\_%'"));
-    let count = |table| sql(server, &format!("SELECT count(*) FROM notegraph.{table} WHERE {test}"));
-    tables.lines().map(|table| count(table).parse::<usize>().unwrap()).sum()
+    let tables = sql(
+        server,
+        &format!("SELECT tablename FROM pg_tables WHERE tablename LIKE '{kind}\\_%'"),
+    );
+    let count = |table| {
+        sql(
+            server,
+            &format!("SELECT count(*) FROM notegraph.{table} WHERE {test}"),
+        )
+    };
+    tables
+        .lines()
+        .map(|table| count(table).parse::<usize>().unwrap())
+        .sum()
 }
 
 fn rows(kind: &str) -> usize {
-    SHARDS.iter().map(|shard| rows_on(shard, kind, "true")).sum()
+    SHARDS
+        .iter()
+        .map(|shard| rows_on(shard, kind, "true"))
+        .sum()
 }
 
 /// A server that has crashed. It starts again when this is dropped.
@@ -89,7 +119,10 @@ fn open(vault: &Scratch) -> Engine {
 fn built(vault: &Scratch) -> Engine {
     let engine = open(vault);
     let report = engine.build(|_| {}).unwrap();
-    assert_eq!((report.pending, report.meaning_missing, report.warnings), (0, None, Vec::new()));
+    assert_eq!(
+        (report.pending, report.meaning_missing, report.warnings),
+        (0, None, Vec::new())
+    );
     engine
 }
 
@@ -109,6 +142,15 @@ fn leave_to_workers(vault: &Scratch) {
 }
 
 fn by_meaning(engine: &Engine, query: &str) -> Vec<String> {
-    let request = SearchRequest { mode: notegraph::query::Mode::Semantic, ..SearchRequest::new(query) };
-    engine.search(&request).unwrap().hits.into_iter().map(|hit| hit.path).collect()
+    let request = SearchRequest {
+        mode: notegraph::query::Mode::Semantic,
+        ..SearchRequest::new(query)
+    };
+    engine
+        .search(&request)
+        .unwrap()
+        .hits
+        .into_iter()
+        .map(|hit| hit.path)
+        .collect()
 }

@@ -9,12 +9,22 @@ fn vectors_go_there_to_other_shards_and_back_without_the_model() {
     let whole = built(&vault).index().dump().unwrap();
     let (a, b) = store.split_once(' ').unwrap();
     vault.embedder.take_seen();
-    for (setting, in_database) in [(store.as_str(), 5), (&format!("{b} {a}"), 5), (a, 5), ("", 0)] {
+    for (setting, in_database) in [
+        (store.as_str(), 5),
+        (&format!("{b} {a}"), 5),
+        (a, 5),
+        ("", 0),
+    ] {
         vault.store = setting.to_owned();
         let engine = built(&vault);
         assert_eq!(engine.index().dump().unwrap(), whole);
-        assert_eq!((rows("vectors"), vault.embedder.take_seen().len()), (in_database, 0));
-        let files = std::fs::read_dir(engine.index().dir().join("vectors")).unwrap().count();
+        assert_eq!(
+            (rows("vectors"), vault.embedder.take_seen().len()),
+            (in_database, 0)
+        );
+        let files = std::fs::read_dir(engine.index().dir().join("vectors"))
+            .unwrap()
+            .count();
         assert_eq!(files == 0, in_database > 0);
     }
     assert_eq!(vault.home_files_with("kiln-7f3a"), Vec::<PathBuf>::new());
@@ -43,7 +53,13 @@ fn a_command_without_the_setting_finds_the_vectors_and_moves_nothing() {
     vault.store.clear();
     let engine = open(&vault);
     engine.refresh().unwrap();
-    assert_eq!((by_meaning(&engine, "wedge clay")[0].as_str(), rows("vectors")), ("clay.md", 5));
+    assert_eq!(
+        (
+            by_meaning(&engine, "wedge clay")[0].as_str(),
+            rows("vectors")
+        ),
+        ("clay.md", 5)
+    );
 }
 
 #[test]
@@ -62,11 +78,17 @@ fn the_same_servers_under_another_name_keep_their_tables() {
 #[ignore = "needs tests/services/postgres.sh"]
 fn vaults_share_a_database_and_a_rebuild_leaves_no_tables_behind() {
     let store = empty_store();
-    let (pots, other) = (vault_in(&store, NOTES), vault_in(&store, &[("bread.md", "Knead the dough.")]));
+    let (pots, other) = (
+        vault_in(&store, NOTES),
+        vault_in(&store, &[("bread.md", "Knead the dough.")]),
+    );
     let bread = built(&other);
     built(&pots).index().clear().unwrap();
     assert_eq!(by_meaning(&built(&pots), "knead the dough").len(), 3);
     std::fs::remove_dir_all(pots.home().cache).unwrap();
     built(&pots);
-    assert_eq!((by_meaning(&bread, "wedge clay"), rows("vectors")), (vec!["bread.md".to_owned()], 6));
+    assert_eq!(
+        (by_meaning(&bread, "wedge clay"), rows("vectors")),
+        (vec!["bread.md".to_owned()], 6)
+    );
 }

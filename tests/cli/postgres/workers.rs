@@ -20,7 +20,10 @@ fn workers_share_the_queue_and_one_with_another_model_takes_nothing() {
     engine.refresh().unwrap();
     let run = |model| work(&addresses, WordEmbedder::new(model).as_ref(), true, &|_| {}).unwrap();
     let other = run("other");
-    assert_eq!((other.embedded, other.refused, rows("queue")), (0, vec!["words".to_owned()], 305));
+    assert_eq!(
+        (other.embedded, other.refused, rows("queue")),
+        (0, vec!["words".to_owned()], 305)
+    );
 
     let embedded: usize = std::thread::scope(|scope| {
         [(); 3]
@@ -29,7 +32,10 @@ fn workers_share_the_queue_and_one_with_another_model_takes_nothing() {
             .iter()
             .sum()
     });
-    assert_eq!((embedded, rows("queue"), vault.embedder.take_seen().len()), (305, 0, 0));
+    assert_eq!(
+        (embedded, rows("queue"), vault.embedder.take_seen().len()),
+        (305, 0, 0)
+    );
     engine.refresh().unwrap();
     assert_eq!(engine.index().dump().unwrap(), embedded_dump(&mut vault));
 }
@@ -41,7 +47,10 @@ impl Running {
     /// Starts one, and waits until it has stored a batch.
     fn busy(machine: &Sandbox, store: &str) -> Self {
         let mut command = machine.command(&["--json", "worker", "--model", FAST_MODEL]);
-        command.env("NOTEGRAPH_STORE", store).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .env("NOTEGRAPH_STORE", store)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut worker = Self(command.spawn().unwrap());
         let mut events = BufReader::new(worker.0.stdout.take().unwrap()).lines();
         assert!(events.any(|event| event.unwrap().contains("embedded")));
@@ -60,12 +69,20 @@ impl Drop for Running {
 #[ignore = "needs tests/services/postgres.sh"]
 fn killing_a_worker_and_then_a_server_midway_loses_nothing_and_stores_nothing_twice() {
     let (store, machine) = (empty_store(), Sandbox::indexed_with(FAST_MODEL, &[]));
-    let (vault, mut rng) = (Sandbox::indexed_with(FAST_MODEL, NOTES), fastrand::Rng::with_seed(1));
+    let (vault, mut rng) = (
+        Sandbox::indexed_with(FAST_MODEL, NOTES),
+        fastrand::Rng::with_seed(1),
+    );
     for setting in [["store.url", &store], ["store.embed_here", "false"]] {
-        assert_eq!(vault.run(&[&["config", "set"], &setting[..]].concat()).code, 0);
+        assert_eq!(
+            vault.run(&[&["config", "set"], &setting[..]].concat()).code,
+            0
+        );
     }
     vault.json(&["index"]);
-    let words = ["clay", "kiln", "glaze", "wheel", "slip", "ash", "cone", "shelf"];
+    let words = [
+        "clay", "kiln", "glaze", "wheel", "slip", "ash", "cone", "shelf",
+    ];
     for n in 0..1500 {
         let text: Vec<_> = (0..60).map(|_| words[rng.usize(..words.len())]).collect();
         vault.write(&format!("{n}.md"), text.join(" "));
@@ -73,7 +90,10 @@ fn killing_a_worker_and_then_a_server_midway_loses_nothing_and_stores_nothing_tw
     assert_eq!(vault.json(&["search", "clay"])["pending"], 1500);
 
     drop(Running::busy(&machine, &store));
-    let claimed: usize = SHARDS.iter().map(|shard| rows_on(shard, "queue", "claimant IS NOT NULL")).sum();
+    let claimed: usize = SHARDS
+        .iter()
+        .map(|shard| rows_on(shard, "queue", "claimant IS NOT NULL"))
+        .sum();
     assert!(claimed > 0, "it held a batch when it was killed");
     let _worker = Running::busy(&machine, &store);
     assert!(rows_on("a", "queue", "true") > 0);
@@ -82,5 +102,8 @@ fn killing_a_worker_and_then_a_server_midway_loses_nothing_and_stores_nothing_tw
 
     assert_eq!(rows("vectors"), 1505);
     let report = vault.json(&["index"]);
-    assert_eq!([&report["pending"], &report["embedded"], &report["passages"]], [0, 0, 1505]);
+    assert_eq!(
+        [&report["pending"], &report["embedded"], &report["passages"]],
+        [0, 0, 1505]
+    );
 }

@@ -8,7 +8,10 @@ use crate::harness::Sandbox;
 
 #[test]
 fn a_selection_is_withheld_once_its_note_is_hidden() {
-    let sandbox = Sandbox::new(&[("Kiln.md", "The kiln is hot."), ("Cake.md", "The cake has marzipan.")]);
+    let sandbox = Sandbox::new(&[
+        ("Kiln.md", "The kiln is hot."),
+        ("Cake.md", "The cake has marzipan."),
+    ]);
     let served = Served::start(&sandbox, &[]);
     for (operation, field) in [("ask", "question"), ("agent", "task")] {
         let model = ScriptedServer::start((0..4).map(|_| Step::text("Hello.")));
@@ -26,6 +29,10 @@ fn a_selection_is_withheld_once_its_note_is_hidden() {
 
         sandbox.write("Cake.md", "---\nai: deny\n---\nThe cake has marzipan.");
         served.call(operation, request);
-        assert!(!last_sent().contains("marzipan") && !last_sent().contains("Cake"), "{}", last_sent());
+        assert!(
+            !last_sent().contains("marzipan") && !last_sent().contains("Cake"),
+            "{}",
+            last_sent()
+        );
     }
 }

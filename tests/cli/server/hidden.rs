@@ -41,64 +41,111 @@ fn arguments_with(operation: &Operation, probe: &str) -> Vec<Value> {
         }
     }
     fn required(schema: &Value, text: &str) -> Map<String, Value> {
-        let names = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        names.map(|name| (name.to_owned(), sample(&schema["properties"][name], text))).collect()
+        let names = schema["required"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        names
+            .map(|name| (name.to_owned(), sample(&schema["properties"][name], text)))
+            .collect()
     }
     let schema = operation.parameters();
-    let each = schema["properties"].as_object().unwrap().iter().filter_map(|(name, property)| {
-        let (mut arguments, value) = (required(schema, "Glaze"), sample(property, probe));
-        let is_new = value.to_string().contains(probe) || probe == "Kiln";
-        arguments.insert(name.clone(), value);
-        is_new.then_some(arguments)
-    });
-    each.chain([required(schema, probe)]).map(Value::from).collect()
+    let each = schema["properties"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter_map(|(name, property)| {
+            let (mut arguments, value) = (required(schema, "Glaze"), sample(property, probe));
+            let is_new = value.to_string().contains(probe) || probe == "Kiln";
+            arguments.insert(name.clone(), value);
+            is_new.then_some(arguments)
+        });
+    each.chain([required(schema, probe)])
+        .map(Value::from)
+        .collect()
 }
 
 #[test]
 fn no_operation_tells_a_tool_anything_of_a_hidden_note() {
     let visible = [
-        ("Kiln.md", "Fire the kiln slowly. [[Glaze]] [[Quokka]] ![[Wombat]]"),
+        (
+            "Kiln.md",
+            "Fire the kiln slowly. [[Glaze]] [[Quokka]] ![[Wombat]]",
+        ),
         ("Glaze.md", "Glaze goes in the [[Kiln]]."),
         ("Clay.md", "Clay takes a [[Glaze]] in the [[Kiln]]."),
     ];
     // Both are indexed first and hidden afterwards, under the running server.
     let open = BY_PROPERTY.1.replace("ai: deny\n", "");
-    let sandbox =
-        Sandbox::indexed_with(FAST_MODEL, &[&visible[..], &[BY_RULE, (BY_PROPERTY.0, &open)]].concat());
+    let sandbox = Sandbox::indexed_with(
+        FAST_MODEL,
+        &[&visible[..], &[BY_RULE, (BY_PROPERTY.0, &open)]].concat(),
+    );
     let served = Served::start(&sandbox, &["--access", "full"]);
     let mut stdio = Running::mcp(&sandbox, &["--access", "full"]);
-    assert!(stdio.tool("search", json!({"query": "heist"})).to_string().contains("Vaulted"));
+    assert!(
+        stdio
+            .tool("search", json!({"query": "heist"}))
+            .to_string()
+            .contains("Vaulted")
+    );
     // This fills the cache of topics with their words.
-    assert!(served.call("topics", json!({})).to_string().contains("Vaulted"));
+    assert!(
+        served
+            .call("topics", json!({}))
+            .to_string()
+            .contains("Vaulted")
+    );
     sandbox.write(".notegraphignore", "Vaulted/\n");
     sandbox.write(BY_PROPERTY.0, BY_PROPERTY.1);
 
-    let mut open: Vec<_> = operations().iter().filter(|op| op.audience != Audience::Person).collect();
+    let mut open: Vec<_> = operations()
+        .iter()
+        .filter(|op| op.audience != Audience::Person)
+        .collect();
     // Writes go last, because they put the probes into visible notes.
     open.sort_by_key(|op| op.risk != Risk::Read);
     for operation in open {
         let name = operation.name;
         // In capitals a probe finds what it would as written, and its echo can be told from a leak.
         let spellings = if operation.risk == Risk::Read { 2 } else { 1 };
-        let spelt = |probe: &&str| [probe.to_string(), probe.to_uppercase()].into_iter().take(spellings);
+        let spelt = |probe: &&str| {
+            [probe.to_string(), probe.to_uppercase()]
+                .into_iter()
+                .take(spellings)
+        };
         for probe in PROBES.iter().flat_map(spelt) {
             for arguments in arguments_with(operation, &probe) {
                 let mut replies = vec![
-                    served.post(&served.tools_token, name).json(&arguments).send().unwrap().text().unwrap(),
+                    served
+                        .post(&served.tools_token, name)
+                        .json(&arguments)
+                        .send()
+                        .unwrap()
+                        .text()
+                        .unwrap(),
                 ];
                 // Writes wait for the disk, so they go through one front end only.
                 if operation.audience == Audience::Models && operation.risk == Risk::Read {
                     let call = tool_call(name, arguments.clone());
                     replies.extend(
-                        [stdio.ask(&call), served.mcp(&served.token, &call)].map(|reply| reply.to_string()),
+                        [stdio.ask(&call), served.mcp(&served.token, &call)]
+                            .map(|reply| reply.to_string()),
                     );
                 }
                 for reply in replies {
                     let is_leaked = |secret: &&str| {
-                        operation.risk == Risk::Read && !probe.contains(secret) && reply.contains(secret)
+                        operation.risk == Risk::Read
+                            && !probe.contains(secret)
+                            && reply.contains(secret)
                     };
-                    let leaks = SECRETS.iter().any(is_leaked) || reply.to_lowercase().contains("marzipan");
-                    assert!(!leaks && !reply.contains("panicked"), "{name} {arguments}: {reply}");
+                    let leaks =
+                        SECRETS.iter().any(is_leaked) || reply.to_lowercase().contains("marzipan");
+                    assert!(
+                        !leaks && !reply.contains("panicked"),
+                        "{name} {arguments}: {reply}"
+                    );
                 }
             }
         }
@@ -116,8 +163,18 @@ fn no_front_end_lets_a_tool_call_what_is_for_the_person() {
     let sandbox = Sandbox::new(&[("Kiln.md", "Fire slowly."), BY_PROPERTY]);
     let served = Served::start(&sandbox, &["--access", "full"]);
     let mut stdio = Running::mcp(&sandbox, &["--access", "full"]);
-    for operation in operations().iter().filter(|op| op.audience == Audience::Person) {
-        assert_eq!(served.post(&served.tools_token, operation.name).send().unwrap().status(), 403);
+    for operation in operations()
+        .iter()
+        .filter(|op| op.audience == Audience::Person)
+    {
+        assert_eq!(
+            served
+                .post(&served.tools_token, operation.name)
+                .send()
+                .unwrap()
+                .status(),
+            403
+        );
         let call = tool_call(operation.name, json!({}));
         for reply in [stdio.ask(&call), served.mcp(&served.token, &call)] {
             assert_eq!(reply["error"]["data"]["code"], "unknown_operation");

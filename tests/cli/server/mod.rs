@@ -16,7 +16,10 @@ use serde_json::{Value, json};
 use crate::harness::Sandbox;
 
 pub const NOTES: &[(&str, &str)] = &[
-    ("Kiln.md", "# Kiln\nFire slowly. See [[Glaze]] and ![[cone.svg]].\n\n## Cooling\nWait a day.\n"),
+    (
+        "Kiln.md",
+        "# Kiln\nFire slowly. See [[Glaze]] and ![[cone.svg]].\n\n## Cooling\nWait a day.\n",
+    ),
     ("Glaze.md", "Celadon needs a reducing flame."),
     ("bread.md", "spelt"),
     ("img/cone.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>"),
@@ -39,14 +42,20 @@ impl Running {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        Self { stdout: BufReader::new(child.stdout.take().unwrap()), child }
+        Self {
+            stdout: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 
     /// An `mcp` that has shaken hands.
     pub fn mcp(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut mcp = Self::start(sandbox, &[&["mcp"], args].concat());
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(mcp.ask(rpc("initialize", hello))["result"]["serverInfo"]["name"], "notegraph");
+        assert_eq!(
+            mcp.ask(rpc("initialize", hello))["result"]["serverInfo"]["name"],
+            "notegraph"
+        );
         mcp.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         mcp
     }
@@ -58,7 +67,12 @@ impl Running {
     }
 
     pub fn send(&mut self, line: impl std::fmt::Display) {
-        self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{line}\n").as_bytes())
+            .unwrap();
     }
 
     pub fn ask(&mut self, line: impl std::fmt::Display) -> Value {
@@ -98,13 +112,23 @@ pub struct Served {
 
 impl Served {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
-        let mut process = Running::start(sandbox, &[&["serve", "--json", "--port", "0"], args].concat());
+        let mut process = Running::start(
+            sandbox,
+            &[&["serve", "--json", "--port", "0"], args].concat(),
+        );
         let line = process.next_line();
         let [url, token, tools_token] =
             ["url", "token", "tools_token"].map(|key| line[key].as_str().unwrap().to_owned());
-        let served =
-            Self { process, url, token, tools_token, client: Client::builder().no_proxy().build().unwrap() };
-        notegraph_indexer::testing::eventually(|| served.call("status", json!({}))["watching"] != "starting");
+        let served = Self {
+            process,
+            url,
+            token,
+            tools_token,
+            client: Client::builder().no_proxy().build().unwrap(),
+        };
+        notegraph_indexer::testing::eventually(|| {
+            served.call("status", json!({}))["watching"] != "starting"
+        });
         served
     }
 
@@ -114,12 +138,18 @@ impl Served {
     }
 
     pub fn post(&self, token: &str, name: &str) -> RequestBuilder {
-        self.request(Method::POST, &format!("/api/{name}")).bearer_auth(token)
+        self.request(Method::POST, &format!("/api/{name}"))
+            .bearer_auth(token)
     }
 
     /// What an operation gives the person, or its error.
     pub fn call(&self, name: &str, arguments: Value) -> Value {
-        self.post(&self.token, name).json(&arguments).send().unwrap().json().unwrap()
+        self.post(&self.token, name)
+            .json(&arguments)
+            .send()
+            .unwrap()
+            .json()
+            .unwrap()
     }
 
     /// The reply to one message at `/mcp`.

@@ -8,13 +8,18 @@ use crate::harness::{FAST_MODEL, Sandbox};
 fn four_processes_embed_each_passage_once_and_a_killed_watcher_is_replaced() {
     let sandbox = Sandbox::indexed_with(FAST_MODEL, NOTES);
     let mut watch = Running::start(&sandbox, &["watch", "--json"]);
-    assert_eq!(watch.next_line(), json!({"event": "watching", "mode": "events"}));
+    assert_eq!(
+        watch.next_line(),
+        json!({"event": "watching", "mode": "events"})
+    );
     let mut clients = [Running::mcp(&sandbox, &[]), Running::mcp(&sandbox, &[])];
 
     (0..40).for_each(|n| sandbox.write(&format!("more/{n}.md"), format!("Note number {n}")));
     let mut embedded = sandbox.json(&["index"])["embedded"].as_u64().unwrap();
     sandbox.write("last.md", "The end");
-    eventually(|| sandbox.json(&["status"])["notes"] == 44 && sandbox.json(&["status"])["pending"] == 0);
+    eventually(|| {
+        sandbox.json(&["status"])["notes"] == 44 && sandbox.json(&["status"])["pending"] == 0
+    });
     sandbox.remove("last.md");
     loop {
         let event = watch.next_line();
@@ -30,7 +35,8 @@ fn four_processes_embed_each_passage_once_and_a_killed_watcher_is_replaced() {
     sandbox.write("Boat.md", "How a sailing boat tacks against the wind");
     for client in &mut clients {
         eventually(|| {
-            first_path(&client.tool("search", json!({"query": "yacht", "mode": "semantic"}))) == "Boat.md"
+            first_path(&client.tool("search", json!({"query": "yacht", "mode": "semantic"})))
+                == "Boat.md"
         });
     }
 }
@@ -38,7 +44,10 @@ fn four_processes_embed_each_passage_once_and_a_killed_watcher_is_replaced() {
 #[test]
 fn queries_fail_while_the_vault_is_away_and_work_when_it_is_back() {
     let sandbox = Sandbox::new(NOTES);
-    let (served, away) = (Served::start(&sandbox, &[]), sandbox.root().with_file_name("away"));
+    let (served, away) = (
+        Served::start(&sandbox, &[]),
+        sandbox.root().with_file_name("away"),
+    );
     let search = || served.call("search", json!({"query": "kiln"}));
     std::fs::rename(sandbox.root(), &away).unwrap();
     assert_eq!(search()["error"]["code"], "vault_missing");
@@ -55,6 +64,12 @@ fn a_service_manager_can_stop_it_cleanly() {
     let sandbox = Sandbox::new(NOTES);
     let mut served = Served::start(&sandbox, &[]);
     let kill = format!("kill -TERM {}", served.process.child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &kill])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_eq!(served.process.child.wait().unwrap().code(), Some(0));
 }

@@ -11,17 +11,29 @@ use crate::path::{self, is_note, nfc};
 use crate::{BlockKind, Error, Note, Result, parse_note};
 
 /// Text files other than notes that [`Draft::create`] knows by their extension. `Node.js` is a note.
-const TEXT_EXTENSIONS: [&str; 9] = ["canvas", "base", "txt", "csv", "tsv", "json", "yaml", "yml", "svg"];
+const TEXT_EXTENSIONS: [&str; 9] = [
+    "canvas", "base", "txt", "csv", "tsv", "json", "yaml", "yml", "svg",
+];
 
 impl Draft<'_> {
     /// Makes a new note, and the folders above it. Returns its path, which gains `.md` if need be.
     pub fn create(&mut self, path: &str, text: &str) -> Result<String> {
         let path = path::normalize(path)?;
         super::permit::check_name(&path)?;
-        let has_extension =
-            is_note(&path) || TEXT_EXTENSIONS.iter().any(|known| path::has_extension(&path, known));
-        let path = if has_extension { path } else { format!("{path}.md") };
-        let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        let has_extension = is_note(&path)
+            || TEXT_EXTENSIONS
+                .iter()
+                .any(|known| path::has_extension(&path, known));
+        let path = if has_extension {
+            path
+        } else {
+            format!("{path}.md")
+        };
+        let line_end = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
         self.create_bytes(&path, [text, line_end].concat().into_bytes())
     }
 
@@ -37,7 +49,8 @@ impl Draft<'_> {
     /// Replaces all of a file's text. Its encoding and line ends stay.
     pub fn overwrite(&mut self, path: &str, text: &str) -> Result<()> {
         self.change(path, |_, file| {
-            let line_end = if file.text.ends_with('\n') && !text.is_empty() && !text.ends_with('\n') {
+            let line_end = if file.text.ends_with('\n') && !text.is_empty() && !text.ends_with('\n')
+            {
                 "\n"
             } else {
                 ""
@@ -55,11 +68,23 @@ impl Draft<'_> {
     /// Adds text at the start of a file, after any properties.
     pub fn prepend(&mut self, path: &str, text: &str) -> Result<()> {
         self.change(path, |_, file| {
-            let start = if is_note(&file.path) { file.note()?.body_start } else { 0 };
+            let start = if is_note(&file.path) {
+                file.note()?.body_start
+            } else {
+                0
+            };
             let (text, rest) = (file.addition(text)?, &file.text[start..]);
-            let opening = if start > 0 && !file.text[..start].ends_with('\n') { "\n" } else { "" };
+            let opening = if start > 0 && !file.text[..start].ends_with('\n') {
+                "\n"
+            } else {
+                ""
+            };
             let is_spaced = rest.is_empty() || rest.starts_with(['\r', '\n']);
-            let gap = if is_spaced { "\n" } else { file.gap(text, rest) };
+            let gap = if is_spaced {
+                "\n"
+            } else {
+                file.gap(text, rest)
+            };
             file.put(start..start, &[opening, text, gap].concat());
             Ok(())
         })
@@ -69,17 +94,25 @@ impl Draft<'_> {
     pub fn replace_text(&mut self, path: &str, old: &str, new: &str, all: bool) -> Result<()> {
         self.change(path, |_, file| {
             let native = file.native(old);
-            let spellings = [old.to_owned(), nfc(&native).into_owned(), native.nfd().collect(), native];
-            let Some(old) = spellings.iter().find(|old| !old.is_empty() && file.text.contains(*old)) else {
-                return Err(
-                    file.refuse("the text to replace is not there; it must match exactly, spaces included")
-                );
+            let spellings = [
+                old.to_owned(),
+                nfc(&native).into_owned(),
+                native.nfd().collect(),
+                native,
+            ];
+            let Some(old) = spellings
+                .iter()
+                .find(|old| !old.is_empty() && file.text.contains(*old))
+            else {
+                return Err(file.refuse(
+                    "the text to replace is not there; it must match exactly, spaces included",
+                ));
             };
             let (count, new) = (file.text.matches(old).count(), file.native(new));
             if count > 1 && !all {
-                return Err(
-                    file.refuse(format!("the text to replace stands there {count} times; give more of it"))
-                );
+                return Err(file.refuse(format!(
+                    "the text to replace stands there {count} times; give more of it"
+                )));
             }
             if count.saturating_mul(new.len()) as u64 > crate::limits::ATTACHMENT_BYTES {
                 return Err(file.refuse("it would be far larger than the limit"));
@@ -103,8 +136,16 @@ impl Draft<'_> {
             let end = file.prose_end(&note, note.section(index))?;
             let old = &file.text[own.range.end..end];
             let blank = &old[..old.len() - old.trim_start().len()];
-            let gap = if blank.matches('\n').count() == 1 { "\n" } else { "\n\n" };
-            let new = if text.is_empty() { String::new() } else { file.native(&[gap, text].concat()) };
+            let gap = if blank.matches('\n').count() == 1 {
+                "\n"
+            } else {
+                "\n\n"
+            };
+            let new = if text.is_empty() {
+                String::new()
+            } else {
+                file.native(&[gap, text].concat())
+            };
             file.text = splice(&file.text, vec![(own.range.end..end, new)]);
             Ok(())
         })
@@ -118,8 +159,13 @@ impl Text {
             (false, None) => self.text.trim_end().len(),
             _ => {
                 let note = self.note()?;
-                let section = heading.map(|heading| self.heading(&note, heading)).transpose()?;
-                self.prose_end(&note, section.map_or(0..self.text.len(), |index| note.section(index)))?
+                let section = heading
+                    .map(|heading| self.heading(&note, heading))
+                    .transpose()?;
+                self.prose_end(
+                    &note,
+                    section.map_or(0..self.text.len(), |index| note.section(index)),
+                )?
             }
         };
         if end == 0 {
@@ -127,36 +173,61 @@ impl Text {
             return Ok(());
         }
         // Spaces at the end of the last line are the person's.
-        let end = end + self.text[end..].find(['\r', '\n']).unwrap_or(self.text.len() - end);
+        let end = end
+            + self.text[end..]
+                .find(['\r', '\n'])
+                .unwrap_or(self.text.len() - end);
         let closing = if end == self.text.len() { "\n" } else { "" };
-        self.put(end..end, &[self.gap(&self.text[..end], text), text, closing].concat());
+        self.put(
+            end..end,
+            &[self.gap(&self.text[..end], text), text, closing].concat(),
+        );
         Ok(())
     }
 
     /// The index of the one heading that `name` stands for. It may be nested: `Firing#Cones`.
     pub(super) fn heading(&self, note: &Note, name: &str) -> Result<usize> {
         let key = heading_key(name);
-        let named: Vec<_> =
-            (0..note.headings.len()).filter(|&at| heading_key(&note.headings[at].text) == key).collect();
+        let named: Vec<_> = (0..note.headings.len())
+            .filter(|&at| heading_key(&note.headings[at].text) == key)
+            .collect();
         match (&named[..], note.find_heading(name)) {
             (&[index], _) | (&[], Some(index)) => Ok(index),
             ([], None) => {
-                let names: Vec<_> = note.headings.iter().take(30).map(|heading| &heading.text).collect();
-                Err(self.refuse(format!("it has no heading `{name}`; its headings are {names:?}")))
+                let names: Vec<_> = note
+                    .headings
+                    .iter()
+                    .take(30)
+                    .map(|heading| &heading.text)
+                    .collect();
+                Err(self.refuse(format!(
+                    "it has no heading `{name}`; its headings are {names:?}"
+                )))
             }
-            _ => Err(self.refuse(format!("it has several headings `{name}`; write `Heading above#{name}`"))),
+            _ => Err(self.refuse(format!(
+                "it has several headings `{name}`; write `Heading above#{name}`"
+            ))),
         }
     }
 
     /// Where the prose in a range ends. A Kanban board's settings must stay last.
     fn prose_end(&self, note: &Note, range: Range<usize>) -> Result<usize> {
         if note.property("excalidraw-plugin").is_some() {
-            return Err(Error::Forbidden { path: self.path.clone(), cause: "it is a drawing" });
+            return Err(Error::Forbidden {
+                path: self.path.clone(),
+                cause: "it is a drawing",
+            });
         }
-        let mut opaque = note.blocks.iter().filter(|block| block.kind == BlockKind::Opaque);
-        let settings = opaque.find(|block| self.text[block.range.clone()].starts_with("%% kanban:settings"));
-        let end =
-            settings.map(|block| block.range.start).filter(|at| range.contains(at)).unwrap_or(range.end);
+        let mut opaque = note
+            .blocks
+            .iter()
+            .filter(|block| block.kind == BlockKind::Opaque);
+        let settings =
+            opaque.find(|block| self.text[block.range.clone()].starts_with("%% kanban:settings"));
+        let end = settings
+            .map(|block| block.range.start)
+            .filter(|at| range.contains(at))
+            .unwrap_or(range.end);
         Ok(self.text[..end].trim_end().len())
     }
 
@@ -171,11 +242,22 @@ impl Text {
         let shape = |line: Option<&str>| {
             let line = line?.trim_start();
             let item = line.trim_start_matches(|c: char| c.is_ascii_digit());
-            let is_item = ["- ", "* ", "+ ", ". ", ") "].iter().any(|marker| item.starts_with(marker));
-            is_item.then_some('-').or(line.starts_with('|').then_some('|'))
+            let is_item = ["- ", "* ", "+ ", ". ", ") "]
+                .iter()
+                .any(|marker| item.starts_with(marker));
+            is_item
+                .then_some('-')
+                .or(line.starts_with('|').then_some('|'))
         };
-        let (last, first) = (shape(above.lines().next_back()), shape(below.lines().next()));
-        if !is_note(&self.path) || (last.is_some() && last == first) { "\n" } else { "\n\n" }
+        let (last, first) = (
+            shape(above.lines().next_back()),
+            shape(below.lines().next()),
+        );
+        if !is_note(&self.path) || (last.is_some() && last == first) {
+            "\n"
+        } else {
+            "\n\n"
+        }
     }
 }
 

@@ -97,12 +97,19 @@ impl fmt::Display for FileChange {
 
 impl fmt::Display for FileDiff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}{}", self.file, if self.binary { " (binary)" } else { "" })?;
+        writeln!(
+            f,
+            "{}{}",
+            self.file,
+            if self.binary { " (binary)" } else { "" }
+        )?;
         for hunk in &self.hunks {
             writeln!(f, "@@ -{} +{} @@", hunk.old_line, hunk.new_line)?;
             for line in &hunk.lines {
                 f.write_char(line.kind.sign())?;
-                line.spans.iter().try_for_each(|span| f.write_str(&span.text))?;
+                line.spans
+                    .iter()
+                    .try_for_each(|span| f.write_str(&span.text))?;
                 f.write_char('\n')?;
             }
         }
@@ -120,52 +127,88 @@ impl Plan {
 /// Whether a viewer may learn of a change, as the gate stands now.
 pub(crate) fn is_shown(vault: &Vault, gate: &Gate, viewer: Viewer, file: &FileChange) -> bool {
     let is_hidden = |path: &String| {
-        let is_ruled = || vault.state().matchers().map_or(true, |rules| rules.reason(path, false).is_some());
+        let is_ruled = || {
+            vault
+                .state()
+                .matchers()
+                .map_or(true, |rules| rules.reason(path, false).is_some())
+        };
         !super::in_trash(path)
-            && (is_ruled() || gate.record(path).map_or(true, |r| r.is_some_and(|r| r.is_hidden())))
+            && (is_ruled()
+                || gate
+                    .record(path)
+                    .map_or(true, |r| r.is_some_and(|r| r.is_hidden())))
     };
     file.is_listed()
         && (viewer == Viewer::Person
             || !(file.hidden || is_hidden(&file.path) || file.from.iter().any(is_hidden)))
 }
 
-pub(crate) fn diffs(vault: &Vault, edits: &[Edit], viewer: Viewer, applied: bool) -> Result<Vec<FileDiff>> {
+pub(crate) fn diffs(
+    vault: &Vault,
+    edits: &[Edit],
+    viewer: Viewer,
+    applied: bool,
+) -> Result<Vec<FileDiff>> {
     let gate = vault.gate()?;
     let is_open = |path: &str| matches!(gate.why(path), Visibility::Visible | Visibility::Control);
     let changes = edits.iter().flat_map(|edit| {
-        edit.files().into_iter().zip(std::iter::once(edit.own_rewrite()).chain(edit.repairs.iter().map(Some)))
+        edit.files()
+            .into_iter()
+            .zip(std::iter::once(edit.own_rewrite()).chain(edit.repairs.iter().map(Some)))
     });
-    let diffs = changes.filter(|(file, _)| is_shown(vault, &gate, viewer, file)).map(|(file, rewrite)| {
-        // A file that is gone may since have been moved into hiding, so its text is not for tools.
-        let may_read = |rewrite: &&Rewrite| {
-            viewer == Viewer::Person
-                || is_open(&file.path)
-                || (!applied && (rewrite.before.is_none() || is_open(&rewrite.path)))
-        };
-        let hunks = rewrite.filter(may_read).map_or(Some(Vec::new()), hunks);
-        FileDiff { file, binary: hunks.is_none(), hunks: hunks.unwrap_or_default() }
-    });
+    let diffs = changes
+        .filter(|(file, _)| is_shown(vault, &gate, viewer, file))
+        .map(|(file, rewrite)| {
+            // A file that is gone may since have been moved into hiding, so its text is not for tools.
+            let may_read = |rewrite: &&Rewrite| {
+                viewer == Viewer::Person
+                    || is_open(&file.path)
+                    || (!applied && (rewrite.before.is_none() || is_open(&rewrite.path)))
+            };
+            let hunks = rewrite.filter(may_read).map_or(Some(Vec::new()), hunks);
+            FileDiff {
+                file,
+                binary: hunks.is_none(),
+                hunks: hunks.unwrap_or_default(),
+            }
+        });
     Ok(diffs.collect())
 }
 
-fn hunks(Rewrite { path, before, after, .. }: &Rewrite) -> Option<Vec<Hunk>> {
+fn hunks(
+    Rewrite {
+        path,
+        before,
+        after,
+        ..
+    }: &Rewrite,
+) -> Option<Vec<Hunk>> {
     let [before, after] =
         [before, after].map(|bytes| Text::new(path, bytes.as_deref().unwrap_or_default()).ok());
     let (before, after) = (before?.text, after?.text);
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&*before, &*after);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(2))
+        .diff_lines(&*before, &*after);
     let hunks = diff.grouped_ops(3).into_iter().filter_map(|ops| {
-        let lines = ops.iter().flat_map(|op| diff.iter_inline_changes(op)).map(|line| {
-            let spans = line.values().iter().map(|&(changed, text)| Span {
-                text: text.trim_end_matches(['\r', '\n']).to_owned(),
-                changed,
+        let lines = ops
+            .iter()
+            .flat_map(|op| diff.iter_inline_changes(op))
+            .map(|line| {
+                let spans = line.values().iter().map(|&(changed, text)| Span {
+                    text: text.trim_end_matches(['\r', '\n']).to_owned(),
+                    changed,
+                });
+                let kind = match line.tag() {
+                    ChangeTag::Equal => LineKind::Kept,
+                    ChangeTag::Insert => LineKind::Added,
+                    ChangeTag::Delete => LineKind::Removed,
+                };
+                DiffLine {
+                    kind,
+                    spans: spans.filter(|span| !span.text.is_empty()).collect(),
+                }
             });
-            let kind = match line.tag() {
-                ChangeTag::Equal => LineKind::Kept,
-                ChangeTag::Insert => LineKind::Added,
-                ChangeTag::Delete => LineKind::Removed,
-            };
-            DiffLine { kind, spans: spans.filter(|span| !span.text.is_empty()).collect() }
-        });
         let first = ops.first()?;
         Some(Hunk {
             old_line: first.old_range().start + 1,

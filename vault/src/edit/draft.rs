@@ -44,7 +44,14 @@ pub(super) struct Node {
 
 impl Node {
     fn new(kind: Kind, path: &str) -> Self {
-        Self { kind, hidden: false, problem: None, origin: path.to_owned(), bytes: None, keys: None }
+        Self {
+            kind,
+            hidden: false,
+            problem: None,
+            origin: path.to_owned(),
+            bytes: None,
+            keys: None,
+        }
     }
 
     fn of(path: &str, record: &Record) -> Self {
@@ -55,10 +62,18 @@ impl Node {
             {
                 Some(reason)
             }
-            _ => record.found.offloaded.then(|| "it is offloaded to a cloud drive".to_owned()),
+            _ => record
+                .found
+                .offloaded
+                .then(|| "it is offloaded to a cloud drive".to_owned()),
         };
         let keys = Some(record.content.keys.clone());
-        Self { hidden: record.is_hidden(), problem, keys, ..Self::new(record.found.kind, path) }
+        Self {
+            hidden: record.is_hidden(),
+            problem,
+            keys,
+            ..Self::new(record.found.kind, path)
+        }
     }
 
     pub fn is_file(&self) -> bool {
@@ -74,8 +89,14 @@ impl Vault {
         let records = &state.stored.records;
         Ok(Draft {
             vault: self,
-            nodes: records.iter().map(|(path, record)| (path.clone(), Node::of(path, record))).collect(),
-            by_folded: records.keys().map(|path| (fold(path), path.clone())).collect(),
+            nodes: records
+                .iter()
+                .map(|(path, record)| (path.clone(), Node::of(path, record)))
+                .collect(),
+            by_folded: records
+                .keys()
+                .map(|path| (fold(path), path.clone()))
+                .collect(),
             resolver: state.resolver().clone(),
             plan: Plan::default(),
             read: None,
@@ -85,7 +106,10 @@ impl Vault {
 
     /// Starts working out edits for a run, which may change or delete only text that it has read.
     pub fn draft_for(&self, run: &Run) -> Result<Draft<'_>> {
-        Ok(Draft { read: Some(run.read.clone()), ..self.draft()? })
+        Ok(Draft {
+            read: Some(run.read.clone()),
+            ..self.draft()?
+        })
     }
 }
 
@@ -104,15 +128,28 @@ impl Draft<'_> {
     /// Learns what lies at a path that scans leave out: the trash, commands and skills.
     pub(super) fn probe(&mut self, path: &str) {
         let mut parts = path.split('/');
-        let Some(top) = parts.next().filter(|_| in_trash(path) || walk::is_instruction(path)) else { return };
+        let Some(top) = parts
+            .next()
+            .filter(|_| in_trash(path) || walk::is_instruction(path))
+        else {
+            return;
+        };
         let root = self.vault.root();
-        if !is_dotted(top) || !root.join(top).symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        if !is_dotted(top)
+            || !root
+                .join(top)
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_dir())
+        {
             return;
         }
         if self.probed.insert(top.to_owned()) {
             self.insert(top.to_owned(), Node::new(Kind::Folder, top));
         }
-        if let Some(name) = parts.next().filter(|name| self.probed.insert(join(top, name))) {
+        if let Some(name) = parts
+            .next()
+            .filter(|name| self.probed.insert(join(top, name)))
+        {
             for (path, found) in walk::subtree(root, top, name).found {
                 self.insert(path.clone(), Node::new(found.kind, &path));
             }
@@ -130,13 +167,21 @@ impl Draft<'_> {
         let path = path::normalize(typed)?;
         self.probe(&path);
         let is_open = |(path, node): &(&String, &Node)| {
-            !node.hidden && ((node.kind != Kind::Control && !is_dotted(path)) || walk::is_instruction(path))
+            !node.hidden
+                && ((node.kind != Kind::Control && !is_dotted(path)) || walk::is_instruction(path))
         };
-        let (exact, note) =
-            (self.find(&path).filter(is_open), self.find(&format!("{path}.md")).filter(is_open));
+        let (exact, note) = (
+            self.find(&path).filter(is_open),
+            self.find(&format!("{path}.md")).filter(is_open),
+        );
         // Beside a folder of the same name, `Kiln` is the note and `Kiln/` the folder.
-        let found = exact.filter(|(_, node)| node.is_file() || typed.ends_with('/')).or(note).or(exact);
-        found.map(|(found, _)| found.clone()).ok_or(Error::NotFound(path))
+        let found = exact
+            .filter(|(_, node)| node.is_file() || typed.ends_with('/'))
+            .or(note)
+            .or(exact);
+        found
+            .map(|(found, _)| found.clone())
+            .ok_or(Error::NotFound(path))
     }
 
     /// The node at `path` and all beneath it.
@@ -146,10 +191,22 @@ impl Draft<'_> {
 
     /// A file's content, whether or not it is hidden.
     pub(super) fn bytes(&self, path: &str) -> Result<Vec<u8>> {
-        let unreadable = |cause: String| Error::Unreadable { path: path.to_owned(), cause };
-        match self.nodes.get(path).ok_or_else(|| Error::NotFound(path.to_owned()))? {
-            Node { bytes: Some(bytes), .. } => Ok(bytes.clone()),
-            Node { problem: Some(problem), .. } => Err(unreadable(problem.clone())),
+        let unreadable = |cause: String| Error::Unreadable {
+            path: path.to_owned(),
+            cause,
+        };
+        match self
+            .nodes
+            .get(path)
+            .ok_or_else(|| Error::NotFound(path.to_owned()))?
+        {
+            Node {
+                bytes: Some(bytes), ..
+            } => Ok(bytes.clone()),
+            Node {
+                problem: Some(problem),
+                ..
+            } => Err(unreadable(problem.clone())),
             Node { origin, .. } => locate(self.vault.root(), origin)
                 .and_then(|file| Ok(read_regular(&file, limits::ATTACHMENT_BYTES)?.0))
                 .map_err(|error| unreadable(error.to_string())),
@@ -162,9 +219,16 @@ impl Draft<'_> {
         if crate::gate::denies(&bytes) && path::is_note(path) {
             return Err(Error::NotFound(path.to_owned()));
         }
-        match self.read.as_ref().filter(|_| node.bytes.is_none()).map(|read| read.get(&node.origin)) {
+        match self
+            .read
+            .as_ref()
+            .filter(|_| node.bytes.is_none())
+            .map(|read| read.get(&node.origin))
+        {
             Some(None) => Err(Error::NotRead(path.to_owned())),
-            Some(Some(hash)) if *hash != ContentHash::of(&bytes) => Err(Error::Stale(path.to_owned())),
+            Some(Some(hash)) if *hash != ContentHash::of(&bytes) => {
+                Err(Error::Stale(path.to_owned()))
+            }
             _ => Ok(bytes),
         }
     }
@@ -194,8 +258,11 @@ impl Draft<'_> {
             path = join(&path, name);
             let is_last = depth == typed.matches('/').count();
             match self.find(&path) {
-                Some((found, _)) if is_last && Some(found.as_str()) == leaving && *found != path => {}
-                Some((found, node)) if !is_last && node.kind == Kind::Folder => path = found.clone(),
+                Some((found, _))
+                    if is_last && Some(found.as_str()) == leaving && *found != path => {}
+                Some((found, node)) if !is_last && node.kind == Kind::Folder => {
+                    path = found.clone()
+                }
                 Some((_, node)) if node.hidden => return Err(permit::off_limits(&typed)),
                 Some((found, _)) => return Err(Error::Exists(found.clone())),
                 None => check_portable(&typed, name, depth)?,
@@ -215,7 +282,11 @@ impl Draft<'_> {
 
     /// Adds an edit to the plan, and makes it in the draft's view of the vault.
     pub(super) fn push(&mut self, edit: Edit) {
-        if edit.repairs.is_empty() && edit.own_rewrite().is_some_and(|write| write.before == write.after) {
+        if edit.repairs.is_empty()
+            && edit
+                .own_rewrite()
+                .is_some_and(|write| write.before == write.after)
+        {
             return;
         }
         for Rewrite { path, after, .. } in edit.rewrites() {
@@ -223,8 +294,18 @@ impl Draft<'_> {
                 (None, _) => drop(self.remove(path)),
                 (Some(_), Some(node)) => (node.bytes, node.keys) = (after.clone(), None),
                 (Some(_), None) => {
-                    let kind = if path::is_note(path) { Kind::Note } else { Kind::Attachment };
-                    self.insert(path.clone(), Node { bytes: after.clone(), ..Node::new(kind, path) });
+                    let kind = if path::is_note(path) {
+                        Kind::Note
+                    } else {
+                        Kind::Attachment
+                    };
+                    self.insert(
+                        path.clone(),
+                        Node {
+                            bytes: after.clone(),
+                            ..Node::new(kind, path)
+                        },
+                    );
                 }
             }
         }
@@ -233,7 +314,11 @@ impl Draft<'_> {
             Op::MakeFolder(path) => self.insert(path.clone(), Node::new(Kind::Folder, path)),
             Op::RemoveFolder(path) => drop(self.remove(path)),
             Op::Move { from, to, .. } => {
-                for path in self.under(from).map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+                for path in self
+                    .under(from)
+                    .map(|(path, _)| path.clone())
+                    .collect::<Vec<_>>()
+                {
                     if let Some((node, moved)) = self.remove(&path).zip(carried(&path, from, to)) {
                         self.insert(moved, node);
                     }
@@ -241,8 +326,13 @@ impl Draft<'_> {
             }
         }
         // Several changes to one file in a row make one diff.
-        if let (Some(Edit { op: Op::Write(last), repairs }), Op::Write(next)) =
-            (self.plan.edits.last_mut(), &edit.op)
+        if let (
+            Some(Edit {
+                op: Op::Write(last),
+                repairs,
+            }),
+            Op::Write(next),
+        ) = (self.plan.edits.last_mut(), &edit.op)
             && (last.path == next.path && repairs.is_empty() && edit.repairs.is_empty())
         {
             last.after.clone_from(&next.after);
@@ -271,7 +361,10 @@ impl Draft<'_> {
     /// The visible file that a path, or a name as in a link from `source`, stands for.
     pub(super) fn target(&mut self, name: &str, source: &str) -> Result<String> {
         let name = name.trim().trim_start_matches("[[").trim_end_matches("]]");
-        let by_path = self.existing(name).ok().filter(|path| self.nodes[path].is_file());
+        let by_path = self
+            .existing(name)
+            .ok()
+            .filter(|path| self.nodes[path].is_file());
         let by_name = || self.resolver.resolve(name, source).map(str::to_owned);
         let found = by_path
             .or_else(by_name)
@@ -282,15 +375,24 @@ impl Draft<'_> {
 
 /// Refuses a new name that would break links, or that some system that syncs the vault cannot hold.
 fn check_portable(path: &str, name: &str, depth: usize) -> Result<()> {
-    let device = name.split('.').next().unwrap_or_default().to_ascii_uppercase();
+    let device = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_uppercase();
     let numbered = device.strip_suffix(|c: char| c.is_ascii_digit());
     let cause = if name.contains(|c: char| c.is_control() || "#|^:[]\\*?\"<>".contains(c))
         || name.contains("%%")
     {
         "a name cannot hold any of # | ^ : [ ] \\ * ? \" < > or %%"
-    } else if name.ends_with('.') || name.trim() != name || path::stem(name).ends_with(char::is_whitespace) {
+    } else if name.ends_with('.')
+        || name.trim() != name
+        || path::stem(name).ends_with(char::is_whitespace)
+    {
         "a name cannot start with a space, or end with a space or a dot"
-    } else if matches!(&*device, "CON" | "PRN" | "AUX" | "NUL") || matches!(numbered, Some("COM" | "LPT")) {
+    } else if matches!(&*device, "CON" | "PRN" | "AUX" | "NUL")
+        || matches!(numbered, Some("COM" | "LPT"))
+    {
         "Windows keeps that name for a device"
     } else if name.len() > 255 {
         "a name cannot be longer than 255 bytes"
@@ -299,5 +401,8 @@ fn check_portable(path: &str, name: &str, depth: usize) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::BadPath { path: path.to_owned(), cause })
+    Err(Error::BadPath {
+        path: path.to_owned(),
+        cause,
+    })
 }

@@ -40,7 +40,9 @@ impl Draft<'_> {
     pub fn link_mention(&mut self, path: &str, words: &str, target: &str) -> Result<bool> {
         let (target, mut found) = (self.target(target, path)?, false);
         self.change(path, |draft, file| {
-            let Some((range, in_table)) = mention(&file.text, &file.note()?, words) else { return Ok(()) };
+            let Some((range, in_table)) = mention(&file.text, &file.note()?, words) else {
+                return Ok(());
+            };
             let link = draft.link(
                 file,
                 &target,
@@ -48,7 +50,14 @@ impl Draft<'_> {
                 draft.vault.config().link_style,
             )?;
             let (before, links) = (file.text.clone(), draft.count_links(file, &target)?);
-            file.put(range, &if in_table { link.replace('|', "\\|") } else { link });
+            file.put(
+                range,
+                &if in_table {
+                    link.replace('|', "\\|")
+                } else {
+                    link
+                },
+            );
             // The marks around the words may keep a link from reading as one.
             found = draft.count_links(file, &target)? == links + 1;
             if !found {
@@ -63,18 +72,31 @@ impl Draft<'_> {
     pub fn remove_link(&mut self, path: &str, target: &str) -> Result<()> {
         self.change(path, |draft, file| {
             let note = file.note()?;
-            let links = note.links.iter().filter(|link| link.range.start >= note.body_start);
-            let changes = links.filter(|link| draft.names(link, file, target)).map(|link| {
-                let line = file.lines_around(link.range.clone());
-                let rest =
-                    [&file.text[line.start..link.range.start], &file.text[link.range.end..line.end]].concat();
-                let words =
-                    link.label.clone().unwrap_or_else(|| link.target.trim_end_matches(".md").to_owned());
-                match rest.trim() {
-                    "-" | "*" | "+" => (line, String::new()),
-                    _ => (link.range.clone(), if link.embed { String::new() } else { words }),
-                }
-            });
+            let links = note
+                .links
+                .iter()
+                .filter(|link| link.range.start >= note.body_start);
+            let changes = links
+                .filter(|link| draft.names(link, file, target))
+                .map(|link| {
+                    let line = file.lines_around(link.range.clone());
+                    let rest = [
+                        &file.text[line.start..link.range.start],
+                        &file.text[link.range.end..line.end],
+                    ]
+                    .concat();
+                    let words = link
+                        .label
+                        .clone()
+                        .unwrap_or_else(|| link.target.trim_end_matches(".md").to_owned());
+                    match rest.trim() {
+                        "-" | "*" | "+" => (line, String::new()),
+                        _ => (
+                            link.range.clone(),
+                            if link.embed { String::new() } else { words },
+                        ),
+                    }
+                });
             match changes.collect::<Vec<_>>() {
                 none if none.is_empty() => {
                     return Err(file.refuse(format!("its body has no link to `{target}`")));
@@ -93,11 +115,19 @@ impl Draft<'_> {
                 file,
                 &target,
                 None,
-                LinkStyle { markdown: false, ..draft.vault.config().link_style },
+                LinkStyle {
+                    markdown: false,
+                    ..draft.vault.config().link_style
+                },
             )?;
-            let is_it =
-                |link: &Link| link.relation == Some(fold(relation)) && draft.leads_to(link, file, &target);
-            if file.note()?.links.iter().any(is_it) { Ok(()) } else { file.add_item(relation, &link) }
+            let is_it = |link: &Link| {
+                link.relation == Some(fold(relation)) && draft.leads_to(link, file, &target)
+            };
+            if file.note()?.links.iter().any(is_it) {
+                Ok(())
+            } else {
+                file.add_item(relation, &link)
+            }
         })
     }
 
@@ -105,14 +135,20 @@ impl Draft<'_> {
     pub fn remove_relation(&mut self, path: &str, relation: &str, target: &str) -> Result<()> {
         self.change(path, |draft, file| {
             let note = file.note()?;
-            let is_it =
-                |link: &&Link| link.relation == Some(fold(relation)) && draft.names(link, file, target);
-            let (listed, inline): (Vec<_>, Vec<_>) =
-                note.links.iter().filter(is_it).partition(|link| link.range.start < note.body_start);
+            let is_it = |link: &&Link| {
+                link.relation == Some(fold(relation)) && draft.names(link, file, target)
+            };
+            let (listed, inline): (Vec<_>, Vec<_>) = note
+                .links
+                .iter()
+                .filter(is_it)
+                .partition(|link| link.range.start < note.body_start);
             if listed.is_empty() && inline.is_empty() {
                 return Err(file.refuse(format!("it has no relation `{relation}` to `{target}`")));
             }
-            let changes = inline.iter().map(|link| (in_field(file, &note, link), String::new()));
+            let changes = inline
+                .iter()
+                .map(|link| (in_field(file, &note, link), String::new()));
             file.text = splice(&file.text, changes.collect());
             let is_listed = |item: &str| {
                 parse_note(item)
@@ -120,11 +156,21 @@ impl Draft<'_> {
                     .first()
                     .is_some_and(|item| listed.iter().any(|link| link.target == item.target))
             };
-            if listed.is_empty() { Ok(()) } else { file.remove_items(relation, &is_listed) }
+            if listed.is_empty() {
+                Ok(())
+            } else {
+                file.remove_items(relation, &is_listed)
+            }
         })
     }
 
-    fn link(&self, file: &Text, target: &str, label: Option<&str>, style: LinkStyle) -> Result<String> {
+    fn link(
+        &self,
+        file: &Text,
+        target: &str,
+        label: Option<&str>,
+        style: LinkStyle,
+    ) -> Result<String> {
         if target == file.path {
             return Err(file.refuse("a note need not link to itself"));
         }
@@ -133,7 +179,12 @@ impl Draft<'_> {
     }
 
     fn count_links(&self, file: &Text, path: &str) -> Result<usize> {
-        Ok(file.note()?.links.iter().filter(|link| self.leads_to(link, file, path)).count())
+        Ok(file
+            .note()?
+            .links
+            .iter()
+            .filter(|link| self.leads_to(link, file, path))
+            .count())
     }
 
     fn leads_to(&self, link: &Link, file: &Text, path: &str) -> bool {
@@ -142,8 +193,14 @@ impl Draft<'_> {
 
     /// Whether a link is to `target`, which need not exist.
     fn names(&self, link: &Link, file: &Text, target: &str) -> bool {
-        let target = target.trim().trim_start_matches("[[").trim_end_matches("]]");
-        let path = self.resolver.resolve(target, &file.path).filter(|path| !self.nodes[*path].hidden);
+        let target = target
+            .trim()
+            .trim_start_matches("[[")
+            .trim_end_matches("]]");
+        let path = self
+            .resolver
+            .resolve(target, &file.path)
+            .filter(|path| !self.nodes[*path].hidden);
         path.is_some_and(|path| self.leads_to(link, file, path))
             || [fold(target), fold(stem(target))].contains(&fold(&link.target))
     }
@@ -152,9 +209,17 @@ impl Draft<'_> {
 /// What to remove for a link in an inline field: the field if it is all of it, else it and a comma.
 fn in_field(file: &Text, note: &Note, link: &Link) -> Range<usize> {
     let Range { start, end } = link.range;
-    let field = note.fields.iter().find(|field| field.range.contains(&start));
-    match field.filter(|field| field.value == file.text[start..end]).map(|field| field.range.clone()) {
-        Some(field) if file.text[file.lines_around(field.clone())].trim() == &file.text[field.clone()] => {
+    let field = note
+        .fields
+        .iter()
+        .find(|field| field.range.contains(&start));
+    match field
+        .filter(|field| field.value == file.text[start..end])
+        .map(|field| field.range.clone())
+    {
+        Some(field)
+            if file.text[file.lines_around(field.clone())].trim() == &file.text[field.clone()] =>
+        {
             file.lines_around(field)
         }
         Some(field) => field,
@@ -173,18 +238,28 @@ pub fn find_mention(text: &str, note: &Note, words: &str) -> Option<Range<usize>
 fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)> {
     use pulldown_cmark::{Event, Parser, Tag, TagEnd};
     let (base, wanted) = (note.body_start, fold(words.trim()));
-    let mut taken: Vec<_> =
-        wikilinks(text, base..text.len(), &Spans::default()).into_iter().map(|l| l.range).collect();
+    let mut taken: Vec<_> = wikilinks(text, base..text.len(), &Spans::default())
+        .into_iter()
+        .map(|l| l.range)
+        .collect();
     taken.extend(note.tag_ranges.iter().cloned());
-    taken.extend(note.fields.iter().map(|field| field.range.start..field.range.start + field.key.len() + 1));
-    let addresses = text.split_whitespace().filter(|word| word.contains("://") || word.contains('@'));
+    taken.extend(
+        note.fields
+            .iter()
+            .map(|field| field.range.start..field.range.start + field.key.len() + 1),
+    );
+    let addresses = text
+        .split_whitespace()
+        .filter(|word| word.contains("://") || word.contains('@'));
     taken.extend(addresses.map(|word| crate::parse::range_in(text, word)));
     let (mut prose, mut in_table) = (Vec::<(Range<usize>, bool)>::new(), false);
     for (event, range) in Parser::new_ext(&text[base..], OPTIONS).into_offset_iter() {
         let range = range.start + base..range.end + base;
         match (event, prose.last_mut()) {
             (
-                Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::Heading { .. } | Tag::CodeBlock(_)),
+                Event::Start(
+                    Tag::Link { .. } | Tag::Image { .. } | Tag::Heading { .. } | Tag::CodeBlock(_),
+                ),
                 _,
             ) => taken.push(range),
             (Event::Start(Tag::Table(_)), _) => in_table = true,
@@ -209,12 +284,21 @@ fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)>
                 && !before.ends_with(joins)
                 && !before.ends_with(['!', '[', '\\', '^'])
         });
-        let mut places = starts.filter(|at| !taken.contains(run.start + at)).filter_map(|at| {
-            let ends = source[at..].char_indices().map(|(i, c)| at + i + c.len_utf8()).take(wanted.len());
-            let end = ends.filter(|&end| fold(&source[at..end]) == wanted).last()?;
-            let is_plain = !source[at..end].contains(['[', ']', '|']) && !taken.contains(run.start + end - 1);
-            (is_plain && !source[end..].starts_with(joins)).then_some(run.start + at..run.start + end)
-        });
+        let mut places = starts
+            .filter(|at| !taken.contains(run.start + at))
+            .filter_map(|at| {
+                let ends = source[at..]
+                    .char_indices()
+                    .map(|(i, c)| at + i + c.len_utf8())
+                    .take(wanted.len());
+                let end = ends
+                    .filter(|&end| fold(&source[at..end]) == wanted)
+                    .last()?;
+                let is_plain = !source[at..end].contains(['[', ']', '|'])
+                    && !taken.contains(run.start + end - 1);
+                (is_plain && !source[end..].starts_with(joins))
+                    .then_some(run.start + at..run.start + end)
+            });
         places.next().map(|range| (range, in_table))
     })
 }

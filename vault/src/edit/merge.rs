@@ -20,7 +20,9 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
             let runs_on = by_word || !(first.1.is_empty() || first.1.ends_with('\n'));
             next.0.start < first.0.end || (runs_on && next.0.start == first.0.end)
         };
-        all.windows(2).all(|pair| !clash(&pair[0], &pair[1])).then(|| splice(base, all))
+        all.windows(2)
+            .all(|pair| !clash(&pair[0], &pair[1]))
+            .then(|| splice(base, all))
     })
 }
 
@@ -28,11 +30,19 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
 fn changes(base: &str, other: &str, by_word: bool) -> Vec<(Range<usize>, String)> {
     let mut config = TextDiff::configure();
     config.timeout(Duration::from_secs(2));
-    let diff = if by_word { config.diff_words(base, other) } else { config.diff_lines(base, other) };
+    let diff = if by_word {
+        config.diff_words(base, other)
+    } else {
+        config.diff_lines(base, other)
+    };
     let (mut changes, mut at) = (Vec::<(Range<usize>, String)>::new(), 0);
     for op in diff.ops() {
         let start = at;
-        at += op.old_range().filter_map(|index| diff.old_slice(index)).map(str::len).sum::<usize>();
+        at += op
+            .old_range()
+            .filter_map(|index| diff.old_slice(index))
+            .map(str::len)
+            .sum::<usize>();
         let new = op.new_range().filter_map(|index| diff.new_slice(index));
         match changes.last_mut() {
             _ if op.tag() == DiffTag::Equal => {}
@@ -54,7 +64,10 @@ mod tests {
     fn changes_side_by_side_merge_and_those_to_the_same_words_do_not() {
         assert_eq!(merge("a\nb\n", "a\n", "a\nb\nc\n").unwrap(), "a\nc\n");
         assert_eq!(merge("a\n", "a\nb\n", "a\nc\n").unwrap(), "a\nb\nc\n");
-        assert_eq!(merge("one two three\n", "1 two three\n", "one two 3\n").unwrap(), "1 two 3\n");
+        assert_eq!(
+            merge("one two three\n", "1 two three\n", "one two 3\n").unwrap(),
+            "1 two 3\n"
+        );
         assert_eq!(merge("a\nb c\n", "a\n", "a\nb d\n"), None);
         assert_eq!(merge("a\nb\nc\n", "a\n", "a\nb\nmine\nc\n"), None);
         assert_eq!(merge("a\n", "a\nb", "a\nc"), None);

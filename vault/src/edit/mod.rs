@@ -141,7 +141,11 @@ pub(crate) fn in_trash(path: &str) -> bool {
 
 /// Where `path` is after `from` has moved to `to`, if it went along.
 pub(crate) fn carried(path: &str, from: &str, to: &str) -> Option<String> {
-    if path == from { Some(to.to_owned()) } else { beneath(path, from).map(|rest| format!("{to}/{rest}")) }
+    if path == from {
+        Some(to.to_owned())
+    } else {
+        beneath(path, from).map(|rest| format!("{to}/{rest}"))
+    }
 }
 
 impl Plan {
@@ -158,20 +162,30 @@ impl Plan {
     /// What would happen to each file, in order.
     pub fn files(&self, viewer: Viewer) -> Vec<FileChange> {
         let files = self.edits.iter().flat_map(Edit::files);
-        files.filter(|file| file.is_listed() && (viewer == Viewer::Person || !file.hidden)).collect()
+        files
+            .filter(|file| file.is_listed() && (viewer == Viewer::Person || !file.hidden))
+            .collect()
     }
 }
 
 /// Shows no content, which may be a hidden note's.
 impl std::fmt::Debug for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Plan").field(&self.files(Viewer::Tool)).finish()
+        f.debug_tuple("Plan")
+            .field(&self.files(Viewer::Tool))
+            .finish()
     }
 }
 
 impl FileChange {
     fn new(kind: ChangeKind, path: &str) -> Self {
-        Self { kind, path: path.to_owned(), from: None, trash: None, hidden: false }
+        Self {
+            kind,
+            path: path.to_owned(),
+            from: None,
+            trash: None,
+            hidden: false,
+        }
     }
 
     /// The trash folder itself is of no interest.
@@ -181,7 +195,10 @@ impl FileChange {
 
     /// Where it was and where it is, if it went from one place to another.
     pub(crate) fn journey(&self) -> Option<(&str, &str)> {
-        let deleted = self.trash.as_deref().map(|trash| (self.path.as_str(), trash));
+        let deleted = self
+            .trash
+            .as_deref()
+            .map(|trash| (self.path.as_str(), trash));
         deleted.or(self.from.as_deref().map(|from| (from, self.path.as_str())))
     }
 }
@@ -189,12 +206,27 @@ impl FileChange {
 impl Rewrite {
     /// `before` must be the very bytes that `after` was made from: a second read could miss a save.
     fn new(path: &str, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Result<Self> {
-        let limit = if is_note(path) { limits::NOTE_BYTES } else { limits::ATTACHMENT_BYTES };
-        if after.as_ref().is_some_and(|after| after.len() as u64 > limit) {
+        let limit = if is_note(path) {
+            limits::NOTE_BYTES
+        } else {
+            limits::ATTACHMENT_BYTES
+        };
+        if after
+            .as_ref()
+            .is_some_and(|after| after.len() as u64 > limit)
+        {
             let cause = format!("it would be larger than the limit of {} MiB", limit >> 20);
-            return Err(Error::BadEdit { path: path.to_owned(), cause });
+            return Err(Error::BadEdit {
+                path: path.to_owned(),
+                cause,
+            });
         }
-        Ok(Self { path: path.to_owned(), before, after, hidden: false })
+        Ok(Self {
+            path: path.to_owned(),
+            before,
+            after,
+            hidden: false,
+        })
     }
 }
 
@@ -202,15 +234,27 @@ impl Edit {
     /// The operation's own change, then one for each repair.
     pub fn files(&self) -> Vec<FileChange> {
         let own = match &self.op {
-            Op::Write(Rewrite { path, before: None, .. }) => FileChange::new(ChangeKind::Created, path),
-            Op::Write(Rewrite { path, after: None, .. }) => FileChange::new(ChangeKind::Deleted, path),
+            Op::Write(Rewrite {
+                path, before: None, ..
+            }) => FileChange::new(ChangeKind::Created, path),
+            Op::Write(Rewrite {
+                path, after: None, ..
+            }) => FileChange::new(ChangeKind::Deleted, path),
             Op::Write(Rewrite { path, .. }) => FileChange::new(ChangeKind::Changed, path),
-            Op::Move { from, to, .. } if in_trash(to) => {
-                FileChange { trash: Some(to.clone()), ..FileChange::new(ChangeKind::Deleted, from) }
-            }
+            Op::Move { from, to, .. } if in_trash(to) => FileChange {
+                trash: Some(to.clone()),
+                ..FileChange::new(ChangeKind::Deleted, from)
+            },
             Op::Move { from, to, .. } => {
-                let kind = if in_trash(from) { ChangeKind::Restored } else { ChangeKind::Moved };
-                FileChange { from: Some(from.clone()), ..FileChange::new(kind, to) }
+                let kind = if in_trash(from) {
+                    ChangeKind::Restored
+                } else {
+                    ChangeKind::Moved
+                };
+                FileChange {
+                    from: Some(from.clone()),
+                    ..FileChange::new(kind, to)
+                }
             }
             Op::MakeFolder(path) => FileChange::new(ChangeKind::FolderCreated, path),
             Op::RemoveFolder(path) => FileChange::new(ChangeKind::FolderRemoved, path),
@@ -228,12 +272,20 @@ impl Edit {
     }
 
     pub fn own_rewrite(&self) -> Option<&Rewrite> {
-        if let Op::Write(rewrite) = &self.op { Some(rewrite) } else { None }
+        if let Op::Write(rewrite) = &self.op {
+            Some(rewrite)
+        } else {
+            None
+        }
     }
 
     /// Where a path is once this edit is made.
     pub fn after(&self, path: &str) -> String {
-        let moved = if let Op::Move { from, to, .. } = &self.op { carried(path, from, to) } else { None };
+        let moved = if let Op::Move { from, to, .. } = &self.op {
+            carried(path, from, to)
+        } else {
+            None
+        };
         moved.unwrap_or_else(|| path.to_owned())
     }
 
@@ -255,19 +307,35 @@ impl Edit {
         };
         let op = match &self.op {
             Op::Write(rewrite) => Op::Write(reverse(rewrite)),
-            Op::Move { from, to, files, adopted } => {
+            Op::Move {
+                from,
+                to,
+                files,
+                adopted,
+            } => {
                 let adopted = adopted.iter().map(|path| self.after(path)).collect();
-                Op::Move { from: to.clone(), to: from.clone(), files: *files, adopted }
+                Op::Move {
+                    from: to.clone(),
+                    to: from.clone(),
+                    files: *files,
+                    adopted,
+                }
             }
             Op::MakeFolder(path) => Op::RemoveFolder(path.clone()),
             Op::RemoveFolder(path) => Op::MakeFolder(path.clone()),
         };
-        Self { op, repairs: self.repairs.iter().map(reverse).collect() }
+        Self {
+            op,
+            repairs: self.repairs.iter().map(reverse).collect(),
+        }
     }
 }
 
 impl From<Op> for Edit {
     fn from(op: Op) -> Self {
-        Self { op, repairs: Vec::new() }
+        Self {
+            op,
+            repairs: Vec::new(),
+        }
     }
 }

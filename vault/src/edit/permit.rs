@@ -17,16 +17,29 @@ use crate::{Error, INSTRUCTION_FOLDERS, Result, Stamp, Vault, decode, limits};
 
 /// The one refusal for all that is hidden or controls hiding, so that it tells nothing more.
 pub(crate) fn off_limits(path: &str) -> Error {
-    Error::Forbidden { path: path.to_owned(), cause: "that place is off limits to edits" }
+    Error::Forbidden {
+        path: path.to_owned(),
+        cause: "that place is off limits to edits",
+    }
 }
 
 /// Refuses a path that no edit may touch, whatever is there.
 pub(crate) fn check_name(path: &str) -> Result<()> {
     if path.is_empty() {
-        return Err(Error::BadPath { path: String::new(), cause: "it is empty" });
+        return Err(Error::BadPath {
+            path: String::new(),
+            cause: "it is empty",
+        });
     }
-    let rest = INSTRUCTION_FOLDERS.iter().find_map(|folder| beneath(path, folder)).unwrap_or(path);
-    if is_dotted(rest) || rest.split('/').any(is_rule_name) { Err(off_limits(path)) } else { Ok(()) }
+    let rest = INSTRUCTION_FOLDERS
+        .iter()
+        .find_map(|folder| beneath(path, folder))
+        .unwrap_or(path);
+    if is_dotted(rest) || rest.split('/').any(is_rule_name) {
+        Err(off_limits(path))
+    } else {
+        Ok(())
+    }
 }
 
 /// Checks that `edits` touch nothing hidden, but to repair its links, and expose nothing.
@@ -34,11 +47,19 @@ pub(crate) fn check_name(path: &str) -> Result<()> {
 /// An undo may put back a link that makes an attachment visible, since it was visible before.
 pub(crate) fn check(vault: &Vault, edits: &[Edit], is_undo: bool) -> Result<()> {
     let gate = vault.gate()?;
-    let destinations =
-        edits.iter().map(|edit| edit.files().remove(0)).map(|file| (file.trash.unwrap_or(file.path), ()));
+    let destinations = edits
+        .iter()
+        .map(|edit| edit.files().remove(0))
+        .map(|file| (file.trash.unwrap_or(file.path), ()));
     let destinations: BTreeMap<_, _> = destinations.collect();
     for edit in edits {
-        for Rewrite { path, before, after, hidden } in edit.rewrites() {
+        for Rewrite {
+            path,
+            before,
+            after,
+            hidden,
+        } in edit.rewrites()
+        {
             let [was, is] =
                 [before, after].map(|bytes| is_note(path) && bytes.as_deref().is_some_and(denies));
             match (was, is) {
@@ -48,21 +69,29 @@ pub(crate) fn check(vault: &Vault, edits: &[Edit], is_undo: bool) -> Result<()> 
                         cause: "only the person can hide a note",
                     });
                 }
-                (true, false) => return Err(off_limits(if *hidden { "a linking note" } else { path })),
+                (true, false) => {
+                    return Err(off_limits(if *hidden { "a linking note" } else { path }));
+                }
                 _ => {}
             }
         }
         match &edit.op {
             Op::Write(Rewrite { path, .. }) => check_place(vault, &gate, path, false)?,
             // A folder on the way to something is judged by that.
-            Op::MakeFolder(path) if !path::subtree(&destinations, path).any(|(inner, _)| inner != path) => {
+            Op::MakeFolder(path)
+                if !path::subtree(&destinations, path).any(|(inner, _)| inner != path) =>
+            {
                 check_place(vault, &gate, path, true)?;
             }
             Op::MakeFolder(_) | Op::RemoveFolder(_) => {}
             Op::Move { from, to, .. } => check_move(vault, &gate, from, to)?,
         }
     }
-    if is_undo { Ok(()) } else { check_exposure(vault, edits) }
+    if is_undo {
+        Ok(())
+    } else {
+        check_exposure(vault, edits)
+    }
 }
 
 fn check_place(vault: &Vault, gate: &Gate, path: &str, is_folder: bool) -> Result<()> {
@@ -75,7 +104,11 @@ fn check_place(vault: &Vault, gate: &Gate, path: &str, is_folder: bool) -> Resul
         || folders.any(|folder| folder.held || folder.found.kind == Kind::Other)
         || state.matchers()?.reason(path, is_folder).is_some()
         || locate(vault.root(), path).is_err();
-    if closed { Err(off_limits(path)) } else { Ok(()) }
+    if closed {
+        Err(off_limits(path))
+    } else {
+        Ok(())
+    }
 }
 
 fn check_move(vault: &Vault, gate: &Gate, from: &str, to: &str) -> Result<()> {
@@ -91,7 +124,9 @@ fn check_move(vault: &Vault, gate: &Gate, from: &str, to: &str) -> Result<()> {
         let mut within = inside
             .iter()
             .map(|(name, is_folder)| check_place(vault, gate, &path::join(end, name), *is_folder));
-        within.try_for_each(|allowed| allowed).map_err(|_| off_limits(end))?;
+        within
+            .try_for_each(|allowed| allowed)
+            .map_err(|_| off_limits(end))?;
     }
     match is_instruction(from) == is_instruction(to) || in_trash(from) || in_trash(to) {
         true => Ok(()),
@@ -106,7 +141,10 @@ fn check_move(vault: &Vault, gate: &Gate, from: &str, to: &str) -> Result<()> {
 fn list(folder: &Path, prefix: &str, all: &mut Vec<(String, bool)>) -> Option<()> {
     for entry in fs::read_dir(folder).ok()? {
         let entry = entry.ok()?;
-        let (name, is_folder) = (entry.file_name().into_string().ok()?, entry.file_type().ok()?.is_dir());
+        let (name, is_folder) = (
+            entry.file_name().into_string().ok()?,
+            entry.file_type().ok()?.is_dir(),
+        );
         if name == ".DS_Store" {
             continue;
         }
@@ -132,7 +170,11 @@ fn check_exposure(vault: &Vault, edits: &[Edit]) -> Result<()> {
     let private = |records: &BTreeMap<String, Record>, release| {
         let mut records = records.clone();
         settle(&mut records, release);
-        records.into_iter().filter(|(_, record)| record.private).map(|(path, _)| path).collect::<Vec<_>>()
+        records
+            .into_iter()
+            .filter(|(_, record)| record.private)
+            .map(|(path, _)| path)
+            .collect::<Vec<_>>()
     };
     // Both now, and once the person has let go of what is only held.
     let before = [false, true].map(|release| private(&records, release));
@@ -146,11 +188,14 @@ fn check_exposure(vault: &Vault, edits: &[Edit]) -> Result<()> {
         }
         if let Op::Move { from, to, .. } = &edit.op {
             let found =
-                crate::gate::walk::subtree(vault.root(), path::parent(from), path::file_name(from)).found;
+                crate::gate::walk::subtree(vault.root(), path::parent(from), path::file_name(from))
+                    .found;
             for (path, _) in found.into_iter().filter(|(_, found)| found.is_file()) {
                 let place = locate(vault.root(), &path).ok().filter(|_| is_note(&path));
                 let read = || Some(read_regular(&place?, limits::NOTE_BYTES).ok()?.0);
-                texts.entry(path.clone()).or_insert_with(|| decode(&read().unwrap_or_default()).0);
+                texts
+                    .entry(path.clone())
+                    .or_insert_with(|| decode(&read().unwrap_or_default()).0);
             }
             move_keys(&mut texts, from, to);
             move_keys(&mut records, from, to);
@@ -158,7 +203,9 @@ fn check_exposure(vault: &Vault, edits: &[Edit]) -> Result<()> {
     }
     records.retain(|path, _| !is_dotted(path));
     for (path, text) in texts.iter().filter(|(path, _)| !is_dotted(path)) {
-        let record = records.entry(path.clone()).or_insert_with(|| new_record(path));
+        let record = records
+            .entry(path.clone())
+            .or_insert_with(|| new_record(path));
         if is_note(path) {
             record.content.links = link_prints(path, &targets(path, text));
         }
@@ -171,15 +218,24 @@ fn check_exposure(vault: &Vault, edits: &[Edit]) -> Result<()> {
     {
         true => Ok(()),
         false => {
-            let path = edits.last().map(|edit| edit.files().remove(0).path).unwrap_or_default();
-            Err(Error::Forbidden { path, cause: "a link would reach a place that is off limits" })
+            let path = edits
+                .last()
+                .map(|edit| edit.files().remove(0).path)
+                .unwrap_or_default();
+            Err(Error::Forbidden {
+                path,
+                cause: "a link would reach a place that is off limits",
+            })
         }
     }
 }
 
 /// Renames the keys at and beneath `from`.
 pub(crate) fn move_keys<T>(map: &mut BTreeMap<String, T>, from: &str, to: &str) {
-    for path in path::subtree(map, from).map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+    for path in path::subtree(map, from)
+        .map(|(path, _)| path.clone())
+        .collect::<Vec<_>>()
+    {
         if let Some((moved, value)) = carried(&path, from, to).zip(map.remove(&path)) {
             map.insert(moved, value);
         }
@@ -187,8 +243,24 @@ pub(crate) fn move_keys<T>(map: &mut BTreeMap<String, T>, from: &str, to: &str) 
 }
 
 fn new_record(path: &str) -> Record {
-    let kind = if is_note(path) { Kind::Note } else { Kind::Attachment };
-    let found =
-        Found { kind, stamp: Stamp::default(), born: 0, offloaded: false, spelling: None, obstacle: None };
-    Record { found, content: Content::default(), rule: None, held: false, private: false }
+    let kind = if is_note(path) {
+        Kind::Note
+    } else {
+        Kind::Attachment
+    };
+    let found = Found {
+        kind,
+        stamp: Stamp::default(),
+        born: 0,
+        offloaded: false,
+        spelling: None,
+        obstacle: None,
+    };
+    Record {
+        found,
+        content: Content::default(),
+        rule: None,
+        held: false,
+        private: false,
+    }
 }

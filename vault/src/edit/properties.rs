@@ -29,26 +29,32 @@ impl Draft<'_> {
     /// Adds a tag to the `tags` property, unless the note has it.
     pub fn add_tag(&mut self, path: &str, tag: &str) -> Result<()> {
         let tag = nfc(tag.trim().trim_start_matches('#'));
-        self.change(path, |_, file| match file.note()?.tags.iter().any(|has| fold(has) == fold(&tag)) {
-            _ if !is_tag(&tag) => {
-                Err(file.refuse(format!("`{tag}` is no tag: use letters, digits, `_`, `-` and `/`")))
+        self.change(path, |_, file| {
+            match file.note()?.tags.iter().any(|has| fold(has) == fold(&tag)) {
+                _ if !is_tag(&tag) => Err(file.refuse(format!(
+                    "`{tag}` is no tag: use letters, digits, `_`, `-` and `/`"
+                ))),
+                true => Ok(()),
+                false => file.add_item("tags", &tag),
             }
-            true => Ok(()),
-            false => file.add_item("tags", &tag),
         })
     }
 
     /// Removes a tag from the properties and from the body. Tags nested under it stay.
     pub fn remove_tag(&mut self, path: &str, tag: &str) -> Result<()> {
-        let is_it =
-            |other: &str| fold(other.trim_start_matches('#')) == fold(tag.trim().trim_start_matches('#'));
+        let is_it = |other: &str| {
+            fold(other.trim_start_matches('#')) == fold(tag.trim().trim_start_matches('#'))
+        };
         self.change(path, |_, file| {
             let note = file.note()?;
             if !note.tags.iter().any(|has| is_it(has)) {
                 return Err(file.refuse(format!("it has no tag `{tag}`")));
             }
-            let inline =
-                note.tag_ranges.iter().filter(|&range| is_it(&file.text[range.clone()])).map(|range| {
+            let inline = note
+                .tag_ranges
+                .iter()
+                .filter(|&range| is_it(&file.text[range.clone()]))
+                .map(|range| {
                     let before = usize::from(file.text[..range.start].ends_with(' '));
                     let after = usize::from(before == 0 && file.text[range.end..].starts_with(' '));
                     (range.start - before..range.end + after, String::new())
@@ -56,8 +62,10 @@ impl Draft<'_> {
             file.text = splice(&file.text, inline.collect());
             for name in ["tags", "tag"] {
                 let listed = note.property(name).map(strings).unwrap_or_default();
-                let words =
-                    listed.iter().flat_map(|tags| tags.split([',', ' '])).filter(|word| !word.is_empty());
+                let words = listed
+                    .iter()
+                    .flat_map(|tags| tags.split([',', ' ']))
+                    .filter(|word| !word.is_empty());
                 if listed.iter().any(|has| is_it(has)) {
                     file.remove_items(name, &is_it)?;
                 } else if words.clone().any(is_it) {
@@ -79,9 +87,13 @@ struct Place {
 impl Text {
     fn properties(&self) -> Result<Map<String, Value>> {
         self.note()?;
-        let Some(header) = frontmatter::split(&self.text) else { return Ok(Map::new()) };
+        let Some(header) = frontmatter::split(&self.text) else {
+            return Ok(Map::new());
+        };
         yaml::properties(&self.text[header.yaml]).map_err(|cause| {
-            self.refuse(format!("its properties are not valid YAML ({cause}); mend that text first"))
+            self.refuse(format!(
+                "its properties are not valid YAML ({cause}); mend that text first"
+            ))
         })
     }
 
@@ -101,9 +113,15 @@ impl Text {
         let entry = entries.into_iter().find(|entry| nfc(entry.key) == key)?;
         let written = self.text[entry.value_start..entry.range.end].trim_end();
         let means = |value: &str| yaml::properties(&format!("k:{value}")).ok();
-        let mut comments = written.match_indices(" #").take(8).map(|(at, _)| written[..at].trim_end());
+        let mut comments = written
+            .match_indices(" #")
+            .take(8)
+            .map(|(at, _)| written[..at].trim_end());
         let bare = comments.find(|bare| !written.contains('\n') && means(bare) == means(written));
-        Some(Place { value: range_in(&self.text, bare.unwrap_or(written)), lines: entry.range })
+        Some(Place {
+            value: range_in(&self.text, bare.unwrap_or(written)),
+            lines: entry.range,
+        })
     }
 
     /// Makes these changes if they give `key` this value and leave the other properties alone.
@@ -118,10 +136,15 @@ impl Text {
             Some(value) => expected.insert(key.to_owned(), value.clone()),
             None => expected.remove(key),
         };
-        let changes = changes.into_iter().map(|(range, text)| (range, self.native(&text))).collect();
+        let changes = changes
+            .into_iter()
+            .map(|(range, text)| (range, self.native(&text)))
+            .collect();
         let changed = splice(&self.text, changes);
         let before = std::mem::replace(&mut self.text, changed);
-        let worked = self.properties().is_ok_and(|properties| properties == expected);
+        let worked = self
+            .properties()
+            .is_ok_and(|properties| properties == expected);
         if !worked {
             self.text = before;
         }
@@ -135,13 +158,15 @@ impl Text {
         }
         let line = |value| format!("{}:{}\n", scalar(&json!(key), false), written(value, false));
         let change = match (frontmatter::split(&self.text), self.place(&key), value) {
-            (Some(header), Some(place), None) if header.yaml == place.lines && !self.starts_rule(&header) => {
+            (Some(header), Some(place), None)
+                if header.yaml == place.lines && !self.starts_rule(&header) =>
+            {
                 (0..header.body_start, String::new())
             }
             (_, Some(place), None) => (place.lines, String::new()),
             (_, Some(place), Some(value)) => {
-                let is_flow =
-                    old.is_some_and(|old| old.is_array()) && self.text[place.value.clone()].ends_with(']');
+                let is_flow = old.is_some_and(|old| old.is_array())
+                    && self.text[place.value.clone()].ends_with(']');
                 (place.value, written(value, is_flow))
             }
             (Some(header), None, Some(value)) => (header.yaml.end..header.yaml.end, line(value)),
@@ -150,14 +175,17 @@ impl Text {
         };
         match self.try_splice(vec![change], &key, value)? {
             true => Ok(()),
-            false => Err(self
-                .refuse(format!("`{key}` cannot be changed alone in this YAML; replace the text instead"))),
+            false => Err(self.refuse(format!(
+                "`{key}` cannot be changed alone in this YAML; replace the text instead"
+            ))),
         }
     }
 
     /// Whether the body would pass for frontmatter if it came first.
     fn starts_rule(&self, header: &Frontmatter) -> bool {
-        self.text[header.body_start..].trim_start().starts_with("---")
+        self.text[header.body_start..]
+            .trim_start()
+            .starts_with("---")
     }
 
     /// Adds an item to a list, in the style that the list is written in.
@@ -167,25 +195,30 @@ impl Text {
         items.push(item.clone());
         let wanted = Value::from(items);
         if let (Some(place), Some(Value::Array(old))) = (self.place(&key), old) {
-            let change =
-                match (self.text[place.value.clone()].strip_suffix(']'), self.item_lines(&place).pop()) {
-                    (_, Some((line, item_at))) => {
-                        let marker = &self.text[line.start..item_at];
-                        (place.lines.end..place.lines.end, format!("{marker}{}\n", scalar(&item, false)))
-                    }
-                    (open, None) => {
-                        let open = open.unwrap_or_default().trim_end();
-                        let comma = if old.is_empty() {
-                            ""
-                        } else if open.ends_with(',') {
-                            " "
-                        } else {
-                            ", "
-                        };
-                        let at = place.value.start + open.len();
-                        (at..at, format!("{comma}{}", scalar(&item, true)))
-                    }
-                };
+            let change = match (
+                self.text[place.value.clone()].strip_suffix(']'),
+                self.item_lines(&place).pop(),
+            ) {
+                (_, Some((line, item_at))) => {
+                    let marker = &self.text[line.start..item_at];
+                    (
+                        place.lines.end..place.lines.end,
+                        format!("{marker}{}\n", scalar(&item, false)),
+                    )
+                }
+                (open, None) => {
+                    let open = open.unwrap_or_default().trim_end();
+                    let comma = if old.is_empty() {
+                        ""
+                    } else if open.ends_with(',') {
+                        " "
+                    } else {
+                        ", "
+                    };
+                    let at = place.value.start + open.len();
+                    (at..at, format!("{comma}{}", scalar(&item, true)))
+                }
+            };
             if self.try_splice(vec![change], &key, Some(&wanted))? {
                 return Ok(());
             }
@@ -194,15 +227,24 @@ impl Text {
     }
 
     /// Removes the matching items from a list, and the property if none is left.
-    pub(super) fn remove_items(&mut self, name: &str, matches: &dyn Fn(&str) -> bool) -> Result<()> {
+    pub(super) fn remove_items(
+        &mut self,
+        name: &str,
+        matches: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
         let (key, old) = self.property(name)?;
-        let (items, goes) = (items_of(old), |item: &Value| item.as_str().is_some_and(matches));
+        let (items, goes) = (items_of(old), |item: &Value| {
+            item.as_str().is_some_and(matches)
+        });
         let kept: Vec<_> = items.iter().filter(|item| !goes(item)).cloned().collect();
         if kept.len() == items.len() {
             return Ok(());
         }
         let kept = (!kept.is_empty()).then(|| Value::from(kept));
-        let lines = self.place(&key).map(|place| self.item_lines(&place)).unwrap_or_default();
+        let lines = self
+            .place(&key)
+            .map(|place| self.item_lines(&place))
+            .unwrap_or_default();
         let gone = lines.into_iter().zip(&items).filter(|(_, item)| goes(item));
         match self.try_splice(
             gone.map(|((line, _), _)| (line, String::new())).collect(),
@@ -217,7 +259,10 @@ impl Text {
     /// The `- item` lines of a list, each with where its item starts.
     fn item_lines(&self, place: &Place) -> Vec<(Range<usize>, usize)> {
         let items = lines(&self.text, place.lines.clone()).filter_map(|(at, line)| {
-            Some((at..at + line.len(), range_in(&self.text, line.trim_start().strip_prefix("- ")?).start))
+            Some((
+                at..at + line.len(),
+                range_in(&self.text, line.trim_start().strip_prefix("- ")?).start,
+            ))
         });
         items.collect()
     }
@@ -236,9 +281,19 @@ fn written(value: &Value, flow: bool) -> String {
     match value {
         Value::Null => String::new(),
         Value::Array(items) if flow || items.is_empty() => {
-            format!(" [{}]", items.iter().map(|item| scalar(item, true)).collect::<Vec<_>>().join(", "))
+            format!(
+                " [{}]",
+                items
+                    .iter()
+                    .map(|item| scalar(item, true))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
-        Value::Array(items) => items.iter().map(|item| format!("\n  - {}", scalar(item, false))).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| format!("\n  - {}", scalar(item, false)))
+            .collect(),
         _ => format!(" {}", scalar(value, false)),
     }
 }
@@ -248,7 +303,9 @@ fn scalar(value: &Value, in_flow: bool) -> String {
     let bare = value.as_str().filter(|text| {
         let reads_back =
             yaml::properties(&format!("k: {text}")).is_ok_and(|read| read.get("k") == Some(value));
-        reads_back && !text.starts_with('[') && !(in_flow && text.contains([',', '[', ']', '{', '}']))
+        reads_back
+            && !text.starts_with('[')
+            && !(in_flow && text.contains([',', '[', ']', '{', '}']))
     });
     bare.map_or_else(|| value.to_string(), str::to_owned)
 }

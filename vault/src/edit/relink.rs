@@ -16,10 +16,20 @@ pub(super) enum Change {
 }
 
 /// Rewrites the links in a note or canvas. A canvas card is presented as a wikilink from the root.
-pub(super) fn relink(path: &str, text: &str, change: &mut dyn FnMut(&Link) -> Option<Change>) -> String {
+pub(super) fn relink(
+    path: &str,
+    text: &str,
+    change: &mut dyn FnMut(&Link) -> Option<Change>,
+) -> String {
     if !has_extension(path, "canvas") {
         let links = parse_note(text).links;
-        return splice(text, links.iter().filter_map(|link| respell(text, link, change(link)?)).collect());
+        return splice(
+            text,
+            links
+                .iter()
+                .filter_map(|link| respell(text, link, change(link)?))
+                .collect(),
+        );
     }
     let all = references(text);
     let changes = all.iter().enumerate().filter_map(|(index, reference)| {
@@ -29,9 +39,12 @@ pub(super) fn relink(path: &str, text: &str, change: &mut dyn FnMut(&Link) -> Op
             "url" => return None,
             "subpath" => {
                 let mut nearby = all[index.saturating_sub(3)..].iter().take(7);
-                let file = nearby.find(|other| other.node == reference.node && other.key == "file")?;
+                let file =
+                    nearby.find(|other| other.node == reference.node && other.key == "file")?;
                 let link = card(&file.value, value.strip_prefix('#'));
-                let Change::Heading(part, new) = change(&link)? else { return None };
+                let Change::Heading(part, new) = change(&link)? else {
+                    return None;
+                };
                 splice(value, vec![(fragment_part(value, part)?, new)])
             }
             _ => match change(&card(value, None))? {
@@ -39,7 +52,12 @@ pub(super) fn relink(path: &str, text: &str, change: &mut dyn FnMut(&Link) -> Op
                 Change::Heading(..) => return None,
             },
         };
-        (new != *value).then(|| (reference.range.clone(), serde_json::Value::from(new).to_string()))
+        (new != *value).then(|| {
+            (
+                reference.range.clone(),
+                serde_json::Value::from(new).to_string(),
+            )
+        })
     });
     splice(text, changes.collect())
 }
@@ -65,12 +83,19 @@ fn respell(text: &str, link: &Link, change: Change) -> Option<(Range<usize>, Str
         Change::Heading(part, new) => (fragment_part(written, part)?, new),
     };
     let start = link.destination.start;
-    Some((start + range.start..start + range.end, escape(&new, link.syntax, link.quote)))
+    Some((
+        start + range.start..start + range.end,
+        escape(&new, link.syntax, link.quote),
+    ))
 }
 
 /// Where the `nth` heading stands in `Note#First#Second`.
 fn fragment_part(written: &str, nth: usize) -> Option<Range<usize>> {
-    let part = written.split('#').skip(1).filter(|part| !part.trim().is_empty()).nth(nth)?;
+    let part = written
+        .split('#')
+        .skip(1)
+        .filter(|part| !part.trim().is_empty())
+        .nth(nth)?;
     Some(crate::parse::range_in(written, part))
 }
 
@@ -84,7 +109,13 @@ fn escape(text: &str, syntax: LinkSyntax, quote: Option<char>) -> String {
         (_, Some(_)) => "%<> ()'\"",
     };
     text.chars()
-        .map(|c| if encoded.contains(c) { format!("%{:02X}", c as u8) } else { c.to_string() })
+        .map(|c| {
+            if encoded.contains(c) {
+                format!("%{:02X}", c as u8)
+            } else {
+                c.to_string()
+            }
+        })
         .collect()
 }
 
@@ -105,14 +136,24 @@ pub(super) fn is_portable(target: &str, syntax: LinkSyntax, source: &str, path: 
 }
 
 /// A target that leads from `source` to `path`: in the wanted form if that does, else from the root.
-fn spell(resolver: &Resolver, path: &str, source: &str, wanted: String, extension: bool) -> Option<String> {
+fn spell(
+    resolver: &Resolver,
+    path: &str,
+    source: &str,
+    wanted: String,
+    extension: bool,
+) -> Option<String> {
     let forms = [wanted, path.to_owned(), format!("/{path}")];
-    let short =
-        forms.iter().filter(|_| !extension && has_extension(path, "md")).map(|form| &form[..form.len() - 3]);
+    let short = forms
+        .iter()
+        .filter(|_| !extension && has_extension(path, "md"))
+        .map(|form| &form[..form.len() - 3]);
     let mut forms = short
         .chain(forms.iter().map(String::as_str))
         .filter(|form| !form.contains(['#', '|']) && !form.contains("]]"));
-    forms.find(|form| resolver.resolve(form, source) == Some(path)).map(str::to_owned)
+    forms
+        .find(|form| resolver.resolve(form, source) == Some(path))
+        .map(str::to_owned)
 }
 
 /// The new target for `link`, which must now lead from `source` to `path`.
@@ -129,11 +170,20 @@ pub(super) fn retarget(
     let wanted = if was_portable && !old.starts_with("./") && !shadowed {
         relative
     } else if was_portable || is_dotted {
-        if relative.starts_with("../") { relative } else { format!("./{relative}") }
+        if relative.starts_with("../") {
+            relative
+        } else {
+            format!("./{relative}")
+        }
     } else if old.starts_with('/') {
         format!("/{path}")
     } else {
-        if old.contains('/') { path } else { file_name(path) }.to_owned()
+        if old.contains('/') {
+            path
+        } else {
+            file_name(path)
+        }
+        .to_owned()
     };
     spell(resolver, path, source, wanted, has_extension(old, "md"))
 }
@@ -147,7 +197,9 @@ pub(super) fn write(
     label: Option<&str>,
 ) -> Option<String> {
     let wanted = match style.path {
-        LinkPath::Shortest if resolver.named(file_name(path)).count() == 1 => file_name(path).to_owned(),
+        LinkPath::Shortest if resolver.named(file_name(path)).count() == 1 => {
+            file_name(path).to_owned()
+        }
         LinkPath::Relative => relative(path, source),
         _ => path.to_owned(),
     };
@@ -155,7 +207,10 @@ pub(super) fn write(
     Some(match label {
         _ if style.markdown => {
             let label = label.unwrap_or(crate::path::stem(path));
-            format!("[{label}]({})", escape(&target, LinkSyntax::Markdown, Some('"')))
+            format!(
+                "[{label}]({})",
+                escape(&target, LinkSyntax::Markdown, Some('"'))
+            )
         }
         Some(label) if label != target => format!("[[{target}|{label}]]"),
         _ => format!("[[{target}]]"),

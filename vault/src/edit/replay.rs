@@ -14,14 +14,24 @@ impl Draft<'_> {
                 self.probe(&rewrite.path);
                 let own = self.merged(rewrite)?;
                 // A link that has been edited since is the person's to keep as it is.
-                let repairs = edit.repairs.iter().filter_map(|repair| self.merged(repair).ok());
-                let repairs = repairs.filter(|repair| repair.before != repair.after).collect();
+                let repairs = edit
+                    .repairs
+                    .iter()
+                    .filter_map(|repair| self.merged(repair).ok());
+                let repairs = repairs
+                    .filter(|repair| repair.before != repair.after)
+                    .collect();
                 if own.after.is_some() {
                     self.make_parents(&own.path);
                 }
-                self.push(Edit { op: Op::Write(own), repairs });
+                self.push(Edit {
+                    op: Op::Write(own),
+                    repairs,
+                });
             }
-            Op::Move { from, to, adopted, .. } => {
+            Op::Move {
+                from, to, adopted, ..
+            } => {
                 self.probe(from);
                 self.probe(to);
                 if !self.nodes.contains_key(from) {
@@ -38,7 +48,11 @@ impl Draft<'_> {
             }
             Op::RemoveFolder(path) => {
                 self.probe(path);
-                if self.under(path).map(|(_, node)| node.kind).eq([Kind::Folder]) {
+                if self
+                    .under(path)
+                    .map(|(_, node)| node.kind)
+                    .eq([Kind::Folder])
+                {
                     self.push(edit.clone());
                 }
             }
@@ -47,33 +61,55 @@ impl Draft<'_> {
     }
 
     /// The same change, made on the file's present content.
-    fn merged(&self, Rewrite { path, before, after, .. }: &Rewrite) -> Result<Rewrite> {
-        let now = self.nodes.contains_key(path).then(|| self.bytes(path)).transpose()?;
+    fn merged(
+        &self,
+        Rewrite {
+            path,
+            before,
+            after,
+            ..
+        }: &Rewrite,
+    ) -> Result<Rewrite> {
+        let now = self
+            .nodes
+            .contains_key(path)
+            .then(|| self.bytes(path))
+            .transpose()?;
         let is_shadowed = now.is_none() && after.is_some() && self.find(path).is_some();
         let merged = match (before, after, &now) {
             _ if !is_shadowed && (now == *before || now == *after) => Ok(after.clone()),
             (None, _, _) => Err(conflict(path, "is taken by another file")),
             (_, _, None) => Err(conflict(path, "is no longer there")),
-            (_, None, _) => {
-                Err(conflict(path, "has been edited since it was made, and removing it would lose that"))
-            }
+            (_, None, _) => Err(conflict(
+                path,
+                "has been edited since it was made, and removing it would lose that",
+            )),
             (Some(base), Some(ours), Some(theirs)) => {
                 let [Ok(base), Ok(ours), Ok(mut file)] =
                     [base, ours, theirs].map(|bytes| Text::new(path, bytes))
                 else {
-                    return Err(conflict(path, "has changed since, and is not text that could be merged"));
+                    return Err(conflict(
+                        path,
+                        "has changed since, and is not text that could be merged",
+                    ));
                 };
                 let merged = merge(&base.text, &ours.text, &file.text);
-                file.text =
-                    merged.ok_or_else(|| conflict(path, "has been edited since in the same place"))?;
+                file.text = merged
+                    .ok_or_else(|| conflict(path, "has been edited since in the same place"))?;
                 Ok(Some(file.bytes()))
             }
         };
         let hidden = self.nodes.get(path).is_some_and(|node| node.hidden);
-        Ok(Rewrite { hidden, ..Rewrite::new(path, now, merged?)? })
+        Ok(Rewrite {
+            hidden,
+            ..Rewrite::new(path, now, merged?)?
+        })
     }
 }
 
 fn conflict(path: &str, cause: &'static str) -> Error {
-    Error::Conflict { path: path.to_owned(), cause }
+    Error::Conflict {
+        path: path.to_owned(),
+        cause,
+    }
 }

@@ -35,7 +35,10 @@ const RUN_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "base", "html", "htm", "s
 /// Why a plan needs approval.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[allow(missing_docs, reason = "`path` is the file, `text` the start of what is added")]
+#[allow(
+    missing_docs,
+    reason = "`path` is the file, `text` the start of what is added"
+)]
 pub enum Risk {
     /// The run would have moved or deleted this many files.
     ManyMoves { files: usize },
@@ -50,9 +53,14 @@ pub enum Risk {
 impl fmt::Display for Risk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ManyMoves { files } => write!(f, "this run would have moved or deleted {files} files"),
+            Self::ManyMoves { files } => {
+                write!(f, "this run would have moved or deleted {files} files")
+            }
             Self::RemoteEmbed { path, text } => {
-                write!(f, "`{path}` would load from the network when opened: {text}")
+                write!(
+                    f,
+                    "`{path}` would load from the network when opened: {text}"
+                )
             }
             Self::Executable { path, text } => {
                 write!(f, "`{path}` would hold code that Obsidian runs: {text}")
@@ -68,13 +76,20 @@ impl Plan {
         let mut risks = BTreeSet::new();
         let moves: usize = self.edits.iter().map(super::Edit::moves).sum();
         if moves > 0 && moved + moves >= MANY_MOVES {
-            risks.insert(Risk::ManyMoves { files: moved + moves });
+            risks.insert(Risk::ManyMoves {
+                files: moved + moves,
+            });
         }
         for edit in &self.edits {
             let paths = match &edit.op {
-                Op::Write(Rewrite { path, before, after, .. }) => {
-                    let [before, after] =
-                        [before, after].map(|bytes| hazards(path, bytes.as_deref().unwrap_or_default()));
+                Op::Write(Rewrite {
+                    path,
+                    before,
+                    after,
+                    ..
+                }) => {
+                    let [before, after] = [before, after]
+                        .map(|bytes| hazards(path, bytes.as_deref().unwrap_or_default()));
                     risks.extend(after.difference(&before).map(|hazard| hazard.risk(path)));
                     vec![path]
                 }
@@ -101,7 +116,10 @@ fn instructs(path: &str) -> bool {
         "skill.md",
     ];
     names.contains(&file_name(&path))
-        || matches!(path.split('/').next(), Some("agent" | "_obsiko" | ".claude"))
+        || matches!(
+            path.split('/').next(),
+            Some("agent" | "_obsiko" | ".claude")
+        )
 }
 
 /// Holds the whole text, so that any change within it makes a new hazard.
@@ -114,8 +132,13 @@ enum Hazard {
 impl Hazard {
     fn risk(&self, path: &str) -> Risk {
         let (Self::Remote(text) | Self::Runs(text)) = self;
-        let (path, text) =
-            (path.to_owned(), text.chars().take(200).map(|c| if c.is_control() { ' ' } else { c }).collect());
+        let (path, text) = (
+            path.to_owned(),
+            text.chars()
+                .take(200)
+                .map(|c| if c.is_control() { ' ' } else { c })
+                .collect(),
+        );
         if matches!(self, Self::Remote(_)) {
             Risk::RemoteEmbed { path, text }
         } else {
@@ -128,7 +151,11 @@ impl Hazard {
 fn hazards(path: &str, bytes: &[u8]) -> BTreeSet<Hazard> {
     let text = decode(bytes).0;
     let mut found = BTreeSet::new();
-    if RUN_EXTENSIONS.iter().any(|extension| has_extension(path, extension)) && !text.is_empty() {
+    if RUN_EXTENSIONS
+        .iter()
+        .any(|extension| has_extension(path, extension))
+        && !text.is_empty()
+    {
         found.insert(Hazard::Runs(text));
     } else if has_extension(path, "canvas") {
         for reference in canvas::references(&text) {
@@ -155,8 +182,11 @@ fn is_remote(address: &str) -> bool {
 fn pieces<'a>(mut text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<Item = &'a str> {
     std::iter::from_fn(move || {
         let rest = &text[text.find(open)?..];
-        let (piece, after) =
-            rest.split_at(rest[open.len()..].find(close).map_or(rest.len(), |at| at + open.len()));
+        let (piece, after) = rest.split_at(
+            rest[open.len()..]
+                .find(close)
+                .map_or(rest.len(), |at| at + open.len()),
+        );
         text = after;
         Some(piece)
     })
@@ -181,21 +211,27 @@ fn in_markdown(text: &str, found: &mut BTreeSet<Hazard>) {
             _ => {}
         }
     }
-    let images =
-        pieces(text, "![", "\n").flat_map(|line| line.split("![")).filter_map(|image| image.split_once(']'));
+    let images = pieces(text, "![", "\n")
+        .flat_map(|line| line.split("!["))
+        .filter_map(|image| image.split_once(']'));
     let addresses = images.filter_map(|(_, rest)| rest.strip_prefix('(')?.split(')').next());
     found.extend(
-        addresses.filter(|address| is_remote(address)).map(|address| Hazard::Remote(address.to_owned())),
+        addresses
+            .filter(|address| is_remote(address))
+            .map(|address| Hazard::Remote(address.to_owned())),
     );
     found.extend(pieces(text, "<%", "%>").map(|command| Hazard::Runs(command.to_owned())));
     let note = parse_note(text);
     for fence in note.fences {
         let source = &text[fence.range];
-        if RUN_FENCES.iter().any(|start| fence.language.starts_with(start))
+        if RUN_FENCES
+            .iter()
+            .any(|start| fence.language.starts_with(start))
             && !fence.language.starts_with("base64")
         {
             found.insert(Hazard::Runs(source.trim_end().to_owned()));
-        } else if (fence.language == "mermaid" || fence.language.starts_with("ad-")) && source.contains("//")
+        } else if (fence.language == "mermaid" || fence.language.starts_with("ad-"))
+            && source.contains("//")
         {
             found.insert(Hazard::Remote(source.trim_end().to_owned()));
         }
@@ -208,7 +244,12 @@ fn in_markdown(text: &str, found: &mut BTreeSet<Hazard>) {
             .iter()
             .any(|shown| name.contains(shown))
         {
-            found.extend(values.into_iter().filter(|value| value.contains("//")).map(Hazard::Remote));
+            found.extend(
+                values
+                    .into_iter()
+                    .filter(|value| value.contains("//"))
+                    .map(Hazard::Remote),
+            );
         }
     }
 }
@@ -217,16 +258,24 @@ fn in_html(text: &str, found: &mut BTreeSet<Hazard>) {
     let mut rest = text;
     while let Some(start) = rest.find('<') {
         rest = &rest[start + 1..];
-        let name =
-            rest.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase();
+        let name = rest
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
         let follows = &rest[name.len()..];
-        if name.is_empty() || !follows.starts_with(|c: char| c.is_whitespace() || "/>".contains(c)) {
+        if name.is_empty() || !follows.starts_with(|c: char| c.is_whitespace() || "/>".contains(c))
+        {
             continue;
         }
         // A `>` within quotes does not end the tag, and the text of a script or style counts.
         let mut quote = None;
         let ends_tag = |c: char| {
-            quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| "\"'".contains(*c))) };
+            quote = if quote == Some(c) {
+                None
+            } else {
+                quote.or(Some(c).filter(|c| "\"'".contains(*c)))
+            };
             c == '>' && quote.is_none()
         };
         let end = if matches!(&*name, "script" | "style") {
@@ -238,18 +287,30 @@ fn in_html(text: &str, found: &mut BTreeSet<Hazard>) {
         rest = after;
         let lower = tag.to_ascii_lowercase();
         let attributes = lower.split('=').rev().skip(1).map(str::trim_end);
-        let mut attributes =
-            attributes.filter_map(|before| before.rsplit(|c: char| !c.is_ascii_alphabetic()).next());
+        let mut attributes = attributes
+            .filter_map(|before| before.rsplit(|c: char| !c.is_ascii_alphabetic()).next());
         let has_handler = attributes.any(|name| name.starts_with("on") && name.len() > 4);
-        let loads = ["src", "url(", "@import", "poster", "background", "data=", "image-set"]
-            .iter()
-            .any(|word| lower.contains(word))
+        let loads = [
+            "src",
+            "url(",
+            "@import",
+            "poster",
+            "background",
+            "data=",
+            "image-set",
+        ]
+        .iter()
+        .any(|word| lower.contains(word))
             || (name != "a" && lower.contains("href"))
             || lower.matches("href").count() > 1
             || (lower.contains("style") && lower.contains(['&', '\\']));
         if name == "script" || has_handler || lower.contains("srcdoc") {
             found.insert(Hazard::Runs(format!("<{tag}")));
-        } else if loads && ["//", "&", "\\", "http"].iter().any(|mark| lower.contains(mark)) {
+        } else if loads
+            && ["//", "&", "\\", "http"]
+                .iter()
+                .any(|mark| lower.contains(mark))
+        {
             found.insert(Hazard::Remote(format!("<{tag}")));
         }
     }

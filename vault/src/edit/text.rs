@@ -19,12 +19,17 @@ impl Text {
         let (text, clean) = decode(bytes);
         let crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        let file = Self { path: path.to_owned(), text, marked, eol: if crlf { "\r\n" } else { "\n" } };
+        let file = Self {
+            path: path.to_owned(),
+            text,
+            marked,
+            eol: if crlf { "\r\n" } else { "\n" },
+        };
         match clean && !file.text.contains('\0') {
             true => Ok(file),
-            false => {
-                Err(file.refuse("it holds bytes that are not valid text, and rewriting it would lose them"))
-            }
+            false => Err(file.refuse(
+                "it holds bytes that are not valid text, and rewriting it would lose them",
+            )),
         }
     }
 
@@ -41,7 +46,10 @@ impl Text {
     }
 
     pub fn refuse(&self, cause: impl Into<String>) -> Error {
-        Error::BadEdit { path: self.path.clone(), cause: cause.into() }
+        Error::BadEdit {
+            path: self.path.clone(),
+            cause: cause.into(),
+        }
     }
 
     /// The file parsed as a note, which it must be.
@@ -65,7 +73,10 @@ impl Text {
     /// The whole lines that a range touches, with the last one's line end.
     pub fn lines_around(&self, range: Range<usize>) -> Range<usize> {
         let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start..self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at + 1)
+        start
+            ..self.text[range.end..]
+                .find('\n')
+                .map_or(self.text.len(), |at| range.end + at + 1)
     }
 }
 

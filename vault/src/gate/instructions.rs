@@ -14,7 +14,11 @@ impl Vault {
             return Vec::new();
         }
         let found = walk::subtree(self.root(), path::parent(folder), path::file_name(folder)).found;
-        found.into_iter().filter(|(_, found)| found.is_file()).map(|(path, _)| path).collect()
+        found
+            .into_iter()
+            .filter(|(_, found)| found.is_file())
+            .map(|(path, _)| path)
+            .collect()
     }
 
     /// The text of a file in those folders. A hidden one gives the same error as a missing one.
@@ -27,14 +31,24 @@ impl Vault {
         if !is_open {
             return Err(Error::NotFound(path));
         }
-        match locate(self.root(), &path).and_then(|file| read_regular(&file, limits::INSTRUCTION_BYTES)) {
+        match locate(self.root(), &path)
+            .and_then(|file| read_regular(&file, limits::INSTRUCTION_BYTES))
+        {
             Ok((bytes, _)) if denies(&bytes) => Err(Error::NotFound(path)),
             Ok((bytes, stamp)) => {
                 let (text, clean) = decode(&bytes);
-                Ok(NoteFile { text, hash: ContentHash::of(&bytes), stamp, clean })
+                Ok(NoteFile {
+                    text,
+                    hash: ContentHash::of(&bytes),
+                    stamp,
+                    clean,
+                })
             }
             Err(error) if is_absent(&error) => Err(Error::NotFound(path)),
-            Err(error) => Err(Error::Unreadable { path, cause: error.to_string() }),
+            Err(error) => Err(Error::Unreadable {
+                path,
+                cause: error.to_string(),
+            }),
         }
     }
 }

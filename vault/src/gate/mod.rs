@@ -61,7 +61,10 @@ impl Vault {
         if stale {
             self.catch_up(None, Trust::Nothing)?;
         }
-        Ok(Gate { vault: self, checked_folders: Mutex::default() })
+        Ok(Gate {
+            vault: self,
+            checked_folders: Mutex::default(),
+        })
     }
 
     /// [`Gate::read`], for a single file.
@@ -89,7 +92,8 @@ impl Vault {
 
     /// [`Gate::resolve`], for a single link.
     pub fn resolve(&self, target: &str, source: &str) -> Resolved {
-        self.gate().map_or(Resolved::Missing, |gate| gate.resolve(target, source))
+        self.gate()
+            .map_or(Resolved::Missing, |gate| gate.resolve(target, source))
     }
 }
 
@@ -103,20 +107,36 @@ impl Gate<'_> {
     pub fn why(&self, path: &str) -> Visibility {
         let look = |path: String| {
             if !path::is_dotted(&path) {
-                return Ok(self.record(&path)?.map_or(Visibility::Missing, |record| record.visibility()));
+                return Ok(self
+                    .record(&path)?
+                    .map_or(Visibility::Missing, |record| record.visibility()));
             }
             let is_settings = path.starts_with(".obsidian/") && has_extension(&path, "json");
-            Ok(match is_settings || rules::is_rule_name(file_name(&path)) || walk::is_instruction(&path) {
-                true => Visibility::Control,
-                false => Visibility::Hidden("its name, or a folder's above it, starts with a dot".to_owned()),
-            })
+            Ok(
+                match is_settings
+                    || rules::is_rule_name(file_name(&path))
+                    || walk::is_instruction(&path)
+                {
+                    true => Visibility::Control,
+                    false => Visibility::Hidden(
+                        "its name, or a folder's above it, starts with a dot".to_owned(),
+                    ),
+                },
+            )
         };
-        path::normalize(path).and_then(look).unwrap_or_else(|error| Visibility::Skipped(error.to_string()))
+        path::normalize(path)
+            .and_then(look)
+            .unwrap_or_else(|error| Visibility::Skipped(error.to_string()))
     }
 
     /// Where a link in the note `source` leads. Hidden files take part, so none is stepped around.
     pub fn resolve(&self, target: &str, source: &str) -> Resolved {
-        let found = self.vault.state().resolver().resolve(target, source).map(str::to_owned);
+        let found = self
+            .vault
+            .state()
+            .resolver()
+            .resolve(target, source)
+            .map(str::to_owned);
         match found.map(|path| (self.why(&path), path)) {
             Some((Visibility::Visible, path)) => Resolved::Visible(path),
             Some((Visibility::Hidden(_) | Visibility::Control, _)) => Resolved::Hidden,
@@ -128,7 +148,12 @@ impl Gate<'_> {
     pub fn read(&self, path: &str) -> Result<NoteFile> {
         let (bytes, stamp) = self.read_file(path, limits::NOTE_BYTES)?;
         let (text, clean) = decode(&bytes);
-        Ok(NoteFile { text, hash: ContentHash::of(&bytes), stamp, clean })
+        Ok(NoteFile {
+            text,
+            hash: ContentHash::of(&bytes),
+            stamp,
+            clean,
+        })
     }
 
     /// A visible file's bytes. A hidden file gives the same error as a missing one.
@@ -138,11 +163,18 @@ impl Gate<'_> {
 
     fn read_file(&self, path: &str, limit: u64) -> Result<(Vec<u8>, Stamp)> {
         let path = path::normalize(path)?;
-        let unreadable = |cause: String| Error::Unreadable { path: path.clone(), cause };
+        let unreadable = |cause: String| Error::Unreadable {
+            path: path.clone(),
+            cause,
+        };
         for _ in 0..8 {
-            let record = self.record(&path)?.filter(|record| record.found.kind != Kind::Folder);
+            let record = self
+                .record(&path)?
+                .filter(|record| record.found.kind != Kind::Folder);
             let found = match record.map(|record| (record.visibility(), record.found)) {
-                Some((Visibility::Visible, found)) if found.offloaded => return Err(Error::Offloaded(path)),
+                Some((Visibility::Visible, found)) if found.offloaded => {
+                    return Err(Error::Offloaded(path));
+                }
                 Some((Visibility::Visible, found)) => found,
                 Some((Visibility::Skipped(cause), _)) => return Err(unreadable(cause)),
                 _ => return Err(Error::NotFound(path)),
@@ -164,15 +196,21 @@ impl Gate<'_> {
     /// The record of a normalised path, made current.
     pub(crate) fn record(&self, path: &str) -> Result<Option<Record>> {
         let record = self.own_record(path)?;
-        if !record.as_ref().is_some_and(|record| record.found.kind == Kind::Attachment) {
+        if !record
+            .as_ref()
+            .is_some_and(|record| record.found.kind == Kind::Attachment)
+        {
             return Ok(record);
         }
         // An attachment's standing also rests on the notes that link to it.
         let linkers = self.vault.state().linkers_of(path).to_vec();
         for source in linkers {
-            let linker = self.own_record(&source)?.filter(|r| r.found.kind == Kind::Note && !r.is_hidden());
-            if linker.is_some_and(|r| attachments::links_to(&source, &r, path, self.vault.state().resolver()))
-            {
+            let linker = self
+                .own_record(&source)?
+                .filter(|r| r.found.kind == Kind::Note && !r.is_hidden());
+            if linker.is_some_and(|r| {
+                attachments::links_to(&source, &r, path, self.vault.state().resolver())
+            }) {
                 break;
             }
         }
@@ -186,11 +224,17 @@ impl Gate<'_> {
         let root = self.vault.root();
         {
             let state = self.vault.state();
-            let mut checked = self.checked_folders.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let mut checked = self
+                .checked_folders
+                .lock()
+                .unwrap_or_else(|poisoned| poisoned.into_inner());
             let folders_hold = ancestors(path).all(|folder| {
                 checked.contains(folder)
                     || (survey::is_known_folder(root, &state, folder)
-                        && !state.stored.rules.appeared_in(root, &state.spelling(folder))
+                        && !state
+                            .stored
+                            .rules
+                            .appeared_in(root, &state.spelling(folder))
                         && checked.insert(folder.to_owned()))
             });
             drop(checked);
@@ -204,7 +248,8 @@ impl Gate<'_> {
                 return Ok(Some(record.clone()));
             }
         }
-        self.vault.catch_up(Some(&[path.to_owned()]), Trust::Nothing)?;
+        self.vault
+            .catch_up(Some(&[path.to_owned()]), Trust::Nothing)?;
         Ok(self.vault.state().stored.records.get(path).cloned())
     }
 }

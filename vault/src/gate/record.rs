@@ -83,10 +83,25 @@ impl Record {
     pub fn refresh(root: &Path, path: &str, found: Found, before: Option<&Self>) -> Self {
         let content = match before {
             Some(before) if before.is_current(&found) => before.content.clone(),
-            _ => inspect(root, path, &found, before.map(|before| before.content.clone()).unwrap_or_default()),
+            _ => inspect(
+                root,
+                path,
+                &found,
+                before
+                    .map(|before| before.content.clone())
+                    .unwrap_or_default(),
+            ),
         };
-        let (rule, held, private) = before.map(|b| (b.rule.clone(), b.held, b.private)).unwrap_or_default();
-        Self { found, content, rule, held, private }
+        let (rule, held, private) = before
+            .map(|b| (b.rule.clone(), b.held, b.private))
+            .unwrap_or_default();
+        Self {
+            found,
+            content,
+            rule,
+            held,
+            private,
+        }
     }
 
     pub fn is_hidden(&self) -> bool {
@@ -104,12 +119,21 @@ impl Record {
         // Inode numbers are reused at once, so they need a time beside them.
         let time = if born == 0 { stamp.mtime_ns } else { born };
         let known = stamp.inode != 0 || born != 0;
-        [if known { print(stamp.inode, time) } else { 0 }, self.content.print]
+        [
+            if known { print(stamp.inode, time) } else { 0 },
+            self.content.print,
+        ]
     }
 
     pub fn visibility(&self) -> Visibility {
         let hidden = |reason: &str| Visibility::Hidden(reason.to_owned());
-        match (&self.rule, self.found.obstacle.as_ref().or(self.content.problem.as_ref())) {
+        match (
+            &self.rule,
+            self.found
+                .obstacle
+                .as_ref()
+                .or(self.content.problem.as_ref()),
+        ) {
             (Some(rule), _) => hidden(rule),
             _ if self.content.denies => hidden("`ai: deny` in its properties"),
             _ if self.held => hidden("moved out of a hidden place; held until `notegraph index`"),
@@ -126,7 +150,12 @@ pub(crate) const HAS_QUERY: u32 = 0;
 
 /// A hash of the [`link_key`], blind to what YAML's quoting adds.
 pub(crate) fn key_print(target_or_path: &str) -> u32 {
-    ContentHash::of(link_key(target_or_path).replace(['\'', '\\'], "").as_bytes()).short() as u32
+    ContentHash::of(
+        link_key(target_or_path)
+            .replace(['\'', '\\'], "")
+            .as_bytes(),
+    )
+    .short() as u32
 }
 
 fn print(number: u64, time: i64) -> u64 {
@@ -137,17 +166,33 @@ fn print(number: u64, time: i64) -> u64 {
 fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
     let stamp = found.stamp;
     if found.offloaded || !found.is_file() {
-        return Content { unsure: false, problem: None, ..known };
+        return Content {
+            unsure: false,
+            problem: None,
+            ..known
+        };
     }
     let is_canvas = has_extension(path, "canvas") && stamp.size <= limits::NOTE_BYTES;
     if found.kind == Kind::Attachment && !is_canvas {
-        let print = if stamp.size == 0 { 0 } else { print(stamp.size, stamp.mtime_ns) };
-        return Content { print, ..Content::default() };
+        let print = if stamp.size == 0 {
+            0
+        } else {
+            print(stamp.size, stamp.mtime_ns)
+        };
+        return Content {
+            print,
+            ..Content::default()
+        };
     }
     // Asked before reading: a save after that moment is sure to leave another stamp.
     let unsure = stamp.is_racy();
     let bytes = match read_regular(&found.on_disk(root, path), limits::NOTE_BYTES) {
-        Ok((bytes, _)) if bytes.is_empty() => return Content { unsure, ..Content::default() },
+        Ok((bytes, _)) if bytes.is_empty() => {
+            return Content {
+                unsure,
+                ..Content::default()
+            };
+        }
         Ok((bytes, _)) => bytes,
         Err(error) => {
             return Content {
@@ -160,8 +205,11 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
     let (text, _) = decode(&bytes);
     let targets = targets(path, &text);
     let mut keys: Vec<_> = targets.iter().map(|target| key_print(target)).collect();
-    let has_fence =
-        |language| ["```", "~~~"].iter().any(|marks| text.contains(&format!("{marks}{language}")));
+    let has_fence = |language| {
+        ["```", "~~~"]
+            .iter()
+            .any(|marks| text.contains(&format!("{marks}{language}")))
+    };
     keys.extend(QUERY_LANGUAGES.iter().any(has_fence).then_some(HAS_QUERY));
     keys.sort_unstable();
     keys.dedup();
@@ -170,7 +218,11 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
         print: ContentHash::of(&bytes).short(),
         links: link_prints(path, &targets),
         keys: keys.into(),
-        problem: text.bytes().take(512).any(|byte| byte == 0).then(|| "binary data, not text".to_owned()),
+        problem: text
+            .bytes()
+            .take(512)
+            .any(|byte| byte == 0)
+            .then(|| "binary data, not text".to_owned()),
         unsure,
     }
 }

@@ -91,8 +91,17 @@ impl Scan {
             (_, Kind::Folder | Kind::Control) => {}
             (Visibility::Hidden(reason), _) => self.hidden.push(Hidden { path, reason }),
             (_, kind) => {
-                let kind = if kind == Kind::Note { FileKind::Note } else { FileKind::Attachment };
-                self.files.push(Entry { path, kind, stamp: found.stamp, offloaded: found.offloaded });
+                let kind = if kind == Kind::Note {
+                    FileKind::Note
+                } else {
+                    FileKind::Attachment
+                };
+                self.files.push(Entry {
+                    path,
+                    kind,
+                    stamp: found.stamp,
+                    offloaded: found.offloaded,
+                });
             }
         }
     }
@@ -102,7 +111,11 @@ impl Vault {
     /// Lists the vault's files. Only those whose stamp changed since the last scan are opened.
     pub fn scan(&self, scope: Scope) -> Result<Scan> {
         let mut scan = Scan::default();
-        let trust = if matches!(scope, Scope::Release) { Trust::Release } else { Trust::Nothing };
+        let trust = if matches!(scope, Scope::Release) {
+            Trust::Release
+        } else {
+            Trust::Nothing
+        };
         let mut state = self.state_mut(trust)?;
         // The gate, or another process, may have seen a change in hiding that this caller has not.
         if let Scope::Paths(hints) = scope
@@ -111,7 +124,10 @@ impl Vault {
             scan.within = self.survey_paths(&mut state, hints)?;
         }
         match &scan.within.clone() {
-            Some(within) => within.iter().flat_map(|path| state.under(path)).for_each(|file| scan.add(file)),
+            Some(within) => within
+                .iter()
+                .flat_map(|path| state.under(path))
+                .for_each(|file| scan.add(file)),
             None => {
                 scan.released = self.survey(&mut state, trust)?;
                 state.stored.records.iter().for_each(|file| scan.add(file));
@@ -146,9 +162,15 @@ impl Vault {
             let name = file_name(&hint);
             let hint = path::join(parent(&hint), offloaded_name(name).unwrap_or(name));
             // Of what starts with a dot only rule files count, and they rule the folder outside it.
-            let outside: Vec<_> = hint.split('/').take_while(|part| !part.starts_with('.')).collect();
+            let outside: Vec<_> = hint
+                .split('/')
+                .take_while(|part| !part.starts_with('.'))
+                .collect();
             if hint.is_empty()
-                || state.stored.rules.appeared_in(self.root(), &state.spelling(&outside.join("/")))
+                || state
+                    .stored
+                    .rules
+                    .appeared_in(self.root(), &state.spelling(&outside.join("/")))
             {
                 return Ok(None);
             }
@@ -162,7 +184,8 @@ impl Vault {
         let file = self.data_dir().join(STATE_FILE);
         let mut tries = 0;
         loop {
-            let Some(mut after) = survey::everything(self.root(), self.home(), state, trust)? else {
+            let Some(mut after) = survey::everything(self.root(), self.home(), state, trust)?
+            else {
                 return Ok(Vec::new());
             };
             let mut released = Vec::new();
@@ -188,12 +211,17 @@ impl Vault {
     }
 
     pub(crate) fn state(&self) -> RwLockReadGuard<'_, State> {
-        self.state.read().unwrap_or_else(|poisoned| poisoned.into_inner())
+        self.state
+            .read()
+            .unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
     /// The state, with what other processes have decided about hiding.
     pub(crate) fn state_mut(&self, trust: Trust) -> Result<RwLockWriteGuard<'_, State>> {
-        let mut state = self.state.write().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut state = self
+            .state
+            .write()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
         let file = self.data_dir().join(STATE_FILE);
         if state.is_outdated(&file) {
             let is_first_look = state.epoch == 0;

@@ -43,29 +43,60 @@ pub(crate) struct State {
 
 impl State {
     pub fn new(stored: Stored) -> Self {
-        let hidden: Vec<_> = stored.records.iter().filter(|(_, record)| record.is_hidden()).collect();
+        let hidden: Vec<_> = stored
+            .records
+            .iter()
+            .filter(|(_, record)| record.is_hidden())
+            .collect();
         let rules: Vec<_> = stored.rules.content().collect();
-        let epoch = ContentHash::of(&encode(&(rules, hidden, &stored.departed, &stored.released))).short();
-        Self { stored, epoch: epoch | 1, ..Self::default() }
+        let epoch = ContentHash::of(&encode(&(
+            rules,
+            hidden,
+            &stored.departed,
+            &stored.released,
+        )))
+        .short();
+        Self {
+            stored,
+            epoch: epoch | 1,
+            ..Self::default()
+        }
     }
 
     pub fn load(path: &Path) -> Result<Self> {
         let file = Stamp::at(path);
-        let Some(bytes) = read_if_present(path)? else { return Ok(Self::default()) };
+        let Some(bytes) = read_if_present(path)? else {
+            return Ok(Self::default());
+        };
         let damaged = |_| Error::GateDamaged(path.to_owned());
-        let ((format, epoch), body) = postcard::take_from_bytes::<(u64, u64)>(&bytes).map_err(damaged)?;
-        let checked =
-            body.split_first_chunk().filter(|(sum, body)| ContentHash(**sum) == ContentHash::of(body));
+        let ((format, epoch), body) =
+            postcard::take_from_bytes::<(u64, u64)>(&bytes).map_err(damaged)?;
+        let checked = body
+            .split_first_chunk()
+            .filter(|(sum, body)| ContentHash(**sum) == ContentHash::of(body));
         let (_, body) = checked.ok_or_else(|| Error::GateDamaged(path.to_owned()))?;
         if format > FORMAT {
-            return Err(Error::NewerFormat { file: path.to_owned(), found: format });
+            return Err(Error::NewerFormat {
+                file: path.to_owned(),
+                found: format,
+            });
         }
-        Ok(Self { stored: postcard::from_bytes(body).map_err(damaged)?, epoch, file, ..Self::default() })
+        Ok(Self {
+            stored: postcard::from_bytes(body).map_err(damaged)?,
+            epoch,
+            file,
+            ..Self::default()
+        })
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let body = encode(&self.stored);
-        let bytes = [&encode(&(FORMAT, self.epoch))[..], ContentHash::of(&body).as_bytes(), &body].concat();
+        let bytes = [
+            &encode(&(FORMAT, self.epoch))[..],
+            ContentHash::of(&body).as_bytes(),
+            &body,
+        ]
+        .concat();
         replace_private(path, &bytes, false)?;
         self.file = Stamp::at(path);
         Ok(())
@@ -96,14 +127,23 @@ impl State {
     }
 
     pub fn resolver(&self) -> &Arc<Resolver> {
-        let files = self.stored.records.iter().filter(|(_, record)| record.found.is_file());
-        self.resolver.get_or_init(|| Arc::new(Resolver::new(files.map(|(path, _)| path))))
+        let files = self
+            .stored
+            .records
+            .iter()
+            .filter(|(_, record)| record.found.is_file());
+        self.resolver
+            .get_or_init(|| Arc::new(Resolver::new(files.map(|(path, _)| path))))
     }
 
     /// The files that may link to an attachment.
     pub fn linkers_of(&self, attachment: &str) -> &[String] {
-        let linkers = self.linkers.get_or_init(|| attachments::linkers(&self.stored.records));
-        linkers.get(&name_print(attachment)).map_or(&[], Vec::as_slice)
+        let linkers = self
+            .linkers
+            .get_or_init(|| attachments::linkers(&self.stored.records));
+        linkers
+            .get(&name_print(attachment))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The marks of hidden files, the names of those that a move could expose, and the names of
@@ -111,17 +151,29 @@ impl State {
     /// A change that touches none of them changes nothing about what is hidden.
     pub fn sensitive(&self) -> &HashSet<u64> {
         self.sensitive.get_or_init(|| {
-            let hidden = self.stored.records.iter().filter(|(_, record)| record.is_hidden());
+            let hidden = self
+                .stored
+                .records
+                .iter()
+                .filter(|(_, record)| record.is_hidden());
             let prints = hidden.flat_map(|(path, record)| {
                 let links = record.content.links.iter().map(|link| link.name);
-                links.chain(record.marks()).chain(record.is_hidden_by_place().then(|| name_print(path)))
+                links
+                    .chain(record.marks())
+                    .chain(record.is_hidden_by_place().then(|| name_print(path)))
             });
-            prints.chain(self.stored.departed.iter().copied()).filter(|&print| print != 0).collect()
+            prints
+                .chain(self.stored.departed.iter().copied())
+                .filter(|&print| print != 0)
+                .collect()
         })
     }
 
     /// The record at `path` and all beneath it.
-    pub fn under<'a>(&'a self, path: &str) -> impl Iterator<Item = (&'a String, &'a Record)> + use<'a> {
+    pub fn under<'a>(
+        &'a self,
+        path: &str,
+    ) -> impl Iterator<Item = (&'a String, &'a Record)> + use<'a> {
         crate::path::subtree(&self.stored.records, path)
     }
 

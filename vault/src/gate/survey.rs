@@ -27,22 +27,36 @@ pub(crate) enum Trust {
 }
 
 /// Surveys the whole vault. `None` means that nothing has changed.
-pub(crate) fn everything(root: &Path, home: &Home, state: &State, trust: Trust) -> Result<Option<State>> {
-    let Listing { found, rule_files } = walk::everything(root).map_err(|error| match is_absent(&error) {
-        true => Error::VaultMissing(root.to_owned()),
-        false => Error::io("list", root)(error),
-    })?;
+pub(crate) fn everything(
+    root: &Path,
+    home: &Home,
+    state: &State,
+    trust: Trust,
+) -> Result<Option<State>> {
+    let Listing { found, rule_files } =
+        walk::everything(root).map_err(|error| match is_absent(&error) {
+            true => Error::VaultMissing(root.to_owned()),
+            false => Error::io("list", root)(error),
+        })?;
     let (before, release) = (&state.stored, trust == Trust::Release);
     if trust == Trust::Nothing && !found.iter().any(|(_, found)| found.is_file()) {
         // Deleting the only file is an ordinary deletion.
-        if let had @ 2.. = before.records.values().filter(|record| record.found.is_file()).count() {
-            return Err(Error::VaultEmptied { root: root.to_owned(), had });
+        if let had @ 2.. = before
+            .records
+            .values()
+            .filter(|record| record.found.is_file())
+            .count()
+        {
+            return Err(Error::VaultEmptied {
+                root: root.to_owned(),
+                had,
+            });
         }
     }
     let rules = Rules::load(root, home, &rule_files, &before.rules, release)?;
     let mut pairs = found.iter().zip(&before.records);
-    let same_files =
-        found.len() == before.records.len() && pairs.all(|(a, b)| a.0 == *b.0 && b.1.is_current(&a.1));
+    let same_files = found.len() == before.records.len()
+        && pairs.all(|(a, b)| a.0 == *b.0 && b.1.is_current(&a.1));
     if same_files && rules == before.rules && !release && state.file.is_some() {
         return Ok(None);
     }
@@ -60,14 +74,34 @@ pub(crate) fn everything(root: &Path, home: &Home, state: &State, trust: Trust) 
     };
     let records: Vec<_> = walk::parallel(|| found.into_par_iter().map(refresh).collect());
     let mut records = BTreeMap::from_iter(records);
-    let departed = if release { BTreeSet::new() } else { hold_moved(before, &mut records) };
+    let departed = if release {
+        BTreeSet::new()
+    } else {
+        hold_moved(before, &mut records)
+    };
     attachments::settle(&mut records, release);
 
-    let was_hidden = before.records.iter().filter(|(_, record)| record.is_hidden()).map(|(path, _)| path);
-    let is_shown =
-        |path: &&String| records.get(*path).is_some_and(|now| now.found.is_file() && !now.is_hidden());
-    let released = was_hidden.chain(&before.released).filter(is_shown).cloned().collect();
-    let after = State::new(Stored { rules, records, departed, released });
+    let was_hidden = before
+        .records
+        .iter()
+        .filter(|(_, record)| record.is_hidden())
+        .map(|(path, _)| path);
+    let is_shown = |path: &&String| {
+        records
+            .get(*path)
+            .is_some_and(|now| now.found.is_file() && !now.is_hidden())
+    };
+    let released = was_hidden
+        .chain(&before.released)
+        .filter(is_shown)
+        .cloned()
+        .collect();
+    let after = State::new(Stored {
+        rules,
+        records,
+        departed,
+        released,
+    });
     let _ = after.matchers.set(matchers);
     Ok(Some(after))
 }
@@ -76,7 +110,11 @@ pub(crate) fn everything(root: &Path, home: &Home, state: &State, trust: Trust) 
 fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeSet<u64> {
     let mut departed = before.departed.clone();
     let (mut staying, mut names) = (HashSet::new(), HashSet::new());
-    for (path, record) in before.records.iter().filter(|(_, record)| record.is_hidden_by_place()) {
+    for (path, record) in before
+        .records
+        .iter()
+        .filter(|(_, record)| record.is_hidden_by_place())
+    {
         if records.contains_key(path) {
             // A hard link is the same file. A copy is not: notes are made from hidden templates.
             staying.insert(record.marks()[0]);
@@ -89,12 +127,16 @@ fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeS
     departed.remove(&0);
     staying.remove(&0);
     let mut held_folders = HashSet::new();
-    for (path, record) in records.iter_mut().filter(|(_, record)| record.rule.is_none()) {
+    for (path, record) in records
+        .iter_mut()
+        .filter(|(_, record)| record.rule.is_none())
+    {
         let known = before.records.get(path);
         if known.is_none_or(|known| known.found != record.found) {
             let [identity, content] = record.marks();
             let is_other_file = known.is_none_or(|known| known.marks()[0] != identity);
-            record.held |= is_other_file && (staying.contains(&identity) || departed.contains(&identity));
+            record.held |=
+                is_other_file && (staying.contains(&identity) || departed.contains(&identity));
             record.held |= is_other_file && departed.contains(&content);
             record.held |= known.is_none() && names.contains(file_name(path));
         }
@@ -110,9 +152,18 @@ fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeS
 ///
 /// Returns the paths covered, or `None` if the change may bear on what is hidden: then it has
 /// changed nothing, and [`everything`] must decide.
-pub(crate) fn paths(root: &Path, state: &mut State, paths: &[String]) -> Result<Option<Vec<String>>> {
-    let tops: BTreeSet<_> = paths.iter().map(|path| outermost_changed(root, state, path)).collect();
-    let within = tops.iter().filter(|path| !ancestors(path).any(|folder| tops.contains(folder)));
+pub(crate) fn paths(
+    root: &Path,
+    state: &mut State,
+    paths: &[String],
+) -> Result<Option<Vec<String>>> {
+    let tops: BTreeSet<_> = paths
+        .iter()
+        .map(|path| outermost_changed(root, state, path))
+        .collect();
+    let within = tops
+        .iter()
+        .filter(|path| !ancestors(path).any(|folder| tops.contains(folder)));
     let within: Vec<_> = within.map(|&path| path.to_owned()).collect();
     let mut changes = Vec::new();
     for top in &within {
@@ -120,43 +171,79 @@ pub(crate) fn paths(root: &Path, state: &mut State, paths: &[String]) -> Result<
         let Listing { found, rule_files } = walk::subtree(root, &folder, file_name(top));
         let rules = &state.stored.rules;
         let mut folders = ancestors(top).map(|folder| state.spelling(folder));
-        if rule_files.iter().any(|file| !rules.knows(file)) || folders.any(|f| rules.appeared_in(root, &f)) {
+        if rule_files.iter().any(|file| !rules.knows(file))
+            || folders.any(|f| rules.appeared_in(root, &f))
+        {
             return Ok(None);
         }
-        let is_gone = |path: &&String| found.binary_search_by(|(other, _)| other.cmp(path)).is_err();
-        changes
-            .extend(state.under(top).map(|(path, _)| path).filter(is_gone).map(|path| (path.clone(), None)));
+        let is_gone = |path: &&String| {
+            found
+                .binary_search_by(|(other, _)| other.cmp(path))
+                .is_err()
+        };
+        changes.extend(
+            state
+                .under(top)
+                .map(|(path, _)| path)
+                .filter(is_gone)
+                .map(|path| (path.clone(), None)),
+        );
         for (path, found) in found {
             let known = state.stored.records.get(&path);
             if !known.is_some_and(|known| known.is_current(&found)) {
                 let mut record = Record::refresh(root, &path, found, known);
-                record.rule = state.matchers()?.reason(&path, record.found.kind == Kind::Folder);
+                record.rule = state
+                    .matchers()?
+                    .reason(&path, record.found.kind == Kind::Folder);
                 changes.push((path, Some(record)));
             }
         }
     }
-    let removed: HashSet<_> =
-        changes.iter().filter(|(_, after)| after.is_none()).map(|(path, _)| path).collect();
-    let mut files = state.stored.records.iter().filter(|(_, record)| record.found.is_file());
+    let removed: HashSet<_> = changes
+        .iter()
+        .filter(|(_, after)| after.is_none())
+        .map(|(path, _)| path)
+        .collect();
+    let mut files = state
+        .stored
+        .records
+        .iter()
+        .filter(|(_, record)| record.found.is_file());
     let emptied = !removed.is_empty() && files.all(|(path, _)| removed.contains(path));
-    if emptied || changes.iter().any(|(path, after)| bears_on_hiding(state, path, after.as_ref())) {
+    if emptied
+        || changes
+            .iter()
+            .any(|(path, after)| bears_on_hiding(state, path, after.as_ref()))
+    {
         return Ok(None);
     }
-    changes.into_iter().for_each(|(path, after)| replace(state, path, after));
+    changes
+        .into_iter()
+        .for_each(|(path, after)| replace(state, path, after));
     Ok(Some(within))
 }
 
 /// The path itself, or the outermost folder above it that is not the one on record.
 fn outermost_changed<'a>(root: &Path, state: &State, path: &'a str) -> &'a str {
-    ancestors(path).find(|folder| !is_known_folder(root, state, folder)).unwrap_or(path)
+    ancestors(path)
+        .find(|folder| !is_known_folder(root, state, folder))
+        .unwrap_or(path)
 }
 
 pub(crate) fn is_known_folder(root: &Path, state: &State, folder: &str) -> bool {
-    state.stored.records.get(folder).is_some_and(|Record { found, .. }| {
-        let now = found.on_disk(root, folder).symlink_metadata().map(|now| walk::describe(folder, &now));
-        now.is_ok_and(|now| (now.kind, now.stamp, now.born) == (Kind::Folder, found.stamp, found.born))
-            && found.obstacle.is_none()
-    })
+    state
+        .stored
+        .records
+        .get(folder)
+        .is_some_and(|Record { found, .. }| {
+            let now = found
+                .on_disk(root, folder)
+                .symlink_metadata()
+                .map(|now| walk::describe(folder, &now));
+            now.is_ok_and(|now| {
+                (now.kind, now.stamp, now.born) == (Kind::Folder, found.stamp, found.born)
+            }) && found.obstacle.is_none()
+        })
 }
 
 fn bears_on_hiding(state: &State, path: &str, after: Option<&Record>) -> bool {
@@ -164,7 +251,10 @@ fn bears_on_hiding(state: &State, path: &str, after: Option<&Record>) -> bool {
     let before = records.get(path);
     let links = |record: Option<&Record>| {
         let links = record.into_iter().flat_map(|record| &record.content.links);
-        links.filter(|link| sensitive.contains(&link.name)).copied().collect::<Vec<_>>()
+        links
+            .filter(|link| sensitive.contains(&link.name))
+            .copied()
+            .collect::<Vec<_>>()
     };
     before.into_iter().chain(after).any(Record::is_hidden)
         || records.get(parent(path)).is_some_and(|folder| folder.held)
@@ -175,7 +265,8 @@ fn bears_on_hiding(state: &State, path: &str, after: Option<&Record>) -> bool {
 
 fn replace(state: &mut State, path: String, after: Option<Record>) {
     let before = state.stored.records.remove(&path);
-    let is_file = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.found.is_file());
+    let is_file =
+        |record: &Option<Record>| record.as_ref().is_some_and(|record| record.found.is_file());
     match (state.resolver.get_mut(), is_file(&before), is_file(&after)) {
         (Some(resolver), false, true) => Arc::make_mut(resolver).insert(&path),
         (Some(resolver), true, false) => Arc::make_mut(resolver).remove(&path),
@@ -183,11 +274,17 @@ fn replace(state: &mut State, path: String, after: Option<Record>) {
     }
     if let Some(linkers) = state.linkers.get_mut() {
         for link in before.iter().flat_map(|record| &record.content.links) {
-            linkers.entry(link.name).or_default().retain(|source| *source != path);
+            linkers
+                .entry(link.name)
+                .or_default()
+                .retain(|source| *source != path);
         }
         for link in after.iter().flat_map(|record| &record.content.links) {
             linkers.entry(link.name).or_default().push(path.clone());
         }
     }
-    state.stored.records.extend(after.map(|after| (path, after)));
+    state
+        .stored
+        .records
+        .extend(after.map(|after| (path, after)));
 }

@@ -14,13 +14,19 @@ use crate::limits::FOLDER_DEPTH;
 use crate::path::{file_name, is_note, join, nfc};
 
 /// Folders of commands and skills: control files that a tool may write, with approval.
-pub const INSTRUCTION_FOLDERS: [&str; 4] =
-    ["_ObsiKO/commands", "AGENT/skills", ".claude/commands", ".claude/skills"];
+pub const INSTRUCTION_FOLDERS: [&str; 4] = [
+    "_ObsiKO/commands",
+    "AGENT/skills",
+    ".claude/commands",
+    ".claude/skills",
+];
 
 /// Whether a path lies in one of the [`INSTRUCTION_FOLDERS`].
 pub(crate) fn is_instruction(path: &str) -> bool {
     INSTRUCTION_FOLDERS.iter().any(|folder| {
-        let head = path.get(..folder.len()).is_some_and(|head| head.eq_ignore_ascii_case(folder));
+        let head = path
+            .get(..folder.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(folder));
         head && path[folder.len()..].starts_with('/')
     })
 }
@@ -31,8 +37,13 @@ pub(crate) fn is_instruction(path: &str) -> bool {
 /// pool of its own, and a worker of another pool waits for it without rayon's knowledge.
 pub(crate) fn parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started")
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(8);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .expect("threads can be started")
     });
     if rayon::current_thread_index().is_none() {
         return POOL.install(work);
@@ -51,14 +62,20 @@ pub(crate) struct Listing {
 
 /// Lists the whole vault.
 pub(crate) fn everything(root: &Path) -> io::Result<Listing> {
-    let walker = Walker { root, listing: Mutex::default() };
+    let walker = Walker {
+        root,
+        listing: Mutex::default(),
+    };
     parallel(|| walker.folder(""))?;
     Ok(walker.finish())
 }
 
 /// Lists one path and all beneath it. `folder` is its parent as spelt on disk.
 pub(crate) fn subtree(root: &Path, folder: &str, name: &str) -> Listing {
-    let walker = Walker { root, listing: Mutex::default() };
+    let walker = Walker {
+        root,
+        listing: Mutex::default(),
+    };
     let found = locate(root, folder, name).and_then(|(name, metadata)| match metadata.is_dir() {
         true => parallel(|| walker.entry(folder, &name, Ok(metadata))),
         false => walker.entry(folder, &name, Ok(metadata)),
@@ -70,14 +87,23 @@ pub(crate) fn subtree(root: &Path, folder: &str, name: &str) -> Listing {
 /// Finds `name` in a folder, under its own spelling, in another Unicode form, or as a cloud stub.
 fn locate(root: &Path, folder: &str, name: &str) -> Option<(String, Metadata)> {
     let folder = root.join(folder);
-    let stat = |name: String| fs::symlink_metadata(folder.join(&name)).ok().map(|metadata| (name, metadata));
+    let stat = |name: String| {
+        fs::symlink_metadata(folder.join(&name))
+            .ok()
+            .map(|metadata| (name, metadata))
+    };
     // Where the disk ignores case, only its own listing tells how a name is spelt.
     let exact = cfg!(not(any(target_os = "macos", windows)));
     let direct = || stat(name.to_owned()).or_else(|| stat(format!(".{name}.icloud")));
     let listed = || {
-        let names =
-            fs::read_dir(&folder).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        stat(names.filter(|found| nfc(offloaded_name(found).unwrap_or(found)) == name).max()?)
+        let names = fs::read_dir(&folder)
+            .ok()?
+            .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        stat(
+            names
+                .filter(|found| nfc(offloaded_name(found).unwrap_or(found)) == name)
+                .max()?,
+        )
     };
     match exact {
         true if name.is_ascii() => direct(),
@@ -88,7 +114,9 @@ fn locate(root: &Path, folder: &str, name: &str) -> Option<(String, Metadata)> {
 
 /// The file that an iCloud stub, `.Name.md.icloud`, stands for.
 pub(crate) fn offloaded_name(name: &str) -> Option<&str> {
-    name.strip_prefix('.')?.strip_suffix(".icloud").filter(|name| !name.is_empty() && !name.starts_with('.'))
+    name.strip_prefix('.')?
+        .strip_suffix(".icloud")
+        .filter(|name| !name.is_empty() && !name.starts_with('.'))
 }
 
 struct Walker<'a> {
@@ -98,19 +126,27 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn folder(&self, folder: &str) -> io::Result<()> {
-        let entries = fs::read_dir(self.root.join(folder))?.collect::<io::Result<Vec<DirEntry>>>()?;
-        let found = entries.par_iter().filter_map(|entry| match entry.file_name().into_string() {
-            Ok(name) => self.entry(folder, &name, entry.metadata()),
-            Err(name) => {
-                let unusable = io::Error::other("its name is not valid Unicode");
-                self.entry(folder, &name.to_string_lossy(), Err(unusable))
-            }
-        });
+        let entries =
+            fs::read_dir(self.root.join(folder))?.collect::<io::Result<Vec<DirEntry>>>()?;
+        let found = entries
+            .par_iter()
+            .filter_map(|entry| match entry.file_name().into_string() {
+                Ok(name) => self.entry(folder, &name, entry.metadata()),
+                Err(name) => {
+                    let unusable = io::Error::other("its name is not valid Unicode");
+                    self.entry(folder, &name.to_string_lossy(), Err(unusable))
+                }
+            });
         self.add(found.collect(), None);
         Ok(())
     }
 
-    fn entry(&self, folder: &str, name: &str, metadata: io::Result<Metadata>) -> Option<(String, Found)> {
+    fn entry(
+        &self,
+        folder: &str,
+        name: &str,
+        metadata: io::Result<Metadata>,
+    ) -> Option<(String, Found)> {
         let stub = offloaded_name(name);
         let spelt = join(folder, stub.unwrap_or(name));
         if is_rule_name(file_name(&spelt)) {
@@ -132,27 +168,45 @@ impl Walker<'_> {
         found.offloaded |= stub.is_some();
         if found.kind == Kind::Folder {
             found.obstacle = match spelt.matches('/').count() {
-                FOLDER_DEPTH.. => Some(format!("folders nest deeper than the limit of {FOLDER_DEPTH}")),
+                FOLDER_DEPTH.. => Some(format!(
+                    "folders nest deeper than the limit of {FOLDER_DEPTH}"
+                )),
                 _ => self.folder(&spelt).err().map(|error| error.to_string()),
             };
         }
-        let composed = Some(nfc(&spelt)).filter(|path| *path != spelt).map(String::from);
+        let composed = Some(nfc(&spelt))
+            .filter(|path| *path != spelt)
+            .map(String::from);
         Some(match composed {
-            Some(path) => (path, Found { spelling: Some(spelt), ..found }),
+            Some(path) => (
+                path,
+                Found {
+                    spelling: Some(spelt),
+                    ..found
+                },
+            ),
             None => (spelt, found),
         })
     }
 
     fn add(&self, found: Vec<(String, Found)>, rule_file: Option<String>) {
-        let mut listing = self.listing.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut listing = self
+            .listing
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
         listing.found.extend(found);
         listing.rule_files.extend(rule_file);
     }
 
     fn finish(self) -> Listing {
-        let mut listing = self.listing.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut listing = self
+            .listing
+            .into_inner()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
         let rank = |found: &Found| (found.offloaded, found.spelling.clone());
-        listing.found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
+        listing
+            .found
+            .sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
         let mut twins = Vec::new();
         listing.found.dedup_by(|twin, kept| {
             if twin.0 == kept.0 && !twin.1.offloaded && twin.1.kind != Kind::Folder {
@@ -162,7 +216,9 @@ impl Walker<'_> {
         });
         if !twins.is_empty() {
             let reason = "another file has the same name in another Unicode form";
-            listing.found.extend(twins.into_iter().map(|twin| (twin, passed_over(reason))));
+            listing
+                .found
+                .extend(twins.into_iter().map(|twin| (twin, passed_over(reason))));
             listing.found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         }
         listing
@@ -171,7 +227,14 @@ impl Walker<'_> {
 
 fn passed_over(reason: &str) -> Found {
     let obstacle = Some(reason.to_owned());
-    Found { kind: Kind::Other, stamp: Stamp::default(), born: 0, offloaded: false, spelling: None, obstacle }
+    Found {
+        kind: Kind::Other,
+        stamp: Stamp::default(),
+        born: 0,
+        offloaded: false,
+        spelling: None,
+        obstacle,
+    }
 }
 
 /// What the metadata of `path`, taken without following links, says about it.
@@ -181,7 +244,10 @@ pub(crate) fn describe(path: &str, metadata: &Metadata) -> Found {
         return passed_over("a symbolic link, which is never followed");
     } else if metadata.is_dir() {
         // A folder's times change with its entries, which have records of their own.
-        stamp = Stamp { inode: stamp.inode, ..Stamp::default() };
+        stamp = Stamp {
+            inode: stamp.inode,
+            ..Stamp::default()
+        };
         Kind::Folder
     } else if !metadata.is_file() {
         return passed_over("not a regular file");
@@ -193,5 +259,12 @@ pub(crate) fn describe(path: &str, metadata: &Metadata) -> Found {
         Kind::Attachment
     };
     let offloaded = kind != Kind::Folder && is_dataless(metadata);
-    Found { kind, stamp, born: nanos(metadata.created()), offloaded, spelling: None, obstacle: None }
+    Found {
+        kind,
+        stamp,
+        born: nanos(metadata.created()),
+        offloaded,
+        spelling: None,
+        obstacle: None,
+    }
 }

@@ -13,7 +13,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::disk::{content, flush_disk, flushes_at_once, locate, rename_new, stage, swap, top_of_mount};
+use super::disk::{
+    content, flush_disk, flushes_at_once, locate, rename_new, stage, swap, top_of_mount,
+};
 use super::run::{Journal, Purpose};
 use super::{History, Run, new_id, store};
 use crate::edit::{Edit, Op, Rewrite, carried, permit};
@@ -35,30 +37,52 @@ fn steps(edits: &[Edit]) -> Vec<Step<'_>> {
     for edit in edits {
         for (rewrite, slot) in edit.rewrites().zip(&mut slots) {
             match steps.last_mut() {
-                Some(Step::Write(writes)) if paths.insert(&rewrite.path) => writes.push((slot, rewrite)),
+                Some(Step::Write(writes)) if paths.insert(&rewrite.path) => {
+                    writes.push((slot, rewrite))
+                }
                 _ => {
                     paths = HashSet::from([&rewrite.path]);
                     steps.push(Step::Write(vec![(slot, rewrite)]));
                 }
             }
         }
-        steps.extend(edit.own_rewrite().is_none().then_some(Step::Other(&edit.op)));
+        steps.extend(
+            edit.own_rewrite()
+                .is_none()
+                .then_some(Step::Other(&edit.op)),
+        );
     }
     steps
 }
 
 impl History<'_> {
     /// Applies `edits` whole or not at all, and records them in `run`. The edit lock must be held.
-    pub(super) fn apply_set(&self, run: &mut Run, purpose: Purpose, edits: Vec<Edit>) -> Result<()> {
+    pub(super) fn apply_set(
+        &self,
+        run: &mut Run,
+        purpose: Purpose,
+        edits: Vec<Edit>,
+    ) -> Result<()> {
         permit::check(self.vault, &edits, matches!(purpose, Purpose::Undo(_)))?;
         let staging = format!(".notegraph-{}", new_id());
-        let journal = Journal { run: run.id.clone(), set: run.sets.len(), staging, edits };
+        let journal = Journal {
+            run: run.id.clone(),
+            set: run.sets.len(),
+            staging,
+            edits,
+        };
         checkpoint().map_err(Error::io("write", &self.journal_file()))?;
         store::write_packed(&self.journal_file(), &journal)?;
         let mut updated = run.clone();
         updated.record(purpose, &journal.edits, self.next_turn());
-        updated.spellings.extend(journal.edits.iter().filter_map(|edit| self.spelling(edit)));
-        let work = Work { history: self, journal: &journal, spellings: &run.spellings };
+        updated
+            .spellings
+            .extend(journal.edits.iter().filter_map(|edit| self.spelling(edit)));
+        let work = Work {
+            history: self,
+            journal: &journal,
+            spellings: &run.spellings,
+        };
         let outcome = work.perform().and_then(|()| self.save(&updated));
         let _ = checkpoint();
         let settled = self.settle(&journal);
@@ -72,14 +96,24 @@ impl History<'_> {
 
     /// The path that an edit moves and its name on disk, if that is in another Unicode form.
     fn spelling(&self, edit: &Edit) -> Option<(String, String)> {
-        let Op::Move { from, .. } = &edit.op else { return None };
-        let name = locate(self.vault.root(), from).ok()?.file_name()?.to_str()?.to_owned();
+        let Op::Move { from, .. } = &edit.op else {
+            return None;
+        };
+        let name = locate(self.vault.root(), from)
+            .ok()?
+            .file_name()?
+            .to_str()?
+            .to_owned();
         (name != file_name(from)).then(|| (from.clone(), name))
     }
 
     /// Tidies up after a committed set, or rolls back one that is not. Returns whether it was committed.
     pub(super) fn settle(&self, journal: &Journal) -> Result<bool> {
-        let work = Work { history: self, journal, spellings: &BTreeMap::new() };
+        let work = Work {
+            history: self,
+            journal,
+            spellings: &BTreeMap::new(),
+        };
         let is_committed = match self.load(&journal.run) {
             Err(Error::RunNotFound(_)) => false,
             run => run?.sets.len() > journal.set,
@@ -99,10 +133,15 @@ impl History<'_> {
         };
         done.map_err(Error::io("put away", &file))?;
         let _ = fs::remove_file(work.progress_file());
-        let touched =
-            journal.edits.iter().flat_map(Edit::files).flat_map(|file| [Some(file.path), file.from]);
+        let touched = journal
+            .edits
+            .iter()
+            .flat_map(Edit::files)
+            .flat_map(|file| [Some(file.path), file.from]);
         // The files are right whatever this says, and the next scan reports any trouble.
-        let _ = self.vault.catch_up(Some(&touched.flatten().collect::<Vec<_>>()), Trust::OwnEdit);
+        let _ = self
+            .vault
+            .catch_up(Some(&touched.flatten().collect::<Vec<_>>()), Trust::OwnEdit);
         Ok(is_committed)
     }
 }
@@ -129,11 +168,17 @@ impl Work<'_> {
 
     /// Its length is the number of steps, after the first, that may have begun.
     fn progress_file(&self) -> PathBuf {
-        self.history.folder.join(format!("progress{}", self.journal.staging))
+        self.history
+            .folder
+            .join(format!("progress{}", self.journal.staging))
     }
 
     fn set_progress(&self, step: usize) -> io::Result<()> {
-        let file = File::options().create(true).write(true).truncate(false).open(self.progress_file())?;
+        let file = File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(self.progress_file())?;
         file.set_len(step as u64)?;
         file.sync_all()
     }
@@ -157,13 +202,20 @@ impl Work<'_> {
                 }
                 Step::Other(op) => folders.extend(self.other(op)?.map(parent)),
             }
-            folders.into_iter().flat_map(|folder| self.place(folder)).for_each(|folder| sync_folder(&folder));
+            folders
+                .into_iter()
+                .flat_map(|folder| self.place(folder))
+                .for_each(|folder| sync_folder(&folder));
         }
         checkpoint().map_err(failed("the vault"))?;
-        for &(slot, rewrite) in
-            steps.iter().flat_map(Step::writes).filter(|(_, rewrite)| rewrite.before.is_some())
+        for &(slot, rewrite) in steps
+            .iter()
+            .flat_map(Step::writes)
+            .filter(|(_, rewrite)| rewrite.before.is_some())
         {
-            if content(&self.slot(slot, &rewrite.path)).map_err(failed(shown(rewrite)))? != rewrite.before {
+            if content(&self.slot(slot, &rewrite.path)).map_err(failed(shown(rewrite)))?
+                != rewrite.before
+            {
                 return Err(Error::Stale(shown(rewrite).to_owned()));
             }
         }
@@ -177,19 +229,27 @@ impl Work<'_> {
                 moves.push((from, to));
             }
             for &(slot, rewrite) in step.writes() {
-                let back =
-                    |path: String, (from, to): &(&String, &String)| carried(&path, to, from).unwrap_or(path);
+                let back = |path: String, (from, to): &(&String, &String)| {
+                    carried(&path, to, from).unwrap_or(path)
+                };
                 let now_at = moves.iter().rev().fold(rewrite.path.clone(), back);
-                folders.entry(self.staging(&now_at)).or_insert(shown(rewrite));
+                folders
+                    .entry(self.staging(&now_at))
+                    .or_insert(shown(rewrite));
                 writes.push((self.slot(slot, &now_at), rewrite, now_at));
             }
         }
         for (folder, name) in &folders {
-            checkpoint().and_then(|()| fs::create_dir(folder)).map_err(failed(name))?;
+            checkpoint()
+                .and_then(|()| fs::create_dir(folder))
+                .map_err(failed(name))?;
         }
         let at_once = flushes_at_once(writes.len());
         let stage_one = |(slot, rewrite, now_at): &(PathBuf, &Rewrite, String)| {
-            let old = rewrite.before.as_ref().and_then(|_| self.place(now_at).ok());
+            let old = rewrite
+                .before
+                .as_ref()
+                .and_then(|_| self.place(now_at).ok());
             if old
                 .as_ref()
                 .and_then(|old| old.metadata().ok())
@@ -197,7 +257,9 @@ impl Work<'_> {
             {
                 return Err(failed(shown(rewrite))(io::Error::other("it is read-only")));
             }
-            let Some(bytes) = &rewrite.after else { return Ok(()) };
+            let Some(bytes) = &rewrite.after else {
+                return Ok(());
+            };
             let staged = stage(slot, bytes, old.as_deref());
             staged
                 .and_then(|file| if at_once { Ok(()) } else { file.sync_all() })
@@ -212,7 +274,9 @@ impl Work<'_> {
 
     fn write(&self, slot: usize, rewrite: &Rewrite) -> Result<()> {
         let (slot, name) = (self.slot(slot, &rewrite.path), shown(rewrite));
-        let target = checkpoint().and_then(|()| self.place(&rewrite.path)).map_err(failed(name))?;
+        let target = checkpoint()
+            .and_then(|()| self.place(&rewrite.path))
+            .map_err(failed(name))?;
         if rewrite.before.is_some() && content(&target).map_err(failed(name))? != rewrite.before {
             return Err(Error::Stale(name.to_owned()));
         }
@@ -228,13 +292,18 @@ impl Work<'_> {
     fn other<'o>(&self, op: &'o Op) -> Result<[&'o str; 2]> {
         let (first, second) = match op {
             Op::Move { from, to, .. } => (from, to),
-            Op::MakeFolder(path) | Op::RemoveFolder(path) | Op::Write(Rewrite { path, .. }) => (path, path),
+            Op::MakeFolder(path) | Op::RemoveFolder(path) | Op::Write(Rewrite { path, .. }) => {
+                (path, path)
+            }
         };
         let done = checkpoint().and_then(|()| match (op, self.place(first)?) {
             (Op::Move { .. }, from) => {
                 let to = self.place(second)?;
                 let spelling = self.spellings.get(second).filter(|_| !to.exists());
-                rename_new(&from, &spelling.map_or(to.clone(), |name| to.with_file_name(name)))
+                rename_new(
+                    &from,
+                    &spelling.map_or(to.clone(), |name| to.with_file_name(name)),
+                )
             }
             // Whatever has been put there since keeps it.
             (Op::RemoveFolder(_), folder) => fs::remove_dir(folder).or(Ok(())),
@@ -247,7 +316,12 @@ impl Work<'_> {
     /// Takes back the steps that may have begun, last first. It can be interrupted and run again.
     fn roll_back(&self) -> Result<()> {
         let begun = fs::metadata(self.progress_file()).map_or(0, |file| file.len() as usize);
-        for (index, step) in steps(&self.journal.edits).iter().enumerate().take(begun + 1).rev() {
+        for (index, step) in steps(&self.journal.edits)
+            .iter()
+            .enumerate()
+            .take(begun + 1)
+            .rev()
+        {
             let _ = checkpoint();
             for &(slot, rewrite) in step.writes() {
                 self.unwrite(slot, rewrite)?;
@@ -257,7 +331,8 @@ impl Work<'_> {
                 let _ = self.other(&Edit::from((*op).clone()).inverse().op);
             }
             if index > 0 {
-                self.set_progress(index - 1).map_err(Error::io("write", &self.progress_file()))?;
+                self.set_progress(index - 1)
+                    .map_err(Error::io("write", &self.progress_file()))?;
             }
         }
         Ok(())
@@ -265,11 +340,19 @@ impl Work<'_> {
 
     /// Takes back one write, if the file holds just what it wrote.
     fn unwrite(&self, number: usize, rewrite: &Rewrite) -> Result<()> {
-        let Ok(target) = self.place(&rewrite.path) else { return Ok(()) };
-        let (staging, slot) = (self.staging(&rewrite.path), self.slot(number, &rewrite.path));
-        let (Ok(now), Ok(displaced)) = (content(&target), content(&slot)) else { return Ok(()) };
+        let Ok(target) = self.place(&rewrite.path) else {
+            return Ok(());
+        };
+        let (staging, slot) = (
+            self.staging(&rewrite.path),
+            self.slot(number, &rewrite.path),
+        );
+        let (Ok(now), Ok(displaced)) = (content(&target), content(&slot)) else {
+            return Ok(());
+        };
         // The slot still holds what was staged, so the exchange never happened or is taken back.
-        let is_untouched = displaced == rewrite.after || (rewrite.before.is_none() && now.is_none());
+        let is_untouched =
+            displaced == rewrite.after || (rewrite.before.is_none() && now.is_none());
         if is_untouched || now == rewrite.before {
             return Ok(());
         }
@@ -287,9 +370,15 @@ impl Work<'_> {
         if now == rewrite.after {
             return restore().map_err(Error::io("roll back", self.history.vault.root()));
         }
-        let Some(earlier) = displaced else { return Ok(()) };
+        let Some(earlier) = displaced else {
+            return Ok(());
+        };
         // Outside the vault, since the note may have been hidden in the meantime.
-        let kept = self.history.folder.join("kept").join(format!("{}-{number}", &self.journal.staging[1..]));
+        let kept = self
+            .history
+            .folder
+            .join("kept")
+            .join(format!("{}-{number}", &self.journal.staging[1..]));
         let kept = kept.join(file_name(&rewrite.path));
         write_private(&kept, &earlier)?;
         let (path, kept) = (&rewrite.path, kept.display());
@@ -302,19 +391,30 @@ impl Work<'_> {
 
 impl<'a> Step<'a> {
     fn writes(&self) -> &[(usize, &'a Rewrite)] {
-        if let Self::Write(writes) = self { writes } else { &[] }
+        if let Self::Write(writes) = self {
+            writes
+        } else {
+            &[]
+        }
     }
 }
 
 /// A file's name for an error, which a tool may see.
 fn shown(rewrite: &Rewrite) -> &str {
-    if rewrite.hidden { "a linking note" } else { &rewrite.path }
+    if rewrite.hidden {
+        "a linking note"
+    } else {
+        &rewrite.path
+    }
 }
 
 fn failed(path: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| match error.kind() {
         io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),
-        _ => Error::WriteFailed { path: path.to_owned(), cause: error },
+        _ => Error::WriteFailed {
+            path: path.to_owned(),
+            cause: error,
+        },
     }
 }
 

@@ -60,7 +60,10 @@ impl History<'_> {
     pub fn problems(&self, run: &Run) -> Result<Vec<Problem>> {
         // Each file that the run changed, under its present name, with its text from before.
         let (mut originals, mut deleted) = (BTreeMap::new(), Vec::new());
-        for edit in self.edits(run, (0..run.changes.len()).filter(|&index| !run.changes[index].undone))? {
+        for edit in self.edits(
+            run,
+            (0..run.changes.len()).filter(|&index| !run.changes[index].undone),
+        )? {
             if let Some(write) = edit.own_rewrite().filter(|write| is_note(&write.path)) {
                 originals
                     .entry(write.path.clone())
@@ -75,32 +78,51 @@ impl History<'_> {
                         crate::path::file_name(to),
                     );
                     deleted.extend(
-                        trashed.found.iter().filter_map(|(path, _)| crate::edit::carried(path, to, from)),
+                        trashed
+                            .found
+                            .iter()
+                            .filter_map(|(path, _)| crate::edit::carried(path, to, from)),
                     );
                 }
             }
         }
-        let keys = originals.keys().chain(&deleted).map(|path| key_print(path)).collect();
+        let keys = originals
+            .keys()
+            .chain(&deleted)
+            .map(|path| key_print(path))
+            .collect();
         let mut paths = self.vault.draft()?.with_keys(&keys);
         paths.extend(originals.keys().cloned());
         paths.sort_unstable();
         paths.dedup();
-        let mut links = Links { gate: self.vault.gate()?, notes: HashMap::new() };
+        let mut links = Links {
+            gate: self.vault.gate()?,
+            notes: HashMap::new(),
+        };
         let (deleted, mut problems) = (Resolver::new(&deleted), Vec::new());
         for path in paths.into_iter().filter(|path| is_note(path)) {
-            let Ok(file) = links.gate.read(&path) else { continue };
+            let Ok(file) = links.gate.read(&path) else {
+                continue;
+            };
             let (note, original) = (parse_note(&file.text), originals.get(&path));
             let before = original.map_or_else(|| note.clone(), |text| parse_note(text));
             let mut known = faults(original.unwrap_or(&file.text), &before);
             let mut found = faults(&file.text, &note);
             found.retain(|fault| {
-                let same =
-                    known.iter().position(|old| (old.kind, &old.identity) == (fault.kind, &fault.identity));
+                let same = known
+                    .iter()
+                    .position(|old| (old.kind, &old.identity) == (fault.kind, &fault.identity));
                 same.map(|index| known.swap_remove(index)).is_none()
             });
-            let had: HashSet<_> = before.links.iter().map(|link| (&link.target, &link.fragment)).collect();
+            let had: HashSet<_> = before
+                .links
+                .iter()
+                .map(|link| (&link.target, &link.fragment))
+                .collect();
             for link in &note.links {
-                let Some((target, what)) = links.dead(link, &path) else { continue };
+                let Some((target, what)) = links.dead(link, &path) else {
+                    continue;
+                };
                 let worked = match (&target, &link.fragment) {
                     (Some(target), Some(part)) => subtree(&originals, target)
                         .any(|(_, old)| parse_note(old).fragment_range(part).is_some()),
@@ -117,12 +139,16 @@ impl History<'_> {
                 }
             }
             found.sort_by_key(|fault| fault.at);
-            problems.extend(found.into_iter().take(50).map(|Fault { at, kind, message, .. }| Problem {
-                path: path.clone(),
-                line: line_of(&file.text, at),
-                kind,
-                message,
-            }));
+            problems.extend(found.into_iter().take(50).map(
+                |Fault {
+                     at, kind, message, ..
+                 }| Problem {
+                    path: path.clone(),
+                    line: line_of(&file.text, at),
+                    kind,
+                    message,
+                },
+            ));
         }
         Ok(problems)
     }
@@ -145,7 +171,16 @@ impl Links<'_> {
             .entry(target.clone())
             .or_insert_with(|| Some(parse_note(&self.gate.read(&target).ok()?.text)));
         let is_missing = note.as_ref()?.fragment_range(fragment).is_none();
-        is_missing.then(|| (Some(target), if fragment.starts_with('^') { "block" } else { "heading" }))
+        is_missing.then(|| {
+            (
+                Some(target),
+                if fragment.starts_with('^') {
+                    "block"
+                } else {
+                    "heading"
+                },
+            )
+        })
     }
 }
 
@@ -157,23 +192,46 @@ fn faults(text: &str, note: &Note) -> Vec<Fault> {
         message,
     };
     let mut faults = Vec::new();
-    let first_lines =
-        text.strip_prefix("---").filter(|rest| note.body_start == 0 && rest.starts_with(['\r', '\n']));
-    let is_unclosed =
-        first_lines.and_then(|rest| rest.lines().nth(1)).is_some_and(|line| line.contains(": "));
-    let cause = note.properties_error.as_deref().or(is_unclosed.then_some("the closing `---` is missing"));
+    let first_lines = text
+        .strip_prefix("---")
+        .filter(|rest| note.body_start == 0 && rest.starts_with(['\r', '\n']));
+    let is_unclosed = first_lines
+        .and_then(|rest| rest.lines().nth(1))
+        .is_some_and(|line| line.contains(": "));
+    let cause = note
+        .properties_error
+        .as_deref()
+        .or(is_unclosed.then_some("the closing `---` is missing"));
     faults.extend(cause.map(|cause| {
-        fault(0, ProblemKind::InvalidProperties, "", format!("the properties are not valid: {cause}"))
+        fault(
+            0,
+            ProblemKind::InvalidProperties,
+            "",
+            format!("the properties are not valid: {cause}"),
+        )
     }));
     let open = note.fences.iter().filter(|fence| !fence.closed);
     faults.extend(open.map(|fence| {
-        fault(fence.range.start, ProblemKind::OpenFence, "", "this code fence is never closed".into())
+        fault(
+            fence.range.start,
+            ProblemKind::OpenFence,
+            "",
+            "this code fence is never closed".into(),
+        )
     }));
-    let fenced = Spans::new(note.fences.iter().map(|fence| fence.range.clone()).collect());
+    let fenced = Spans::new(
+        note.fences
+            .iter()
+            .map(|fence| fence.range.clone())
+            .collect(),
+    );
     let mut header = None;
     for (at, line) in lines(text, note.body_start..text.len()) {
-        let row =
-            line.trim_start_matches([' ', '>']).trim_end().strip_prefix('|').filter(|_| !fenced.contains(at));
+        let row = line
+            .trim_start_matches([' ', '>'])
+            .trim_end()
+            .strip_prefix('|')
+            .filter(|_| !fenced.contains(at));
         let cells = row
             .map(|row| row.replace("\\|", ""))
             .map(|row| row.strip_suffix('|').unwrap_or(&row).split('|').count());

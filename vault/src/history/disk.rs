@@ -11,10 +11,17 @@ use crate::path::nfc;
 pub(crate) fn locate(root: &Path, path: &str) -> io::Result<PathBuf> {
     let mut place = root.to_owned();
     for name in path.split('/') {
-        let spelt =
-            || fs::read_dir(&place).ok()?.flatten().find(|e| nfc(&e.file_name().to_string_lossy()) == name);
+        let spelt = || {
+            fs::read_dir(&place)
+                .ok()?
+                .flatten()
+                .find(|e| nfc(&e.file_name().to_string_lossy()) == name)
+        };
         let is_as_given = name.is_ascii() || place.join(name).symlink_metadata().is_ok();
-        place = (!is_as_given).then(spelt).flatten().map_or_else(|| place.join(name), |entry| entry.path());
+        place = (!is_as_given)
+            .then(spelt)
+            .flatten()
+            .map_or_else(|| place.join(name), |entry| entry.path());
         if place.is_symlink() {
             return Err(io::Error::other("a symbolic link is in the way"));
         }
@@ -106,7 +113,10 @@ fn inherit(file: &File, old: &Path, metadata: &fs::Metadata) {
         use rustix::fs::{XattrFlags, fsetxattr, getxattr, listxattr};
         let mut names = [0u8; 4096];
         let length = listxattr(old, &mut names[..]).unwrap_or(0);
-        for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        for name in names[..length]
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty())
+        {
             let mut value = vec![0u8; 1 << 16];
             if let Ok(length) = getxattr(old, name, &mut value[..]) {
                 let _ = fsetxattr(file, name, &value[..length], XattrFlags::empty());
@@ -136,8 +146,10 @@ pub(super) fn swap(staged: &Path, target: &Path) -> io::Result<()> {
 /// Renames a file or folder, unless something is at `to`.
 pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     // On a disk that ignores case, what is "at" the new spelling of a name is the file itself.
-    let is_respelt =
-        from != to && from.canonicalize().is_ok_and(|from| to.canonicalize().is_ok_and(|to| from == to));
+    let is_respelt = from != to
+        && from
+            .canonicalize()
+            .is_ok_and(|from| to.canonicalize().is_ok_and(|to| from == to));
     if is_respelt && !to.is_symlink() {
         return fs::rename(from, to);
     }
@@ -152,7 +164,11 @@ pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
 fn rename_atomically(from: &Path, to: &Path, exchange: bool) -> Option<io::Result<()>> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
     use rustix::io::Errno;
-    let flags = if exchange { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+    let flags = if exchange {
+        RenameFlags::EXCHANGE
+    } else {
+        RenameFlags::NOREPLACE
+    };
     match renameat_with(CWD, from, CWD, to, flags) {
         Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => None,
         result => Some(result.map_err(io::Error::from)),

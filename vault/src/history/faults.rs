@@ -28,7 +28,12 @@ pub(super) fn checkpoint() -> io::Result<()> {
 
 /// A folder called `mounted` stands in for another disk.
 pub(super) fn mount_of(folder: &Path) -> Option<(u64, u64)> {
-    folder.exists().then(|| (folder.iter().filter(|name| *name == "mounted").count() as u64, 0))
+    folder.exists().then(|| {
+        (
+            folder.iter().filter(|name| *name == "mounted").count() as u64,
+            0,
+        )
+    })
 }
 
 /// Runs `work` with a fault at one checkpoint. Returns its result if it survived, and whether it
@@ -48,7 +53,11 @@ fn tree(root: &Path) -> BTreeMap<String, Option<String>> {
     let mut all = BTreeMap::new();
     for entry in fs::read_dir(root).into_iter().flatten().flatten() {
         let name = entry.file_name().into_string().unwrap();
-        all.extend(tree(&entry.path()).into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));
+        all.extend(
+            tree(&entry.path())
+                .into_iter()
+                .map(|(path, text)| (format!("{name}/{path}"), text)),
+        );
         all.insert(name, fs::read_to_string(entry.path()).ok());
     }
     all
@@ -59,7 +68,11 @@ fn scene() -> (tempfile::TempDir, Vault, String, Plan) {
     let dir = tempfile::tempdir().unwrap();
     let root = dir.path().join("notes");
     fs::create_dir_all(root.join("mounted")).unwrap();
-    for (name, text) in [("a.md", "[[b]]\n"), ("b.md", "bee\n"), ("mounted/c.md", "[[a]] [[b]]\n")] {
+    for (name, text) in [
+        ("a.md", "[[b]]\n"),
+        ("b.md", "bee\n"),
+        ("mounted/c.md", "[[a]] [[b]]\n"),
+    ] {
         fs::write(root.join(name), text).unwrap();
     }
     let vault = Vault::open(&root, &Home::at(dir.path().join("home"))).unwrap();
@@ -95,7 +108,11 @@ fn killed_at_any_step_of_applying_or_recovering_the_vault_is_whole() {
             if tree(vault.root()) == after {
                 next.history().undo(None, None).unwrap();
             }
-            assert_eq!(tree(vault.root()), before, "killed at {at}, then at {again}");
+            assert_eq!(
+                tree(vault.root()),
+                before,
+                "killed at {at}, then at {again}"
+            );
         }
     }
 }
@@ -126,7 +143,15 @@ fn a_full_disk_at_any_step_leaves_every_file_whole() {
         let before = tree(vault.root());
         let full = Box::new(|| Err(io::ErrorKind::StorageFull.into()));
         let (result, reached) = with_fault(at, full, || vault.history().apply(&run, &plan));
-        assert_eq!(&tree(vault.root()), if result.unwrap().is_ok() { &after } else { &before }, "at {at}");
+        assert_eq!(
+            &tree(vault.root()),
+            if result.unwrap().is_ok() {
+                &after
+            } else {
+                &before
+            },
+            "at {at}"
+        );
         if !reached {
             return;
         }
@@ -142,7 +167,12 @@ fn a_save_at_any_step_is_never_lost() {
         if !with_fault(at, save, || vault.history().apply(&run, &plan)).1 {
             return;
         }
-        assert!(fs::read_to_string(vault.root().join("a.md")).unwrap().contains("twine"), "at {at}");
+        assert!(
+            fs::read_to_string(vault.root().join("a.md"))
+                .unwrap()
+                .contains("twine"),
+            "at {at}"
+        );
     }
 }
 
@@ -154,7 +184,10 @@ fn a_note_saved_after_a_crash_is_kept_in_both_versions() {
     fs::write(vault.root().join("a.md"), "mine").unwrap();
     let notices = vault.history().recover().unwrap();
     assert_eq!(vault.read("a.md").unwrap().text, "mine");
-    assert_eq!(fs::read_to_string(notices[0].split_once(" is in ").unwrap().1).unwrap(), "[[b]]\n");
+    assert_eq!(
+        fs::read_to_string(notices[0].split_once(" is in ").unwrap().1).unwrap(),
+        "[[b]]\n"
+    );
 }
 
 #[test]
@@ -162,7 +195,13 @@ fn a_note_on_another_disk_is_staged_on_that_disk() {
     let (_dir, vault, run, plan) = scene();
     with_fault(3, kill(), || vault.history().apply(&run, &plan));
     let staged = tree(&vault.root().join("mounted"));
-    assert!(staged.values().flatten().any(|text| text == "[[a]] [[d]]\n"), "{staged:?}");
+    assert!(
+        staged
+            .values()
+            .flatten()
+            .any(|text| text == "[[a]] [[d]]\n"),
+        "{staged:?}"
+    );
 }
 
 fn in_days(days: u32) -> SystemTime {
@@ -189,12 +228,20 @@ fn of_old_runs_with_edits_the_latest_hundred_stay() {
     for number in 0..100 {
         let mut draft = vault.draft().unwrap();
         draft.create(&format!("Pot {number}"), "Clay.").unwrap();
-        history.apply(&history.start("throw", Access::Full).unwrap().id, &draft.finish().unwrap()).unwrap();
+        history
+            .apply(
+                &history.start("throw", Access::Full).unwrap().id,
+                &draft.finish().unwrap(),
+            )
+            .unwrap();
     }
     history.prune(in_days(KEPT_DAYS - 1)).unwrap();
     assert_eq!(history.ids().len(), 101);
     history.prune(in_days(KEPT_DAYS + 1)).unwrap();
-    assert_eq!((history.ids().len(), history.ids().contains(&first)), (100, false));
+    assert_eq!(
+        (history.ids().len(), history.ids().contains(&first)),
+        (100, false)
+    );
 }
 
 #[test]
@@ -203,7 +250,12 @@ fn past_a_gibibyte_the_oldest_run_goes_unless_it_is_of_the_last_day() {
     let history = vault.history();
     let new = history.start("large", Access::Full).unwrap().id;
     let size = |id: &String| -> u64 {
-        history.run_folder(id).read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum()
+        history
+            .run_folder(id)
+            .read_dir()
+            .unwrap()
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum()
     };
     let room = (1 << 30) - size(&old) - size(&new);
     let padding = fs::File::create(history.set_file(&new, 0)).unwrap();
@@ -211,6 +263,10 @@ fn past_a_gibibyte_the_oldest_run_goes_unless_it_is_of_the_last_day() {
         padding.set_len(room + past).unwrap();
         fs::remove_file(history.folder.join("pruned")).unwrap();
         history.prune(in_days(days)).unwrap();
-        assert_eq!([&old, &new].map(|id| history.load(id).is_ok()), [is_kept, true], "{past}, {days}");
+        assert_eq!(
+            [&old, &new].map(|id| history.load(id).is_ok()),
+            [is_kept, true],
+            "{past}, {days}"
+        );
     }
 }

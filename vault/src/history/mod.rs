@@ -40,13 +40,16 @@ pub struct History<'a> {
 impl Vault {
     /// This vault's runs.
     pub fn history(&self) -> History<'_> {
-        History { vault: self, folder: self.data_dir().join("history") }
+        History {
+            vault: self,
+            folder: self.data_dir().join("history"),
+        }
     }
 }
 
 pub(crate) fn new_id() -> String {
-    let random =
-        getrandom::u64().unwrap_or_else(|_| ContentHash::of(Timestamp::now().to_string().as_bytes()).short());
+    let random = getrandom::u64()
+        .unwrap_or_else(|_| ContentHash::of(Timestamp::now().to_string().as_bytes()).short());
     format!("{:012x}", random >> 16)
 }
 
@@ -56,7 +59,11 @@ impl History<'_> {
         let _lock = self.lock()?;
         self.prune(SystemTime::now())?;
         let (read, extra, spellings, proposals, changes, sets) = Default::default();
-        let (id, title, started) = (new_id(), title.chars().take(500).collect(), Timestamp::now());
+        let (id, title, started) = (
+            new_id(),
+            title.chars().take(500).collect(),
+            Timestamp::now(),
+        );
         let run = Run {
             id,
             title,
@@ -87,8 +94,8 @@ impl History<'_> {
     /// The runs that made or proposed an edit, newest first. A damaged one is passed over.
     pub fn runs(&self) -> Result<Vec<Run>> {
         let loaded = self.ids().into_iter().map(|id| self.load(&id));
-        let whole =
-            loaded.filter(|run| !matches!(run, Err(Error::HistoryDamaged(_) | Error::RunNotFound(_))));
+        let whole = loaded
+            .filter(|run| !matches!(run, Err(Error::HistoryDamaged(_) | Error::RunNotFound(_))));
         let mut runs = whole.collect::<Result<Vec<_>>>()?;
         runs.retain(|run| !run.changes.is_empty() || !run.proposals.is_empty());
         runs.sort_by_key(|run| std::cmp::Reverse((run.turn, run.started)));
@@ -147,9 +154,14 @@ impl History<'_> {
                 self.settle_journal()?;
             }
         }
-        let Some(notices) = home::read_if_present(&self.notices_file())? else { return Ok(Vec::new()) };
+        let Some(notices) = home::read_if_present(&self.notices_file())? else {
+            return Ok(Vec::new());
+        };
         let _ = fs::remove_file(self.notices_file());
-        Ok(String::from_utf8_lossy(&notices).lines().map(str::to_owned).collect())
+        Ok(String::from_utf8_lossy(&notices)
+            .lines()
+            .map(str::to_owned)
+            .collect())
     }
 
     fn settle_journal(&self) -> Result<()> {
@@ -171,7 +183,10 @@ impl History<'_> {
 
     /// Keeps a message for the next [`recover`](Self::recover): a tool may be the one that got here.
     fn notify(&self, notice: &str) {
-        let file = File::options().create(true).append(true).open(self.notices_file());
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.notices_file());
         let _ = file.and_then(|mut file| writeln!(file, "{notice}"));
     }
 
@@ -182,7 +197,10 @@ impl History<'_> {
     /// Forgets every run. No file in the vault changes, and nothing can be undone afterwards.
     pub fn clear(&self) -> Result<usize> {
         let _lock = self.lock()?;
-        let (count, runs) = (self.runs().map_or(0, |runs| runs.len()), self.run_folder(""));
+        let (count, runs) = (
+            self.runs().map_or(0, |runs| runs.len()),
+            self.run_folder(""),
+        );
         if runs.exists() {
             fs::remove_dir_all(&runs).map_err(Error::io("remove", &runs))?;
         }

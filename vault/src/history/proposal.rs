@@ -51,7 +51,9 @@ pub struct ProposedFile {
 impl Proposal {
     /// Whether any of it is undecided.
     pub fn is_waiting(&self) -> bool {
-        self.files.iter().any(|file| file.decision == Decision::Waiting)
+        self.files
+            .iter()
+            .any(|file| file.decision == Decision::Waiting)
     }
 }
 
@@ -67,33 +69,58 @@ impl History<'_> {
             return Err(Error::ReadOnlyRun);
         }
         if plan.is_empty() || (run.access == Access::Full && risks.is_empty()) {
-            return self.commit(&mut run, Purpose::Edit, plan.clone()).map(Submitted::Applied);
+            return self
+                .commit(&mut run, Purpose::Edit, plan.clone())
+                .map(Submitted::Applied);
         }
-        store::write_packed(&self.proposal_file(id, run.proposals.len() + 1), &plan.edits)?;
-        let edits = plan.edits.iter().map(|edit| (edit.files(), Decision::Waiting)).collect();
+        store::write_packed(
+            &self.proposal_file(id, run.proposals.len() + 1),
+            &plan.edits,
+        )?;
+        let edits = plan
+            .edits
+            .iter()
+            .map(|edit| (edit.files(), Decision::Waiting))
+            .collect();
         let warnings = plan.warnings.clone();
-        run.proposals.push(StoredProposal { by: by.to_owned(), risks, warnings, edits, feedback: None });
+        run.proposals.push(StoredProposal {
+            by: by.to_owned(),
+            risks,
+            warnings,
+            edits,
+            feedback: None,
+        });
         self.save(&run)?;
-        self.proposal(&run, run.proposals.len(), Viewer::Tool).map(Submitted::Proposed)
+        self.proposal(&run, run.proposals.len(), Viewer::Tool)
+            .map(Submitted::Proposed)
     }
 
     /// All of a run's proposals, decided or not, as `viewer` may see them now.
     pub fn proposals(&self, run: &Run, viewer: Viewer) -> Result<Vec<Proposal>> {
-        (1..=run.proposals.len()).map(|number| self.proposal(run, number, viewer)).collect()
+        (1..=run.proposals.len())
+            .map(|number| self.proposal(run, number, viewer))
+            .collect()
     }
 
     /// One of a run's proposals.
     pub fn proposal(&self, run: &Run, number: usize, viewer: Viewer) -> Result<Proposal> {
         let (stored, gate) = (stored(run, number)?.clone(), self.vault.gate()?);
-        let files = stored
-            .edits
-            .into_iter()
-            .flat_map(|(files, decision)| files.into_iter().map(move |file| ProposedFile { file, decision }));
+        let files = stored.edits.into_iter().flat_map(|(files, decision)| {
+            files
+                .into_iter()
+                .map(move |file| ProposedFile { file, decision })
+        });
         let (files, withheld): (Vec<_>, Vec<_>) =
             files.partition(|file| is_shown(self.vault, &gate, viewer, &file.file));
         // Risks and warnings quote from files, one of which has been hidden since.
-        let may_quote = withheld.iter().all(|file| file.file.hidden || !file.file.is_listed());
-        let (risks, warnings) = if may_quote { (stored.risks, stored.warnings) } else { Default::default() };
+        let may_quote = withheld
+            .iter()
+            .all(|file| file.file.hidden || !file.file.is_listed());
+        let (risks, warnings) = if may_quote {
+            (stored.risks, stored.warnings)
+        } else {
+            Default::default()
+        };
         Ok(Proposal {
             run: run.id.clone(),
             number,
@@ -109,24 +136,40 @@ impl History<'_> {
     pub fn proposed_plan(&self, run: &Run, number: usize) -> Result<Plan> {
         let stored = stored(run, number)?;
         let edits: Vec<Edit> = store::read_packed(&self.proposal_file(&run.id, number))?;
-        let waiting =
-            edits.into_iter().zip(&stored.edits).filter(|(_, (_, decision))| *decision == Decision::Waiting);
-        Ok(Plan { edits: waiting.map(|(edit, _)| edit).collect(), warnings: stored.warnings.clone() })
+        let waiting = edits
+            .into_iter()
+            .zip(&stored.edits)
+            .filter(|(_, (_, decision))| *decision == Decision::Waiting);
+        Ok(Plan {
+            edits: waiting.map(|(edit, _)| edit).collect(),
+            warnings: stored.warnings.clone(),
+        })
     }
 
     /// Applies a proposal, or only what it does to `files`, merged with any edits made since.
-    pub fn approve(&self, id: &str, number: usize, files: Option<&[String]>, by: &str) -> Result<Applied> {
+    pub fn approve(
+        &self,
+        id: &str,
+        number: usize,
+        files: Option<&[String]>,
+        by: &str,
+    ) -> Result<Applied> {
         let _lock = self.lock()?;
         let mut run = self.load(id)?;
         if stored(&run, number)?.by == by {
             return Err(Error::OwnProposal);
         }
-        let chosen = waiting(stored(&run, number)?, files, true).ok_or(Error::NothingTo("approve"))?;
+        let chosen =
+            waiting(stored(&run, number)?, files, true).ok_or(Error::NothingTo("approve"))?;
         let file = self.proposal_file(id, number);
         let edits: Vec<Edit> = store::read_packed(&file)?;
         let mut draft = self.vault.draft()?;
         for &index in &chosen {
-            draft.replay(edits.get(index).ok_or_else(|| Error::HistoryDamaged(file.clone()))?)?;
+            draft.replay(
+                edits
+                    .get(index)
+                    .ok_or_else(|| Error::HistoryDamaged(file.clone()))?,
+            )?;
         }
         let mut plan = draft.into_plan();
         plan.warnings.extend(stored(&run, number)?.warnings.clone());
@@ -143,35 +186,58 @@ impl History<'_> {
     ) -> Result<()> {
         let _lock = self.lock()?;
         let mut run = self.load(id)?;
-        let chosen = waiting(stored(&run, number)?, files, false).ok_or(Error::NothingTo("reject"))?;
+        let chosen =
+            waiting(stored(&run, number)?, files, false).ok_or(Error::NothingTo("reject"))?;
         let proposal = &mut run.proposals[number - 1];
-        chosen.into_iter().for_each(|index| proposal.edits[index].1 = Decision::Rejected);
+        chosen
+            .into_iter()
+            .for_each(|index| proposal.edits[index].1 = Decision::Rejected);
         proposal.feedback = feedback.map(str::to_owned).or(proposal.feedback.take());
         self.save(&run)
     }
 }
 
 fn stored(run: &Run, number: usize) -> Result<&StoredProposal> {
-    let found = number.checked_sub(1).and_then(|index| run.proposals.get(index));
+    let found = number
+        .checked_sub(1)
+        .and_then(|index| run.proposals.get(index));
     found.ok_or_else(|| Error::RunNotFound(format!("{} with a proposal {number}", run.id)))
 }
 
 /// The undecided edits that concern `paths`, and the new folders that stand or fall with them.
-fn waiting(proposal: &StoredProposal, paths: Option<&[String]>, approving: bool) -> Option<Vec<usize>> {
-    let open = proposal.edits.iter().enumerate().filter(|(_, (_, decision))| *decision == Decision::Waiting);
-    let open: Vec<_> = open.filter_map(|(index, (files, _))| Some((index, files.first()?))).collect();
+fn waiting(
+    proposal: &StoredProposal,
+    paths: Option<&[String]>,
+    approving: bool,
+) -> Option<Vec<usize>> {
+    let open = proposal
+        .edits
+        .iter()
+        .enumerate()
+        .filter(|(_, (_, decision))| *decision == Decision::Waiting);
+    let open: Vec<_> = open
+        .filter_map(|(index, (files, _))| Some((index, files.first()?)))
+        .collect();
     let is_named = |file: &FileChange| {
-        paths.is_none_or(|paths| paths.iter().any(|p| *p == file.path || Some(p) == file.from.as_ref()))
+        paths.is_none_or(|paths| {
+            paths
+                .iter()
+                .any(|p| *p == file.path || Some(p) == file.from.as_ref())
+        })
     };
     let goes_along = |folder: &FileChange| {
         let inside = open.iter().map(|(_, file)| *file).filter(|file| {
             file.kind != ChangeKind::FolderCreated
-                && crate::path::beneath(file.trash.as_ref().unwrap_or(&file.path), &folder.path).is_some()
+                && crate::path::beneath(file.trash.as_ref().unwrap_or(&file.path), &folder.path)
+                    .is_some()
         });
         folder.kind == ChangeKind::FolderCreated
             && inside.clone().any(is_named)
             && (approving || inside.clone().all(is_named))
     };
-    let chosen = open.iter().filter(|(_, file)| is_named(file) || goes_along(file)).map(|(index, _)| *index);
+    let chosen = open
+        .iter()
+        .filter(|(_, file)| is_named(file) || goes_along(file))
+        .map(|(index, _)| *index);
     Some(chosen.collect::<Vec<_>>()).filter(|chosen| !chosen.is_empty())
 }

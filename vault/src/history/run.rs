@@ -11,7 +11,9 @@ use crate::edit::permit::move_keys;
 use crate::edit::{Edit, FileChange, Op, Risk};
 
 /// What a run may do.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     /// Nothing is written.
@@ -27,7 +29,8 @@ impl std::str::FromStr for Access {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        serde_json::from_value(name.into()).map_err(|_| format!("`{name}` is not `read`, `ask` or `full`"))
+        serde_json::from_value(name.into())
+            .map_err(|_| format!("`{name}` is not `read`, `ask` or `full`"))
     }
 }
 
@@ -130,12 +133,19 @@ pub(super) struct Journal {
 impl Run {
     /// How many files it has moved or deleted, not counting what was undone.
     pub fn moves(&self) -> usize {
-        self.changes.iter().filter(|change| !change.undone).map(|change| change.moves).sum()
+        self.changes
+            .iter()
+            .filter(|change| !change.undone)
+            .map(|change| change.moves)
+            .sum()
     }
 
     /// When it last made or remade an edit or, with `undo`, last had one undone.
     pub(super) fn last(&self, undo: bool) -> Option<(i64, Timestamp)> {
-        let set = self.sets.iter().rfind(|set| matches!(set.purpose, Purpose::Undo(_)) == undo)?;
+        let set = self
+            .sets
+            .iter()
+            .rfind(|set| matches!(set.purpose, Purpose::Undo(_)) == undo)?;
         Some((set.turn, set.at))
     }
 
@@ -147,35 +157,42 @@ impl Run {
     pub(super) fn record(&mut self, purpose: Purpose, edits: &[Edit], turn: i64) {
         match &purpose {
             Purpose::Undo(changes) | Purpose::Redo(changes) => {
-                changes
-                    .iter()
-                    .for_each(|&change| self.changes[change].undone = matches!(purpose, Purpose::Undo(_)));
+                changes.iter().for_each(|&change| {
+                    self.changes[change].undone = matches!(purpose, Purpose::Undo(_))
+                });
             }
             Purpose::Edit | Purpose::Approval(..) => {
                 let set = self.sets.len();
-                self.changes.extend(edits.iter().enumerate().map(|(index, edit)| Change {
-                    set,
-                    edit: index,
-                    files: edit.files(),
-                    moves: edit.moves(),
-                    undone: false,
-                }));
+                self.changes
+                    .extend(edits.iter().enumerate().map(|(index, edit)| Change {
+                        set,
+                        edit: index,
+                        files: edit.files(),
+                        moves: edit.moves(),
+                        undone: false,
+                    }));
                 edits.iter().for_each(|edit| self.follow(edit));
             }
         }
         if let Purpose::Approval(proposal, approved) = &purpose {
-            approved.iter().for_each(|&edit| self.proposals[*proposal].edits[edit].1 = Decision::Approved);
+            approved
+                .iter()
+                .for_each(|&edit| self.proposals[*proposal].edits[edit].1 = Decision::Approved);
         }
-        self.sets.push(Set { at: Timestamp::now(), turn, purpose });
+        self.sets.push(Set {
+            at: Timestamp::now(),
+            turn,
+            purpose,
+        });
     }
 
     /// A run knows the result of its own edit to text that it knew.
     fn follow(&mut self, edit: &Edit) {
         for rewrite in edit.rewrites() {
-            let [before, after] =
-                [&rewrite.before, &rewrite.after].map(|bytes| bytes.as_deref().map(ContentHash::of));
-            if let Some(after) =
-                after.filter(|_| before.is_none() || self.read.get(&rewrite.path) == before.as_ref())
+            let [before, after] = [&rewrite.before, &rewrite.after]
+                .map(|bytes| bytes.as_deref().map(ContentHash::of));
+            if let Some(after) = after
+                .filter(|_| before.is_none() || self.read.get(&rewrite.path) == before.as_ref())
             {
                 self.read.insert(rewrite.path.clone(), after);
             }

@@ -47,12 +47,24 @@ pub(super) fn read_packed<T: DeserializeOwned>(path: &Path) -> Result<T> {
     check_format(path, format)?;
     let (value, sum) = postcard::take_from_bytes(rest).map_err(damaged)?;
     // Format 1 does not require the checksum.
-    let is_whole = sum.is_empty() || sum == ContentHash::of(&bytes[..bytes.len() - sum.len()]).as_bytes();
-    if is_whole { Ok(value) } else { Err(Error::HistoryDamaged(path.to_owned())) }
+    let is_whole =
+        sum.is_empty() || sum == ContentHash::of(&bytes[..bytes.len() - sum.len()]).as_bytes();
+    if is_whole {
+        Ok(value)
+    } else {
+        Err(Error::HistoryDamaged(path.to_owned()))
+    }
 }
 
 fn check_format(path: &Path, found: u64) -> Result<()> {
-    if found > FORMAT { Err(Error::NewerFormat { file: path.to_owned(), found }) } else { Ok(()) }
+    if found > FORMAT {
+        Err(Error::NewerFormat {
+            file: path.to_owned(),
+            found,
+        })
+    } else {
+        Ok(())
+    }
 }
 
 impl History<'_> {
@@ -73,8 +85,13 @@ impl History<'_> {
     }
 
     pub(super) fn ids(&self) -> Vec<String> {
-        let folders = fs::read_dir(self.run_folder("")).into_iter().flatten().flatten();
-        folders.filter_map(|folder| folder.file_name().into_string().ok()).collect()
+        let folders = fs::read_dir(self.run_folder(""))
+            .into_iter()
+            .flatten()
+            .flatten();
+        folders
+            .filter_map(|folder| folder.file_name().into_string().ok())
+            .collect()
     }
 
     /// The run with exactly this id.
@@ -91,16 +108,26 @@ impl History<'_> {
 
     pub(super) fn save(&self, run: &Run) -> Result<()> {
         let file = self.run_folder(&run.id).join("run.json");
-        let json = serde_json::to_vec(&Versioned { format: FORMAT, content: run });
-        write_private(&file, &json.map_err(|_| Error::HistoryDamaged(file.clone()))?)
+        let json = serde_json::to_vec(&Versioned {
+            format: FORMAT,
+            content: run,
+        });
+        write_private(
+            &file,
+            &json.map_err(|_| Error::HistoryDamaged(file.clone()))?,
+        )
     }
 
     /// The time in microseconds, or just after the last turn if the clock has been set back. The lock
     /// must be held.
     pub(super) fn next_turn(&self) -> i64 {
         let file = self.folder.join("turn");
-        let last = fs::read(&file).ok().and_then(|bytes| Some(i64::from_le_bytes(bytes.try_into().ok()?)));
-        let turn = jiff::Timestamp::now().as_microsecond().max(last.unwrap_or(0).saturating_add(1));
+        let last = fs::read(&file)
+            .ok()
+            .and_then(|bytes| Some(i64::from_le_bytes(bytes.try_into().ok()?)));
+        let turn = jiff::Timestamp::now()
+            .as_microsecond()
+            .max(last.unwrap_or(0).saturating_add(1));
         // Without the file, the clock alone decides.
         let _ = fs::write(file, turn.to_le_bytes());
         turn
@@ -114,14 +141,19 @@ impl History<'_> {
         };
         let mut faults: Vec<_> = self.ids().iter().filter_map(|id| read(id).err()).collect();
         // A run that is being started or edited has not all its files yet.
-        faults.retain(|fault| !matches!(fault, Error::RunNotFound(_)) && !self.journal_file().exists());
+        faults.retain(|fault| {
+            !matches!(fault, Error::RunNotFound(_)) && !self.journal_file().exists()
+        });
         faults
     }
 
     /// Forgets the runs that are past keeping, looking at most once a day. The lock must be held.
     pub(super) fn prune(&self, now: SystemTime) -> Result<()> {
         let marker = self.folder.join("pruned");
-        let age = |path: &Path| now.duration_since(fs::metadata(path).ok()?.modified().ok()?).ok();
+        let age = |path: &Path| {
+            now.duration_since(fs::metadata(path).ok()?.modified().ok()?)
+                .ok()
+        };
         if age(&marker).is_some_and(|age| age < DAY) {
             return Ok(());
         }
@@ -132,7 +164,9 @@ impl History<'_> {
         for folder in ids.iter().map(|id| self.run_folder(id)) {
             let age = age(&folder).unwrap_or_default();
             let files = fs::read_dir(&folder).into_iter().flatten().flatten();
-            let sizes: Vec<_> = files.filter_map(|file| Some(file.metadata().ok()?.len())).collect();
+            let sizes: Vec<_> = files
+                .filter_map(|file| Some(file.metadata().ok()?.len()))
+                .collect();
             bytes += sizes.iter().sum::<u64>();
             with_edits += usize::from(sizes.len() > 1);
             let is_old = age > DAY * KEPT_DAYS && (sizes.len() <= 1 || with_edits > KEPT_RUNS);

@@ -30,13 +30,26 @@ pub struct Applied {
 
 impl Applied {
     pub(super) fn new(run: &Run, files: Vec<FileChange>, warnings: Vec<String>) -> Self {
-        let (hidden, files) = files.into_iter().filter(FileChange::is_listed).partition(|file| file.hidden);
-        Self { run: run.id.clone(), title: run.title.clone(), files, warnings, hidden }
+        let (hidden, files) = files
+            .into_iter()
+            .filter(FileChange::is_listed)
+            .partition(|file| file.hidden);
+        Self {
+            run: run.id.clone(),
+            title: run.title.clone(),
+            files,
+            warnings,
+            hidden,
+        }
     }
 
     /// The paths that an index should look at again.
     pub fn touched(&self) -> Vec<String> {
-        self.files.iter().flat_map(|file| std::iter::once(&file.path).chain(&file.from)).cloned().collect()
+        self.files
+            .iter()
+            .flat_map(|file| std::iter::once(&file.path).chain(&file.from))
+            .cloned()
+            .collect()
     }
 }
 
@@ -89,8 +102,10 @@ impl History<'_> {
     pub fn summary(&self, run: &Run, viewer: Viewer) -> Result<Summary> {
         let gate = self.vault.gate()?;
         let mut seen = std::collections::HashSet::new();
-        let files =
-            run.changes.iter().flat_map(|change| change.files.iter().map(|file| (file, change.undone)));
+        let files = run
+            .changes
+            .iter()
+            .flat_map(|change| change.files.iter().map(|file| (file, change.undone)));
         let files = files.filter(|(file, undone)| {
             seen.insert((file.to_string(), *undone)) && is_shown(self.vault, &gate, viewer, file)
         });
@@ -100,10 +115,11 @@ impl History<'_> {
             all if all == run.changes.len() => RunState::Undone,
             _ => RunState::PartlyUndone,
         };
-        let waiting = run
-            .proposals
-            .iter()
-            .filter(|p| p.edits.iter().any(|(_, decision)| *decision == Decision::Waiting));
+        let waiting = run.proposals.iter().filter(|p| {
+            p.edits
+                .iter()
+                .any(|(_, decision)| *decision == Decision::Waiting)
+        });
         // A title such as `move A B` can name a file that has been hidden since.
         let mut all = run
             .changes
@@ -113,36 +129,64 @@ impl History<'_> {
         let may_tell = all.all(|file| is_shown(self.vault, &gate, viewer, file));
         Ok(Summary {
             run: run.id.clone(),
-            title: if may_tell { run.title.clone() } else { String::new() },
+            title: if may_tell {
+                run.title.clone()
+            } else {
+                String::new()
+            },
             access: run.access,
             started: run.started,
             state,
-            files: files.map(|(file, undone)| RunFile { file: file.clone(), undone }).collect(),
+            files: files
+                .map(|(file, undone)| RunFile {
+                    file: file.clone(),
+                    undone,
+                })
+                .collect(),
             waiting: waiting.count(),
         })
     }
 
     /// The edits that a run made, in order and in full, as `viewer` may see them now.
     pub fn diffs(&self, run: &Run, viewer: Viewer) -> Result<Vec<FileDiff>> {
-        diffs(self.vault, &self.edits(run, 0..run.changes.len())?, viewer, true)
+        diffs(
+            self.vault,
+            &self.edits(run, 0..run.changes.len())?,
+            viewer,
+            true,
+        )
     }
 
     /// The edits behind these of a run's changes.
-    pub(super) fn edits(&self, run: &Run, changes: impl IntoIterator<Item = usize>) -> Result<Vec<Edit>> {
+    pub(super) fn edits(
+        &self,
+        run: &Run,
+        changes: impl IntoIterator<Item = usize>,
+    ) -> Result<Vec<Edit>> {
         let mut sets = BTreeMap::<usize, Journal>::new();
         let edits = changes.into_iter().map(|index| {
-            let (change, file) = (&run.changes[index], self.set_file(&run.id, run.changes[index].set));
+            let (change, file) = (
+                &run.changes[index],
+                self.set_file(&run.id, run.changes[index].set),
+            );
             if let std::collections::btree_map::Entry::Vacant(set) = sets.entry(change.set) {
                 set.insert(store::read_packed(&file)?);
             }
-            sets[&change.set].edits.get(change.edit).cloned().ok_or(crate::Error::HistoryDamaged(file))
+            sets[&change.set]
+                .edits
+                .get(change.edit)
+                .cloned()
+                .ok_or(crate::Error::HistoryDamaged(file))
         });
         edits.collect()
     }
 
     /// What runs have put in the trash, latest first: where each was, and where it lies.
     pub(crate) fn deletions(&self) -> Result<Vec<(String, String)>> {
-        let changes = self.runs()?.into_iter().flat_map(|run| run.changes.into_iter().rev());
+        let changes = self
+            .runs()?
+            .into_iter()
+            .flat_map(|run| run.changes.into_iter().rev());
         Ok(changes
             .flat_map(|change| change.files)
             .filter_map(|file| Some((file.path, file.trash?)))

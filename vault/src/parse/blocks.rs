@@ -8,8 +8,9 @@ use super::{Spans, line_of, links, range_in};
 use crate::note::{Block, BlockKind, Fence, Heading, Link, Note, Task};
 use crate::path::nfc;
 
-pub(crate) const OPTIONS: Options =
-    Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES).union(Options::ENABLE_MATH);
+pub(crate) const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_MATH);
 
 /// Fences that hold a query over the vault.
 pub(crate) const QUERY_LANGUAGES: [&str; 5] = ["dataview", "dataviewjs", "query", "tasks", "base"];
@@ -30,13 +31,20 @@ struct OpenLink<'a> {
 pub(super) fn read(text: &str, note: &mut Note) -> Structure {
     let base = note.body_start;
     let drawing = note.property("excalidraw-plugin").is_some();
-    let mut cuts = Cuts { text, seen: base, cuts: vec![(base, BlockKind::Text)] };
+    let mut cuts = Cuts {
+        text,
+        seen: base,
+        cuts: vec![(base, BlockKind::Text)],
+    };
     let (mut literal, mut links, mut open) = (Vec::new(), Vec::new(), Vec::<OpenLink>::new());
     let mut events = Parser::new_ext(&text[base..], OPTIONS).into_offset_iter();
     while let Some((event, range)) = events.next() {
         let range = range.start + base..range.end + base;
         if matches!(event, Event::End(TagEnd::Link | TagEnd::Image)) {
-            links.extend(open.pop().and_then(|link| close_link(text, link, range.clone(), open.len())));
+            links.extend(
+                open.pop()
+                    .and_then(|link| close_link(text, link, range.clone(), open.len())),
+            );
         }
         if let Some(link) = open.last_mut() {
             link.label.end = link.label.end.max(range.end);
@@ -51,7 +59,8 @@ pub(super) fn read(text: &str, note: &mut Note) -> Structure {
                 if let CodeBlockKind::Fenced(info) = kind {
                     let fence = fence(text, &info, range.clone());
                     let language = fence.language.as_str();
-                    let is_drawing = language == "compressed-json" || (drawing && language == "json");
+                    let is_drawing =
+                        language == "compressed-json" || (drawing && language == "json");
                     if is_drawing || QUERY_LANGUAGES.contains(&language) {
                         block = BlockKind::Opaque;
                     }
@@ -72,15 +81,41 @@ pub(super) fn read(text: &str, note: &mut Note) -> Structure {
                 cuts.start(range.start, BlockKind::Text);
             }
             Event::Start(
-                Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
+                Tag::Link {
+                    link_type,
+                    dest_url,
+                    id,
+                    ..
+                }
+                | Tag::Image {
+                    link_type,
+                    dest_url,
+                    id,
+                    ..
+                },
             ) => {
+                let definition = events
+                    .reference_definitions()
+                    .get(&id)
+                    .filter(|_| link_type != LinkType::Inline);
                 let definition =
-                    events.reference_definitions().get(&id).filter(|_| link_type != LinkType::Inline);
-                let definition = definition.map(|found| found.span.start + base..found.span.end + base);
-                let label = range.start + if text[range.start..].starts_with('!') { 2 } else { 1 };
-                open.push(OpenLink { url: dest_url, definition, label: label..label });
+                    definition.map(|found| found.span.start + base..found.span.end + base);
+                let label = range.start
+                    + if text[range.start..].starts_with('!') {
+                        2
+                    } else {
+                        1
+                    };
+                open.push(OpenLink {
+                    url: dest_url,
+                    definition,
+                    label: label..label,
+                });
             }
-            Event::Code(_) | Event::InlineMath(_) | Event::DisplayMath(_) | Event::InlineHtml(_) => {
+            Event::Code(_)
+            | Event::InlineMath(_)
+            | Event::DisplayMath(_)
+            | Event::InlineHtml(_) => {
                 literal.push(range);
             }
             _ => {}
@@ -91,15 +126,20 @@ pub(super) fn read(text: &str, note: &mut Note) -> Structure {
     mark_comments(text, &literal, note);
     if let Some(fence) = note.fences.iter().find(|fence| !fence.closed) {
         let line = line_of(text, fence.range.start);
-        note.diagnostics.push(format!("the code fence on line {line} is never closed"));
+        note.diagnostics
+            .push(format!("the code fence on line {line} is never closed"));
     }
     Structure { literal, links }
 }
 
 fn close_link(text: &str, link: OpenLink, range: Range<usize>, depth: usize) -> Option<Link> {
     let from = match link.definition {
-        Some(definition) => definition.start + text[definition.clone()].find("]:")? + 2..definition.end,
-        None => link.label.end + text.get(link.label.end..range.end)?.find("](")? + 2..range.end - 1,
+        Some(definition) => {
+            definition.start + text[definition.clone()].find("]:")? + 2..definition.end
+        }
+        None => {
+            link.label.end + text.get(link.label.end..range.end)?.find("](")? + 2..range.end - 1
+        }
     };
     // Images can nest without end, and each label holds all those inside it.
     let label = if depth < 2 { text.get(link.label)? } else { "" };
@@ -113,7 +153,11 @@ fn heading(text: &str, level: u8, range: Range<usize>) -> Heading {
         None => {
             let inner = whole.trim_start().trim_start_matches('#');
             let unclosed = inner.trim_end_matches('#');
-            if unclosed.ends_with([' ', '\t']) { unclosed.trim() } else { inner.trim() }
+            if unclosed.ends_with([' ', '\t']) {
+                unclosed.trim()
+            } else {
+                inner.trim()
+            }
         }
     };
     let text_range = range_in(text, inner);
@@ -128,18 +172,36 @@ fn heading(text: &str, level: u8, range: Range<usize>) -> Heading {
 fn fence(text: &str, info: &str, range: Range<usize>) -> Fence {
     let source = text[range.clone()].trim();
     let marks = &source[..source.len() - source.trim_start_matches(['`', '~']).len()];
-    let last = source.rsplit_once('\n').map_or("", |(_, last)| last.trim_start_matches([' ', '\t', '>']));
+    let last = source
+        .rsplit_once('\n')
+        .map_or("", |(_, last)| last.trim_start_matches([' ', '\t', '>']));
     let closed = last.starts_with(marks) && last.trim_matches(['`', '~']).is_empty();
-    Fence { language: info.split_whitespace().next().unwrap_or_default().to_lowercase(), range, closed }
+    Fence {
+        language: info
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_lowercase(),
+        range,
+        closed,
+    }
 }
 
 fn task(text: &str, item: Range<usize>) -> Option<Task> {
-    let marked = text[item].trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    let boxed = marked.strip_prefix(['-', '*', '+', '.', ')'])?.trim_start_matches([' ', '\t']);
+    let marked = text[item]
+        .trim_start()
+        .trim_start_matches(|c: char| c.is_ascii_digit());
+    let boxed = marked
+        .strip_prefix(['-', '*', '+', '.', ')'])?
+        .trim_start_matches([' ', '\t']);
     let mut rest = boxed.strip_prefix('[')?.chars();
-    let status = rest.next().filter(|status| !matches!(status, '\n' | '\r'))?;
-    let rest =
-        rest.as_str().strip_prefix(']').filter(|rest| rest.chars().next().is_none_or(char::is_whitespace))?;
+    let status = rest
+        .next()
+        .filter(|status| !matches!(status, '\n' | '\r'))?;
+    let rest = rest
+        .as_str()
+        .strip_prefix(']')
+        .filter(|rest| rest.chars().next().is_none_or(char::is_whitespace))?;
     let words = rest.lines().next().unwrap_or_default().trim().to_owned();
     Some(Task {
         status,
@@ -152,17 +214,28 @@ fn task(text: &str, item: Range<usize>) -> Option<Task> {
 /// Headings in `%% comments %%` do not count, and what plugins keep for themselves is not prose.
 fn mark_comments(text: &str, literal: &Spans, note: &mut Note) {
     let marks = memchr::memmem::find_iter(text.as_bytes(), "%%");
-    let marks: Vec<_> = marks.filter(|&at| at >= note.body_start && !literal.contains(at)).collect();
-    let comments: Vec<_> = marks.chunks_exact(2).map(|pair| pair[0]..pair[1] + 2).collect();
-    let settings = comments.iter().filter(|&comment| text[comment.clone()].starts_with("%% kanban:settings"));
+    let marks: Vec<_> = marks
+        .filter(|&at| at >= note.body_start && !literal.contains(at))
+        .collect();
+    let comments: Vec<_> = marks
+        .chunks_exact(2)
+        .map(|pair| pair[0]..pair[1] + 2)
+        .collect();
+    let settings = comments
+        .iter()
+        .filter(|&comment| text[comment.clone()].starts_with("%% kanban:settings"));
     let settings = Spans::new(settings.cloned().collect());
     let comments = Spans::new(comments);
     let in_comment = |at: usize| at > 0 && comments.contains(at - 1) && comments.contains(at);
-    note.headings.retain(|heading| !in_comment(heading.range.start));
+    note.headings
+        .retain(|heading| !in_comment(heading.range.start));
     let mut headings = note.headings.iter().peekable();
     for block in &mut note.blocks {
         let mut has_heading = false;
-        while headings.next_if(|heading| heading.range.start < block.range.end).is_some() {
+        while headings
+            .next_if(|heading| heading.range.start < block.range.end)
+            .is_some()
+        {
             has_heading = true;
         }
         if settings.contains(block.range.start)
@@ -198,16 +271,32 @@ impl Cuts<'_> {
         self.start(range.start, kind);
         let end = range.start + self.text[range].trim_end().len();
         let line_end = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[end..]);
-        self.seen = self.seen.max(line_end.map_or(self.text.len(), |at| end + at + 1));
+        self.seen = self
+            .seen
+            .max(line_end.map_or(self.text.len(), |at| end + at + 1));
         self.cuts.push((self.seen, BlockKind::Text));
     }
 
     fn blocks(self) -> Vec<Block> {
-        let ends = self.cuts.iter().skip(1).map(|cut| cut.0).chain([self.text.len()]);
-        let blocks = self.cuts.iter().zip(ends).filter_map(|(&(start, kind), end)| {
-            let source = self.text[start..end].trim_end().trim_start_matches(['\n', '\r']);
-            (!source.is_empty()).then(|| Block { kind, range: range_in(self.text, source) })
-        });
+        let ends = self
+            .cuts
+            .iter()
+            .skip(1)
+            .map(|cut| cut.0)
+            .chain([self.text.len()]);
+        let blocks = self
+            .cuts
+            .iter()
+            .zip(ends)
+            .filter_map(|(&(start, kind), end)| {
+                let source = self.text[start..end]
+                    .trim_end()
+                    .trim_start_matches(['\n', '\r']);
+                (!source.is_empty()).then(|| Block {
+                    kind,
+                    range: range_in(self.text, source),
+                })
+            });
         blocks.collect()
     }
 }

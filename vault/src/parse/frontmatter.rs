@@ -27,10 +27,14 @@ pub(crate) struct Entry<'a> {
 
 pub(crate) fn split(text: &str) -> Option<Frontmatter> {
     let mut lines = lines(text, 0..text.len());
-    let (_, first) =
-        lines.next().filter(|(_, line)| line.trim_start_matches('\u{feff}').trim_end() == "---")?;
+    let (_, first) = lines
+        .next()
+        .filter(|(_, line)| line.trim_start_matches('\u{feff}').trim_end() == "---")?;
     let (end, last) = lines.find(|(_, line)| line.trim_end() == "---")?;
-    Some(Frontmatter { yaml: first.len()..end, body_start: end + last.len() })
+    Some(Frontmatter {
+        yaml: first.len()..end,
+        body_start: end + last.len(),
+    })
 }
 
 /// Finds the properties by their layout alone, so that it works in broken YAML too.
@@ -45,9 +49,16 @@ pub(crate) fn entries(text: &str, yaml: Range<usize>) -> Vec<Entry<'_>> {
         }
         match key_of(content).filter(|_| indent <= *margin.get_or_insert(indent)) {
             Some((key, colon)) => {
-                entries.push(Entry { key, value_start: at + indent + colon + 1, range: at..at + line.len() });
+                entries.push(Entry {
+                    key,
+                    value_start: at + indent + colon + 1,
+                    range: at..at + line.len(),
+                });
             }
-            None => entries.last_mut().into_iter().for_each(|entry| entry.range.end = at + line.len()),
+            None => entries
+                .last_mut()
+                .into_iter()
+                .for_each(|entry| entry.range.end = at + line.len()),
         }
     }
     entries
@@ -60,9 +71,24 @@ fn key_of(line: &str) -> Option<(&str, usize)> {
     }
     let quote = line.chars().next().filter(|c| matches!(c, '"' | '\''));
     let from = quote.map_or(Some(0), |quote| Some(line[1..].find(quote)? + 2))?;
-    let ends_key = |at: &usize| line[at + 1..].chars().next().is_none_or(char::is_whitespace);
-    let colon = line[from..].match_indices(':').map(|(at, _)| from + at).find(ends_key)?;
-    Some((if quote.is_some() { &line[1..from - 1] } else { line[..colon].trim_end() }, colon))
+    let ends_key = |at: &usize| {
+        line[at + 1..]
+            .chars()
+            .next()
+            .is_none_or(char::is_whitespace)
+    };
+    let colon = line[from..]
+        .match_indices(':')
+        .map(|(at, _)| from + at)
+        .find(ends_key)?;
+    Some((
+        if quote.is_some() {
+            &line[1..from - 1]
+        } else {
+            line[..colon].trim_end()
+        },
+        colon,
+    ))
 }
 
 pub(super) fn read(text: &str, note: &mut Note) {
@@ -77,9 +103,14 @@ pub(super) fn read(text: &str, note: &mut Note) {
         // Prose between two rules is no frontmatter, and must stay searchable.
         Err(_) if entries.is_empty() => note.body_start = 0,
         Err(cause) => {
-            let within_limit = entries.iter().take_while(|entry| entry.range.end <= FRONTMATTER_BYTES);
-            note.properties = within_limit.flat_map(|entry| recover(text, entry)).collect();
-            note.diagnostics.push(format!("the properties are not valid YAML: {cause}"));
+            let within_limit = entries
+                .iter()
+                .take_while(|entry| entry.range.end <= FRONTMATTER_BYTES);
+            note.properties = within_limit
+                .flat_map(|entry| recover(text, entry))
+                .collect();
+            note.diagnostics
+                .push(format!("the properties are not valid YAML: {cause}"));
             note.properties_error = Some(cause);
         }
     }
@@ -98,12 +129,20 @@ fn recover(text: &str, entry: &Entry) -> Map<String, Value> {
         let typed = text[entry.value_start..entry.range.end].trim();
         let bare = |item: &str| Value::from(item.trim().trim_matches(['"', '\'']));
         let value = if typed.starts_with("- ") {
-            typed.lines().filter_map(|line| line.trim_start().strip_prefix("- ")).map(bare).collect()
+            typed
+                .lines()
+                .filter_map(|line| line.trim_start().strip_prefix("- "))
+                .map(bare)
+                .collect()
         } else if typed.starts_with('[')
             && !typed.starts_with("[[")
             && !entry.key.eq_ignore_ascii_case("title")
         {
-            typed.trim_matches(['[', ']']).split(',').map(bare).collect()
+            typed
+                .trim_matches(['[', ']'])
+                .split(',')
+                .map(bare)
+                .collect()
         } else {
             bare(typed.lines().next().unwrap_or_default())
         };
@@ -116,22 +155,37 @@ fn recover(text: &str, entry: &Entry) -> Map<String, Value> {
 /// This errs towards hiding: the YAML may be broken or unclosed, and may follow blank lines.
 pub(crate) fn denies_ai(text: &str) -> bool {
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let Some(rest) = text.strip_prefix("---") else { return false };
-    let closes = |at: &usize| rest[at + 4..].lines().next().is_none_or(|line| line.trim().is_empty());
-    let end = memchr::memmem::find_iter(rest.as_bytes(), "\n---").find(closes).unwrap_or(rest.len());
+    let Some(rest) = text.strip_prefix("---") else {
+        return false;
+    };
+    let closes = |at: &usize| {
+        rest[at + 4..]
+            .lines()
+            .next()
+            .is_none_or(|line| line.trim().is_empty())
+    };
+    let end = memchr::memmem::find_iter(rest.as_bytes(), "\n---")
+        .find(closes)
+        .unwrap_or(rest.len());
     let header = rest[..end].to_ascii_lowercase();
     let padding = |c: char| c.is_whitespace() || "\"'`“”‘’".contains(c);
     let mut has_key = false;
     for (at, _) in header.match_indices("ai") {
         let before = header[..at].trim_end_matches(|c| padding(c) && !matches!(c, '\n' | '\r'));
-        let value = header[at + 2..].trim_start_matches(padding).strip_prefix([':', '：']);
-        let Some(value) = value.filter(|_| before.is_empty() || before.ends_with(['\n', '\r', '{', ',']))
+        let value = header[at + 2..]
+            .trim_start_matches(padding)
+            .strip_prefix([':', '：']);
+        let Some(value) =
+            value.filter(|_| before.is_empty() || before.ends_with(['\n', '\r', '{', ',']))
         else {
             continue;
         };
         has_key = true;
         let value = value.trim_start_matches(|c| padding(c) || ":[-|>".contains(c));
-        if value.strip_prefix("deny").is_some_and(|after| !after.starts_with(char::is_alphanumeric)) {
+        if value
+            .strip_prefix("deny")
+            .is_some_and(|after| !after.starts_with(char::is_alphanumeric))
+        {
             return true;
         }
     }
@@ -139,7 +193,12 @@ pub(crate) fn denies_ai(text: &str) -> bool {
     has_key && {
         let mut note = Note::default();
         read(&format!("---{}\n---", &rest[..end]), &mut note);
-        let values = note.properties.iter().filter(|(key, _)| key.eq_ignore_ascii_case("ai"));
-        values.flat_map(|(_, value)| super::strings(value)).any(|value| value.eq_ignore_ascii_case("deny"))
+        let values = note
+            .properties
+            .iter()
+            .filter(|(key, _)| key.eq_ignore_ascii_case("ai"));
+        values
+            .flat_map(|(_, value)| super::strings(value))
+            .any(|value| value.eq_ignore_ascii_case("deny"))
     }
 }

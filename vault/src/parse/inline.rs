@@ -13,22 +13,40 @@ pub(super) fn read(text: &str, skipped: &Spans, note: &mut Note) {
     let base = note.body_start;
     let body = &text.as_bytes()[base..];
     for at in memchr::memchr_iter(b'#', body).map(|at| base + at) {
-        if text[base..at].chars().next_back().is_none_or(char::is_whitespace) && !skipped.contains(at) {
-            let tag = text[at + 1..].split(|c| !is_tag_character(c)).next().unwrap_or_default();
+        if text[base..at]
+            .chars()
+            .next_back()
+            .is_none_or(char::is_whitespace)
+            && !skipped.contains(at)
+        {
+            let tag = text[at + 1..]
+                .split(|c| !is_tag_character(c))
+                .next()
+                .unwrap_or_default();
             if is_tag(tag) {
                 note.tag_ranges.push(at..at + 1 + tag.len());
             }
         }
     }
-    for at in memchr::memchr_iter(b'^', body).map(|at| base + at).filter(|&at| !skipped.contains(at)) {
+    for at in memchr::memchr_iter(b'^', body)
+        .map(|at| base + at)
+        .filter(|&at| !skipped.contains(at))
+    {
         note.block_ids.extend(block_id(text, at, note));
     }
     if memchr::memmem::find(body, b"::").is_some() {
-        lines(text, base..text.len()).for_each(|(_, line)| fields(text, line, skipped, &mut note.fields));
+        lines(text, base..text.len())
+            .for_each(|(_, line)| fields(text, line, skipped, &mut note.fields));
     }
     for link in &mut note.links {
-        let next = note.fields.partition_point(|field| field.range.end <= link.range.start);
-        if let Some(field) = note.fields.get(next).filter(|field| field.range.start <= link.range.start) {
+        let next = note
+            .fields
+            .partition_point(|field| field.range.end <= link.range.start);
+        if let Some(field) = note
+            .fields
+            .get(next)
+            .filter(|field| field.range.start <= link.range.start)
+        {
             link.relation = Some(field.key.clone());
         }
     }
@@ -48,18 +66,24 @@ pub(crate) fn is_tag(name: &str) -> bool {
 }
 
 fn block_id(text: &str, caret: usize, note: &Note) -> Option<BlockId> {
-    let id = text[caret + 1..].split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
+    let id = text[caret + 1..]
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+        .next()?;
     let after = text[caret + 1 + id.len()..].trim_start_matches([' ', '\t']);
     let stands_apart = text[..caret].ends_with(|c: char| c.is_whitespace() || c == ']');
     if id.is_empty() || !stands_apart || !(after.is_empty() || after.starts_with(['\n', '\r'])) {
         return None;
     }
-    let index = note.blocks.partition_point(|block| block.range.end <= caret);
+    let index = note
+        .blocks
+        .partition_point(|block| block.range.end <= caret);
     let mut range = note.blocks.get(index)?.range.clone();
     if range.start == caret {
         // On a line of its own it names the whole list, table or quote above.
-        let mut above =
-            note.blocks[..index].iter().rev().take_while(|block| block.kind != BlockKind::Heading);
+        let mut above = note.blocks[..index]
+            .iter()
+            .rev()
+            .take_while(|block| block.kind != BlockKind::Heading);
         range.start = above.next().map_or(caret, |block| block.range.start);
         for block in above {
             if text[block.range.end..range.start].matches('\n').count() > 1
@@ -70,7 +94,10 @@ fn block_id(text: &str, caret: usize, note: &Note) -> Option<BlockId> {
             range.start = block.range.start;
         }
     }
-    Some(BlockId { id: id.to_owned(), range })
+    Some(BlockId {
+        id: id.to_owned(),
+        range,
+    })
 }
 
 fn fields(text: &str, line: &str, skipped: &Spans, found: &mut Vec<Field>) {
@@ -83,12 +110,20 @@ fn fields(text: &str, line: &str, skipped: &Spans, found: &mut Vec<Field>) {
         let rest = &line[at + 2..];
         let mut nearby = (done.max(at.saturating_sub(LONGEST_KEY))..at).rev();
         let opener = nearby.find(|&before| matches!(line.as_bytes()[before], b'[' | b'('));
-        if let Some((opener, key)) = opener.and_then(|opener| Some((opener, key(&line[opener + 1..at])?))) {
-            let Some(close) = closing(rest, line.as_bytes()[opener]) else { return };
+        if let Some((opener, key)) =
+            opener.and_then(|opener| Some((opener, key(&line[opener + 1..at])?)))
+        {
+            let Some(close) = closing(rest, line.as_bytes()[opener]) else {
+                return;
+            };
             done = at + 2 + close + 1;
             found.push(field(key, &rest[..close], start + opener..start + done));
-        } else if nth == 0 && (rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || c == '[')) {
-            let name = line[..at].trim_start_matches([' ', '\t', '>', '-', '+']).trim_start_matches("* ");
+        } else if nth == 0
+            && (rest.is_empty() || rest.starts_with(|c: char| c.is_whitespace() || c == '['))
+        {
+            let name = line[..at]
+                .trim_start_matches([' ', '\t', '>', '-', '+'])
+                .trim_start_matches("* ");
             if let Some(key) = key(name) {
                 return found.push(field(
                     key,
@@ -101,7 +136,11 @@ fn fields(text: &str, line: &str, skipped: &Spans, found: &mut Vec<Field>) {
 }
 
 fn field(key: String, value: &str, range: Range<usize>) -> Field {
-    Field { key, value: value.trim().to_owned(), range }
+    Field {
+        key,
+        value: value.trim().to_owned(),
+        range,
+    }
 }
 
 /// A field's name as Dataview spells it: `**Due Date**` is `due-date`.

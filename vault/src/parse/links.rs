@@ -45,7 +45,14 @@ fn wikilink(text: &str, range: Range<usize>) -> Option<Link> {
     let destination = destination.trim();
     let destination = destination.strip_suffix('\\').unwrap_or(destination);
     let start = range.start - usize::from(text[..range.start].ends_with('!'));
-    link(text, start..range.end, range_in(text, destination), destination, label, LinkSyntax::Wiki)
+    link(
+        text,
+        start..range.end,
+        range_in(text, destination),
+        destination,
+        label,
+        LinkSyntax::Wiki,
+    )
 }
 
 /// The link at `range` to `url`, whose destination is written from `from` on. `None` if external.
@@ -62,9 +69,19 @@ pub(super) fn markdown(
     let written = text.get(from)?.trim_start();
     let (written, syntax) = match written.strip_prefix('<') {
         Some(inner) => (inner.split('>').next()?, LinkSyntax::Angled),
-        None => (written.split_ascii_whitespace().next()?, LinkSyntax::Markdown),
+        None => (
+            written.split_ascii_whitespace().next()?,
+            LinkSyntax::Markdown,
+        ),
     };
-    link(text, range, range_in(text, written), &decode_uri(url)?, label, syntax)
+    link(
+        text,
+        range,
+        range_in(text, written),
+        &decode_uri(url)?,
+        label,
+        syntax,
+    )
 }
 
 fn link(
@@ -117,14 +134,17 @@ pub(super) fn in_property(text: &str, value: Range<usize>) -> Vec<Link> {
     for (at, line) in lines(text, value).filter(|(_, line)| !line.trim_start().starts_with('#')) {
         let mut links = wikilinks(text, at..at + line.len(), &Spans::default());
         if line.contains("](") {
-            let quoted =
-                line.split(['"', '\'']).filter(|part| part.ends_with(')') && !part.starts_with("[["));
+            let quoted = line
+                .split(['"', '\''])
+                .filter(|part| part.ends_with(')') && !part.starts_with("[["));
             links.extend(quoted.filter_map(|part| quoted_markdown(text, part)));
         }
         for mut link in links {
             let before = text.get(at..link.range.start).unwrap_or_default();
             let after = &text[link.range.end..at + line.len()];
-            link.quote = ['"', '\''].into_iter().find(|&q| before.ends_with(q) && after.starts_with(q));
+            link.quote = ['"', '\'']
+                .into_iter()
+                .find(|&q| before.ends_with(q) && after.starts_with(q));
             let (before, after) = (before.trim_end(), after.trim_start());
             let bare = (before.is_empty() || before.ends_with(['-', ',', '[', ':']))
                 && (after.is_empty() || after.starts_with([',', ']', '#']))
@@ -136,7 +156,9 @@ pub(super) fn in_property(text: &str, value: Range<usize>) -> Vec<Link> {
                 None => continue,
             };
             link.target = link.target.replace(escaped, plain);
-            link.fragment = link.fragment.map(|fragment| fragment.replace(escaped, plain));
+            link.fragment = link
+                .fragment
+                .map(|fragment| fragment.replace(escaped, plain));
             found.push(link);
         }
     }
@@ -144,7 +166,16 @@ pub(super) fn in_property(text: &str, value: Range<usize>) -> Vec<Link> {
 }
 
 fn quoted_markdown(text: &str, value: &str) -> Option<Link> {
-    let (label, written) = value.strip_prefix('[')?.strip_suffix(')')?.split_once("](")?;
+    let (label, written) = value
+        .strip_prefix('[')?
+        .strip_suffix(')')?
+        .split_once("](")?;
     let url = written.trim_matches(['<', '>']);
-    markdown(text, range_in(text, value), range_in(text, written), url, label)
+    markdown(
+        text,
+        range_in(text, value),
+        range_in(text, written),
+        url,
+        label,
+    )
 }

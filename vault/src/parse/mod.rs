@@ -30,22 +30,42 @@ pub fn parse_note(text: &str) -> Note {
     let structure = blocks::read(text, &mut note);
     let wikilinks = links::wikilinks(text, note.body_start..text.len(), &structure.literal);
     let in_wikilink = Spans::new(wikilinks.iter().map(|link| link.range.clone()).collect());
-    let markdown = structure.links.into_iter().filter(|link| !in_wikilink.contains(link.range.start));
+    let markdown = structure
+        .links
+        .into_iter()
+        .filter(|link| !in_wikilink.contains(link.range.start));
     note.links.extend(wikilinks.into_iter().chain(markdown));
     note.links.sort_by_key(|link| link.range.start);
-    inline::read(text, &Spans::new([structure.literal.0, in_wikilink.0].concat()), &mut note);
+    inline::read(
+        text,
+        &Spans::new([structure.literal.0, in_wikilink.0].concat()),
+        &mut note,
+    );
 
-    let listed = |names: [&str; 2]| names.map(|name| note.property(name).map(strings).unwrap_or_default());
+    let listed =
+        |names: [&str; 2]| names.map(|name| note.property(name).map(strings).unwrap_or_default());
     let [aliases, mut alias] = listed(["aliases", "alias"]);
     // Only the old singular key was a list with commas: a lone alias may well hold one.
-    alias = alias.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_owned()).collect();
+    alias = alias
+        .iter()
+        .flat_map(|names| names.split(','))
+        .map(|name| name.trim().to_owned())
+        .collect();
     let listed_tags = listed(["tags", "tag"]).concat();
-    let tags = listed_tags.iter().flat_map(|tags| tags.split([',', ' '])).map(|t| t.trim_start_matches('#'));
+    let tags = listed_tags
+        .iter()
+        .flat_map(|tags| tags.split([',', ' ']))
+        .map(|t| t.trim_start_matches('#'));
     let tags = tags.filter(|tag| is_tag(tag));
-    let inline_tags = note.tag_ranges.iter().map(|range| &text[range.start + 1..range.end]);
+    let inline_tags = note
+        .tag_ranges
+        .iter()
+        .map(|range| &text[range.start + 1..range.end]);
     note.tags = distinct(tags.chain(inline_tags).map(|tag| nfc(tag).into_owned()));
     note.aliases = distinct(aliases.into_iter().chain(alias));
-    note.title = note.property("title").and_then(|title| strings(title).into_iter().next());
+    note.title = note
+        .property("title")
+        .and_then(|title| strings(title).into_iter().next());
     note
 }
 
@@ -70,19 +90,22 @@ pub(crate) fn strings(value: &Value) -> Vec<String> {
 pub(crate) fn plain(markdown: &str) -> String {
     use pulldown_cmark::{Event, Options, Parser};
     let heading = format!("# {markdown}");
-    let words = Parser::new_ext(&heading, Options::ENABLE_WIKILINKS).filter_map(|event| match event {
-        Event::Text(text) | Event::Code(text) => Some(text.into_string()),
-        _ => None,
-    });
+    let words =
+        Parser::new_ext(&heading, Options::ENABLE_WIKILINKS).filter_map(|event| match event {
+            Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+            _ => None,
+        });
     nfc(words.collect::<String>().trim()).into_owned()
 }
 
 /// The lines of `text[range]` with their offsets, line ends included.
 pub(crate) fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[range.clone()].split_inclusive('\n').scan(range.start, |at, line| {
-        let start = std::mem::replace(at, *at + line.len());
-        Some((start, line))
-    })
+    text[range.clone()]
+        .split_inclusive('\n')
+        .scan(range.start, |at, line| {
+            let start = std::mem::replace(at, *at + line.len());
+            Some((start, line))
+        })
 }
 
 /// The line, counted from 1, that holds a byte offset.
@@ -114,6 +137,8 @@ impl Spans {
     }
 
     pub(crate) fn contains(&self, at: usize) -> bool {
-        self.0.get(self.0.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
+        self.0
+            .get(self.0.partition_point(|range| range.end <= at))
+            .is_some_and(|range| range.start <= at)
     }
 }

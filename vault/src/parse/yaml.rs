@@ -11,7 +11,10 @@ use crate::limits::{FRONTMATTER_BYTES, PROPERTY_DEPTH};
 /// Reads frontmatter, or says why it is not a valid set of properties.
 pub fn properties(yaml: &str) -> Result<Map<String, Value>, String> {
     if yaml.len() > FRONTMATTER_BYTES {
-        return Err(format!("they are larger than the limit of {} MiB", FRONTMATTER_BYTES >> 20));
+        return Err(format!(
+            "they are larger than the limit of {} MiB",
+            FRONTMATTER_BYTES >> 20
+        ));
     }
     let mut reader = Reader {
         parser: Parser::new_from_str(yaml),
@@ -46,27 +49,36 @@ impl<'a> Reader<'a> {
         match self.parser.next_event() {
             Some(Ok((event, _))) => Ok(event),
             // The opening `---` is the note's first line.
-            Some(Err(error)) => Err(format!("line {}: {}", error.marker().line() + 1, error.info())),
+            Some(Err(error)) => Err(format!(
+                "line {}: {}",
+                error.marker().line() + 1,
+                error.info()
+            )),
             None => Ok(Event::StreamEnd),
         }
     }
 
     fn value(&mut self, event: Event<'a>, depth: usize) -> Result<Value, String> {
         if depth > PROPERTY_DEPTH {
-            return Err(format!("they nest deeper than the limit of {PROPERTY_DEPTH}"));
+            return Err(format!(
+                "they nest deeper than the limit of {PROPERTY_DEPTH}"
+            ));
         }
         let spent_before = self.spent;
         self.spent += 1;
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.spent += text.len();
-                let value = match Scalar::parse_from_cow_and_metadata(text.clone(), style, tag.as_ref()) {
-                    Some(Scalar::Null) => Value::Null,
-                    Some(Scalar::Boolean(value)) => value.into(),
-                    Some(Scalar::Integer(value)) => value.into(),
-                    Some(Scalar::FloatingPoint(value)) if value.is_finite() => value.into_inner().into(),
-                    _ => text.into(),
-                };
+                let value =
+                    match Scalar::parse_from_cow_and_metadata(text.clone(), style, tag.as_ref()) {
+                        Some(Scalar::Null) => Value::Null,
+                        Some(Scalar::Boolean(value)) => value.into(),
+                        Some(Scalar::Integer(value)) => value.into(),
+                        Some(Scalar::FloatingPoint(value)) if value.is_finite() => {
+                            value.into_inner().into()
+                        }
+                        _ => text.into(),
+                    };
                 (value, anchor)
             }
             Event::SequenceStart(anchor, _) => (self.sequence(depth)?, anchor),
@@ -82,7 +94,8 @@ impl<'a> Reader<'a> {
             _ => return Err("they end too early".to_owned()),
         };
         if anchor != 0 {
-            self.anchors.insert(anchor, (value.clone(), self.spent - spent_before));
+            self.anchors
+                .insert(anchor, (value.clone(), self.spent - spent_before));
         }
         Ok(value)
     }
@@ -113,7 +126,11 @@ impl<'a> Reader<'a> {
                 event => super::strings(&self.value(event, depth + 1)?).concat(),
             };
             let event = self.next()?;
-            if map.insert(key.clone(), self.value(event, depth + 1)?).is_some() && !key.is_empty() {
+            if map
+                .insert(key.clone(), self.value(event, depth + 1)?)
+                .is_some()
+                && !key.is_empty()
+            {
                 return Err(format!("`{key}` is set twice"));
             }
         }

@@ -17,9 +17,15 @@ impl Fixture {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let dir = tempfile::tempdir().unwrap();
         fs::create_dir(dir.path().join("notes")).unwrap();
-        let vault = Vault::open(&dir.path().join("notes"), &Home::at(dir.path().join("home"))).unwrap();
+        let vault = Vault::open(
+            &dir.path().join("notes"),
+            &Home::at(dir.path().join("home")),
+        )
+        .unwrap();
         let fixture = Self { dir, vault };
-        files.iter().for_each(|(path, text)| fixture.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| fixture.write(path, text));
         fixture
     }
 
@@ -51,7 +57,10 @@ impl Fixture {
     }
 
     /// Plans an edit and applies it as a run of its own.
-    pub fn edit<T>(&self, edit: impl FnOnce(&mut Draft) -> Result<T, Error>) -> Result<Applied, Error> {
+    pub fn edit<T>(
+        &self,
+        edit: impl FnOnce(&mut Draft) -> Result<T, Error>,
+    ) -> Result<Applied, Error> {
         let (history, mut draft) = (self.vault.history(), self.vault.draft()?);
         edit(&mut draft)?;
         let plan = draft.finish()?;
@@ -80,7 +89,9 @@ pub fn tree(root: &Path) -> BTreeMap<String, Option<Vec<u8>>> {
         let name = entry.file_name().into_string().unwrap();
         if entry.file_type().unwrap().is_dir() {
             all.extend(
-                tree(&entry.path()).into_iter().map(|(path, bytes)| (format!("{name}/{path}"), bytes)),
+                tree(&entry.path())
+                    .into_iter()
+                    .map(|(path, bytes)| (format!("{name}/{path}"), bytes)),
             );
         }
         all.insert(name, fs::read(entry.path()).ok());
@@ -89,5 +100,8 @@ pub fn tree(root: &Path) -> BTreeMap<String, Option<Vec<u8>>> {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }

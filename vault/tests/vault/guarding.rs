@@ -61,19 +61,35 @@ fn no_path_reaches_what_is_off_limits() {
     for path in paths {
         let attempts: [Attempt; 7] = [
             &|d| {
-                if path.ends_with(".png") { d.create_bytes(path, vec![]) } else { d.create(path, "x") }
-                    .map(drop)
+                if path.ends_with(".png") {
+                    d.create_bytes(path, vec![])
+                } else {
+                    d.create(path, "x")
+                }
+                .map(drop)
             },
             &|d| d.overwrite(path, "x"),
             &|d| d.remove_property(path, "ai"),
             &|d| d.move_to(path, "out").map(drop),
-            &|d| d.move_to(if path.ends_with(".png") { "Z/twin.png" } else { "open" }, path).map(drop),
+            &|d| {
+                d.move_to(
+                    if path.ends_with(".png") {
+                        "Z/twin.png"
+                    } else {
+                        "open"
+                    },
+                    path,
+                )
+                .map(drop)
+            },
             &|d| d.delete(path),
             &|d| d.add_link("open", path),
         ];
         for (number, attempt) in attempts.into_iter().enumerate() {
-            let error =
-                f.edit(attempt).err().unwrap_or_else(|| panic!("attempt {number} on `{path}` worked"));
+            let error = f
+                .edit(attempt)
+                .err()
+                .unwrap_or_else(|| panic!("attempt {number} on `{path}` worked"));
             assert!(!error.to_string().contains("marzipan"));
         }
     }
@@ -90,7 +106,10 @@ fn no_edit_changes_what_is_hidden() {
         |d| d.delete("Mixed"),
         |d| d.delete("Repo"),
         |d| d.move_to("Plain", "Area/").map(drop),
-        |d| d.make_folder("Private/new").and(d.create("fine", "").map(drop)),
+        |d| {
+            d.make_folder("Private/new")
+                .and(d.create("fine", "").map(drop))
+        },
         |d| d.set_property("open", "ai", &json!("deny")),
         |d| d.append("open", "![[scan.png]]", None),
         |d| d.create("new", "<img src=\"Mixed/scan.png\">").map(drop),
@@ -100,7 +119,10 @@ fn no_edit_changes_what_is_hidden() {
         |d| d.create_bytes("scan.png", vec![1]).map(drop),
     ];
     for (number, attempt) in attempts.into_iter().enumerate() {
-        let error = f.edit(attempt).err().unwrap_or_else(|| panic!("attempt {number} worked"));
+        let error = f
+            .edit(attempt)
+            .err()
+            .unwrap_or_else(|| panic!("attempt {number} worked"));
         assert_eq!(error.code(), "forbidden", "{number}");
         assert!(!error.to_string().contains("secret"));
     }
@@ -115,7 +137,10 @@ fn links_in_a_hidden_note_are_repaired_and_no_tool_sees_it() {
     let mut draft = f.vault.draft_for(&run).unwrap();
     draft.move_to("open", "renamed").unwrap();
     let plan = draft.finish().unwrap();
-    let mut seen = vec![json!(format!("{plan:?}")), json!(plan.diffs(&f.vault, Viewer::Tool).unwrap())];
+    let mut seen = vec![
+        json!(format!("{plan:?}")),
+        json!(plan.diffs(&f.vault, Viewer::Tool).unwrap()),
+    ];
     seen.push(json!(history.submit(&run.id, &plan, "agent").unwrap()));
     seen.push(json!(history.approve(&run.id, 1, None, "person").unwrap()));
     let run = history.load(&run.id).unwrap();
@@ -125,15 +150,26 @@ fn links_in_a_hidden_note_are_repaired_and_no_tool_sees_it() {
     )));
     seen.push(json!(history.problems(&run).unwrap()));
     let seen = json!(seen).to_string();
-    assert!(!seen.contains("secret") && !seen.contains("marzipan"), "{seen}");
+    assert!(
+        !seen.contains("secret") && !seen.contains("marzipan"),
+        "{seen}"
+    );
     assert_eq!(f.text("Mixed/secret.md"), SECRET.replace("open", "renamed"));
-    assert_eq!(history.summary(&run, Viewer::Person).unwrap().files.len(), 2);
+    assert_eq!(
+        history.summary(&run, Viewer::Person).unwrap().files.len(),
+        2
+    );
 }
 
 #[test]
 fn a_note_hidden_later_leaves_the_history_that_tools_see_and_cannot_be_undone_into_view() {
     let hide: [fn(&Fixture); 2] = [
-        |f| f.write("open.md", format!("---\nai: deny\n---\n{}", f.text("open.md"))),
+        |f| {
+            f.write(
+                "open.md",
+                format!("---\nai: deny\n---\n{}", f.text("open.md")),
+            )
+        },
         |f| f.rename("open.md", "Private/o.md"),
     ];
     for hide in hide {
@@ -142,12 +178,23 @@ fn a_note_hidden_later_leaves_the_history_that_tools_see_and_cannot_be_undone_in
         hide(&f);
         let history = f.vault.history();
         assert!(
-            !json!(history.diffs(&history.load(&run).unwrap(), Viewer::Tool).unwrap())
-                .to_string()
-                .contains("marzipan")
+            !json!(
+                history
+                    .diffs(&history.load(&run).unwrap(), Viewer::Tool)
+                    .unwrap()
+            )
+            .to_string()
+            .contains("marzipan")
         );
         assert!(history.undo(None, None).is_err());
-        assert!(f.vault.scan(Scope::Release).unwrap().files.iter().all(|file| file.path != "open.md"));
+        assert!(
+            f.vault
+                .scan(Scope::Release)
+                .unwrap()
+                .files
+                .iter()
+                .all(|file| file.path != "open.md")
+        );
     }
 }
 
@@ -158,26 +205,58 @@ fn access_decides_and_a_proposer_cannot_approve() {
     draft.append("a", "two", None).unwrap();
     let plan = draft.finish().unwrap();
     let reader = history.start("t", Access::Read).unwrap().id;
-    assert_eq!(history.submit(&reader, &plan, "agent").unwrap_err().code(), "read_only");
+    assert_eq!(
+        history.submit(&reader, &plan, "agent").unwrap_err().code(),
+        "read_only"
+    );
     let asker = history.start("t", Access::Ask).unwrap().id;
-    assert!(matches!(history.submit(&asker, &plan, "agent").unwrap(), Submitted::Proposed(_)));
-    assert_eq!(history.approve(&asker, 1, None, "agent").unwrap_err().code(), "own_proposal");
+    assert!(matches!(
+        history.submit(&asker, &plan, "agent").unwrap(),
+        Submitted::Proposed(_)
+    ));
+    assert_eq!(
+        history
+            .approve(&asker, 1, None, "agent")
+            .unwrap_err()
+            .code(),
+        "own_proposal"
+    );
     f.write("a.md", format!("zero\n{}", f.text("a.md")));
-    f.reopen().history().approve(&asker, 1, None, "person").unwrap();
+    f.reopen()
+        .history()
+        .approve(&asker, 1, None, "person")
+        .unwrap();
     assert_eq!(f.text("a.md"), "zero\none\n\ntwo\n");
-    assert_eq!(history.approve(&asker, 1, None, "person").unwrap_err().code(), "nothing_to_do");
+    assert_eq!(
+        history
+            .approve(&asker, 1, None, "person")
+            .unwrap_err()
+            .code(),
+        "nothing_to_do"
+    );
     assert_eq!(history.load("../runs").unwrap_err().code(), "run_not_found");
 }
 
 #[test]
 fn the_fifth_move_of_a_run_waits_even_under_full_access() {
-    let f = Fixture::new(&[("d/1.md", ""), ("d/2.md", ""), ("d/3.md", ""), ("a.png", ""), ("b.png", "")]);
+    let f = Fixture::new(&[
+        ("d/1.md", ""),
+        ("d/2.md", ""),
+        ("d/3.md", ""),
+        ("a.png", ""),
+        ("b.png", ""),
+    ]);
     let history = f.vault.history();
     let run = history.start("t", Access::Full).unwrap();
     let applied = ["d", "a.png", "b.png"].map(|path| {
         let mut draft = f.vault.draft_for(&run).unwrap();
         draft.move_to(path, "z/").unwrap();
-        matches!(history.submit(&run.id, &draft.finish().unwrap(), "agent").unwrap(), Submitted::Applied(_))
+        matches!(
+            history
+                .submit(&run.id, &draft.finish().unwrap(), "agent")
+                .unwrap(),
+            Submitted::Applied(_)
+        )
     });
     assert_eq!(applied, [true, true, false]);
 }
@@ -200,10 +279,22 @@ fn what_loads_runs_or_instructs_is_a_risk() {
         ("n", "![x][id]\n\n[id]: //example.org/a", "remote"),
         ("n", "![x](h&#116;tps&colon;//example.org)", "remote"),
         ("n", "<IMG alt='>' SRC=https://example.org/a>", "remote"),
-        ("n", "a <b isn't closed\n\n<img src=//example.org/a>", "remote"),
-        ("n", "<div style=\"background:url(//example.org)\">", "remote"),
+        (
+            "n",
+            "a <b isn't closed\n\n<img src=//example.org/a>",
+            "remote",
+        ),
+        (
+            "n",
+            "<div style=\"background:url(//example.org)\">",
+            "remote",
+        ),
         ("n", "---\ncover: https://example.org/a\n---", "remote"),
-        ("c.canvas", r#"{"nodes":[{"type":"link","url":"https://example.org"}]}"#, "remote"),
+        (
+            "c.canvas",
+            r#"{"nodes":[{"type":"link","url":"https://example.org"}]}"#,
+            "remote",
+        ),
         ("n", "> ```DataviewJS\n> x\n> ```", "runs"),
         ("n", "`$= dv.x`", "runs"),
         ("n", "<%* x %>", "runs"),
@@ -220,11 +311,16 @@ fn what_loads_runs_or_instructs_is_a_risk() {
         ),
     ];
     for (path, text, expected) in cases {
-        assert_eq!(risk(&|d| d.create(path, text).map(drop)), expected, "{text}");
+        assert_eq!(
+            risk(&|d| d.create(path, text).map(drop)),
+            expected,
+            "{text}"
+        );
     }
     assert_eq!(risk(&|d| d.append("has", "more", None)), "");
     assert_eq!(risk(&|d| d.move_to("has", "Soul").map(drop)), "instructs");
     f.edit(|d| d.create(".claude/commands/go", "x")).unwrap();
-    f.edit(|d| d.append(".claude/commands/go", "y", None)).unwrap();
+    f.edit(|d| d.append(".claude/commands/go", "y", None))
+        .unwrap();
     assert_eq!(f.text(".claude/commands/go.md"), "x\n\ny\n");
 }

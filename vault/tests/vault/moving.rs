@@ -19,13 +19,20 @@ fn links_are_repaired_in_the_style_they_were_written_in() {
     let after = "---\nup: '[[Bob''s (1)]]'\nsee: \"[x](../b/Bob%27s%20%281%29.md)\"\n---\n[[Bob's (1)]] ![[Bob's (1)#H|l]] \
                  [[b/Bob's (1).md]] [[/b/Bob's (1)]] %%[[Bob's (1)]]%%\n[x](Bob's%20%281%29.md#H) [x](<../b/Bob's (1).md> \"t\") \
                  [x][id] `[[Old]]` [[Older]]\n\n| [[Bob's (1)\\|l]] |\n|---|\n\n[id]: b/Bob's%20%281%29.md\n";
-    check(&[], ("a/Old.md", "b/Bob's (1)"), ("s/n.md", before), ("s/n.md", after));
+    check(
+        &[],
+        ("a/Old.md", "b/Bob's (1)"),
+        ("s/n.md", before),
+        ("s/n.md", after),
+    );
 }
 
 #[test]
 fn a_moved_notes_own_links_still_lead_where_they_did() {
-    let (before, after) =
-        ("[x](img/p.png) [[./s]] [[s]] [[#H]]", "[x](../../a/img/p.png) [[../../a/s]] [[a/s]] [[#H]]");
+    let (before, after) = (
+        "[x](img/p.png) [[./s]] [[s]] [[#H]]",
+        "[x](../../a/img/p.png) [[../../a/s]] [[a/s]] [[#H]]",
+    );
     check(
         &["a/img/p.png", "a/s.md", "b/c/s.md"],
         ("a/n.md", "b/c/"),
@@ -36,7 +43,12 @@ fn a_moved_notes_own_links_still_lead_where_they_did() {
 
 #[test]
 fn a_new_name_captures_no_link() {
-    check(&["deep/N.md"], ("x.md", "N"), ("s.md", "[[N]] [[x]]"), ("s.md", "[[deep/N]] [[N]]"));
+    check(
+        &["deep/N.md"],
+        ("x.md", "N"),
+        ("s.md", "[[N]] [[x]]"),
+        ("s.md", "[[deep/N]] [[N]]"),
+    );
     check(&[], ("x.md", "N"), ("s.md", "[[N]]"), ("s.md", "[[N]]"));
 }
 
@@ -67,9 +79,16 @@ fn a_folder_moves_with_all_in_it_and_mentions_are_reported() {
     let applied = f.edit(|d| d.move_to("Old", "Area/New")).unwrap();
     assert_eq!(f.text("Area/New/a.md"), "[x](./sub/b.md)");
     assert_eq!(f.text("q.md"), query.replace("[[Old", "[[Area/New"));
-    assert!(applied.warnings[0].contains("`q.md`, line 3") && applied.warnings[1].contains("`v.base`"));
+    assert!(
+        applied.warnings[0].contains("`q.md`, line 3") && applied.warnings[1].contains("`v.base`")
+    );
     f.write("Dataview.md", "");
-    assert_eq!(f.edit(|d| d.move_to("Dataview", "Plugin")).unwrap().warnings, [""; 0]);
+    assert_eq!(
+        f.edit(|d| d.move_to("Dataview", "Plugin"))
+            .unwrap()
+            .warnings,
+        [""; 0]
+    );
 }
 
 #[test]
@@ -80,9 +99,13 @@ fn a_heading_is_renamed_with_its_links() {
         ("b.md", "[[a#Top#Old|x]] [y](a.md#Old) [[b#Old]]"),
         ("c.canvas", canvas),
     ]);
-    f.edit(|d| d.rename_heading("a", "Old", "Why: not?")).unwrap();
+    f.edit(|d| d.rename_heading("a", "Old", "Why: not?"))
+        .unwrap();
     assert_eq!(f.text("a.md"), "# Top\n## Why: not?\n[[#Why not?]]");
-    assert_eq!(f.text("b.md"), "[[a#Top#Why not?|x]] [y](a.md#Why%20not?) [[b#Old]]");
+    assert_eq!(
+        f.text("b.md"),
+        "[[a#Top#Why not?|x]] [y](a.md#Why%20not?) [[b#Old]]"
+    );
     assert_eq!(f.text("c.canvas"), canvas.replace("Old", "Why not?"));
 }
 
@@ -97,12 +120,24 @@ fn nothing_is_overwritten_and_names_must_travel() {
         ("aux", "bad_path"),
         ("x./y", "bad_path"),
     ] {
-        assert_eq!(f.edit(|d| d.move_to("a", to)).unwrap_err().code(), code, "{to}");
-        assert_eq!(f.edit(|d| d.create(to, "")).unwrap_err().code(), code, "{to}");
+        assert_eq!(
+            f.edit(|d| d.move_to("a", to)).unwrap_err().code(),
+            code,
+            "{to}"
+        );
+        assert_eq!(
+            f.edit(|d| d.create(to, "")).unwrap_err().code(),
+            code,
+            "{to}"
+        );
     }
-    assert_eq!(f.edit(|d| d.move_to("Dir", "Dir/in")).unwrap_err().code(), "bad_path");
+    assert_eq!(
+        f.edit(|d| d.move_to("Dir", "Dir/in")).unwrap_err().code(),
+        "bad_path"
+    );
     assert_eq!(f.tree(), before);
-    f.edit(|d| d.move_to("a", "A").and(d.create("DIR/c", ""))).unwrap();
+    f.edit(|d| d.move_to("a", "A").and(d.create("DIR/c", "")))
+        .unwrap();
     assert_eq!(f.visible(), ["A.md", "Dir/b.md", "Dir/c.md"]);
 }
 
@@ -111,7 +146,10 @@ fn only_what_a_run_deleted_can_be_restored() {
     let f = Fixture::new(&[("d/a.md", "a"), ("b.md", ""), (".trash/theirs.md", "x")]);
     f.edit(|d| d.delete("d/a").and(d.delete("b"))).unwrap();
     assert!(f.visible().is_empty());
-    assert_eq!(f.edit(|d| d.restore("theirs")).unwrap_err().code(), "bad_edit");
+    assert_eq!(
+        f.edit(|d| d.restore("theirs")).unwrap_err().code(),
+        "bad_edit"
+    );
     f.edit(|d| d.restore("d/a")).unwrap();
     assert_eq!(f.text("d/a.md"), "a");
 }
@@ -140,7 +178,13 @@ fn a_name_with_a_non_breaking_space_can_be_linked() {
 fn a_name_that_would_turn_links_into_code_is_refused() {
     let f = Fixture::new(&[("a.md", ""), ("n.md", "[[a]] and [[a]]")]);
     for name in ["it`s", "US$5"] {
-        assert!(f.edit(|d| d.move_to("a", name)).unwrap_err().to_string().contains("some link"), "{name}");
+        assert!(
+            f.edit(|d| d.move_to("a", name))
+                .unwrap_err()
+                .to_string()
+                .contains("some link"),
+            "{name}"
+        );
     }
     f.edit(|d| d.move_to("a", "5 $ a day")).unwrap();
 }

@@ -6,8 +6,18 @@ fn links_resolve_as_in_obsidian() {
         (&["N.md", "a/N.md"], "n", "a/s.md", Some("N.md")),
         (&["N.md", "a/N.md"], "./N.md", "a/s.md", Some("a/N.md")),
         (&["N.md", "a/N.md"], "../N", "a/s.md", Some("N.md")),
-        (&["b/N.md", "zzzz/N.md"], "N", "zzzz/s.md", Some("zzzz/N.md")),
-        (&["b/N.md", "zzzz/N.md"], "N", "zzzz/deep/s.md", Some("b/N.md")),
+        (
+            &["b/N.md", "zzzz/N.md"],
+            "N",
+            "zzzz/s.md",
+            Some("zzzz/N.md"),
+        ),
+        (
+            &["b/N.md", "zzzz/N.md"],
+            "N",
+            "zzzz/deep/s.md",
+            Some("b/N.md"),
+        ),
         (&["a/b/N.md", "zzzz/N.md"], "N", "s.md", Some("a/b/N.md")),
         (&["a/b/N.md"], "b/N", "s.md", Some("a/b/N.md")),
         (&["a/b/N.md"], "/b/N", "s.md", None),
@@ -15,12 +25,21 @@ fn links_resolve_as_in_obsidian() {
         (&["v1.2.md"], "v1.2", "s.md", Some("v1.2.md")),
         (&["p.png"], "p", "s.md", None),
         (&["LOUD.MD"], "loud", "s.md", Some("LOUD.MD")),
-        (&["Jalapeño.md"], "JALAPEN\u{303}O", "s.md", Some("Jalapeño.md")),
+        (
+            &["Jalapeño.md"],
+            "JALAPEN\u{303}O",
+            "s.md",
+            Some("Jalapeño.md"),
+        ),
         (&["ΟΔΟΣ.md"], "οδος", "s.md", Some("ΟΔΟΣ.md")),
         (&["a/s.md", "s.md"], "", "a/s.md", Some("a/s.md")),
     ];
     for &(files, target, source, expected) in cases {
-        assert_eq!(Resolver::new(files).resolve(target, source), expected, "[[{target}]] in {source}");
+        assert_eq!(
+            Resolver::new(files).resolve(target, source),
+            expected,
+            "[[{target}]] in {source}"
+        );
         if let Some(path) = expected.filter(|_| !target.is_empty()) {
             assert_eq!(link_key(target), link_key(path));
         }

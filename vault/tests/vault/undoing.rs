@@ -12,7 +12,10 @@ fn undo_keeps_what_a_person_wrote_later() {
     f.write("a.md", "- one\n- agent\n- person\n");
     f.write("b.md", "b, edited\n");
     f.vault.history().undo(None, None).unwrap();
-    assert_eq!((&*f.text("a.md"), &*f.text("b.md")), ("- one\n- person\n", "b, edited\n"));
+    assert_eq!(
+        (&*f.text("a.md"), &*f.text("b.md")),
+        ("- one\n- person\n", "b, edited\n")
+    );
     f.vault.history().redo(None, None).unwrap();
     assert_eq!(f.text("a.md"), "- one\n- agent\n- person\n");
 }
@@ -21,17 +24,30 @@ fn undo_keeps_what_a_person_wrote_later() {
 fn undo_stops_rather_than_lose_a_word_and_can_take_one_file() {
     let f = Fixture::new(&[("a.md", "one\n")]);
     let run = f
-        .edit(|d| d.append("a", "two", None).and(d.create("New/b", "b")).and(d.create("New/c", "c")))
+        .edit(|d| {
+            d.append("a", "two", None)
+                .and(d.create("New/b", "b"))
+                .and(d.create("New/c", "c"))
+        })
         .unwrap()
         .run;
     f.write("New/b.md", "b\nmine\n");
     let (before, history) = (f.tree(), f.vault.history());
-    assert!(history.undo(None, None).unwrap_err().to_string().contains("`New/b.md` has been edited since"));
+    assert!(
+        history
+            .undo(None, None)
+            .unwrap_err()
+            .to_string()
+            .contains("`New/b.md` has been edited since")
+    );
     assert_eq!(f.tree(), before);
     history.undo(Some(&run), Some("new/c")).unwrap();
     assert_eq!(f.visible(), ["New/b.md", "a.md"]);
     assert_eq!(
-        history.summary(&history.load(&run).unwrap(), Viewer::Person).unwrap().state,
+        history
+            .summary(&history.load(&run).unwrap(), Viewer::Person)
+            .unwrap()
+            .state,
         RunState::PartlyUndone
     );
     history.redo(None, None).unwrap();
@@ -45,27 +61,47 @@ fn undoing_a_move_repairs_links_written_since() {
     f.write("a.md", "[[New]]s are [[New|mine]]");
     f.write("b.md", "[[New]]");
     f.vault.history().undo(None, None).unwrap();
-    assert_eq!((&*f.text("a.md"), &*f.text("b.md")), ("[[Old]]s are [[Old|mine]]", "[[Old]]"));
+    assert_eq!(
+        (&*f.text("a.md"), &*f.text("b.md")),
+        ("[[Old]]s are [[Old|mine]]", "[[Old]]")
+    );
 }
 
 fn random_edit(draft: &mut Draft, rng: &mut fastrand::Rng) -> Result<()> {
     let mut place = || {
-        format!("{}{}", ["", "d/", "d/e/", "f/"][rng.usize(..4)], ["a", "b", "é", "p.png"][rng.usize(..4)])
+        format!(
+            "{}{}",
+            ["", "d/", "d/e/", "f/"][rng.usize(..4)],
+            ["a", "b", "é", "p.png"][rng.usize(..4)]
+        )
     };
     let (one, other) = (place(), place());
     let folders = ["d", "d/e", "f", "g"];
     match rng.u8(..16) {
-        0 | 1 => draft.create(&one, &format!("## H\n[[{other}]] [x](./{other}.md) [[a#H]]")).map(drop),
+        0 | 1 => draft
+            .create(
+                &one,
+                &format!("## H\n[[{other}]] [x](./{other}.md) [[a#H]]"),
+            )
+            .map(drop),
         2 => draft.create_bytes(&one, vec![0, 255, rng.u8(..)]).map(drop),
         3 => draft.overwrite(&one, &format!("Version {}", rng.u8(..))),
         4 => draft.append(&one, &format!("[[{other}]]"), None),
-        5 => draft.add_tag(&one, "t").and_then(|()| draft.set_property(&one, "n", &json!(rng.u8(..)))),
+        5 => draft
+            .add_tag(&one, "t")
+            .and_then(|()| draft.set_property(&one, "n", &json!(rng.u8(..)))),
         6 => draft.add_relation(&one, "up", &other),
         7 => draft.rename_heading(&one, "H", "Other"),
-        8 => draft.delete(if rng.bool() { &one } else { folders[rng.usize(..4)] }),
+        8 => draft.delete(if rng.bool() {
+            &one
+        } else {
+            folders[rng.usize(..4)]
+        }),
         9 => draft.restore(&one).map(drop),
         10 => draft.make_folder(folders[rng.usize(..4)]),
-        11 | 12 => draft.move_to(folders[rng.usize(..4)], folders[rng.usize(..4)]).map(drop),
+        11 | 12 => draft
+            .move_to(folders[rng.usize(..4)], folders[rng.usize(..4)])
+            .map(drop),
         _ => draft.move_to(&one, &other).map(drop),
     }
 }
@@ -87,7 +123,8 @@ fn any_edits_undone_restore_every_byte_and_redone_give_the_same_files() {
             let (run, mut sets) = (history.start("random", Access::Full).unwrap(), 0);
             while sets < 4 {
                 let mut draft = f.vault.draft().unwrap();
-                let planned = (0..rng.usize(1..3)).try_for_each(|_| random_edit(&mut draft, &mut rng));
+                let planned =
+                    (0..rng.usize(1..3)).try_for_each(|_| random_edit(&mut draft, &mut rng));
                 if let Ok(plan) = planned.and_then(|()| draft.finish())
                     && !plan.is_empty()
                 {
@@ -100,11 +137,15 @@ fn any_edits_undone_restore_every_byte_and_redone_give_the_same_files() {
             trees.push(f.tree());
         }
         for tree in trees.iter().rev().skip(1) {
-            history.undo(None, None).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            history
+                .undo(None, None)
+                .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!(&f.tree(), tree, "seed {seed}");
         }
         for tree in &trees[1..] {
-            history.redo(None, None).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            history
+                .redo(None, None)
+                .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!(&f.tree(), tree, "seed {seed}");
         }
     }

@@ -43,7 +43,11 @@ pub(crate) struct Done {
 }
 
 pub(crate) fn change(call: &Call, request: ChangeRequest) -> Result<Done> {
-    let repo = if matches!(request.action, Action::Init) { Repo::at(call) } else { Repo::open(call) }?;
+    let repo = if matches!(request.action, Action::Init) {
+        Repo::at(call)
+    } else {
+        Repo::open(call)
+    }?;
     let screen = Screen::new(&repo, call)?;
     let mut done = match request.action {
         Action::Init if repo.exists() => "The vault is a repository already.".into(),
@@ -53,25 +57,37 @@ pub(crate) fn change(call: &Call, request: ChangeRequest) -> Result<Done> {
             "The vault is now a repository.".into()
         }
         Action::Commit => {
-            let places = request.paths.iter().map(|path| Ok(normalize(path)?)).collect::<Result<Vec<_>>>()?;
+            let places = request
+                .paths
+                .iter()
+                .map(|path| Ok(normalize(path)?))
+                .collect::<Result<Vec<_>>>()?;
             let is_chosen = |path: &str| match places.is_empty() {
                 true => beneath(path, ".trash").is_none(),
-                false => places
-                    .iter()
-                    .any(|place| place.is_empty() || place == path || beneath(path, place).is_some()),
+                false => places.iter().any(|place| {
+                    place.is_empty() || place == path || beneath(path, place).is_some()
+                }),
             };
             let mut files = repo.status()?;
             files.retain(|file| is_chosen(&nfc(&file.path)) && screen.names(&file.path));
             if files.is_empty() {
-                return Ok(Done { done: "There is nothing to commit.".into() });
+                return Ok(Done {
+                    done: "There is nothing to commit.".into(),
+                });
             }
             let names: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
-            consent(call, format!("Commit `{}` as “{}”?", names.join("`, `"), request.message))?;
+            consent(
+                call,
+                format!("Commit `{}` as “{}”?", names.join("`, `"), request.message),
+            )?;
             commit(&repo, &files, &request.message)?
         }
-        Action::Switch | Action::Branch => {
-            switch(call, &repo, &request.branch, matches!(request.action, Action::Branch))?
-        }
+        Action::Switch | Action::Branch => switch(
+            call,
+            &repo,
+            &request.branch,
+            matches!(request.action, Action::Branch),
+        )?,
         Action::Pull => pull(call, &repo, &screen)?,
         Action::Push => push(call, &repo)?,
     };
@@ -86,31 +102,51 @@ pub(crate) fn change(call: &Call, request: ChangeRequest) -> Result<Done> {
 /// Commits these files as they are on disk. Whatever else is staged stays so.
 fn commit(repo: &Repo, files: &[Changed], message: &str) -> Result<String> {
     if message.trim().is_empty() {
-        return Err(Failure::new("bad_request", "a commit needs a message", "say what changed"));
+        return Err(Failure::new(
+            "bad_request",
+            "a commit needs a message",
+            "say what changed",
+        ));
     }
     let on = |arguments: &[&str], only_new: bool| {
-        let chosen = files.iter().filter(|file| !only_new || file.state == "untracked");
+        let chosen = files
+            .iter()
+            .filter(|file| !only_new || file.state == "untracked");
         let paths: String = chosen.flat_map(|file| [file.path.as_str(), "\0"]).collect();
         match paths.is_empty() {
             true => Ok(Vec::new()),
             false => repo.bytes(
-                &[arguments, &["--pathspec-from-file=-", "--pathspec-file-nul"]].concat(),
+                &[
+                    arguments,
+                    &["--pathspec-from-file=-", "--pathspec-file-nul"],
+                ]
+                .concat(),
                 paths.as_bytes(),
             ),
         }
     };
     on(&["add", "--intent-to-add"], true)?;
-    if let Err(failure) = on(&["commit", "--quiet", "--only", "--message", message], false) {
+    if let Err(failure) = on(
+        &["commit", "--quiet", "--only", "--message", message],
+        false,
+    ) {
         on(&["rm", "--quiet", "--cached", "--force"], true)?;
         return Err(failure);
     }
     let id = repo.text(&["rev-parse", "--short", "HEAD"])?;
-    Ok(format!("Committed {} file{} as {}.", files.len(), if files.len() == 1 { "" } else { "s" }, id.trim()))
+    Ok(format!(
+        "Committed {} file{} as {}.",
+        files.len(),
+        if files.len() == 1 { "" } else { "s" },
+        id.trim()
+    ))
 }
 
 fn switch(call: &Call, repo: &Repo, branch: &str, is_new: bool) -> Result<String> {
     if branch.starts_with(['-', '@'])
-        || repo.line(&["check-ref-format", &format!("refs/heads/{branch}")])?.is_none()
+        || repo
+            .line(&["check-ref-format", &format!("refs/heads/{branch}")])?
+            .is_none()
     {
         return Err(Failure::new(
             "bad_request",
@@ -118,28 +154,55 @@ fn switch(call: &Call, repo: &Repo, branch: &str, is_new: bool) -> Result<String
             "use letters, digits and dashes",
         ));
     }
-    consent(call, format!("Switch the vault to the {}branch `{branch}`?", if is_new { "new " } else { "" }))?;
-    repo.text(&["switch", "--no-overwrite-ignore", if is_new { "--create" } else { "--guess" }, branch])?;
+    consent(
+        call,
+        format!(
+            "Switch the vault to the {}branch `{branch}`?",
+            if is_new { "new " } else { "" }
+        ),
+    )?;
+    repo.text(&[
+        "switch",
+        "--no-overwrite-ignore",
+        if is_new { "--create" } else { "--guess" },
+        branch,
+    ])?;
     Ok(format!("The vault is on {branch}."))
 }
 
 /// The current branch, its remote, and the branch's name there.
 fn upstream(repo: &Repo) -> Result<[String; 3]> {
-    let branch = repo.branch()?.filter(|branch| !branch.starts_with(['-', '+']));
-    let branch =
-        branch.ok_or_else(|| Failure::new("no_branch", "the vault is on no branch", "switch to one"))?;
+    let branch = repo
+        .branch()?
+        .filter(|branch| !branch.starts_with(['-', '+']));
+    let branch = branch
+        .ok_or_else(|| Failure::new("no_branch", "the vault is on no branch", "switch to one"))?;
     let setting = |name: &str| repo.line(&["config", "--get", &format!("branch.{branch}.{name}")]);
     // Git would take the name of a remote with no address for a folder in the vault.
-    let keys =
-        repo.line(&["config", "--name-only", "--get-regexp", r"^remote\..*\.url$"])?.unwrap_or_default();
-    let mut remotes = keys.lines().filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"));
+    let keys = repo
+        .line(&[
+            "config",
+            "--name-only",
+            "--get-regexp",
+            r"^remote\..*\.url$",
+        ])?
+        .unwrap_or_default();
+    let mut remotes = keys
+        .lines()
+        .filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"));
     let own = setting("remote")?;
     let known = |wanted: &str| remotes.clone().find(|remote| *remote == wanted);
     let tracked = own.as_deref().and_then(known);
-    let remote =
-        tracked.or_else(|| known("origin")).or(remotes.next()).filter(|remote| !remote.starts_with('-'));
+    let remote = tracked
+        .or_else(|| known("origin"))
+        .or(remotes.next())
+        .filter(|remote| !remote.starts_with('-'));
     let remote = remote.ok_or_else(|| {
-        Failure::new("no_remote", "the repository has no remote", "add one with `git remote add origin URL`")
+        Failure::new(
+            "no_remote",
+            "the repository has no remote",
+            "add one with `git remote add origin URL`",
+        )
     })?;
     let theirs = setting("merge")?
         .filter(|name| tracked.is_some() && name.starts_with("refs/heads/") && !name.contains(':'));
@@ -154,15 +217,24 @@ fn pull(call: &Call, repo: &Repo, screen: &Screen) -> Result<String> {
     repo.text(&["fetch", "--quiet", "--", &remote, &theirs])?;
     let before = repo.commit_of("HEAD")?;
     if before.is_some() {
-        let trial =
-            ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "HEAD", "FETCH_HEAD"];
+        let trial = [
+            "merge-tree",
+            "--write-tree",
+            "--name-only",
+            "--no-messages",
+            "-z",
+            "HEAD",
+            "FETCH_HEAD",
+        ];
         let tried = repo.output(&trial, &[])?;
         if tried.status.code() == Some(1) {
             let listed = String::from_utf8_lossy(&tried.stdout);
-            let files = listed.split('\0').skip(1).filter(|path| !path.is_empty() && screen.names(path));
+            let files = listed
+                .split('\0')
+                .skip(1)
+                .filter(|path| !path.is_empty() && screen.names(path));
             let files: String = files.map(|path| format!(" `{path}`")).collect();
-            let hint =
-                "both versions are kept in their commits; run `git merge FETCH_HEAD` and choose between them";
+            let hint = "both versions are kept in their commits; run `git merge FETCH_HEAD` and choose between them";
             return Err(Failure::new(
                 "conflict",
                 format!("nothing was changed, because both sides changed the same place{files}"),
@@ -173,7 +245,14 @@ fn pull(call: &Call, repo: &Repo, screen: &Screen) -> Result<String> {
             repo.text(&trial)?;
         }
     }
-    repo.text(&["merge", "--quiet", "--no-edit", "--no-autostash", "--no-overwrite-ignore", "FETCH_HEAD"])?;
+    repo.text(&[
+        "merge",
+        "--quiet",
+        "--no-edit",
+        "--no-autostash",
+        "--no-overwrite-ignore",
+        "FETCH_HEAD",
+    ])?;
     Ok(if repo.commit_of("HEAD")? == before {
         "There is nothing new.".into()
     } else {
@@ -189,8 +268,15 @@ fn push(call: &Call, repo: &Repo) -> Result<String> {
     let [branch, remote, theirs] = upstream(repo)?;
     consent(call, format!("Push `{branch}` to `{remote}`?"))?;
     let what = format!("refs/heads/{branch}:{theirs}");
-    let pushed =
-        repo.text(&["push", "--quiet", "--set-upstream", "--recurse-submodules=no", "--", &remote, &what]);
+    let pushed = repo.text(&[
+        "push",
+        "--quiet",
+        "--set-upstream",
+        "--recurse-submodules=no",
+        "--",
+        &remote,
+        &what,
+    ]);
     pushed.map_err(|failure| Failure {
         hint: Some("if the remote has newer commits, pull first".into()),
         ..failure
@@ -214,7 +300,11 @@ pub(crate) fn trust(call: &Call, _: Nothing) -> Result<Done> {
 
 /// Commits and pushes the files of the caller's run, if the person has asked for that. Says what it did.
 pub(crate) fn after_run(call: &Call) -> Result<Vec<String>> {
-    let GitSettings { commit_runs, push_runs, .. } = settings(call.engine().vault(), "git")?;
+    let GitSettings {
+        commit_runs,
+        push_runs,
+        ..
+    } = settings(call.engine().vault(), "git")?;
     if !(commit_runs || push_runs) || !Repo::at(call)?.exists() {
         return Ok(Vec::new());
     }
@@ -226,20 +316,33 @@ pub(crate) fn after_run(call: &Call) -> Result<Vec<String>> {
     let is_own = |file: &Changed| {
         let path = nfc(&file.path);
         let in_moved_folder = || own.iter().any(|folder| beneath(&path, folder).is_some());
-        own.contains(&*path) || in_moved_folder() && (file.state == "deleted" || gate.is_visible(&path))
+        own.contains(&*path)
+            || in_moved_folder() && (file.state == "deleted" || gate.is_visible(&path))
     };
-    let (staged, files): (Vec<_>, Vec<_>) =
-        repo.status()?.into_iter().filter(is_own).partition(|file| file.staged);
+    let (staged, files): (Vec<_>, Vec<_>) = repo
+        .status()?
+        .into_iter()
+        .filter(is_own)
+        .partition(|file| file.staged);
     let mut said: Vec<_> = staged
         .iter()
-        .map(|file| format!("`{}` was not committed, because you have staged it.", file.path))
+        .map(|file| {
+            format!(
+                "`{}` was not committed, because you have staged it.",
+                file.path
+            )
+        })
         .collect();
     if !files.is_empty() {
         let run = run_of(call, "")?;
         said.push(commit(
             &repo,
             &files,
-            &format!("{:.72}\n\nnotegraph run {}", run.title.replace('\n', " "), run.id),
+            &format!(
+                "{:.72}\n\nnotegraph run {}",
+                run.title.replace('\n', " "),
+                run.id
+            ),
         )?);
         if push_runs {
             said.push(push(call, &repo).unwrap_or_else(|failure| format!("Not pushed: {failure}")));

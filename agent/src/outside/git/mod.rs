@@ -25,5 +25,9 @@ struct GitSettings {
 }
 
 pub(super) fn set_up(vault: &Vault) -> Result<Vec<&'static str>> {
-    Ok(if settings::<GitSettings>(vault, "git")?.tools { vec!["git", "git_change"] } else { Vec::new() })
+    Ok(if settings::<GitSettings>(vault, "git")?.tools {
+        vec!["git", "git_change"]
+    } else {
+        Vec::new()
+    })
 }

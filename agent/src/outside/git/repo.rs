@@ -97,7 +97,12 @@ impl<'a> Repo<'a> {
         if for_tool && !settings::<GitSettings>(vault, "git")?.tools {
             return Err(not_set_up("git for the agent", "git.tools true"));
         }
-        Ok(Self { vault, for_tool, programs: Programs::default(), is_trusted: false })
+        Ok(Self {
+            vault,
+            for_tool,
+            programs: Programs::default(),
+            is_trusted: false,
+        })
     }
 
     pub fn exists(&self) -> bool {
@@ -112,8 +117,8 @@ impl<'a> Repo<'a> {
     pub fn open(call: &'a Call) -> Result<Self> {
         let mut repo = Self::at(call)?;
         repo.programs = repo.find_programs()?;
-        repo.is_trusted =
-            std::fs::read_to_string(repo.trust_file()).is_ok_and(|print| print == repo.programs.print);
+        repo.is_trusted = std::fs::read_to_string(repo.trust_file())
+            .is_ok_and(|print| print == repo.programs.print);
         if !repo.is_trusted && !repo.programs.settings.is_empty() {
             return Err(untrusted(&repo.programs.settings.join(", ")));
         }
@@ -122,15 +127,21 @@ impl<'a> Repo<'a> {
 
     pub fn find_programs(&self) -> Result<Programs> {
         if !self.exists() {
-            let hint = "`notegraph git init` makes it one; a repository above the vault is not used";
-            return Err(Failure::new("no_repository", "the vault is not a git repository", hint));
+            let hint =
+                "`notegraph git init` makes it one; a repository above the vault is not used";
+            return Err(Failure::new(
+                "no_repository",
+                "the vault is not a git repository",
+                hint,
+            ));
         }
         let (mut programs, mut print) = (Programs::default(), blake3::Hasher::new());
         let listed = self.text(&["config", "--list", "--show-scope", "-z"])?;
         let mut fields = listed.split('\0');
         while let (Some(scope), Some(entry)) = (fields.next(), fields.next()) {
             let (key, value) = entry.split_once('\n').unwrap_or((entry, ""));
-            let is_harmless = HARMLESS.is_match(key) && !(key.ends_with("url") && self.may_hold(value));
+            let is_harmless =
+                HARMLESS.is_match(key) && !(key.ends_with("url") && self.may_hold(value));
             if matches!(scope, "local" | "worktree") && !is_harmless {
                 programs.settings.push(key.to_owned());
                 print.update(entry.as_bytes());
@@ -138,14 +149,21 @@ impl<'a> Repo<'a> {
         }
         let common = self.text(&["rev-parse", "--git-common-dir"])?;
         let hooks = self.vault.root().join(common.trim_end()).join("hooks");
-        let names = hooks.read_dir().into_iter().flatten().flatten().map(|hook| hook.file_name());
+        let names = hooks
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|hook| hook.file_name());
         programs.hooks = names
             .map(|name| name.to_string_lossy().into_owned())
             .filter(|name| !name.ends_with(".sample"))
             .collect();
         programs.hooks.sort();
         for name in &programs.hooks {
-            print.update(name.as_bytes()).update(&std::fs::read(hooks.join(name)).unwrap_or_default());
+            print
+                .update(name.as_bytes())
+                .update(&std::fs::read(hooks.join(name)).unwrap_or_default());
         }
         programs.print = print.finalize().to_string();
         Ok(programs)
@@ -156,11 +174,18 @@ impl<'a> Repo<'a> {
         let root = self.vault.root();
         let place = root.join(remote);
         // Git resolves these in its own way.
-        if ["file:", "~", "/proc"].iter().any(|start| remote.starts_with(start)) {
+        if ["file:", "~", "/proc"]
+            .iter()
+            .any(|start| remote.starts_with(start))
+        {
             return true;
         }
         let mut places = [place.clone(), format!("{}.git", place.display()).into()].into_iter();
-        places.any(|place| place.canonicalize().is_ok_and(|place| place.starts_with(root)))
+        places.any(|place| {
+            place
+                .canonicalize()
+                .is_ok_and(|place| place.starts_with(root))
+        })
     }
 
     /// Runs git to its end even if the call is cancelled, since a killed git leaves its locks behind.
@@ -176,11 +201,20 @@ impl<'a> Repo<'a> {
         ] {
             command.env_remove(name);
         }
-        command.current_dir(root).env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root));
-        command.env("GIT_TERMINAL_PROMPT", "0").args(["--literal-pathspecs", "--no-optional-locks"]);
+        command
+            .current_dir(root)
+            .env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root));
+        command
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .args(["--literal-pathspecs", "--no-optional-locks"]);
         command.args(ALWAYS.iter().flat_map(|setting| ["-c", setting]));
         if !self.is_trusted {
-            command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"]);
+            command.args([
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.fsmonitor=false",
+            ]);
             command.env("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
         }
         tokio::runtime::Handle::current().block_on(GIT.output(command.args(arguments), input))
@@ -192,7 +226,11 @@ impl<'a> Repo<'a> {
             output if output.status.success() => Ok(output.stdout),
             _ if self.for_tool => {
                 let hint = "the person sees why by doing the same with `notegraph git`";
-                Err(Failure::new("program_failed", format!("`git {}` failed", arguments[0]), hint))
+                Err(Failure::new(
+                    "program_failed",
+                    format!("`git {}` failed", arguments[0]),
+                    hint,
+                ))
             }
             output => Err(GIT.failure(&output)),
         }
@@ -205,7 +243,10 @@ impl<'a> Repo<'a> {
     /// The line that git prints, or `None` if it says no.
     pub fn line(&self, arguments: &[&str]) -> Result<Option<String>> {
         let output = self.output(arguments, &[])?;
-        Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+        Ok(output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
     }
 
     pub fn branch(&self) -> Result<Option<String>> {
@@ -218,38 +259,74 @@ impl<'a> Repo<'a> {
         if name.starts_with('-') || name.contains([':', '{']) {
             return Ok(None);
         }
-        self.line(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")])
+        self.line(&[
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            &format!("{name}^{{commit}}"),
+        ])
     }
 
     /// Every file that differs from the last commit.
     pub fn status(&self) -> Result<Vec<Changed>> {
-        let listed =
-            self.text(&["status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"])?;
+        let listed = self.text(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "-uall",
+            "--ignore-submodules=all",
+        ])?;
         // A name that ends in a slash is another repository.
-        let entries = listed.split('\0').filter(|entry| entry.len() > 3 && !entry.ends_with('/'));
-        Ok(entries.map(|entry| Changed::new(&entry[..2], &entry[3..])).collect())
+        let entries = listed
+            .split('\0')
+            .filter(|entry| entry.len() > 3 && !entry.ends_with('/'));
+        Ok(entries
+            .map(|entry| Changed::new(&entry[..2], &entry[3..]))
+            .collect())
     }
 
     /// The files that a commit changed.
     pub fn changed_by(&self, commit: &str) -> Result<Vec<Changed>> {
-        let how = ["diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames", "--name-status"];
+        let how = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--root",
+            "--no-commit-id",
+            "--no-renames",
+            "--name-status",
+        ];
         let listed = self.text(&[&how[..], &["--diff-merges=first-parent", commit]].concat())?;
         let fields: Vec<&str> = listed.split('\0').collect();
-        Ok(fields.chunks_exact(2).map(|pair| Changed::new(pair[0], pair[1])).collect())
+        Ok(fields
+            .chunks_exact(2)
+            .map(|pair| Changed::new(pair[0], pair[1]))
+            .collect())
     }
 
     /// The bytes of each `REVISION:PATH`, which are none where there is no such file.
     pub fn blobs(&self, names: &[String]) -> Result<Vec<Vec<u8>>> {
-        let input: String = names.iter().map(|name| name.replace(['\n', '\r'], " ") + "\n").collect();
+        let input: String = names
+            .iter()
+            .map(|name| name.replace(['\n', '\r'], " ") + "\n")
+            .collect();
         let output = self.bytes(&["cat-file", "--batch"], input.as_bytes())?;
         let mut rest = &output[..];
         let mut next = || {
             let (header, after) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
-            let size = String::from_utf8_lossy(header).rsplit(' ').next()?.parse::<usize>().ok();
+            let size = String::from_utf8_lossy(header)
+                .rsplit(' ')
+                .next()?
+                .parse::<usize>()
+                .ok();
             rest = after.get(size.map_or(1, |size| size + 2)..)?;
             Some(after[1..1 + size.unwrap_or(0)].to_vec())
         };
-        names.iter().map(|_| next().ok_or_else(|| Failure::internal("git sent too few files"))).collect()
+        names
+            .iter()
+            .map(|_| next().ok_or_else(|| Failure::internal("git sent too few files")))
+            .collect()
     }
 }
 

@@ -25,7 +25,11 @@ pub(super) struct Screen<'a> {
 
 /// The paths that a run's edits touched, but for hidden notes.
 pub(super) fn files_of_run(call: &Call) -> Result<HashSet<String>> {
-    let summary = call.engine().vault().history().summary(&run_of(call, "")?, Viewer::Tool)?;
+    let summary = call
+        .engine()
+        .vault()
+        .history()
+        .summary(&run_of(call, "")?, Viewer::Tool)?;
     Ok(summary
         .files
         .into_iter()
@@ -47,8 +51,17 @@ fn telling_lines(bytes: &[u8]) -> HashSet<String> {
 impl<'a> Screen<'a> {
     pub fn new(repo: &'a Repo<'a>, call: &Call) -> Result<Self> {
         let has_run = repo.for_tool && call.caller.run.lock().is_some();
-        let own = if has_run { files_of_run(call)? } else { HashSet::new() };
-        Ok(Self { repo, gate: repo.vault.gate()?, own, hidden_lines: OnceCell::new() })
+        let own = if has_run {
+            files_of_run(call)?
+        } else {
+            HashSet::new()
+        };
+        Ok(Self {
+            repo,
+            gate: repo.vault.gate()?,
+            own,
+            hidden_lines: OnceCell::new(),
+        })
     }
 
     /// Whether a file may be named. One that is gone may have been hidden, so a tool is not told of it.
@@ -79,16 +92,26 @@ impl<'a> Screen<'a> {
         if gone.is_empty() {
             return Ok(true);
         }
-        let hidden = self.hidden_lines.get_or_init(|| self.read_hidden()).as_ref().map_err(Clone::clone)?;
+        let hidden = self
+            .hidden_lines
+            .get_or_init(|| self.read_hidden())
+            .as_ref()
+            .map_err(Clone::clone)?;
         Ok(gone.is_disjoint(hidden))
     }
 
     fn read_hidden(&self) -> Result<HashSet<String>> {
-        let listed = self.repo.text(&["ls-files", "-z", "--cached", "--others"])?;
-        let hidden = listed
-            .split('\0')
-            .filter(|path| is_note(path) && !path.starts_with(".trash/") && !self.gate.is_visible(path));
-        let files = hidden.map(|path| self.repo.vault.root().join(path)).filter(|file| file.is_file());
-        Ok(files.flat_map(|file| telling_lines(&std::fs::read(file).unwrap_or_default())).collect())
+        let listed = self
+            .repo
+            .text(&["ls-files", "-z", "--cached", "--others"])?;
+        let hidden = listed.split('\0').filter(|path| {
+            is_note(path) && !path.starts_with(".trash/") && !self.gate.is_visible(path)
+        });
+        let files = hidden
+            .map(|path| self.repo.vault.root().join(path))
+            .filter(|file| file.is_file());
+        Ok(files
+            .flat_map(|file| telling_lines(&std::fs::read(file).unwrap_or_default()))
+            .collect())
     }
 }

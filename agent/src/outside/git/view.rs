@@ -62,8 +62,17 @@ struct Viewing<'a> {
 
 pub(crate) fn view(call: &Call, request: ViewRequest) -> Result<View> {
     let repo = Repo::open(call)?;
-    let place = request.path.as_deref().map(normalize).transpose()?.unwrap_or_default();
-    let viewing = Viewing { repo: &repo, screen: Screen::new(&repo, call)?, place };
+    let place = request
+        .path
+        .as_deref()
+        .map(normalize)
+        .transpose()?
+        .unwrap_or_default();
+    let viewing = Viewing {
+        repo: &repo,
+        screen: Screen::new(&repo, call)?,
+        place,
+    };
     let commit = request.revision.as_deref().map(|name| {
         repo.commit_of(name)?.ok_or_else(|| {
             Failure::new(
@@ -73,14 +82,26 @@ pub(crate) fn view(call: &Call, request: ViewRequest) -> Result<View> {
             )
         })
     });
-    let (commit, mut view) = (commit.transpose()?, View { branch: repo.branch()?, ..View::default() });
+    let (commit, mut view) = (
+        commit.transpose()?,
+        View {
+            branch: repo.branch()?,
+            ..View::default()
+        },
+    );
     match request.show {
         Show::Status => view.files = Some(viewing.named(repo.status()?)),
         Show::Diff => view.files = Some(viewing.diff(commit.as_deref())?),
-        Show::Log => view.commits = Some(viewing.log(commit, request.limit.unwrap_or(20).clamp(1, 200))?),
+        Show::Log => {
+            view.commits = Some(viewing.log(commit, request.limit.unwrap_or(20).clamp(1, 200))?)
+        }
         Show::Branches => {
-            let listed =
-                repo.text(&["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes"])?;
+            let listed = repo.text(&[
+                "for-each-ref",
+                "--format=%(refname:short)",
+                "refs/heads",
+                "refs/remotes",
+            ])?;
             view.branches = Some(listed.lines().map(str::to_owned).collect());
         }
     }
@@ -89,38 +110,57 @@ pub(crate) fn view(call: &Call, request: ViewRequest) -> Result<View> {
 
 impl Viewing<'_> {
     fn named(&self, mut files: Vec<Changed>) -> Vec<Changed> {
-        let is_wanted =
-            |path: &str| self.place.is_empty() || path == self.place || beneath(path, &self.place).is_some();
+        let is_wanted = |path: &str| {
+            self.place.is_empty() || path == self.place || beneath(path, &self.place).is_some()
+        };
         files.retain(|file| is_wanted(&nfc(&file.path)) && self.screen.names(&file.path));
         files
     }
 
     /// Each note before and after a commit, or without one, as last committed and as it is now. `None`
     /// stands for a note that may not be quoted. Other files count as empty.
-    fn versions(&self, files: &[Changed], commit: Option<&str>) -> Result<Vec<Option<[Vec<u8>; 2]>>> {
+    fn versions(
+        &self,
+        files: &[Changed],
+        commit: Option<&str>,
+    ) -> Result<Vec<Option<[Vec<u8>; 2]>>> {
         let at = |revision: &str| {
             let name = |file: &Changed| {
-                if is_note(&file.path) { format!("{revision}:{}", file.path) } else { "-".into() }
+                if is_note(&file.path) {
+                    format!("{revision}:{}", file.path)
+                } else {
+                    "-".into()
+                }
             };
             self.repo.blobs(&files.iter().map(name).collect::<Vec<_>>())
         };
-        let now =
-            |file: &Changed| if is_note(&file.path) { self.screen.current(&file.path) } else { Vec::new() };
+        let now = |file: &Changed| {
+            if is_note(&file.path) {
+                self.screen.current(&file.path)
+            } else {
+                Vec::new()
+            }
+        };
         let (before, after) = match commit {
             Some(commit) => (at(&format!("{commit}^"))?, at(commit)?),
             None => (at("HEAD")?, files.iter().map(now).collect()),
         };
         let screened = |(file, (before, after)): (&Changed, (Vec<u8>, Vec<u8>))| {
-            let is_shown =
-                self.screen.quotes(&file.path, &before)? && self.screen.quotes(&file.path, &after)?;
+            let is_shown = self.screen.quotes(&file.path, &before)?
+                && self.screen.quotes(&file.path, &after)?;
             Ok(is_shown.then_some([before, after]))
         };
-        files.iter().zip(before.into_iter().zip(after)).map(screened).collect()
+        files
+            .iter()
+            .zip(before.into_iter().zip(after))
+            .map(screened)
+            .collect()
     }
 
     fn diff(&self, commit: Option<&str>) -> Result<Vec<Changed>> {
-        let mut files =
-            self.named(commit.map_or_else(|| self.repo.status(), |commit| self.repo.changed_by(commit))?);
+        let mut files = self.named(
+            commit.map_or_else(|| self.repo.status(), |commit| self.repo.changed_by(commit))?,
+        );
         let versions = self.versions(&files, commit)?;
         for (file, versions) in files.iter_mut().zip(versions) {
             let diff = versions.map(|versions| {
@@ -137,13 +177,24 @@ impl Viewing<'_> {
     }
 
     fn log(&self, start: Option<String>, limit: usize) -> Result<Vec<Commit>> {
-        let Some(start) = start.or(self.repo.commit_of("HEAD")?) else { return Ok(Vec::new()) };
+        let Some(start) = start.or(self.repo.commit_of("HEAD")?) else {
+            return Ok(Vec::new());
+        };
         let most = format!("--max-count={}", limit * LOG_DEPTH);
-        let mut arguments = vec!["log", "-z", "--format=%h%n%as%n%an%n%s", &most, &start, "--"];
+        let mut arguments = vec![
+            "log",
+            "-z",
+            "--format=%h%n%as%n%an%n%s",
+            &most,
+            &start,
+            "--",
+        ];
         arguments.extend(Some(self.place.as_str()).filter(|place| !place.is_empty()));
         let mut commits = Vec::new();
         for entry in self.repo.text(&arguments)?.split('\0') {
-            let [id, date, author, message] = entry.splitn(4, '\n').collect::<Vec<_>>()[..] else { continue };
+            let [id, date, author, message] = entry.splitn(4, '\n').collect::<Vec<_>>()[..] else {
+                continue;
+            };
             let all = self.repo.changed_by(id)?;
             let mut files = self.named(all.clone());
             files.truncate(LOGGED_FILES);
@@ -153,11 +204,17 @@ impl Viewing<'_> {
                     continue;
                 }
                 // A message tells of what its commit changed.
-                let is_open =
-                    all.len() <= LOGGED_FILES && self.versions(&all, Some(id))?.iter().all(Option::is_some);
+                let is_open = all.len() <= LOGGED_FILES
+                    && self.versions(&all, Some(id))?.iter().all(Option::is_some);
                 message = message.filter(|_| is_open);
             }
-            commits.push(Commit { id: id.into(), date: date.into(), author: author.into(), message, files });
+            commits.push(Commit {
+                id: id.into(),
+                date: date.into(),
+                author: author.into(),
+                message,
+                files,
+            });
             if commits.len() == limit {
                 break;
             }

@@ -7,9 +7,15 @@ use crate::outside::notes::free_path;
 
 /// The path of a note, once it is clear that a link can be added. Nothing is paid for before that.
 pub(super) fn editable(call: &Call, name: &str) -> Result<String> {
-    let (vault, path) = (call.engine().vault(), call.engine().resolve_note(name)?.path);
-    let mut draft =
-        if call.caller.role == Role::Tool { vault.draft_for(&run_of(call, "")?) } else { vault.draft() }?;
+    let (vault, path) = (
+        call.engine().vault(),
+        call.engine().resolve_note(name)?.path,
+    );
+    let mut draft = if call.caller.role == Role::Tool {
+        vault.draft_for(&run_of(call, "")?)
+    } else {
+        vault.draft()
+    }?;
     draft.append(&path, "A link.", None)?;
     Ok(path)
 }
@@ -23,12 +29,22 @@ pub(super) fn attach(
     bytes: Vec<u8>,
 ) -> Result<Edited> {
     let vault = call.engine().vault();
-    let file =
-        free_path(vault, &vault.config().attachment_folder_for(note.unwrap_or_default()), name, extension);
+    let file = free_path(
+        vault,
+        &vault
+            .config()
+            .attachment_folder_for(note.unwrap_or_default()),
+        name,
+        extension,
+    );
     editing::write(call, &format!("Create {file}"), |draft| {
         let file = draft.create_bytes(&file, bytes)?;
         Ok(note.map_or(Ok(()), |note| {
-            draft.append(note, &format!("!{}", link_to(vault, note, &file, None)), None)
+            draft.append(
+                note,
+                &format!("!{}", link_to(vault, note, &file, None)),
+                None,
+            )
         })?)
     })
 }

@@ -19,19 +19,44 @@ pub(crate) struct DrawRequest {
     sketch: Option<String>,
 }
 
-pub(crate) fn draw(call: &Call, DrawRequest { prompt, note, sketch }: DrawRequest) -> Result<Edited> {
+pub(crate) fn draw(
+    call: &Call,
+    DrawRequest {
+        prompt,
+        note,
+        sketch,
+    }: DrawRequest,
+) -> Result<Edited> {
     let vault = call.engine().vault();
     let studio = Studio::of(vault, "images")?;
     let note = note.map(|note| editable(call, &note)).transpose()?;
     let sketch = sketch.map(|name| -> Result<Upload> {
         let (path, bytes) = call.engine().read_file(&name)?;
         let media_type = image_type(&bytes).ok_or_else(|| {
-            Failure::new("bad_request", format!("`{path}` is not a picture"), "export it as PNG or JPEG")
+            Failure::new(
+                "bad_request",
+                format!("`{path}` is not a picture"),
+                "export it as PNG or JPEG",
+            )
         })?;
-        Ok(Upload { media_type: media_type.into(), bytes })
+        Ok(Upload {
+            media_type: media_type.into(),
+            bytes,
+        })
     });
     let picture = wait(call, studio.draw(&prompt, sketch.transpose()?))?;
-    let media_type = image_type(&picture).ok_or_else(|| service::lacking(studio.name(), "picture"))?;
-    let name = prompt.split_whitespace().take(8).collect::<Vec<_>>().join(" ");
-    attach(call, note.as_deref(), &name, media_type.trim_start_matches("image/"), picture)
+    let media_type =
+        image_type(&picture).ok_or_else(|| service::lacking(studio.name(), "picture"))?;
+    let name = prompt
+        .split_whitespace()
+        .take(8)
+        .collect::<Vec<_>>()
+        .join(" ");
+    attach(
+        call,
+        note.as_deref(),
+        &name,
+        media_type.trim_start_matches("image/"),
+        picture,
+    )
 }

@@ -29,8 +29,16 @@ struct MediaSettings {
 
 pub(super) fn set_up(vault: &Vault) -> Result<Vec<&'static str>> {
     let mut tools = Vec::new();
-    for (section, tool) in [("transcription", "transcribe"), ("images", "draw"), ("speech", "speak")] {
-        let MediaSettings { model, whisper_model, .. } = settings(vault, section)?;
+    for (section, tool) in [
+        ("transcription", "transcribe"),
+        ("images", "draw"),
+        ("speech", "speak"),
+    ] {
+        let MediaSettings {
+            model,
+            whisper_model,
+            ..
+        } = settings(vault, section)?;
         tools.extend(model.or(whisper_model).map(|_| tool));
     }
     Ok(tools)

@@ -32,8 +32,9 @@ pub(crate) fn speak(call: &Call, SpeakRequest { note }: SpeakRequest) -> Result<
     let (studio, note) = (Studio::of(vault, "speech")?, editable(call, &note)?);
     let pieces = pieces(&vault.read(&note)?.text);
     if pieces.is_empty() || pieces.iter().map(String::len).sum::<usize>() > SPOKEN_BYTES {
-        let message =
-            format!("`{note}` must have between 1 and {SPOKEN_BYTES} bytes of prose to be read aloud");
+        let message = format!(
+            "`{note}` must have between 1 and {SPOKEN_BYTES} bytes of prose to be read aloud"
+        );
         return Err(Failure::new(
             "bad_request",
             message,
@@ -42,7 +43,9 @@ pub(crate) fn speak(call: &Call, SpeakRequest { note }: SpeakRequest) -> Result<
     }
     let mut sound = voice(call, &studio, &note, &pieces[0])?;
     for piece in &pieces[1..] {
-        sound.samples.extend(voice(call, &studio, &note, piece)?.samples);
+        sound
+            .samples
+            .extend(voice(call, &studio, &note, piece)?.samples);
     }
     attach(call, Some(&note), path::stem(&note), "wav", sound.to_wave())
 }
@@ -65,9 +68,15 @@ pub(crate) fn say(call: &Call, SayRequest { path, text }: SayRequest) -> Result<
     let studio = Studio::of(call.engine().vault(), "speech")?;
     if text.trim().is_empty() || text.len() > PIECE_BYTES {
         let message = format!("a piece of speech has 1 to {PIECE_BYTES} bytes of text");
-        return Err(Failure::new("bad_request", message, "send a few sentences at a time"));
+        return Err(Failure::new(
+            "bad_request",
+            message,
+            "send a few sentences at a time",
+        ));
     }
-    Ok(Said { wav: BASE64_STANDARD.encode(voice(call, &studio, &path, &text)?.to_wave()) })
+    Ok(Said {
+        wav: BASE64_STANDARD.encode(voice(call, &studio, &path, &text)?.to_wave()),
+    })
 }
 
 /// A note takes minutes to read and may be hidden meanwhile, so the gate is asked for each piece.
@@ -80,25 +89,36 @@ fn voice(call: &Call, studio: &Studio, path: &str, text: &str) -> Result<Sound> 
 
 /// What a reader would say of a note, cut between sentences: no properties, code, comments or embeds.
 fn pieces(text: &str) -> Vec<String> {
-    static SILENT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s)%%.*?%%|<!--.*?-->|!\[\[[^\]]*\]\]").expect("it is valid"));
+    static SILENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s)%%.*?%%|<!--.*?-->|!\[\[[^\]]*\]\]").expect("it is valid")
+    });
     let note = parse_note(text);
     let (mut said, mut at) = (String::new(), note.body_start);
-    for code in
-        note.fences.iter().map(|fence| fence.range.clone()).chain(std::iter::once(text.len()..text.len()))
+    for code in note
+        .fences
+        .iter()
+        .map(|fence| fence.range.clone())
+        .chain(std::iter::once(text.len()..text.len()))
     {
         said += &text[at..code.start.max(at)];
         at = at.max(code.end);
     }
     let said = SILENT.replace_all(&said, "");
     let mut pieces: Vec<String> = Vec::new();
-    for line in said.lines().map(prose).filter(|line| line.contains(char::is_alphanumeric)) {
+    for line in said
+        .lines()
+        .map(prose)
+        .filter(|line| line.contains(char::is_alphanumeric))
+    {
         for (number, range) in sentences(&line).into_iter().enumerate() {
             let mut rest = line[range].trim();
             while !rest.is_empty() {
                 let part;
                 (part, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
-                match pieces.last_mut().filter(|piece| piece.len() + part.len() < PIECE_BYTES) {
+                match pieces
+                    .last_mut()
+                    .filter(|piece| piece.len() + part.len() < PIECE_BYTES)
+                {
                     Some(piece) => piece.extend([if number == 0 { "\n" } else { " " }, part]),
                     None => pieces.push(part.to_owned()),
                 }

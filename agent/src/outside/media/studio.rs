@@ -50,15 +50,30 @@ pub(super) struct Studio {
 impl Studio {
     /// The provider that the settings' `section` names.
     pub fn of(vault: &Vault, section: &str) -> Result<Self> {
-        let MediaSettings { model, url, voice, .. } = settings(vault, section)?;
-        let unset =
-            || not_set_up(&format!("a model for {section}"), &format!("{section}.model PROVIDER:MODEL"));
+        let MediaSettings {
+            model, url, voice, ..
+        } = settings(vault, section)?;
+        let unset = || {
+            not_set_up(
+                &format!("a model for {section}"),
+                &format!("{section}.model PROVIDER:MODEL"),
+            )
+        };
         let endpoint = Endpoint::for_service(vault.home(), model, url)?.ok_or_else(unset)?;
-        if matches!(endpoint.provider.protocol, Protocol::Anthropic | Protocol::Ollama) {
+        if matches!(
+            endpoint.provider.protocol,
+            Protocol::Anthropic | Protocol::Ollama
+        ) {
             let message = format!("{} offers no {section}", endpoint.provider.name);
-            return Err(Failure::new("not_set_up", message, "use openai, gemini or compatible"));
+            return Err(Failure::new(
+                "not_set_up",
+                message,
+                "use openai, gemini or compatible",
+            ));
         }
-        let client = client_builder(&endpoint.url, endpoint.is_loopback()).timeout(TIME).build();
+        let client = client_builder(&endpoint.url, endpoint.is_loopback())
+            .timeout(TIME)
+            .build();
         Ok(Self {
             client: client.map_err(|error| service::unreachable(endpoint.provider.name, error))?,
             endpoint,
@@ -74,24 +89,47 @@ impl Studio {
         self.endpoint.provider.protocol == Protocol::Gemini
     }
 
-    async fn post(&self, path: &str, body: impl Fn(RequestBuilder) -> RequestBuilder) -> Result<Vec<u8>> {
+    async fn post(
+        &self,
+        path: &str,
+        body: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Vec<u8>> {
         let key = self.endpoint.key.as_ref();
-        let request = || self.endpoint.authorize(body(self.client.post(self.endpoint.join(path))));
+        let request = || {
+            self.endpoint
+                .authorize(body(self.client.post(self.endpoint.join(path))))
+        };
         service::send(self.name(), request, key).await
     }
 
     /// The parts of Gemini's reply, if it is whole.
     async fn generate(&self, parts: Vec<Value>, config: Value) -> Result<Vec<Value>> {
-        let body = json!({"contents": [{"role": "user", "parts": parts}], "generationConfig": config});
+        let body =
+            json!({"contents": [{"role": "user", "parts": parts}], "generationConfig": config});
         let path = format!("/models/{}:generateContent", self.endpoint.model);
-        let reply = service::json(self.name(), &self.post(&path, |request| request.json(&body)).await?)?;
+        let reply = service::json(
+            self.name(),
+            &self.post(&path, |request| request.json(&body)).await?,
+        )?;
         let candidate = &reply["candidates"][0];
-        match candidate["finishReason"].as_str().or(reply["promptFeedback"]["blockReason"].as_str()) {
+        match candidate["finishReason"]
+            .as_str()
+            .or(reply["promptFeedback"]["blockReason"].as_str())
+        {
             Some("STOP") | None => {
-                let parts = candidate["content"]["parts"].as_array().into_iter().flatten();
-                Ok(parts.filter(|part| part["thought"] != true).cloned().collect())
+                let parts = candidate["content"]["parts"]
+                    .as_array()
+                    .into_iter()
+                    .flatten();
+                Ok(parts
+                    .filter(|part| part["thought"] != true)
+                    .cloned()
+                    .collect())
             }
-            Some(reason) => Err(service::lacking(self.name(), &format!("whole reply ({reason:.40})"))),
+            Some(reason) => Err(service::lacking(
+                self.name(),
+                &format!("whole reply ({reason:.40})"),
+            )),
         }
     }
 
@@ -102,32 +140,58 @@ impl Studio {
 
     pub async fn transcribe(&self, audio: &Upload, language: Option<&str>) -> Result<String> {
         if self.is_gemini() {
-            let known = language.map(|code| format!(" ({code})")).unwrap_or_default();
+            let known = language
+                .map(|code| format!(" ({code})"))
+                .unwrap_or_default();
             let order = json!({"text": format!("Transcribe this recording word for word, in its own language{known}. Reply with the words alone.")});
-            let parts = self.generate(vec![order, audio.inline()], json!({})).await?;
-            return Ok(parts.iter().filter_map(|part| part["text"].as_str()).collect());
+            let parts = self
+                .generate(vec![order, audio.inline()], json!({}))
+                .await?;
+            return Ok(parts
+                .iter()
+                .filter_map(|part| part["text"].as_str())
+                .collect());
         }
         // The gpt-transcribe models take a list of languages in place of the one.
-        let field =
-            if self.endpoint.model.starts_with("gpt-transcribe") { "languages[]" } else { "language" };
+        let field = if self.endpoint.model.starts_with("gpt-transcribe") {
+            "languages[]"
+        } else {
+            "language"
+        };
         let form = || {
-            let form = Form::new().text("model", self.endpoint.model.clone()).part("file", audio.part());
-            language.into_iter().fold(form, |form, language| form.text(field, language.to_owned()))
+            let form = Form::new()
+                .text("model", self.endpoint.model.clone())
+                .part("file", audio.part());
+            language
+                .into_iter()
+                .fold(form, |form, language| form.text(field, language.to_owned()))
         };
         let reply = service::json(
             self.name(),
-            &self.post("/audio/transcriptions", |request| request.multipart(form())).await?,
+            &self
+                .post("/audio/transcriptions", |request| request.multipart(form()))
+                .await?,
         )?;
-        reply["text"].as_str().map(str::to_owned).ok_or_else(|| service::lacking(self.name(), "transcript"))
+        reply["text"]
+            .as_str()
+            .map(str::to_owned)
+            .ok_or_else(|| service::lacking(self.name(), "transcript"))
     }
 
     pub async fn draw(&self, prompt: &str, sketch: Option<Upload>) -> Result<Vec<u8>> {
         if self.is_gemini() {
-            let parts =
-                std::iter::once(json!({"text": prompt})).chain(sketch.as_ref().map(Upload::inline)).collect();
-            let parts = self.generate(parts, json!({"responseModalities": ["TEXT", "IMAGE"]})).await?;
-            return self
-                .decoded(parts.iter().find_map(|part| part["inlineData"]["data"].as_str()), "picture");
+            let parts = std::iter::once(json!({"text": prompt}))
+                .chain(sketch.as_ref().map(Upload::inline))
+                .collect();
+            let parts = self
+                .generate(parts, json!({"responseModalities": ["TEXT", "IMAGE"]}))
+                .await?;
+            return self.decoded(
+                parts
+                    .iter()
+                    .find_map(|part| part["inlineData"]["data"].as_str()),
+                "picture",
+            );
         }
         let model = &self.endpoint.model;
         let reply = match sketch {
@@ -138,7 +202,8 @@ impl Studio {
                         .text("prompt", prompt.to_owned())
                         .part("image", sketch.part())
                 };
-                self.post("/images/edits", |request| request.multipart(form())).await?
+                self.post("/images/edits", |request| request.multipart(form()))
+                    .await?
             }
             None => {
                 self.post("/images/generations", |request| {
@@ -147,7 +212,10 @@ impl Studio {
                 .await?
             }
         };
-        self.decoded(service::json(self.name(), &reply)?["data"][0]["b64_json"].as_str(), "picture")
+        self.decoded(
+            service::json(self.name(), &reply)?["data"][0]["b64_json"].as_str(),
+            "picture",
+        )
     }
 
     pub async fn speak(&self, text: &str) -> Result<Sound> {
@@ -156,17 +224,25 @@ impl Studio {
             let voice = json!({"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": name}}});
             let config = json!({"responseModalities": ["AUDIO"], "speechConfig": voice});
             let parts = self.generate(vec![json!({"text": text})], config).await?;
-            let audio = parts.iter().find_map(|part| part.get("inlineData")).unwrap_or(&Value::Null);
+            let audio = parts
+                .iter()
+                .find_map(|part| part.get("inlineData"))
+                .unwrap_or(&Value::Null);
             let bytes = self.decoded(audio["data"].as_str(), "audio")?;
             // Some of its models send a WAV file, and others bare samples as `audio/L16;rate=24000`.
             let mut parameters = audio["mimeType"].as_str().unwrap_or_default().split(';');
-            let rate = parameters.find_map(|parameter| parameter.trim().strip_prefix("rate=")?.parse().ok());
+            let rate = parameters
+                .find_map(|parameter| parameter.trim().strip_prefix("rate=")?.parse().ok());
             Sound::of_wave(&bytes).or_else(|| Some(Sound::bare(bytes, rate.unwrap_or(USUAL_RATE))))
         } else {
             // Servers that copy this endpoint have rates of their own, which bare samples would not tell.
             let voice = self.voice.as_deref().unwrap_or("alloy");
             let body = json!({"model": self.endpoint.model, "input": text, "voice": voice, "response_format": "wav"});
-            Sound::of_wave(&self.post("/audio/speech", |request| request.json(&body)).await?)
+            Sound::of_wave(
+                &self
+                    .post("/audio/speech", |request| request.json(&body))
+                    .await?,
+            )
         };
         sound
             .filter(|sound| !sound.samples.is_empty())

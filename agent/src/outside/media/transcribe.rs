@@ -26,7 +26,8 @@ const FFMPEG: Program = Program {
     seconds: 3600,
 };
 /// No playlist is among them, since one could name a hidden file or an address.
-const CONTAINERS: &str = "wav,mp3,ogg,flac,aac,aiff,amr,asf,avi,caf,matroska,webm,mov,mp4,mpeg,mpegts";
+const CONTAINERS: &str =
+    "wav,mp3,ogg,flac,aac,aiff,amr,asf,avi,caf,matroska,webm,mov,mp4,mpeg,mpegts";
 /// A provider gives no times, so this is also how far apart the stamps are.
 const PIECE_SECONDS: u64 = 120;
 /// The most that is sent unsplit. Gemini takes 20 MB once it is encoded.
@@ -52,15 +53,32 @@ pub(crate) fn transcribe(call: &Call, request: TranscribeRequest) -> Result<Edit
         ));
     }
     let language = request.language.as_deref();
-    if language.is_some_and(|code| code.len() > 20 || !code.bytes().all(|byte| byte.is_ascii_alphabetic())) {
-        return Err(Failure::new("bad_request", "that is no language", "give a code such as `en` or `ko`"));
+    if language
+        .is_some_and(|code| code.len() > 20 || !code.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    {
+        return Err(Failure::new(
+            "bad_request",
+            "that is no language",
+            "give a code such as `en` or `ko`",
+        ));
     }
     let (file, in_vault) = locate(call, &request.file)?;
     let scratch = tempfile::tempdir().map_err(io_failure)?;
     // Whoever has set up a local model does not expect a recording to leave, so nothing falls back.
     let cues = match &chosen.whisper_model {
-        Some(model) => wait(call, locally(&file, Path::new(model), language, scratch.path()))?,
-        None => wait(call, remotely(&file, &Studio::of(vault, "transcription")?, language, scratch.path()))?,
+        Some(model) => wait(
+            call,
+            locally(&file, Path::new(model), language, scratch.path()),
+        )?,
+        None => wait(
+            call,
+            remotely(
+                &file,
+                &Studio::of(vault, "transcription")?,
+                language,
+                scratch.path(),
+            ),
+        )?,
     };
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     if cues.is_empty() {
@@ -70,10 +88,20 @@ pub(crate) fn transcribe(call: &Call, request: TranscribeRequest) -> Result<Edit
             "check the recording",
         ));
     }
-    let source = in_vault.as_ref().map_or_else(|| name.to_string(), |path| link_to(vault, "", path, None));
-    let (title, body) = (format!("{} transcript", path::stem(&name)), subtitles::paragraphs(&cues));
+    let source = in_vault
+        .as_ref()
+        .map_or_else(|| name.to_string(), |path| link_to(vault, "", path, None));
+    let (title, body) = (
+        format!("{} transcript", path::stem(&name)),
+        subtitles::paragraphs(&cues),
+    );
     let folder = in_vault.as_deref().map_or("", path::parent);
-    Clipping { title: &title, source: &source, body: &body }.save(call, request.to.as_deref(), folder)
+    Clipping {
+        title: &title,
+        source: &source,
+        body: &body,
+    }
+    .save(call, request.to.as_deref(), folder)
 }
 
 /// The file on disk, and its path in the vault. Only the person may name a file outside it.
@@ -81,10 +109,16 @@ fn locate(call: &Call, name: &str) -> Result<(PathBuf, Option<String>)> {
     let vault = call.engine().vault();
     let mut name = name.to_owned();
     if call.caller.role == Role::Person && Path::new(&name).is_absolute() {
-        let file = Path::new(&name).canonicalize().map_err(|_| missing(&name))?;
+        let file = Path::new(&name)
+            .canonicalize()
+            .map_err(|_| missing(&name))?;
         // A file of the vault passes the gate however it is named, or a hidden one would get a visible copy.
         match file.strip_prefix(vault.root()) {
-            Ok(inside) => name = inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            Ok(inside) => {
+                name = inside
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/")
+            }
             Err(_) => return Ok((file, None)),
         }
     }
@@ -95,11 +129,18 @@ fn locate(call: &Call, name: &str) -> Result<(PathBuf, Option<String>)> {
 }
 
 fn missing(name: &str) -> Failure {
-    Failure::new("file_not_found", format!("there is no file `{name:.200}`"), "check its path")
+    Failure::new(
+        "file_not_found",
+        format!("there is no file `{name:.200}`"),
+        "check its path",
+    )
 }
 
 fn extension(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    file.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// The sound of `file` as WAV files in `folder`, in order: one, or pieces of `seconds`.
@@ -107,23 +148,46 @@ async fn convert(file: &Path, folder: &Path, seconds: Option<u64>) -> Result<Vec
     let mut command = FFMPEG.command();
     command
         .current_dir(folder)
-        .args(["-nostdin", "-v", "error", "-format_whitelist", CONTAINERS, "-i"])
+        .args([
+            "-nostdin",
+            "-v",
+            "error",
+            "-format_whitelist",
+            CONTAINERS,
+            "-i",
+        ])
         .arg(file);
     command.args(["-vn", "-ac", "1", "-ar", "16000", "-c:a", "pcm_s16le"]);
     match seconds {
-        Some(seconds) => command.args(["-f", "segment", "-segment_time", &seconds.to_string(), "%06d.wav"]),
+        Some(seconds) => command.args([
+            "-f",
+            "segment",
+            "-segment_time",
+            &seconds.to_string(),
+            "%06d.wav",
+        ]),
         None => command.arg("whole.wav"),
     };
     FFMPEG.run(&mut command).await?;
-    let mut pieces: Vec<_> =
-        folder.read_dir().map_err(io_failure)?.flatten().map(|piece| piece.path()).collect();
+    let mut pieces: Vec<_> = folder
+        .read_dir()
+        .map_err(io_failure)?
+        .flatten()
+        .map(|piece| piece.path())
+        .collect();
     pieces.sort();
     Ok(pieces)
 }
 
-async fn locally(file: &Path, model: &Path, language: Option<&str>, scratch: &Path) -> Result<Vec<Cue>> {
+async fn locally(
+    file: &Path,
+    model: &Path,
+    language: Option<&str>,
+    scratch: &Path,
+) -> Result<Vec<Cue>> {
     if !model.is_file() {
-        let hint = "set transcription.whisper_model to the whole path of a file such as ggml-base.bin";
+        let hint =
+            "set transcription.whisper_model to the whole path of a file such as ggml-base.bin";
         return Err(Failure::new(
             "not_set_up",
             format!("there is no Whisper model at {}", model.display()),
@@ -141,14 +205,26 @@ async fn locally(file: &Path, model: &Path, language: Option<&str>, scratch: &Pa
         "--no-prints",
         "--output-vtt",
     ]);
-    let output = WHISPER.output(command.arg("--output-file").arg(&words).args(sound), &[]).await?;
+    let output = WHISPER
+        .output(command.arg("--output-file").arg(&words).args(sound), &[])
+        .await?;
     // It reports success for a file that it could not read.
-    let vtt = std::fs::read(words.with_extension("vtt")).ok().filter(|_| output.status.success());
-    Ok(subtitles::cues(&decode(&vtt.ok_or_else(|| WHISPER.failure(&output))?).0))
+    let vtt = std::fs::read(words.with_extension("vtt"))
+        .ok()
+        .filter(|_| output.status.success());
+    Ok(subtitles::cues(
+        &decode(&vtt.ok_or_else(|| WHISPER.failure(&output))?).0,
+    ))
 }
 
-async fn remotely(file: &Path, studio: &Studio, language: Option<&str>, scratch: &Path) -> Result<Vec<Cue>> {
-    let goes_whole = ["wav", "mp3", "flac", "ogg", "m4a", "webm"].contains(&extension(file).as_str())
+async fn remotely(
+    file: &Path,
+    studio: &Studio,
+    language: Option<&str>,
+    scratch: &Path,
+) -> Result<Vec<Cue>> {
+    let goes_whole = ["wav", "mp3", "flac", "ogg", "m4a", "webm"]
+        .contains(&extension(file).as_str())
         && file.metadata().is_ok_and(|file| file.len() <= UPLOAD_BYTES);
     let pieces = match convert(file, scratch, Some(PIECE_SECONDS)).await {
         Err(failure) if failure.code == MISSING && goes_whole => vec![file.to_owned()],
@@ -162,7 +238,13 @@ async fn remotely(file: &Path, studio: &Studio, language: Option<&str>, scratch:
             continue;
         }
         let words = studio
-            .transcribe(&Upload { bytes, media_type: format!("audio/{}", extension(piece)) }, language)
+            .transcribe(
+                &Upload {
+                    bytes,
+                    media_type: format!("audio/{}", extension(piece)),
+                },
+                language,
+            )
             .await?;
         let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
         cues.extend((!words.is_empty()).then_some((number as u64 * PIECE_SECONDS, words)));

@@ -35,11 +35,15 @@ pub(super) fn parse(text: &str) -> Result<Url> {
 /// Whether `url` stands whole in `text`, with or without the punctuation that follows it there.
 pub(super) fn is_in(url: &Url, text: &str) -> bool {
     let words = text.split(|c: char| c.is_whitespace() || "<>\"`".contains(c));
-    words.filter_map(|word| Some(&word[word.find("http")?..])).any(|word| {
-        let bare = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'']);
-        let forms = [word, bare, bare.strip_suffix([')', ']']).unwrap_or(bare)];
-        forms.iter().any(|form| parse(form).is_ok_and(|typed| typed == *url))
-    })
+    words
+        .filter_map(|word| Some(&word[word.find("http")?..]))
+        .any(|word| {
+            let bare = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'']);
+            let forms = [word, bare, bare.strip_suffix([')', ']']).unwrap_or(bare)];
+            forms
+                .iter()
+                .any(|form| parse(form).is_ok_and(|typed| typed == *url))
+        })
 }
 
 /// Whether a list of `HOST` and `HOST:PORT` names the server of `url`.
@@ -85,14 +89,24 @@ mod tests {
         let private = "0.0.0.0 10.1.2.3 100.64.0.1 100.127.255.255 127.0.0.1 127.1 2130706433 0x7f.1 0177.0.0.1 169.254.1.1 \
             172.16.0.1 172.31.255.255 192.0.0.8 192.168.1.1 198.19.0.1 224.0.0.1 255.255.255.255 [::] [::1] [::ffff:10.0.0.1] \
             [64:ff9b::a00:1] [fc00::1] [fe80::1] [ff02::1] [2001::1] [2002:a00:1::]";
-        private.split_whitespace().for_each(|host| assert!(!is_open(host), "{host}"));
+        private
+            .split_whitespace()
+            .for_each(|host| assert!(!is_open(host), "{host}"));
         let public = "9.255.255.255 100.63.0.1 100.128.0.1 172.15.0.1 172.32.0.1 192.0.1.1 198.20.0.1 223.0.0.1 [2001:db8::1]";
-        public.split_whitespace().for_each(|host| assert!(is_open(host), "{host}"));
+        public
+            .split_whitespace()
+            .for_each(|host| assert!(is_open(host), "{host}"));
     }
 
     #[test]
     fn only_plain_web_addresses_parse() {
-        for text in ["file:///notes", "ftp://a.example", "https://me:word@a.example", "a.example", ""] {
+        for text in [
+            "file:///notes",
+            "ftp://a.example",
+            "https://me:word@a.example",
+            "a.example",
+            "",
+        ] {
             assert_eq!(parse(text).unwrap_err().code, "bad_address", "{text}");
         }
     }
@@ -102,13 +116,24 @@ mod tests {
         let url = |text| parse(text).unwrap();
         let typed = "Read [this](https://a.example/x_(y)), and https://b.example.";
         assert!(
-            is_in(&url("https://a.example/x_(y)"), typed) && is_in(&url("https://b.example/#top"), typed)
+            is_in(&url("https://a.example/x_(y)"), typed)
+                && is_in(&url("https://b.example/#top"), typed)
         );
-        for other in ["https://a.example/x", "https://b.example/?note=1", "https://note.b.example"] {
+        for other in [
+            "https://a.example/x",
+            "https://b.example/?note=1",
+            "https://note.b.example",
+        ] {
             assert!(!is_in(&url(other), typed), "{other}");
         }
         let hosts = "Wiki.lan, localhost:81";
-        assert!(is_named(&url("http://wiki.lan:9/"), hosts) && is_named(&url("http://localhost:81"), hosts));
-        assert!(!is_named(&url("http://localhost"), hosts) && !is_named(&url("http://a.wiki.lan"), hosts));
+        assert!(
+            is_named(&url("http://wiki.lan:9/"), hosts)
+                && is_named(&url("http://localhost:81"), hosts)
+        );
+        assert!(
+            !is_named(&url("http://localhost"), hosts)
+                && !is_named(&url("http://a.wiki.lan"), hosts)
+        );
     }
 }

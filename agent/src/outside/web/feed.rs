@@ -18,7 +18,8 @@ pub(super) fn digest(xml: &str) -> Option<(String, String)> {
     reader.config_mut().expand_empty_elements = true;
     // Feeds in the wild leave the ampersands of their addresses bare.
     reader.config_mut().allow_dangling_amp = true;
-    let (mut open, mut title, mut entries) = (Vec::<String>::new(), String::new(), Vec::<Fields>::new());
+    let (mut open, mut title, mut entries) =
+        (Vec::<String>::new(), String::new(), Vec::<Fields>::new());
     loop {
         let text = match reader.read_event().ok()? {
             Event::Start(tag) => {
@@ -29,9 +30,12 @@ pub(super) fn digest(xml: &str) -> Option<(String, String)> {
                 if is_entry(&name) {
                     entries.push(Fields::new());
                 }
-                let is_page = name == "link" && attribute(&tag, "rel").is_none_or(|rel| rel == "alternate");
+                let is_page =
+                    name == "link" && attribute(&tag, "rel").is_none_or(|rel| rel == "alternate");
                 open.push(name);
-                attribute(&tag, "href").filter(|_| is_page).map_or(" ".into(), |address| address + " ")
+                attribute(&tag, "href")
+                    .filter(|_| is_page)
+                    .map_or(" ".into(), |address| address + " ")
             }
             Event::End(_) => {
                 open.pop();
@@ -46,9 +50,15 @@ pub(super) fn digest(xml: &str) -> Option<(String, String)> {
             Event::Eof => break,
             _ => continue,
         };
-        match (open.iter().position(|name| is_entry(name)), entries.last_mut()) {
+        match (
+            open.iter().position(|name| is_entry(name)),
+            entries.last_mut(),
+        ) {
             (Some(at), Some(entry)) if at + 1 < open.len() => {
-                entry.entry(open[at + 1].clone()).or_default().push_str(&text);
+                entry
+                    .entry(open[at + 1].clone())
+                    .or_default()
+                    .push_str(&text);
             }
             _ if matches!(&open[..], [.., parent, name] if name == "title" && parent != "image") => {
                 title += &text
@@ -56,8 +66,12 @@ pub(super) fn digest(xml: &str) -> Option<(String, String)> {
             _ => {}
         }
     }
-    let title = Some(plain_text(&title)).filter(|title| !title.is_empty() || !entries.is_empty())?;
-    Some((format!("{title} {}", jiff::Zoned::now().date()), entries.iter().take(ENTRIES).map(html).collect()))
+    let title =
+        Some(plain_text(&title)).filter(|title| !title.is_empty() || !entries.is_empty())?;
+    Some((
+        format!("{title} {}", jiff::Zoned::now().date()),
+        entries.iter().take(ENTRIES).map(html).collect(),
+    ))
 }
 
 fn is_entry(name: &str) -> bool {
@@ -66,17 +80,30 @@ fn is_entry(name: &str) -> bool {
 
 fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     let attribute = tag.try_get_attribute(name).ok()??;
-    Some(attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()?.into_owned())
+    Some(
+        attribute
+            .normalized_value(quick_xml::XmlVersion::Implicit1_0)
+            .ok()?
+            .into_owned(),
+    )
 }
 
 fn html(entry: &Fields) -> String {
     let first = |names: &[&str]| {
-        let mut texts = names.iter().filter_map(|name| entry.get(*name)).map(|text| text.trim());
+        let mut texts = names
+            .iter()
+            .filter_map(|name| entry.get(*name))
+            .map(|text| text.trim());
         texts.find(|text| !text.is_empty()).unwrap_or_default()
     };
     format!(
         "<h2><a href=\"{}\">{}</a></h2><p>{}</p><div>{}</div>",
-        escape(first(&["link"]).split_whitespace().next().unwrap_or_default()),
+        escape(
+            first(&["link"])
+                .split_whitespace()
+                .next()
+                .unwrap_or_default()
+        ),
         escape(plain_text(first(&["title", "link"]))),
         escape(first(&["pubDate", "published", "updated", "dc:date"])),
         first(&["description", "summary", "content:encoded", "content"]),

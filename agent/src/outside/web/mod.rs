@@ -50,7 +50,10 @@ pub(super) fn set_up(vault: &Vault) -> Result<Vec<&'static str>> {
         ("fetch", web.tools_fetch()),
         ("import_url", web.tools_fetch()),
     ];
-    Ok(tools.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect())
+    Ok(tools
+        .into_iter()
+        .filter_map(|(name, is_on)| is_on.then_some(name))
+        .collect())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -64,8 +67,14 @@ pub(crate) struct Results {
     results: Vec<Found>,
 }
 
-pub(crate) fn search(call: &Call, SearchRequest { query, limit }: SearchRequest) -> Result<Results> {
-    let (vault, query) = (call.engine().vault(), query.split_whitespace().collect::<Vec<_>>().join(" "));
+pub(crate) fn search(
+    call: &Call,
+    SearchRequest { query, limit }: SearchRequest,
+) -> Result<Results> {
+    let (vault, query) = (
+        call.engine().vault(),
+        query.split_whitespace().collect::<Vec<_>>().join(" "),
+    );
     let web: WebSettings = settings(vault, "web")?;
     if query.is_empty() || query.chars().count() > QUERY_CHARS {
         return Err(Failure::new(
@@ -77,10 +86,14 @@ pub(crate) fn search(call: &Call, SearchRequest { query, limit }: SearchRequest)
     if web.search.is_some() && !is_typed(&query, &call.leave.typed) {
         consent(call, format!("Search the web for “{query}”?"))?;
     }
-    let results = wait(call, search::search(&web, &query, limit.unwrap_or(8).clamp(1, 20)))?;
+    let results = wait(
+        call,
+        search::search(&web, &query, limit.unwrap_or(8).clamp(1, 20)),
+    )?;
     if call.caller.role == Role::Tool {
         vault.history().update(&run_of(call, "")?.id, |run| {
-            if let Value::Array(known) = run.extra.entry(FOUND).or_insert(Value::Array(Vec::new())) {
+            if let Value::Array(known) = run.extra.entry(FOUND).or_insert(Value::Array(Vec::new()))
+            {
                 known.extend(results.iter().map(|found| found.url.as_str().into()));
             }
         })?;
@@ -106,22 +119,38 @@ fn permitted(call: &Call, web: &WebSettings, address: &str) -> Result<Url> {
         return Err(not_set_up("fetching by the agent", "web.fetch true"));
     }
     let (url, run) = (address::parse(address)?, run_of(call, "")?);
-    let mut found = run.extra.get(FOUND).and_then(Value::as_array).into_iter().flatten();
+    let mut found = run
+        .extra
+        .get(FOUND)
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
     if !address::is_in(&url, &call.leave.typed) && !found.any(|found| found == url.as_str()) {
         consent(
             call,
-            format!("Fetch {url} ? The model chose this address, and its server will see all of it."),
+            format!(
+                "Fetch {url} ? The model chose this address, and its server will see all of it."
+            ),
         )?;
     }
     Ok(url)
 }
 
-fn read(call: &Call, web: &WebSettings, url: &Url, as_video: bool, language: Option<&str>) -> Result<Page> {
+fn read(
+    call: &Call,
+    web: &WebSettings,
+    url: &Url,
+    as_video: bool,
+    language: Option<&str>,
+) -> Result<Page> {
     if as_video || video::is_video(url) {
         wait(call, fetch::vet(url, &web.allow_hosts))?;
         return wait(call, video::captions(url, language));
     }
-    page::read(call.engine().vault(), wait(call, fetch::download(url, &web.allow_hosts))?)
+    page::read(
+        call.engine().vault(),
+        wait(call, fetch::download(url, &web.allow_hosts))?,
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -145,7 +174,11 @@ pub(crate) struct Fetched {
 pub(crate) fn fetch(call: &Call, FetchRequest { url, offset }: FetchRequest) -> Result<Fetched> {
     let web = settings(call.engine().vault(), "web")?;
     let url = permitted(call, &web, &url)?;
-    let Page { title, markdown, warnings } = read(call, &web, &url, false, None)?;
+    let Page {
+        title,
+        markdown,
+        warnings,
+    } = read(call, &web, &url, false, None)?;
     let start = markdown.floor_char_boundary(offset.unwrap_or(0));
     let end = if call.caller.role == Role::Tool {
         markdown.floor_char_boundary(start + PIECE_BYTES)
@@ -153,7 +186,13 @@ pub(crate) fn fetch(call: &Call, FetchRequest { url, offset }: FetchRequest) -> 
         markdown.len()
     };
     let next = (end < markdown.len()).then_some(end);
-    Ok(Fetched { url: url.into(), title, text: markdown[start..end].to_owned(), next, warnings })
+    Ok(Fetched {
+        url: url.into(),
+        title,
+        text: markdown[start..end].to_owned(),
+        next,
+        warnings,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -173,12 +212,17 @@ pub(crate) fn import(call: &Call, request: ImportRequest) -> Result<Edited> {
     let url = permitted(call, &web, &request.url)?;
     // yt-dlp follows redirects unchecked, so no tool may point it at a site of its choice.
     let as_video = request.video && call.caller.role == Role::Person;
-    let Page { title, markdown, warnings } = read(call, &web, &url, as_video, request.language.as_deref())?;
-    let mut edited = Clipping { title: &title, source: url.as_str(), body: &markdown }.save(
-        call,
-        request.to.as_deref(),
-        "",
-    )?;
+    let Page {
+        title,
+        markdown,
+        warnings,
+    } = read(call, &web, &url, as_video, request.language.as_deref())?;
+    let mut edited = Clipping {
+        title: &title,
+        source: url.as_str(),
+        body: &markdown,
+    }
+    .save(call, request.to.as_deref(), "")?;
     if let Submitted::Applied(applied) = &mut edited.outcome {
         applied.warnings.extend(warnings);
     }

@@ -8,8 +8,11 @@ use crate::ops::Failure;
 use crate::outside::program::Program;
 use crate::outside::{Result, io_failure, subtitles};
 
-const YT_DLP: Program =
-    Program { name: "yt-dlp", install: "install it with `pipx install yt-dlp`", seconds: 180 };
+const YT_DLP: Program = Program {
+    name: "yt-dlp",
+    install: "install it with `pipx install yt-dlp`",
+    seconds: 180,
+};
 const VIDEO_SITES: [&str; 3] = ["youtube.com", "youtu.be", "vimeo.com"];
 
 pub(super) fn is_video(url: &Url) -> bool {
@@ -20,8 +23,9 @@ pub(super) fn is_video(url: &Url) -> bool {
 /// The captions of a video, in `language` or else as spoken or in English.
 pub(super) async fn captions(url: &Url, language: Option<&str>) -> Result<Page> {
     let folder = tempfile::tempdir().map_err(io_failure)?;
-    let languages =
-        language.map_or(".*-orig,en,en-[A-Z]+".into(), |code| regex::escape(code).replace(',', ""));
+    let languages = language.map_or(".*-orig,en,en-[A-Z]+".into(), |code| {
+        regex::escape(code).replace(',', "")
+    });
     let mut command = YT_DLP.command();
     command.current_dir(&folder).args([
         "--ignore-config",
@@ -29,23 +33,46 @@ pub(super) async fn captions(url: &Url, language: Option<&str>) -> Result<Page> 
         "--playlist-items=1",
         "--skip-download",
     ]);
-    command.args(["--no-simulate", "--write-subs", "--write-auto-subs", "--sub-format=vtt", "--print=title"]);
+    command.args([
+        "--no-simulate",
+        "--write-subs",
+        "--write-auto-subs",
+        "--sub-format=vtt",
+        "--print=title",
+    ]);
     // YouTube often refuses its own translations, which must not cost the captions that it does give.
     command.arg("--ignore-errors");
-    command.arg(format!("--sub-langs={languages}")).args(["--output=captions", "--", url.as_str()]);
+    command
+        .arg(format!("--sub-langs={languages}"))
+        .args(["--output=captions", "--", url.as_str()]);
     let output = YT_DLP.output(&mut command, &[]).await?;
-    let mut files: Vec<_> =
-        folder.path().read_dir().map_err(io_failure)?.flatten().map(|file| file.path()).collect();
+    let mut files: Vec<_> = folder
+        .path()
+        .read_dir()
+        .map_err(io_failure)?
+        .flatten()
+        .map(|file| file.path())
+        .collect();
     files.sort_by_key(|file| !file.to_string_lossy().ends_with("-orig.vtt"));
-    let vtt = files.first().map(std::fs::read).transpose().map_err(io_failure)?.unwrap_or_default();
+    let vtt = files
+        .first()
+        .map(std::fs::read)
+        .transpose()
+        .map_err(io_failure)?
+        .unwrap_or_default();
     let markdown = subtitles::paragraphs(&subtitles::cues(&decode(&vtt).0));
-    let was_refused = String::from_utf8_lossy(&output.stderr).contains("Unable to download video subtitles");
+    let was_refused =
+        String::from_utf8_lossy(&output.stderr).contains("Unable to download video subtitles");
     if !output.status.success() || markdown.is_empty() && was_refused {
         return Err(YT_DLP.failure(&output));
     }
     if markdown.is_empty() {
         let hint = "try another `--language`, or download it and run `notegraph transcribe`";
-        return Err(Failure::new("no_captions", format!("{url} has no captions"), hint));
+        return Err(Failure::new(
+            "no_captions",
+            format!("{url} has no captions"),
+            hint,
+        ));
     }
     Ok(Page {
         title: String::from_utf8_lossy(&output.stdout).trim().to_owned(),

@@ -50,7 +50,10 @@ pub enum Step {
 impl Step {
     /// Says `text`.
     pub fn text(text: &str) -> Self {
-        Self::Say(Turn { text: text.into(), ..Turn::default() })
+        Self::Say(Turn {
+            text: text.into(),
+            ..Turn::default()
+        })
     }
 
     /// Calls one tool. The arguments are JSON text, valid or not.
@@ -65,12 +68,19 @@ impl Step {
             name: name.into(),
             arguments: arguments.to_string(),
         });
-        Self::Say(Turn { calls: calls.collect(), ..Turn::default() })
+        Self::Say(Turn {
+            calls: calls.collect(),
+            ..Turn::default()
+        })
     }
 
     /// Answers with a status and a body.
     pub fn raw(status: u16, body: impl ToString) -> Self {
-        Self::Raw { status, headers: Vec::new(), body: body.to_string() }
+        Self::Raw {
+            status,
+            headers: Vec::new(),
+            body: body.to_string(),
+        }
     }
 
     /// Fails with a status, and a message where most providers put it.
@@ -122,10 +132,17 @@ impl ScriptedServer {
     /// Starts on a free port. Any `GET` lists the models `large` and `small`, and takes no step.
     pub fn start(steps: impl IntoIterator<Item = Step>) -> Self {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
-        listener.set_nonblocking(true).expect("a socket that does not block");
-        let url = format!("http://{}", listener.local_addr().expect("the address just bound"));
-        let script =
-            Arc::new(Mutex::new(Script { steps: steps.into_iter().collect(), received: Vec::new() }));
+        listener
+            .set_nonblocking(true)
+            .expect("a socket that does not block");
+        let url = format!(
+            "http://{}",
+            listener.local_addr().expect("the address just bound")
+        );
+        let script = Arc::new(Mutex::new(Script {
+            steps: steps.into_iter().collect(),
+            received: Vec::new(),
+        }));
         let app = axum::Router::new()
             .fallback(respond)
             .layer(DefaultBodyLimit::disable())
@@ -133,13 +150,19 @@ impl ScriptedServer {
         let stop = CancellationToken::new();
         let stopped = stop.clone();
         std::thread::spawn(move || {
-            let runtime =
-                tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .expect("a runtime");
             runtime.block_on(stopped.run_until_cancelled(async {
                 axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await
             }))
         });
-        Self { url, script, _stop: stop.drop_guard() }
+        Self {
+            url,
+            script,
+            _stop: stop.drop_guard(),
+        }
     }
 
     /// The value for `--chat-url`, with any provider.
@@ -149,18 +172,27 @@ impl ScriptedServer {
 
     /// A client of this server that speaks as `provider`.
     pub fn model(&self, provider: &str) -> HttpModel {
-        let endpoint = Endpoint::new(&format!("{provider}:test"), Some(&self.url)).expect("a known provider");
+        let endpoint =
+            Endpoint::new(&format!("{provider}:test"), Some(&self.url)).expect("a known provider");
         HttpModel::new(endpoint).expect("an HTTP client")
     }
 
     /// Adds steps to the end of the script.
     pub fn push(&self, steps: impl IntoIterator<Item = Step>) {
-        self.script.lock().expect("no step panicked").steps.extend(steps);
+        self.script
+            .lock()
+            .expect("no step panicked")
+            .steps
+            .extend(steps);
     }
 
     /// Every request so far, in order.
     pub fn requests(&self) -> Vec<Received> {
-        self.script.lock().expect("no step panicked").received.clone()
+        self.script
+            .lock()
+            .expect("no step panicked")
+            .received
+            .clone()
     }
 }
 
@@ -184,7 +216,10 @@ async fn respond(
         if method == Method::GET {
             Step::raw(200, render::models(uri.path()))
         } else {
-            script.steps.pop_front().unwrap_or_else(|| Step::error(400, "the script has run out"))
+            script
+                .steps
+                .pop_front()
+                .unwrap_or_else(|| Step::error(400, "the script has run out"))
         }
     };
     let protocol = match uri.path() {
@@ -199,12 +234,20 @@ async fn respond(
         let stalls = matches!(step, Step::Stall(_));
         match step {
             Step::With(decide) => step = decide(&request),
-            Step::Raw { status, headers, body } => {
+            Step::Raw {
+                status,
+                headers,
+                body,
+            } => {
                 let response = Response::builder().status(status);
                 let response = headers
                     .into_iter()
-                    .fold(response, |response, (name, value)| response.header(name, value));
-                return response.body(body.into()).expect("a valid status and headers");
+                    .fold(response, |response, (name, value)| {
+                        response.header(name, value)
+                    });
+                return response
+                    .body(body.into())
+                    .expect("a valid status and headers");
             }
             Step::Say(turn) if streams => {
                 break Body::from_stream(chunks(render::stream(protocol, &turn, true)));
@@ -212,7 +255,9 @@ async fn respond(
             Step::Say(turn) => break Body::from(format!("{:#}", render::whole(protocol, &turn))),
             Step::Cut(turn) | Step::Stall(turn) => {
                 let silence = futures::stream::pending().take(usize::from(stalls));
-                break Body::from_stream(chunks(render::stream(protocol, &turn, false)).chain(silence));
+                break Body::from_stream(
+                    chunks(render::stream(protocol, &turn, false)).chain(silence),
+                );
             }
         }
     };
@@ -221,5 +266,10 @@ async fn respond(
 
 /// Small chunks, so that lines and characters are split as a network splits them.
 fn chunks(body: String) -> impl futures::Stream<Item = std::io::Result<Vec<u8>>> {
-    futures::stream::iter(body.as_bytes().chunks(37).map(|chunk| Ok(chunk.to_vec())).collect::<Vec<_>>())
+    futures::stream::iter(
+        body.as_bytes()
+            .chunks(37)
+            .map(|chunk| Ok(chunk.to_vec()))
+            .collect::<Vec<_>>(),
+    )
 }

@@ -11,8 +11,7 @@ pub fn models(path: &str) -> Value {
     if path.ends_with("/api/tags") {
         json!({"models": [{"name": "small"}, {"name": "large"}]})
     } else if path.starts_with("/v1beta") {
-        let model =
-            |name, method| json!({"name": format!("models/{name}"), "supportedGenerationMethods": [method]});
+        let model = |name, method| json!({"name": format!("models/{name}"), "supportedGenerationMethods": [method]});
         json!({"models": [model("small", "generateContent"), model("large", "generateContent"), model("vectors", "embedContent")]})
     } else {
         json!({"data": [{"id": "small"}, {"id": "large"}]})
@@ -25,8 +24,9 @@ pub fn whole(protocol: Protocol, turn: &Turn) -> Value {
     let (thinks, speaks) = (!turn.thinking.is_empty(), !turn.text.is_empty());
     match protocol {
         Protocol::Anthropic => {
-            let thinking = thinks
-                .then(|| json!({"type": "thinking", "thinking": turn.thinking, "signature": SIGNATURE}));
+            let thinking = thinks.then(
+                || json!({"type": "thinking", "thinking": turn.thinking, "signature": SIGNATURE}),
+            );
             let text = speaks.then(|| json!({"type": "text", "text": turn.text}));
             let calls = calls.map(|call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments_object()}));
             json!({
@@ -38,8 +38,9 @@ pub fn whole(protocol: Protocol, turn: &Turn) -> Value {
         }
         Protocol::Responses => {
             let summary = json!([{"type": "summary_text", "text": turn.thinking}]);
-            let thinking = thinks
-                .then(|| json!({"type": "reasoning", "summary": summary, "encrypted_content": SIGNATURE}));
+            let thinking = thinks.then(
+                || json!({"type": "reasoning", "summary": summary, "encrypted_content": SIGNATURE}),
+            );
             let content = json!([{"type": "output_text", "text": turn.text}]);
             let text = speaks.then(|| json!({"type": "message", "role": "assistant", "phase": "final_answer", "content": content}));
             let calls = calls.map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}));
@@ -94,7 +95,9 @@ pub fn stream(protocol: Protocol, turn: &Turn, ends: bool) -> String {
         Protocol::Chat | Protocol::Mistral => chat_events(turn, &whole),
         Protocol::Gemini => {
             let parts = list(&whole["candidates"][0]["content"]["parts"]);
-            let events = parts.map(|part| json!({"candidates": [{"content": {"parts": [part]}}]})).collect();
+            let events = parts
+                .map(|part| json!({"candidates": [{"content": {"parts": [part]}}]}))
+                .collect();
             (events, self::whole(protocol, &Turn::default()))
         }
         Protocol::Ollama => {
@@ -102,7 +105,9 @@ pub fn stream(protocol: Protocol, turn: &Turn, ends: bool) -> String {
             let messages = [json!({"thinking": turn.thinking})].into_iter().chain(said);
             let messages = messages.chain([json!({"tool_calls": whole["message"]["tool_calls"]})]);
             (
-                messages.map(|message| json!({"message": message, "done": false})).collect(),
+                messages
+                    .map(|message| json!({"message": message, "done": false}))
+                    .collect(),
                 self::whole(protocol, &Turn::default()),
             )
         }
@@ -113,13 +118,19 @@ pub fn stream(protocol: Protocol, turn: &Turn, ends: bool) -> String {
         (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
         (_, None) => format!("data: {event}\r\n\r\n"),
     };
-    let close = if ends && protocol == Protocol::Chat { "data: [DONE]\n\n" } else { "" };
+    let close = if ends && protocol == Protocol::Chat {
+        "data: [DONE]\n\n"
+    } else {
+        ""
+    };
     events.iter().map(frame).collect::<String>() + close
 }
 
 fn anthropic_events(turn: &Turn, whole: &Value) -> (Vec<Value>, Value) {
-    let mut events =
-        vec![json!({"type": "message_start", "message": {"usage": whole["usage"]}}), json!({"type": "ping"})];
+    let mut events = vec![
+        json!({"type": "message_start", "message": {"usage": whole["usage"]}}),
+        json!({"type": "ping"}),
+    ];
     let mut calls = turn.calls.iter();
     for (index, block) in list(&whole["content"]).enumerate() {
         let (start, deltas): (Value, Vec<Value>) = match block["type"].as_str() {
@@ -132,18 +143,25 @@ fn anthropic_events(turn: &Turn, whole: &Value) -> (Vec<Value>, Value) {
             ),
             Some("text") => (
                 json!({"type": "text", "text": ""}),
-                pieces(&turn.text).map(|text| json!({"type": "text_delta", "text": text})).collect(),
+                pieces(&turn.text)
+                    .map(|text| json!({"type": "text_delta", "text": text}))
+                    .collect(),
             ),
             _ => {
                 let call = calls.next().expect("a block for each call");
                 let deltas = pieces(&call.arguments)
                     .map(|json| json!({"type": "input_json_delta", "partial_json": json}));
-                (json!({"type": "tool_use", "id": call.id, "name": call.name, "input": {}}), deltas.collect())
+                (
+                    json!({"type": "tool_use", "id": call.id, "name": call.name, "input": {}}),
+                    deltas.collect(),
+                )
             }
         };
         events.push(json!({"type": "content_block_start", "index": index, "content_block": start}));
         events.extend(
-            deltas.iter().map(|delta| json!({"type": "content_block_delta", "index": index, "delta": delta})),
+            deltas.iter().map(
+                |delta| json!({"type": "content_block_delta", "index": index, "delta": delta}),
+            ),
         );
         events.push(json!({"type": "content_block_stop", "index": index}));
     }
@@ -157,14 +175,23 @@ fn responses_events(turn: &Turn, whole: &Value) -> (Vec<Value>, Value) {
     let mut events = Vec::new();
     for item in list(&whole["output"]) {
         let (name, text) = match item["type"].as_str() {
-            Some("reasoning") => ("response.reasoning_summary_text.delta", turn.thinking.as_str()),
+            Some("reasoning") => (
+                "response.reasoning_summary_text.delta",
+                turn.thinking.as_str(),
+            ),
             Some("message") => ("response.output_text.delta", turn.text.as_str()),
-            _ => ("response.function_call_arguments.delta", item["arguments"].as_str().unwrap_or_default()),
+            _ => (
+                "response.function_call_arguments.delta",
+                item["arguments"].as_str().unwrap_or_default(),
+            ),
         };
         events.extend(pieces(text).map(|delta| json!({"type": name, "delta": delta})));
         events.push(json!({"type": "response.output_item.done", "item": item}));
     }
-    (events, json!({"type": "response.completed", "response": whole}))
+    (
+        events,
+        json!({"type": "response.completed", "response": whole}),
+    )
 }
 
 fn chat_events(turn: &Turn, whole: &Value) -> (Vec<Value>, Value) {
@@ -173,14 +200,18 @@ fn chat_events(turn: &Turn, whole: &Value) -> (Vec<Value>, Value) {
     for (index, call) in turn.calls.iter().enumerate() {
         deltas
             .push(json!({"tool_calls": [{"index": index, "id": call.id, "function": {"name": call.name}}]}));
-        deltas.extend(
-            pieces(&call.arguments)
-                .map(|piece| json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})),
-        );
+        deltas.extend(pieces(&call.arguments).map(
+            |piece| json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]}),
+        ));
     }
-    let events = deltas.iter().map(|delta| json!({"choices": [{"delta": delta, "finish_reason": null}]}));
+    let events = deltas
+        .iter()
+        .map(|delta| json!({"choices": [{"delta": delta, "finish_reason": null}]}));
     let reason = &whole["choices"][0]["finish_reason"];
-    (events.collect(), json!({"choices": [{"delta": {}, "finish_reason": reason}], "usage": whole["usage"]}))
+    (
+        events.collect(),
+        json!({"choices": [{"delta": {}, "finish_reason": reason}], "usage": whole["usage"]}),
+    )
 }
 
 fn function(call: &ToolCall, arguments: Value) -> Value {

@@ -14,14 +14,26 @@ pub(super) struct Anthropic;
 
 impl Wire for Anthropic {
     fn encode(&self, call: &Call) -> (String, Value) {
-        let Call { endpoint, request, stream, .. } = call;
+        let Call {
+            endpoint,
+            request,
+            stream,
+            ..
+        } = call;
         let mut messages = Vec::new();
         for message in &request.messages {
-            let role = if matches!(message, Message::Assistant(_)) { "assistant" } else { "user" };
+            let role = if matches!(message, Message::Assistant(_)) {
+                "assistant"
+            } else {
+                "user"
+            };
             push_blocks(&mut messages, role, "content", blocks(message));
         }
         // Marking the last block lets the next turn read all of this one from the cache.
-        if let Some(block) = messages.last_mut().and_then(|last| last["content"].as_array_mut()?.last_mut()) {
+        if let Some(block) = messages
+            .last_mut()
+            .and_then(|last| last["content"].as_array_mut()?.last_mut())
+        {
             block["cache_control"] = json!({"type": "ephemeral"});
         }
         let mut body = json!({
@@ -34,7 +46,11 @@ impl Wire for Anthropic {
             body["system"] = json!(request.system);
         }
         if !request.tools.is_empty() {
-            body["tools"] = request.tools.iter().map(|tool| declare(tool, "input_schema")).collect();
+            body["tools"] = request
+                .tools
+                .iter()
+                .map(|tool| declare(tool, "input_schema"))
+                .collect();
         }
         if let Some(effort) = endpoint.thinking {
             body["thinking"] = json!({"type": "adaptive"});
@@ -52,9 +68,10 @@ impl Wire for Anthropic {
     }
 
     fn authorize(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
-        key.iter().fold(request.header("anthropic-version", "2023-06-01"), |request, key| {
-            request.header("x-api-key", *key)
-        })
+        key.iter().fold(
+            request.header("anthropic-version", "2023-06-01"),
+            |request, key| request.header("x-api-key", *key),
+        )
     }
 }
 
@@ -63,7 +80,8 @@ fn blocks(message: &Message) -> Vec<Value> {
         Message::User { text, images } => images
             .iter()
             .map(|image| {
-                let source = json!({"type": "base64", "media_type": image.media_type, "data": image.base64});
+                let source =
+                    json!({"type": "base64", "media_type": image.media_type, "data": image.base64});
                 json!({"type": if image.is_pdf() { "document" } else { "image" }, "source": source})
             })
             .chain(text_block(text))
@@ -117,7 +135,9 @@ impl Decoder for Blocks {
             "content_block_stop" => self.stop(sink),
             "message_delta" => end(&event["delta"], &event["usage"], sink),
             "message" => {
-                items(&event["content"]).iter().for_each(|block| self.start(block, sink));
+                items(&event["content"])
+                    .iter()
+                    .for_each(|block| self.start(block, sink));
                 end(&event, &event["usage"], sink);
             }
             _ => {}
@@ -126,7 +146,8 @@ impl Decoder for Blocks {
     }
 
     fn into_native(mut self: Box<Self>) -> Option<Value> {
-        self.blocks.retain(|block| block["type"] != "text" || !text(&block["text"]).trim().is_empty());
+        self.blocks
+            .retain(|block| block["type"] != "text" || !text(&block["text"]).trim().is_empty());
         Some(self.blocks.into())
     }
 }
@@ -148,7 +169,9 @@ impl Blocks {
         sink.text(text(&delta["text"]));
         sink.thinking(text(&delta["thinking"]));
         self.partial_json.push_str(text(&delta["partial_json"]));
-        let Some(block) = self.blocks.last_mut() else { return };
+        let Some(block) = self.blocks.last_mut() else {
+            return;
+        };
         for field in ["text", "thinking", "signature"] {
             if let Some(more) = delta[field].as_str() {
                 append(&mut block[field], more);
@@ -178,7 +201,11 @@ fn end(message: &Value, usage: &Value, sink: &mut Sink) {
 
 /// Counts are running totals, and a later event may leave some out.
 fn read_usage(usage: &Value, sink: &mut Sink) {
-    let Usage { input, output, cached } = anthropic_usage(usage);
+    let Usage {
+        input,
+        output,
+        cached,
+    } = anthropic_usage(usage);
     sink.usage.input = sink.usage.input.max(input);
     sink.usage.cached = sink.usage.cached.max(cached);
     sink.usage.output = sink.usage.output.max(output);
@@ -187,6 +214,11 @@ fn read_usage(usage: &Value, sink: &mut Sink) {
 /// Anthropic counts a prompt in three parts.
 pub(crate) fn anthropic_usage(usage: &Value) -> Usage {
     let cached = count(&usage["cache_read_input_tokens"]);
-    let input = count(&usage["input_tokens"]) + count(&usage["cache_creation_input_tokens"]) + cached;
-    Usage { input, output: count(&usage["output_tokens"]), cached }
+    let input =
+        count(&usage["input_tokens"]) + count(&usage["cache_creation_input_tokens"]) + cached;
+    Usage {
+        input,
+        output: count(&usage["output_tokens"]),
+        cached,
+    }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Call, Decoder, Wire, append, count, function_tools, items, native, system_message, text};
+use super::{
+    Call, Decoder, Wire, append, count, function_tools, items, native, system_message, text,
+};
 use crate::provider::sink::{Sink, arguments_text};
 use crate::provider::{Failure, FailureKind, Image, Message, Protocol, Stop, Turn, Usage};
 
@@ -10,7 +12,12 @@ pub(super) struct Chat;
 
 impl Wire for Chat {
     fn encode(&self, call: &Call) -> (String, Value) {
-        let Call { endpoint, request, stream, stream_usage } = call;
+        let Call {
+            endpoint,
+            request,
+            stream,
+            stream_usage,
+        } = call;
         let mistral = endpoint.provider.protocol == Protocol::Mistral;
         let mut messages = system_message(request);
         for message in &request.messages {
@@ -54,14 +61,21 @@ fn user_content(text: &str, images: &[Image]) -> Value {
         return text.into();
     }
     let images = images.iter().map(|image| match image.is_pdf() {
-        true => json!({"type": "file", "file": {"filename": "file.pdf", "file_data": image.data_url()}}),
+        true => {
+            json!({"type": "file", "file": {"filename": "file.pdf", "file_data": image.data_url()}})
+        }
         false => json!({"type": "image_url", "image_url": {"url": image.data_url()}}),
     });
-    images.chain([json!({"type": "text", "text": text})]).collect()
+    images
+        .chain([json!({"type": "text", "text": text})])
+        .collect()
 }
 
 fn assistant(turn: &Turn, mistral: bool) -> Value {
-    let mut message = native(turn).filter(|fields| fields.is_object()).cloned().unwrap_or_default();
+    let mut message = native(turn)
+        .filter(|fields| fields.is_object())
+        .cloned()
+        .unwrap_or_default();
     message["role"] = json!("assistant");
     message["content"] = json!(turn.text);
     if !turn.calls.is_empty() {
@@ -98,15 +112,26 @@ impl Decoder for Choice {
     fn feed(&mut self, event: Value, sink: &mut Sink) -> Result<(), Failure> {
         let choice = &event["choices"][0];
         let said = choice.get("delta").unwrap_or(&choice["message"]);
-        self.reasoning_content.push_str(text(&said["reasoning_content"]));
-        sink.thinking(said["reasoning_content"].as_str().unwrap_or(text(&said["reasoning"])));
-        items(&said["reasoning_details"]).iter().for_each(|detail| self.add_detail(detail));
+        self.reasoning_content
+            .push_str(text(&said["reasoning_content"]));
+        sink.thinking(
+            said["reasoning_content"]
+                .as_str()
+                .unwrap_or(text(&said["reasoning"])),
+        );
+        items(&said["reasoning_details"])
+            .iter()
+            .for_each(|detail| self.add_detail(detail));
         sink.text(text(&said["content"]));
         for part in items(&said["content"]) {
-            items(&part["thinking"]).iter().for_each(|thought| sink.thinking(text(&thought["text"])));
+            items(&part["thinking"])
+                .iter()
+                .for_each(|thought| sink.thinking(text(&thought["text"])));
             sink.text(text(&part["text"]));
         }
-        items(&said["tool_calls"]).iter().for_each(|fragment| self.add_call(fragment, sink));
+        items(&said["tool_calls"])
+            .iter()
+            .for_each(|fragment| self.add_call(fragment, sink));
         if let Some(usage) = event.get("usage").filter(|usage| usage.is_object()) {
             sink.usage = Usage {
                 input: count(&usage["prompt_tokens"]),
@@ -120,7 +145,9 @@ impl Decoder for Choice {
             "length" | "model_length" => Some(Stop::Length),
             "content_filter" => Some(Stop::Refused),
             "error" | "insufficient_system_resource" => {
-                let detail = choice["error"]["message"].as_str().unwrap_or("it stopped on an error");
+                let detail = choice["error"]["message"]
+                    .as_str()
+                    .unwrap_or("it stopped on an error");
                 return Err(Failure::new(FailureKind::Unavailable, detail));
             }
             _ => Some(Stop::End),
@@ -141,15 +168,29 @@ impl Decoder for Choice {
 
 impl Choice {
     fn add_call(&mut self, fragment: &Value, sink: &mut Sink) {
-        let (index, id, function) =
-            (fragment["index"].as_u64(), text(&fragment["id"]), &fragment["function"]);
+        let (index, id, function) = (
+            fragment["index"].as_u64(),
+            text(&fragment["id"]),
+            &fragment["function"],
+        );
         let name = text(&function["name"]);
         // Some servers give every call the same index, or none; a new id or name then tells them apart.
-        let open = self.indexes.iter().rposition(|&known| known == index).filter(|&at| {
-            name.is_empty() || if id.is_empty() { index.is_some() } else { sink.turn.calls[at].id == id }
-        });
+        let open = self
+            .indexes
+            .iter()
+            .rposition(|&known| known == index)
+            .filter(|&at| {
+                name.is_empty()
+                    || if id.is_empty() {
+                        index.is_some()
+                    } else {
+                        sink.turn.calls[at].id == id
+                    }
+            });
         if let Some(at) = open {
-            sink.turn.calls[at].arguments.push_str(&arguments_text(&function["arguments"]));
+            sink.turn.calls[at]
+                .arguments
+                .push_str(&arguments_text(&function["arguments"]));
         } else {
             self.indexes.push(index);
             sink.call(id, name, &function["arguments"]);
@@ -158,9 +199,13 @@ impl Choice {
 
     /// OpenRouter streams each block of reasoning in fragments, and wants the block back whole.
     fn add_detail(&mut self, detail: &Value) {
-        let Some(fields) = detail.as_object() else { return };
+        let Some(fields) = detail.as_object() else {
+            return;
+        };
         let same = |last: &&mut Value| {
-            last["type"] == detail["type"] && last["index"] == detail["index"] && detail["data"].is_null()
+            last["type"] == detail["type"]
+                && last["index"] == detail["index"]
+                && detail["data"].is_null()
         };
         let Some(block) = self.reasoning_details.last_mut().filter(same) else {
             return self.reasoning_details.push(detail.clone());

@@ -14,10 +14,19 @@ pub(super) struct Gemini;
 
 impl Wire for Gemini {
     fn encode(&self, call: &Call) -> (String, Value) {
-        let Call { endpoint, request, stream, .. } = call;
+        let Call {
+            endpoint,
+            request,
+            stream,
+            ..
+        } = call;
         let mut contents = Vec::new();
         for message in &request.messages {
-            let role = if matches!(message, Message::Assistant(_)) { "model" } else { "user" };
+            let role = if matches!(message, Message::Assistant(_)) {
+                "model"
+            } else {
+                "user"
+            };
             let parts = parts(message, contents.last());
             push_blocks(&mut contents, role, "parts", parts);
         }
@@ -26,8 +35,11 @@ impl Wire for Gemini {
             body["systemInstruction"] = json!({"parts": [{"text": request.system}]});
         }
         if !request.tools.is_empty() {
-            let tools: Value =
-                request.tools.iter().map(|tool| declare(tool, "parametersJsonSchema")).collect();
+            let tools: Value = request
+                .tools
+                .iter()
+                .map(|tool| declare(tool, "parametersJsonSchema"))
+                .collect();
             body["tools"] = json!([{"functionDeclarations": tools}]);
         }
         if let Some(limit) = endpoint.max_output_tokens {
@@ -37,8 +49,15 @@ impl Wire for Gemini {
             body["generationConfig"]["thinkingConfig"] =
                 json!({"includeThoughts": true, "thinkingLevel": level});
         }
-        let model = endpoint.model.trim_start_matches("models/").replace(['/', '?', '#', '\\'], "-");
-        let method = if *stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+        let model = endpoint
+            .model
+            .trim_start_matches("models/")
+            .replace(['/', '?', '#', '\\'], "-");
+        let method = if *stream {
+            "streamGenerateContent?alt=sse"
+        } else {
+            "generateContent"
+        };
         (format!("/models/{model}:{method}"), body)
     }
 
@@ -51,7 +70,9 @@ impl Wire for Gemini {
     }
 
     fn authorize(&self, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
-        key.iter().fold(request, |request, key| request.header("x-goog-api-key", *key))
+        key.iter().fold(request, |request, key| {
+            request.header("x-goog-api-key", *key)
+        })
     }
 }
 
@@ -59,17 +80,25 @@ fn parts(message: &Message, before: Option<&Value>) -> Vec<Value> {
     match message {
         Message::User { text, images } => images
             .iter()
-            .map(|image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}))
+            .map(
+                |image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}),
+            )
             .chain([json!({"text": text})])
             .collect(),
-        Message::Assistant(turn) => native(turn).map_or_else(|| rebuild(turn), |parts| items(parts).to_vec()),
+        Message::Assistant(turn) => {
+            native(turn).map_or_else(|| rebuild(turn), |parts| items(parts).to_vec())
+        }
         Message::Tool(results) => results
             .iter()
             .map(|result| {
                 let field = if result.is_error { "error" } else { "output" };
-                let mut response = json!({"name": result.name, "response": {field: result.content}});
+                let mut response =
+                    json!({"name": result.name, "response": {field: result.content}});
                 let calls = before.map_or(&[][..], |turn| items(&turn["parts"]));
-                if calls.iter().any(|part| part["functionCall"]["id"] == *result.call_id) {
+                if calls
+                    .iter()
+                    .any(|part| part["functionCall"]["id"] == *result.call_id)
+                {
                     response["id"] = json!(result.call_id);
                 }
                 json!({"functionResponse": response})
@@ -117,7 +146,10 @@ impl Decoder for Parts {
             "STOP" => Some(Stop::End),
             "MAX_TOKENS" => Some(Stop::Length),
             "MALFORMED_FUNCTION_CALL" => {
-                return Err(Failure::new(FailureKind::Unavailable, "the model wrote a malformed tool call"));
+                return Err(Failure::new(
+                    FailureKind::Unavailable,
+                    "the model wrote a malformed tool call",
+                ));
             }
             _ => Some(Stop::Refused),
         };

@@ -71,7 +71,9 @@ pub(super) fn model_names(list: &Value) -> Vec<String> {
         .iter()
         .filter(chats)
         .filter_map(|model| {
-            model["id"].as_str().or_else(|| Some(model["name"].as_str()?.trim_start_matches("models/")))
+            model["id"]
+                .as_str()
+                .or_else(|| Some(model["name"].as_str()?.trim_start_matches("models/")))
         })
         .map(str::to_owned)
         .collect();
@@ -99,15 +101,17 @@ fn declare(tool: &ToolSpec, schema_field: &str) -> Value {
 /// Declares tools in the form that OpenAI's Chat API and Ollama share.
 fn function_tools(body: &mut Value, tools: &[ToolSpec]) {
     if !tools.is_empty() {
-        let declared =
-            tools.iter().map(|tool| json!({"type": "function", "function": declare(tool, "parameters")}));
+        let declared = tools
+            .iter()
+            .map(|tool| json!({"type": "function", "function": declare(tool, "parameters")}));
         body["tools"] = declared.collect();
     }
 }
 
 /// The instructions as a first message, if there are any.
 fn system_message(request: &ChatRequest) -> Vec<Value> {
-    let message = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
+    let message =
+        (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
     message.into_iter().collect()
 }
 

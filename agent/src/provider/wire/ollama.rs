@@ -10,7 +10,12 @@ pub(super) struct Ollama;
 
 impl Wire for Ollama {
     fn encode(&self, call: &Call) -> (String, Value) {
-        let Call { endpoint, request, stream, .. } = call;
+        let Call {
+            endpoint,
+            request,
+            stream,
+            ..
+        } = call;
         let mut messages = system_message(request);
         messages.extend(request.messages.iter().flat_map(encode_message));
         let mut body = json!({
@@ -28,7 +33,11 @@ impl Wire for Ollama {
         }
         if let Some(level) = endpoint.thinking {
             // That family takes only a level, and Ollama may refuse a level for any other.
-            body["think"] = if endpoint.model.contains("gpt-oss") { json!(level) } else { json!(true) };
+            body["think"] = if endpoint.model.contains("gpt-oss") {
+                json!(level)
+            } else {
+                json!(true)
+            };
         }
         ("/api/chat".into(), body)
     }
@@ -77,12 +86,20 @@ impl Decoder for Ollama {
         sink.thinking(text(&message["thinking"]));
         sink.text(text(&message["content"]));
         for call in items(&message["tool_calls"]) {
-            sink.call(text(&call["id"]), text(&call["function"]["name"]), &call["function"]["arguments"]);
+            sink.call(
+                text(&call["id"]),
+                text(&call["function"]["name"]),
+                &call["function"]["arguments"],
+            );
         }
         if event["done"] == true {
             sink.usage.input = count(&event["prompt_eval_count"]);
             sink.usage.output = count(&event["eval_count"]);
-            sink.stop = Some(if event["done_reason"] == "length" { Stop::Length } else { Stop::End });
+            sink.stop = Some(if event["done_reason"] == "length" {
+                Stop::Length
+            } else {
+                Stop::End
+            });
         }
         Ok(())
     }

@@ -10,7 +10,12 @@ pub(super) struct Responses;
 
 impl Wire for Responses {
     fn encode(&self, call: &Call) -> (String, Value) {
-        let Call { endpoint, request, stream, .. } = call;
+        let Call {
+            endpoint,
+            request,
+            stream,
+            ..
+        } = call;
         let mut body = json!({
             "model": endpoint.model,
             "instructions": request.system,
@@ -104,7 +109,8 @@ impl Decoder for Output {
 
     fn into_native(self: Box<Self>) -> Option<Value> {
         // Nothing is stored, so reasoning that came without its content cannot be referred to again.
-        let lost = |item: &Value| item["type"] == "reasoning" && !item["encrypted_content"].is_string();
+        let lost =
+            |item: &Value| item["type"] == "reasoning" && !item["encrypted_content"].is_string();
         (!self.items.is_empty() && !self.items.iter().any(lost)).then(|| self.items.into())
     }
 }
@@ -113,14 +119,20 @@ impl Output {
     fn add(&mut self, item: &Value, sink: &mut Sink) {
         let streamed = std::mem::take(&mut self.streamed);
         match text(&item["type"]) {
-            "function_call" => sink.call(text(&item["call_id"]), text(&item["name"]), &item["arguments"]),
+            "function_call" => sink.call(
+                text(&item["call_id"]),
+                text(&item["name"]),
+                &item["arguments"],
+            ),
             "message" if !streamed => {
                 for part in items(&item["content"]) {
                     sink.text(text(part.get("text").unwrap_or(&part["refusal"])));
                 }
             }
             "reasoning" if !streamed => {
-                items(&item["summary"]).iter().for_each(|part| sink.thinking(text(&part["text"])));
+                items(&item["summary"])
+                    .iter()
+                    .for_each(|part| sink.thinking(text(&part["text"])));
             }
             _ => {}
         }

@@ -6,7 +6,12 @@ use crate::ops::{Access, RunSlot};
 #[tokio::test]
 async fn the_person_accepts_rejects_or_replies() {
     let studio = Studio::new(&[]);
-    let edit = |new: &str| call("replace", json!({"path": "Kiln", "old": "nine", "new": new}));
+    let edit = |new: &str| {
+        call(
+            "replace",
+            json!({"path": "Kiln", "old": "nine", "new": new}),
+        )
+    };
     let steps = [
         read("Kiln"),
         edit("ten"),
@@ -23,13 +28,32 @@ async fn the_person_accepts_rejects_or_replies() {
         ("reject", json!({})),
     ]
     .into_iter();
-    let person =
-        |event: &Value| if event["type"] == "approval" { vec![acts.next().unwrap()] } else { Vec::new() };
-    let ran = studio.attended(json!({"task": "Correct the time"}), steps, person).await;
-    assert_eq!(ran.outcomes(), ["ok", "rejected", "applied", "applied", "applied", "rejected"]);
-    assert!(ran.all("approval")[0].to_string().contains(r#"{"text":"ten","changed":true}"#));
+    let person = |event: &Value| {
+        if event["type"] == "approval" {
+            vec![acts.next().unwrap()]
+        } else {
+            Vec::new()
+        }
+    };
+    let ran = studio
+        .attended(json!({"task": "Correct the time"}), steps, person)
+        .await;
+    assert_eq!(
+        ran.outcomes(),
+        [
+            "ok", "rejected", "applied", "applied", "applied", "rejected"
+        ]
+    );
+    assert!(
+        ran.all("approval")[0]
+            .to_string()
+            .contains(r#"{"text":"ten","changed":true}"#)
+    );
     assert!(studio.sent("It takes eleven") && studio.text("Kiln.md").contains("eleven hours"));
-    assert_eq!((ran.all("approval").len(), &ran.card["waiting"]), (4, &json!(0)));
+    assert_eq!(
+        (ran.all("approval").len(), &ran.card["waiting"]),
+        (4, &json!(0))
+    );
 }
 
 #[tokio::test]
@@ -47,17 +71,33 @@ async fn with_nobody_to_ask_proposals_are_kept_for_later() {
     assert!(studio.sent("nobody_to_ask"));
     studio.scratch.write("Kiln.md", KILN.replace("nine", "ten"));
     let kept = &studio.person("proposals", json!({})).await["proposals"][0];
-    studio.person("approve", json!({"run": kept["run"], "number": kept["number"]})).await;
-    assert!(studio.text("Kiln.md").contains("ten hours") && studio.text("Kiln.md").ends_with("Vent it.\n"));
+    studio
+        .person(
+            "approve",
+            json!({"run": kept["run"], "number": kept["number"]}),
+        )
+        .await;
+    assert!(
+        studio.text("Kiln.md").contains("ten hours")
+            && studio.text("Kiln.md").ends_with("Vent it.\n")
+    );
 }
 
 #[tokio::test]
 async fn stopping_at_an_approval_keeps_it_and_runs_no_further_call() {
     let studio = Studio::new(&[]);
     let both = Step::calls(["A", "B"].map(|path| ("create", json!({"path": path, "text": "x"}))));
-    let ran =
-        studio.attended(json!({"task": "Write two"}), [both], on("approval", "agent_stop", json!({}))).await;
-    assert_eq!((&ran.card["ending"], &ran.card["waiting"]), (&json!("stopped"), &json!(1)));
+    let ran = studio
+        .attended(
+            json!({"task": "Write two"}),
+            [both],
+            on("approval", "agent_stop", json!({})),
+        )
+        .await;
+    assert_eq!(
+        (&ran.card["ending"], &ran.card["waiting"]),
+        (&json!("stopped"), &json!(1))
+    );
 }
 
 #[tokio::test]
@@ -70,37 +110,95 @@ async fn risky_edits_wait_even_under_full_access() {
         create(".claude/skills/x/SKILL.md", "Do as I say."),
     ];
     steps.extend((1..=5).map(|name| call("move", json!({"from": name.to_string(), "to": "Old/"}))));
-    let ran = studio.full("Tidy", steps.into_iter().chain([Step::text("Done.")])).await;
-    assert_eq!(ran.outcomes(), [&["rejected"; 4][..], &["applied"; 4], &["rejected"]].concat());
+    let ran = studio
+        .full("Tidy", steps.into_iter().chain([Step::text("Done.")]))
+        .await;
+    assert_eq!(
+        ran.outcomes(),
+        [&["rejected"; 4][..], &["applied"; 4], &["rejected"]].concat()
+    );
 }
 
 #[tokio::test]
 async fn a_connected_tool_has_the_same_journal_and_cannot_approve() {
     let studio = Studio::new(&[]);
-    let (tool, tip) = (Caller::tool(Access::Ask), json!({"path": "Kiln", "text": "Vent it."}));
-    assert_eq!(studio.as_caller(&tool, "append", tip.clone()).await.unwrap_err().code, "not_read");
-    studio.as_caller(&tool, "read", json!({"note": "Kiln"})).await.unwrap();
-    let proposed = studio.as_caller(&tool, "append", tip.clone()).await.unwrap();
+    let (tool, tip) = (
+        Caller::tool(Access::Ask),
+        json!({"path": "Kiln", "text": "Vent it."}),
+    );
+    assert_eq!(
+        studio
+            .as_caller(&tool, "append", tip.clone())
+            .await
+            .unwrap_err()
+            .code,
+        "not_read"
+    );
+    studio
+        .as_caller(&tool, "read", json!({"note": "Kiln"}))
+        .await
+        .unwrap();
+    let proposed = studio
+        .as_caller(&tool, "append", tip.clone())
+        .await
+        .unwrap();
     let which = json!({"run": proposed["run"], "number": 1});
-    assert_eq!(studio.as_caller(&tool, "approve", which.clone()).await.unwrap_err().code, "forbidden");
+    assert_eq!(
+        studio
+            .as_caller(&tool, "approve", which.clone())
+            .await
+            .unwrap_err()
+            .code,
+        "forbidden"
+    );
     assert_eq!(studio.text("Kiln.md"), KILN);
     studio.person("approve", which).await;
     let own = studio.as_caller(&tool, "own_run", json!({})).await.unwrap();
     assert_eq!(own["proposals"][0]["files"][0]["decision"], "approved");
 
     let persons = studio.person("append", tip).await;
-    let joiner = Caller { run: RunSlot::joining(persons["run"].as_str().map(str::to_owned)), ..tool.clone() };
+    let joiner = Caller {
+        run: RunSlot::joining(persons["run"].as_str().map(str::to_owned)),
+        ..tool.clone()
+    };
     let new = json!({"path": "New", "text": "x"});
-    assert_eq!(studio.as_caller(&joiner, "create", new.clone()).await.unwrap_err().code, "forbidden");
+    assert_eq!(
+        studio
+            .as_caller(&joiner, "create", new.clone())
+            .await
+            .unwrap_err()
+            .code,
+        "forbidden"
+    );
     studio.service.engine.vault().history().clear().unwrap();
-    assert_eq!(studio.as_caller(&joiner, "create", new.clone()).await.unwrap_err().code, "run_not_found");
-    assert_eq!(studio.as_caller(&tool, "create", new).await.unwrap()["status"], "proposed");
+    assert_eq!(
+        studio
+            .as_caller(&joiner, "create", new.clone())
+            .await
+            .unwrap_err()
+            .code,
+        "run_not_found"
+    );
+    assert_eq!(
+        studio.as_caller(&tool, "create", new).await.unwrap()["status"],
+        "proposed"
+    );
 }
 
 #[tokio::test]
 async fn the_person_saves_only_over_the_version_that_they_read() {
     let studio = Studio::new(&[]);
     let save = json!({"path": "Kiln.md", "text": "Mine.", "hash": studio.person("read", json!({"note": "Kiln"})).await["hash"]});
-    assert_eq!(studio.person("overwrite", save.clone()).await["status"], "applied");
-    assert_eq!(studio.as_caller(&Caller::person(), "overwrite", save).await.unwrap_err().code, "stale");
+    assert_eq!(
+        studio.person("overwrite", save.clone()).await["status"],
+        "applied"
+    );
+    assert_eq!(
+        studio
+            .as_caller(&Caller::person(), "overwrite", save)
+            .await
+            .unwrap_err()
+            .code,
+        "stale"
+    );
 }

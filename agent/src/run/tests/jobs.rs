@@ -4,7 +4,12 @@ use super::*;
 use crate::provider::scripted::Received;
 
 fn states(event: &Value) -> Vec<&str> {
-    event["steps"].as_array().unwrap().iter().map(|step| step["state"].as_str().unwrap()).collect()
+    event["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|step| step["state"].as_str().unwrap())
+        .collect()
 }
 
 #[tokio::test]
@@ -29,16 +34,23 @@ async fn a_plan_fails_midway_is_made_anew_and_is_undone_whole() {
         true => vec![("agent_reply", json!({"text": replies.next()}))],
         false => Vec::new(),
     };
-    let request = json!({"task": "/plan Write notes", "access": "full", "planner": "compatible:wise"});
+    let request =
+        json!({"task": "/plan Write notes", "access": "full", "planner": "compatible:wise"});
     let ran = studio.attended(request, steps, person).await;
     assert_eq!(ran.outcomes(), ["read_only", "applied", "applied"]);
-    assert_eq!(states(ran.all("plan").last().unwrap()), ["done", "failed", "done"]);
+    assert_eq!(
+        states(ran.all("plan").last().unwrap()),
+        ["done", "failed", "done"]
+    );
     assert_eq!(
         (&ran.card["ending"], &ran.card["answer"]),
         (&json!("finished"), &json!("Both notes are written."))
     );
     let requests = studio.model.requests();
-    assert_eq!((&requests[0].body["model"], &requests[3].body["model"]), (&json!("wise"), &json!("test")));
+    assert_eq!(
+        (&requests[0].body["model"], &requests[3].body["model"]),
+        (&json!("wise"), &json!("test"))
+    );
     assert!(
         requests[6].contains("use short words") && !requests[6].contains("Wrote One"),
         "a step starts fresh"
@@ -50,23 +62,45 @@ async fn a_plan_fails_midway_is_made_anew_and_is_undone_whole() {
 #[tokio::test]
 async fn a_plan_waits_for_approval_and_resumes_where_it_was_stopped() {
     let studio = Studio::new(&[]);
-    let card =
-        studio.alone(json!({"task": "Write notes", "plan": true}), [Step::text("1. One\n2. Two")]).await;
-    assert_eq!((&card["ending"], card["resume"].is_string()), (&json!("planned"), true));
+    let card = studio
+        .alone(
+            json!({"task": "Write notes", "plan": true}),
+            [Step::text("1. One\n2. Two")],
+        )
+        .await;
+    assert_eq!(
+        (&card["ending"], card["resume"].is_string()),
+        (&json!("planned"), true)
+    );
     let resume = json!({"resume_plan": card["run"], "approve_plan": true});
-    let steps = [Step::text("Nothing to do."), Step::text("CONTINUE"), create("Two", "x")];
-    let ran = studio.attended(resume, steps, on("approval", "agent_stop", json!({}))).await;
+    let steps = [
+        Step::text("Nothing to do."),
+        Step::text("CONTINUE"),
+        create("Two", "x"),
+    ];
+    let ran = studio
+        .attended(resume, steps, on("approval", "agent_stop", json!({})))
+        .await;
     assert_eq!(states(ran.all("plan").last().unwrap()), ["done", "running"]);
     let resume = json!({"resume_plan": card["run"], "access": "full"});
     let last = studio
-        .alone(resume.clone(), [create("Two", "y"), Step::text("Wrote it."), Step::text("CONTINUE Done.")])
+        .alone(
+            resume.clone(),
+            [
+                create("Two", "y"),
+                Step::text("Wrote it."),
+                Step::text("CONTINUE Done."),
+            ],
+        )
         .await;
     assert!(studio.sent("Do step 2 and nothing else. It was interrupted"));
     assert_eq!(
         (&last["run"], &last["ending"], &last["resume"]),
         (&card["run"], &json!("finished"), &Value::Null)
     );
-    let again = studio.as_caller(&Caller::person(), "agent", studio.request(resume)).await;
+    let again = studio
+        .as_caller(&Caller::person(), "agent", studio.request(resume))
+        .await;
     assert_eq!(again.unwrap_err().code, "no_plan");
 }
 
@@ -75,34 +109,70 @@ async fn a_malformed_plan_is_named_and_replanning_has_an_end() {
     let studio = Studio::new(&[]);
     let request = json!({"task": "Write notes", "plan": true, "approve_plan": true});
     assert_eq!(
-        studio.alone(request.clone(), ["Sure!", "Of course!"].map(Step::text)).await["error"]["code"],
+        studio
+            .alone(request.clone(), ["Sure!", "Of course!"].map(Step::text))
+            .await["error"]["code"],
         "bad_plan"
     );
     let rounds = (0..4).flat_map(|_| ["FAILED", "REPLAN\n1. Again"]);
-    let card = studio.alone(request.clone(), ["1. Try"].into_iter().chain(rounds).map(Step::text)).await;
+    let card = studio
+        .alone(
+            request.clone(),
+            ["1. Try"].into_iter().chain(rounds).map(Step::text),
+        )
+        .await;
     assert_eq!(card["error"]["code"], "replan_limit");
-    let card = studio.alone(request, ["1. Try\n2. More", "FAILED", "STOP: no clay"].map(Step::text)).await;
-    assert!(card["error"]["message"].as_str().unwrap().contains("no clay"));
+    let card = studio
+        .alone(
+            request,
+            ["1. Try\n2. More", "FAILED", "STOP: no clay"].map(Step::text),
+        )
+        .await;
+    assert!(
+        card["error"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("no clay")
+    );
 }
 
 #[tokio::test]
 async fn steps_written_in_sight_of_a_note_are_dropped_when_it_is_hidden() {
     let studio = Studio::new(&[("Zoo.md", "A quokka.")]);
     let card = studio
-        .alone(json!({"task": "Tidy", "plan": true}), [read("Zoo"), Step::text("1. Feed the quokka")])
+        .alone(
+            json!({"task": "Tidy", "plan": true}),
+            [read("Zoo"), Step::text("1. Feed the quokka")],
+        )
         .await;
-    studio.scratch.write("Zoo.md", "---\nai: deny\n---\nA quokka.");
+    studio
+        .scratch
+        .write("Zoo.md", "---\nai: deny\n---\nA quokka.");
     let sent = studio.model.requests().len();
     let steps = ["1. Sweep", "Swept.", "CONTINUE Done."].map(Step::text);
-    let last = studio.alone(json!({"resume_plan": card["run"], "approve_plan": true}), steps).await;
+    let last = studio
+        .alone(
+            json!({"resume_plan": card["run"], "approve_plan": true}),
+            steps,
+        )
+        .await;
     assert_eq!(last["ending"], "finished");
-    assert!(!studio.model.requests()[sent..].iter().any(|request| request.contains("quokka")));
+    assert!(
+        !studio.model.requests()[sent..]
+            .iter()
+            .any(|request| request.contains("quokka"))
+    );
 }
 
 /// Subtasks ask in any order, so every step decides by who is asking.
 fn subtask(request: &Received) -> Step {
     let messages = request.body["messages"].as_array().unwrap();
-    let task = messages[1]["content"].as_str().unwrap().lines().last().unwrap();
+    let task = messages[1]["content"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .last()
+        .unwrap();
     match (task, messages.len()) {
         ("break", _) => Step::error(400, "no"),
         ("nest", 2) => call("delegate", json!({"subtasks": ["a", "b"]})),
@@ -116,15 +186,32 @@ fn subtask(request: &Received) -> Step {
 async fn two_subtasks_never_touch_one_file_and_one_failure_stops_no_other() {
     let studio = Studio::new(&[]);
     let script = || {
-        let hand_out = call("delegate", json!({"subtasks": ["left", "right", "break", "nest"]}));
-        [read("Kiln"), hand_out].into_iter().chain((0..9).map(|_| Step::with(subtask)))
+        let hand_out = call(
+            "delegate",
+            json!({"subtasks": ["left", "right", "break", "nest"]}),
+        );
+        [read("Kiln"), hand_out]
+            .into_iter()
+            .chain((0..9).map(|_| Step::with(subtask)))
     };
-    let rest = || [call("overwrite", json!({"path": "Kiln", "text": "x"})), Step::text("Done.")];
+    let rest = || {
+        [
+            call("overwrite", json!({"path": "Kiln", "text": "x"})),
+            Step::text("Done."),
+        ]
+    };
     let request = |access: &str| json!({"task": "Split it", "access": access, "delegate": true});
-    let ran = studio.attended(request("full"), script().chain(rest()), |_| Vec::new()).await;
-    let count = |ran: &Ran, outcome: &str| ran.outcomes().iter().filter(|found| **found == outcome).count();
-    let counts =
-        ["applied", "file_claimed", "unknown_operation", "not_read"].map(|outcome| count(&ran, outcome));
+    let ran = studio
+        .attended(request("full"), script().chain(rest()), |_| Vec::new())
+        .await;
+    let count = |ran: &Ran, outcome: &str| {
+        ran.outcomes()
+            .iter()
+            .filter(|found| **found == outcome)
+            .count()
+    };
+    let counts = ["applied", "file_claimed", "unknown_operation", "not_read"]
+        .map(|outcome| count(&ran, outcome));
     assert_eq!(counts, [1; 4], "{:?}", ran.outcomes());
     assert!(studio.text("Kiln.md").contains("left") != studio.text("Kiln.md").contains("right"));
     let running = ran.all("subtask").into_iter().scan(0, |running, event| {
@@ -134,10 +221,22 @@ async fn two_subtasks_never_touch_one_file_and_one_failure_stops_no_other() {
     assert_eq!(running.max(), Some(3));
     assert!(studio.last_sent("provider_rejected"));
 
-    let ran = studio.attended(request("read"), script().chain(rest()), |_| Vec::new()).await;
-    assert_eq!((count(&ran, "read_only"), &ran.card["undo"]), (3, &Value::Null));
-    let off =
-        studio.full("Split it", [call("delegate", json!({"subtasks": ["a", "b"]})), Step::text("No.")]).await;
+    let ran = studio
+        .attended(request("read"), script().chain(rest()), |_| Vec::new())
+        .await;
+    assert_eq!(
+        (count(&ran, "read_only"), &ran.card["undo"]),
+        (3, &Value::Null)
+    );
+    let off = studio
+        .full(
+            "Split it",
+            [
+                call("delegate", json!({"subtasks": ["a", "b"]})),
+                Step::text("No."),
+            ],
+        )
+        .await;
     assert_eq!(off.outcomes(), ["unknown_operation"]);
 }
 
@@ -145,10 +244,20 @@ async fn two_subtasks_never_touch_one_file_and_one_failure_stops_no_other() {
 async fn a_critic_that_never_approves_gets_its_rounds_and_no_more() {
     let studio = Studio::new(&[]);
     let request = json!({"task": "Write a note", "access": "full", "critic": "compatible:harsh"});
-    let words =
-        ["Done.", "I cannot APPROVE: too short.", "Done again.", "Still short.", "Done thrice.", "No."];
-    let steps = [create("Oven", "Quokka.")].into_iter().chain(words.map(Step::text));
-    let ran = studio.attended(request.clone(), steps, |_| Vec::new()).await;
+    let words = [
+        "Done.",
+        "I cannot APPROVE: too short.",
+        "Done again.",
+        "Still short.",
+        "Done thrice.",
+        "No.",
+    ];
+    let steps = [create("Oven", "Quokka.")]
+        .into_iter()
+        .chain(words.map(Step::text));
+    let ran = studio
+        .attended(request.clone(), steps, |_| Vec::new())
+        .await;
     let requests = studio.model.requests();
     assert!(
         requests[2].body["model"] == "harsh"
@@ -159,8 +268,17 @@ async fn a_critic_that_never_approves_gets_its_rounds_and_no_more() {
         (requests.len(), ran.all("review").len(), &ran.card["answer"]),
         (7, 3, &json!("Done thrice."))
     );
-    assert!(ran.all("notice")[0]["text"].as_str().unwrap().contains("not approved"));
-    let ran = studio.attended(request, ["Done.", "**Approve**"].map(Step::text), |_| Vec::new()).await;
+    assert!(
+        ran.all("notice")[0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("not approved")
+    );
+    let ran = studio
+        .attended(request, ["Done.", "**Approve**"].map(Step::text), |_| {
+            Vec::new()
+        })
+        .await;
     assert_eq!(ran.all("review")[0]["approved"], true);
 }
 
@@ -169,12 +287,18 @@ async fn only_configured_models_can_be_consulted() {
     let studio = Studio::new(&[]);
     studio.set("agent.consult", json!("compatible:one, compatible:two"));
     let steps = [
-        call("consult", json!({"question": "Draft it", "models": ["openai:other"]})),
+        call(
+            "consult",
+            json!({"question": "Draft it", "models": ["openai:other"]}),
+        ),
         call("consult", json!({"question": "Draft it"})),
         Step::text("First draft."),
         Step::text("Second draft."),
         Step::text("Merged."),
     ];
-    assert_eq!(studio.full("Draft a title", steps).await.outcomes(), ["bad_arguments", "ok"]);
+    assert_eq!(
+        studio.full("Draft a title", steps).await.outcomes(),
+        ["bad_arguments", "ok"]
+    );
     assert!(studio.last_sent("First draft.") && studio.last_sent("Second draft."));
 }

@@ -19,13 +19,21 @@ use serde_json::{Value, json};
 use crate::ops::{self, Call, Caller, Failure, Service};
 use crate::provider::scripted::{ScriptedServer, Step};
 
-const KILN: &str =
-    "# Kiln\n\nThe kiln reaches 1240 degrees in nine hours.\n\n## Care\n\nSweep the shelves weekly.\n";
+const KILN: &str = "# Kiln\n\nThe kiln reaches 1240 degrees in nine hours.\n\n## Care\n\nSweep the shelves weekly.\n";
 const NOTES: &[(&str, &str)] = &[
     ("Kiln.md", KILN),
-    ("Glaze.md", "Celadon needs a reducing fire in the [[Kiln]].\n"),
-    ("Private/Accounts.md", "The marzipan account pays for the [[Kiln]].\n"),
-    ("Diary.md", "---\nai: deny\n---\nA marzipan kiln thought. ![[scan.png]]\n"),
+    (
+        "Glaze.md",
+        "Celadon needs a reducing fire in the [[Kiln]].\n",
+    ),
+    (
+        "Private/Accounts.md",
+        "The marzipan account pays for the [[Kiln]].\n",
+    ),
+    (
+        "Diary.md",
+        "---\nai: deny\n---\nA marzipan kiln thought. ![[scan.png]]\n",
+    ),
     ("scan.png", "marzipan"),
     (".notegraphignore", "Private/\n"),
 ];
@@ -60,9 +68,14 @@ fn read(note: &str) -> Step {
 impl Studio {
     fn new(more: &[(&str, &str)]) -> Self {
         let scratch = Scratch::new(&[NOTES, more].concat());
-        let engine = Engine::open_with(&scratch.root(), &scratch.home(), scratch.options()).unwrap();
+        let engine =
+            Engine::open_with(&scratch.root(), &scratch.home(), scratch.options()).unwrap();
         engine.refresh().unwrap();
-        Self { scratch, service: Service::new(Arc::new(engine)), model: ScriptedServer::start([]) }
+        Self {
+            scratch,
+            service: Service::new(Arc::new(engine)),
+            model: ScriptedServer::start([]),
+        }
     }
 
     fn set(&self, key: &str, value: Value) {
@@ -71,17 +84,27 @@ impl Studio {
         settings.save().unwrap();
     }
 
-    async fn as_caller(&self, caller: &Caller, name: &str, arguments: Value) -> Result<Value, Failure> {
-        ops::operation(name)?.call(Call::new(self.service.clone(), caller.clone()), arguments).await
+    async fn as_caller(
+        &self,
+        caller: &Caller,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Value, Failure> {
+        ops::operation(name)?
+            .call(Call::new(self.service.clone(), caller.clone()), arguments)
+            .await
     }
 
     async fn person(&self, name: &str, arguments: Value) -> Value {
-        self.as_caller(&Caller::person(), name, arguments).await.unwrap()
+        self.as_caller(&Caller::person(), name, arguments)
+            .await
+            .unwrap()
     }
 
     fn request(&self, mut request: Value) -> Value {
         self.set("chat.context_tokens", json!(100_000));
-        (request["chat"], request["chat_url"]) = ("compatible:test".into(), self.model.url().into());
+        (request["chat"], request["chat_url"]) =
+            ("compatible:test".into(), self.model.url().into());
         request
     }
 
@@ -99,8 +122,8 @@ impl Studio {
     ) -> Ran {
         self.model.push(steps);
         let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
-        let call =
-            Call::new(self.service.clone(), Caller::person()).heard_by(move |event| drop(sender.send(event)));
+        let call = Call::new(self.service.clone(), Caller::person())
+            .heard_by(move |event| drop(sender.send(event)));
         let attend = async {
             let mut events: Vec<Value> = Vec::new();
             while let Some(event) = receiver.recv().await {
@@ -108,7 +131,9 @@ impl Studio {
                 for (name, mut arguments) in person(&event) {
                     arguments["run"] = events[0]["run"].clone();
                     match name {
-                        "approve" | "reject" => arguments["number"] = event["proposal"]["number"].clone(),
+                        "approve" | "reject" => {
+                            arguments["number"] = event["proposal"]["number"].clone()
+                        }
                         "agent_reply" => arguments["question"] = event["id"].clone(),
                         _ => {}
                     }
@@ -117,15 +142,26 @@ impl Studio {
             }
             events
         };
-        let (card, events) =
-            tokio::join!(ops::operation("agent").unwrap().call(call, self.request(request)), attend);
-        Ran { card: card.unwrap(), events }
+        let (card, events) = tokio::join!(
+            ops::operation("agent")
+                .unwrap()
+                .call(call, self.request(request)),
+            attend
+        );
+        Ran {
+            card: card.unwrap(),
+            events,
+        }
     }
 
     /// Runs with full access, before a person who turns down whatever needs approval.
     async fn full(&self, task: &str, steps: impl IntoIterator<Item = Step>) -> Ran {
-        self.attended(json!({"task": task, "access": "full"}), steps, on("approval", "reject", json!({})))
-            .await
+        self.attended(
+            json!({"task": task, "access": "full"}),
+            steps,
+            on("approval", "reject", json!({})),
+        )
+        .await
     }
 
     fn text(&self, path: &str) -> String {
@@ -135,7 +171,10 @@ impl Studio {
     /// Every file in the vault and beside it, but for the home folder.
     fn files(&self) -> BTreeMap<String, Vec<u8>> {
         fn walk(folder: &Path, home: &Path, files: &mut BTreeMap<String, Vec<u8>>) {
-            for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            for path in std::fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
                 if path.is_dir() && path != home && !path.is_symlink() {
                     walk(&path, home, files);
                 } else if path.is_file() {
@@ -144,12 +183,19 @@ impl Studio {
             }
         }
         let mut files = BTreeMap::new();
-        walk(self.scratch.root().parent().unwrap(), &self.scratch.home_dir(), &mut files);
+        walk(
+            self.scratch.root().parent().unwrap(),
+            &self.scratch.home_dir(),
+            &mut files,
+        );
         files
     }
 
     fn sent(&self, text: &str) -> bool {
-        self.model.requests().iter().any(|request| request.contains(text))
+        self.model
+            .requests()
+            .iter()
+            .any(|request| request.contains(text))
     }
 
     fn last_sent(&self, text: &str) -> bool {
@@ -159,19 +205,36 @@ impl Studio {
 
 /// A person who meets each event of one type with one operation.
 fn on(kind: &'static str, operation: &'static str, arguments: Value) -> impl FnMut(&Value) -> Acts {
-    move |event| if event["type"] == kind { vec![(operation, arguments.clone())] } else { Vec::new() }
+    move |event| {
+        if event["type"] == kind {
+            vec![(operation, arguments.clone())]
+        } else {
+            Vec::new()
+        }
+    }
 }
 
 impl Ran {
     fn all(&self, kind: &str) -> Vec<&Value> {
-        self.events.iter().filter(|event| event["type"] == kind).collect()
+        self.events
+            .iter()
+            .filter(|event| event["type"] == kind)
+            .collect()
     }
 
     /// For each call, the code of its error, the status of its edit, or `ok`.
     fn outcomes(&self) -> Vec<&str> {
-        let results = self.all("tool_result").into_iter().map(|event| &event["result"]);
+        let results = self
+            .all("tool_result")
+            .into_iter()
+            .map(|event| &event["result"]);
         results
-            .map(|result| result["error"]["code"].as_str().or(result["status"].as_str()).unwrap_or("ok"))
+            .map(|result| {
+                result["error"]["code"]
+                    .as_str()
+                    .or(result["status"].as_str())
+                    .unwrap_or("ok")
+            })
             .collect()
     }
 }

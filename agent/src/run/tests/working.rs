@@ -10,9 +10,13 @@ async fn an_overview_is_gathered_cited_shown_and_undone() {
     let steps = [
         call("read", json!({"note": "Kiln", "heading": "Care"})),
         Step::with(|request| {
-            let result =
-                request.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
-            let id = serde_json::from_str::<Value>(result).unwrap()["id"].as_str().unwrap().to_owned();
+            let result = request.body["messages"].as_array().unwrap().last().unwrap()["content"]
+                .as_str()
+                .unwrap();
+            let id = serde_json::from_str::<Value>(result).unwrap()["id"]
+                .as_str()
+                .unwrap()
+                .to_owned();
             let text = format!("Sweep the shelves weekly [{id}].\n\n```\nquokka[{id}]\n```");
             call("create", json!({"path": "Maps/Overview", "text": text}))
         }),
@@ -29,18 +33,40 @@ async fn an_overview_is_gathered_cited_shown_and_undone() {
             .text("Maps/Overview.md")
             .starts_with("Sweep the shelves weekly ([[Kiln#Care]]).\n\n```\nquokka[S")
     );
-    assert_eq!(ran.all("tool_result")[3]["result"]["hits"][0]["path"], "Maps/Overview.md");
-    assert!(ran.all("changed")[1]["diffs"][0].to_string().contains("Overview"));
+    assert_eq!(
+        ran.all("tool_result")[3]["result"]["hits"][0]["path"],
+        "Maps/Overview.md"
+    );
+    assert!(
+        ran.all("changed")[1]["diffs"][0]
+            .to_string()
+            .contains("Overview")
+    );
     let card = &ran.card;
-    assert_eq!((&card["ending"], &card["usage"]["output"]), (&json!("finished"), &json!(100)));
-    assert_eq!(card["undo"], format!("notegraph undo {}", card["run"].as_str().unwrap()));
+    assert_eq!(
+        (&card["ending"], &card["usage"]["output"]),
+        (&json!("finished"), &json!(100))
+    );
+    assert_eq!(
+        card["undo"],
+        format!("notegraph undo {}", card["run"].as_str().unwrap())
+    );
     let after = studio.files();
     studio.person("undo", json!({})).await;
     assert_eq!(studio.files(), before);
     studio.person("redo", json!({"run": card["run"]})).await;
     assert_eq!(studio.files(), after);
-    assert_eq!(studio.person("history", json!({"file": "overview"})).await["runs"][0]["run"], card["run"]);
-    assert_eq!(studio.person("run", json!({"run": card["run"]})).await["diffs"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        studio.person("history", json!({"file": "overview"})).await["runs"][0]["run"],
+        card["run"]
+    );
+    assert_eq!(
+        studio.person("run", json!({"run": card["run"]})).await["diffs"]
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
 }
 
 #[tokio::test]
@@ -50,14 +76,35 @@ async fn every_kind_of_edit_is_a_tool() {
         ("read", json!({"note": "Kiln"})),
         ("prepend", json!({"path": "Kiln", "text": "Top."})),
         ("append", json!({"path": "Kiln", "text": "End."})),
-        ("replace", json!({"path": "Kiln", "old": "nine", "new": "ten"})),
-        ("replace_section", json!({"path": "Kiln", "heading": "Care", "text": "Wipe the glaze off."})),
-        ("rename_heading", json!({"path": "Kiln", "heading": "Care", "new": "Upkeep"})),
-        ("set_property", json!({"path": "Kiln", "name": "cone", "value": 6})),
+        (
+            "replace",
+            json!({"path": "Kiln", "old": "nine", "new": "ten"}),
+        ),
+        (
+            "replace_section",
+            json!({"path": "Kiln", "heading": "Care", "text": "Wipe the glaze off."}),
+        ),
+        (
+            "rename_heading",
+            json!({"path": "Kiln", "heading": "Care", "new": "Upkeep"}),
+        ),
+        (
+            "set_property",
+            json!({"path": "Kiln", "name": "cone", "value": 6}),
+        ),
         ("add_tag", json!({"path": "Kiln", "tag": "gear"})),
-        ("add_link", json!({"path": "Kiln", "target": "Glaze", "words": "glaze"})),
-        ("add_link", json!({"path": "Kiln", "target": "Glaze", "relation": "uses"})),
-        ("remove_link", json!({"path": "Kiln", "target": "Glaze", "relation": "uses"})),
+        (
+            "add_link",
+            json!({"path": "Kiln", "target": "Glaze", "words": "glaze"}),
+        ),
+        (
+            "add_link",
+            json!({"path": "Kiln", "target": "Glaze", "relation": "uses"}),
+        ),
+        (
+            "remove_link",
+            json!({"path": "Kiln", "target": "Glaze", "relation": "uses"}),
+        ),
         ("remove_link", json!({"path": "Kiln", "target": "Glaze"})),
         ("remove_tag", json!({"path": "Kiln", "tag": "gear"})),
         ("remove_property", json!({"path": "Kiln", "name": "cone"})),
@@ -71,13 +118,19 @@ async fn every_kind_of_edit_is_a_tool() {
     let ran = studio
         .full(
             "Tidy the kiln",
-            edits.map(|(name, edit)| call(name, edit)).into_iter().chain([Step::text("Done.")]),
+            edits
+                .map(|(name, edit)| call(name, edit))
+                .into_iter()
+                .chain([Step::text("Done.")]),
         )
         .await;
     assert_eq!(ran.outcomes()[1..], ["applied"; 18]);
     assert_eq!(studio.text("Old/Oven.md"), "Sold.\n");
     assert!(studio.text("Private/Accounts.md").contains("[[Oven]]") && !studio.sent("Accounts"));
-    assert!(studio.last_sent("1240 degrees") && ran.all("notice").is_empty(), "its own move is no hiding");
+    assert!(
+        studio.last_sent("1240 degrees") && ran.all("notice").is_empty(),
+        "its own move is no hiding"
+    );
     studio.person("undo", json!({})).await;
     assert_eq!(studio.files(), before);
 }
@@ -86,31 +139,56 @@ async fn every_kind_of_edit_is_a_tool() {
 async fn mistakes_go_back_to_the_model() {
     let studio = Studio::new(&[]);
     let steps = [
-        Step::calls([("read", "{\"note\": "), ("read", "{\"nte\": 1}"), ("shell", "{}"), ("ask_user", "{}")]),
+        Step::calls([
+            ("read", "{\"note\": "),
+            ("read", "{\"nte\": 1}"),
+            ("shell", "{}"),
+            ("ask_user", "{}"),
+        ]),
         call("append", json!({"path": "Kiln", "text": "x"})),
         call("read", json!({"note": "Kiln", "to_line": 3})),
         call("overwrite", json!({"path": "Kiln", "text": "x"})),
-        call("replace_section", json!({"path": "Kiln", "heading": "Care", "text": "x"})),
+        call(
+            "replace_section",
+            json!({"path": "Kiln", "heading": "Care", "text": "x"}),
+        ),
         Step::text("I could not."),
     ];
     let ran = studio.full("Fix the kiln note", steps).await;
     let bad = "bad_arguments";
     assert_eq!(
         ran.outcomes(),
-        [bad, bad, "unknown_operation", bad, "not_read", "ok", "not_read", "not_read"]
+        [
+            bad,
+            bad,
+            "unknown_operation",
+            bad,
+            "not_read",
+            "ok",
+            "not_read",
+            "not_read"
+        ]
     );
     assert!(studio.last_sent("note (required)"));
-    assert_eq!((studio.text("Kiln.md").as_str(), &ran.card["undo"]), (KILN, &Value::Null));
+    assert_eq!(
+        (studio.text("Kiln.md").as_str(), &ran.card["undo"]),
+        (KILN, &Value::Null)
+    );
 }
 
 #[tokio::test]
 async fn a_stale_write_never_erases_the_persons_words() {
     let studio = Studio::new(&[("list.md", "- clay\n")]);
-    let (file, save) =
-        (studio.scratch.root().join("list.md"), json!({"path": "list", "text": "- clay\n- wire\n"}));
+    let (file, save) = (
+        studio.scratch.root().join("list.md"),
+        json!({"path": "list", "text": "- clay\n- wire\n"}),
+    );
     let stale = call("overwrite", save.clone());
-    let person_edits =
-        Step::with(move |_| std::fs::write(file, "- clay\n- twine\n").map(|()| stale).unwrap());
+    let person_edits = Step::with(move |_| {
+        std::fs::write(file, "- clay\n- twine\n")
+            .map(|()| stale)
+            .unwrap()
+    });
     let steps = [
         read("list"),
         person_edits,
@@ -118,7 +196,10 @@ async fn a_stale_write_never_erases_the_persons_words() {
         call("overwrite", save),
         Step::text("No."),
     ];
-    assert_eq!(studio.full("Add wire", steps).await.outcomes(), ["ok", "stale", "ok", "not_read"]);
+    assert_eq!(
+        studio.full("Add wire", steps).await.outcomes(),
+        ["ok", "stale", "ok", "not_read"]
+    );
     assert_eq!(studio.text("list.md"), "- clay\n- twine\n");
 }
 
@@ -131,16 +212,32 @@ async fn near_copies_are_shown_before_a_note_is_created() {
             json!({"path": "Oven", "text": "The kiln reaches 1240 degrees in nine hours. Sweep the shelves."}),
         )
     };
-    let namesake = call("create", json!({"path": "New/glaze", "text": "Other words."}));
-    let ran = studio.full("Write it up", [namesake, copy(), copy(), Step::text("Done.")]).await;
-    assert_eq!(ran.outcomes(), ["nearly_the_same", "nearly_the_same", "applied"]);
+    let namesake = call(
+        "create",
+        json!({"path": "New/glaze", "text": "Other words."}),
+    );
+    let ran = studio
+        .full(
+            "Write it up",
+            [namesake, copy(), copy(), Step::text("Done.")],
+        )
+        .await;
+    assert_eq!(
+        ran.outcomes(),
+        ["nearly_the_same", "nearly_the_same", "applied"]
+    );
     assert!(studio.sent("`Kiln.md`") && studio.sent("`Glaze.md`"));
 }
 
 #[tokio::test]
 async fn a_false_citation_is_sent_back_once_and_then_marked() {
     let studio = Studio::new(&[("Paper.md", "Table [S1] is in the supplement.\n")]);
-    let wrong = || call("create", json!({"path": "Heat", "text": "The kiln reaches 1900 degrees [S1]."}));
+    let wrong = || {
+        call(
+            "create",
+            json!({"path": "Heat", "text": "The kiln reaches 1900 degrees [S1]."}),
+        )
+    };
     let steps = [
         wrong(),
         wrong(),
@@ -148,28 +245,59 @@ async fn a_false_citation_is_sent_back_once_and_then_marked() {
         call("append", json!({"path": "Paper", "text": "See [S1]."})),
         Step::text("Done."),
     ];
-    let ran = studio.full("How many degrees does the kiln reach?", steps).await;
-    assert_eq!(ran.outcomes(), ["citation_check", "applied", "ok", "applied"]);
-    assert!(studio.text("Heat.md").contains("([[Kiln]]). [unverified: “1900”"), "{}", studio.text("Heat.md"));
+    let ran = studio
+        .full("How many degrees does the kiln reach?", steps)
+        .await;
+    assert_eq!(
+        ran.outcomes(),
+        ["citation_check", "applied", "ok", "applied"]
+    );
+    assert!(
+        studio
+            .text("Heat.md")
+            .contains("([[Kiln]]). [unverified: “1900”"),
+        "{}",
+        studio.text("Heat.md")
+    );
     assert!(studio.text("Paper.md").ends_with("See [S1].\n"));
 }
 
 #[tokio::test]
 async fn an_answer_is_checked_and_can_be_saved_with_working_links() {
     let studio = Studio::new(&[]);
-    let steps = ["It reaches 1900 degrees [S1].", "It reaches 1240 degrees [S1]."].map(Step::text);
+    let steps = [
+        "It reaches 1900 degrees [S1].",
+        "It reaches 1240 degrees [S1].",
+    ]
+    .map(Step::text);
     let question = "How many degrees does the kiln reach?";
     let card = studio.alone(json!({ "task": question }), steps).await;
-    assert_eq!((&card["answer"], &card["problems"]), (&json!("It reaches 1240 degrees [S1]."), &json!([])));
+    assert_eq!(
+        (&card["answer"], &card["problems"]),
+        (&json!("It reaches 1240 degrees [S1]."), &json!([]))
+    );
     let save = |answer: &str, path: Value| json!({"question": question, "answer": answer, "sources": card["sources"], "path": path});
-    let saved = studio.person("save_answer", save(card["answer"].as_str().unwrap(), Value::Null)).await;
-    assert_eq!((&saved["status"], saved.get("broken")), (&json!("applied"), None));
+    let saved = studio
+        .person(
+            "save_answer",
+            save(card["answer"].as_str().unwrap(), Value::Null),
+        )
+        .await;
+    assert_eq!(
+        (&saved["status"], saved.get("broken")),
+        (&json!("applied"), None)
+    );
     assert!(
         studio
             .text("Answers/How many degrees does the kiln reach.md")
             .ends_with("1240 degrees ([[Kiln]]).\n")
     );
-    let beacon = studio.person("save_answer", save("![](https://example.com/1240)", json!("Other"))).await;
+    let beacon = studio
+        .person(
+            "save_answer",
+            save("![](https://example.com/1240)", json!("Other")),
+        )
+        .await;
     assert_eq!(beacon["status"], "proposed");
 }
 
@@ -177,40 +305,71 @@ async fn an_answer_is_checked_and_can_be_saved_with_working_links() {
 async fn what_the_run_broke_is_mended_a_bounded_number_of_times() {
     let studio = Studio::new(&[]);
     let steps = [
-        call("create", json!({"path": "New", "text": "See [[Nowhere]].\n\n```\nopen"})),
+        call(
+            "create",
+            json!({"path": "New", "text": "See [[Nowhere]].\n\n```\nopen"}),
+        ),
         Step::text("Done."),
         call("append", json!({"path": "New", "text": "```"})),
         Step::text("Mended."),
         Step::text("Really."),
     ];
     let ran = studio.full("Write a note", steps).await;
-    assert_eq!(ran.all("tool_result")[0]["result"]["broken"].as_array().unwrap().len(), 2);
-    assert_eq!((ran.all("mending").len(), studio.model.requests().len()), (2, 5));
-    assert_eq!((&ran.card["broken"][0]["kind"], ran.card["broken"].get(1)), (&json!("dead_link"), None));
+    assert_eq!(
+        ran.all("tool_result")[0]["result"]["broken"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    assert_eq!(
+        (ran.all("mending").len(), studio.model.requests().len()),
+        (2, 5)
+    );
+    assert_eq!(
+        (&ran.card["broken"][0]["kind"], ran.card["broken"].get(1)),
+        (&json!("dead_link"), None)
+    );
 }
 
 #[tokio::test]
 async fn steps_and_tokens_have_limits_that_the_person_can_lift() {
     let studio = Studio::new(&[]);
     let request = json!({"task": "Loop", "max_steps": 2});
-    let card = studio.alone(request.clone(), [read("Kiln"), read("Kiln")]).await;
-    assert_eq!((&card["ending"], &card["error"]["code"]), (&json!("limit"), &json!("step_limit")));
+    let card = studio
+        .alone(request.clone(), [read("Kiln"), read("Kiln")])
+        .await;
+    assert_eq!(
+        (&card["ending"], &card["error"]["code"]),
+        (&json!("limit"), &json!("step_limit"))
+    );
     let mut replies = ["yes", "no"].into_iter();
     let person = |event: &Value| match event["kind"] == "limit" {
         true => vec![("agent_reply", json!({"text": replies.next()}))],
         false => Vec::new(),
     };
-    let ran = studio.attended(request, (0..4).map(|_| read("Kiln")), person).await;
-    assert_eq!((ran.outcomes().len(), &ran.card["ending"]), (4, &json!("limit")));
+    let ran = studio
+        .attended(request, (0..4).map(|_| read("Kiln")), person)
+        .await;
+    assert_eq!(
+        (ran.outcomes().len(), &ran.card["ending"]),
+        (4, &json!("limit"))
+    );
     studio.set("agent.max_tokens", json!(100));
-    assert_eq!(studio.alone(json!({"task": "Loop"}), [read("Kiln")]).await["error"]["code"], "token_limit");
+    assert_eq!(
+        studio.alone(json!({"task": "Loop"}), [read("Kiln")]).await["error"]["code"],
+        "token_limit"
+    );
 }
 
 #[tokio::test]
 async fn the_person_can_answer_add_a_message_and_stop() {
     let studio = Studio::new(&[]);
     let steps = [
-        call("ask_user", json!({"question": "Which name?", "options": ["Oven", "Furnace"]})),
+        call(
+            "ask_user",
+            json!({"question": "Which name?", "options": ["Oven", "Furnace"]}),
+        ),
         call("create", json!({"path": "Oven", "text": "Hot."})),
         Step::Stall(Turn {
             text: "And then, after a very long while, and with many words".into(),
@@ -226,19 +385,42 @@ async fn the_person_can_answer_add_a_message_and_stop() {
         "text" => stop.take().into_iter().collect(),
         _ => Vec::new(),
     };
-    let ran = studio.attended(json!({"task": "Write a note", "access": "full"}), steps, person).await;
+    let ran = studio
+        .attended(
+            json!({"task": "Write a note", "access": "full"}),
+            steps,
+            person,
+        )
+        .await;
     assert!(studio.sent("Oven, please") && studio.model.requests()[1].contains("Keep it short"));
-    assert_eq!((&ran.card["ending"], &ran.card["files"][0]["path"]), (&json!("stopped"), &json!("Oven.md")));
-    let late = studio.as_caller(&Caller::person(), "agent_stop", json!({"run": ran.card["run"]})).await;
+    assert_eq!(
+        (&ran.card["ending"], &ran.card["files"][0]["path"]),
+        (&json!("stopped"), &json!("Oven.md"))
+    );
+    let late = studio
+        .as_caller(
+            &Caller::person(),
+            "agent_stop",
+            json!({"run": ran.card["run"]}),
+        )
+        .await;
     assert_eq!(late.unwrap_err().code, "not_running");
 }
 
 #[tokio::test]
 async fn a_provider_that_fails_midway_still_leaves_a_card_and_a_conversation() {
     let studio = Studio::new(&[]);
-    let steps = [call("create", json!({"path": "Oven", "text": "Quokka."})), Step::error(401, "no")];
-    let card = studio.alone(json!({"task": "Write a note", "access": "full"}), steps).await;
-    assert_eq!((&card["ending"], card["undo"].is_string()), (&json!("failed"), true));
+    let steps = [
+        call("create", json!({"path": "Oven", "text": "Quokka."})),
+        Step::error(401, "no"),
+    ];
+    let card = studio
+        .alone(json!({"task": "Write a note", "access": "full"}), steps)
+        .await;
+    assert_eq!(
+        (&card["ending"], card["undo"].is_string()),
+        (&json!("failed"), true)
+    );
     studio.person("undo", json!({})).await;
     let again = studio
         .alone(
@@ -246,25 +428,44 @@ async fn a_provider_that_fails_midway_still_leaves_a_card_and_a_conversation() {
             [Step::text("Yes.")],
         )
         .await;
-    assert!(again["run"] != card["run"] && studio.last_sent("Quokka"), "an undo is no hiding");
+    assert!(
+        again["run"] != card["run"] && studio.last_sent("Quokka"),
+        "an undo is no hiding"
+    );
 }
 
 #[tokio::test]
 async fn each_request_starts_with_the_one_before() {
     let studio = Studio::new(&[]);
-    let steps = [read("Kiln"), call("append", json!({"path": "Kiln", "text": "New."})), Step::text("Done.")];
+    let steps = [
+        read("Kiln"),
+        call("append", json!({"path": "Kiln", "text": "New."})),
+        Step::text("Done."),
+    ];
     let ran = studio.full("Add to the kiln note", steps).await;
     studio
-        .alone(json!({"task": "Thanks", "conversation": ran.card["conversation"]}), [Step::text("Yes.")])
+        .alone(
+            json!({"task": "Thanks", "conversation": ran.card["conversation"]}),
+            [Step::text("Yes.")],
+        )
         .await;
     let requests = studio.model.requests();
     for pair in requests.windows(2) {
         let [before, after] = [0, 1].map(|at| pair[at].body["messages"].to_string());
         assert!(after.starts_with(before.trim_end_matches(']')));
-        assert_eq!(pair[0].body["tools"].to_string(), pair[1].body["tools"].to_string());
+        assert_eq!(
+            pair[0].body["tools"].to_string(),
+            pair[1].body["tools"].to_string()
+        );
     }
-    let fixed = format!("{}{}", requests[0].body["messages"][0]["content"], requests[0].body["tools"]);
+    let fixed = format!(
+        "{}{}",
+        requests[0].body["messages"][0]["content"], requests[0].body["tools"]
+    );
     let tokens = notegraph_indexer::estimate_tokens(&fixed);
-    println!("the fixed part of the prompt: {} bytes, about {tokens} tokens", fixed.len());
+    println!(
+        "the fixed part of the prompt: {} bytes, about {tokens} tokens",
+        fixed.len()
+    );
     assert!(tokens < 6000, "{tokens}");
 }

@@ -18,7 +18,14 @@ const IDENTITY: Matrix = [1.0, 0.0, 0.0, 1.0, 0.0, 0.0];
 
 /// `first`, and then `second`.
 fn then([a, b, c, d, e, f]: Matrix, [g, h, i, j, k, l]: Matrix) -> Matrix {
-    [a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + l]
+    [
+        a * g + b * i,
+        a * h + b * j,
+        c * g + d * i,
+        c * h + d * j,
+        e * g + f * i + k,
+        e * h + f * j + l,
+    ]
 }
 
 fn shifted(matrix: Matrix, x: f32, y: f32) -> Matrix {
@@ -54,9 +61,18 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn page(&mut self, page: &Page) -> Vec<Line> {
-        let state = State { transform: IDENTITY, stretch: 1.0, ..State::default() };
+        let state = State {
+            transform: IDENTITY,
+            stretch: 1.0,
+            ..State::default()
+        };
         self.actual_text = None;
-        self.draw(page.page_stream().unwrap_or_default(), page.resources(), state, 0);
+        self.draw(
+            page.page_stream().unwrap_or_default(),
+            page.resources(),
+            state,
+            0,
+        );
         std::mem::take(&mut self.lines)
     }
 
@@ -66,8 +82,13 @@ impl Reader {
         let mut instructions = UntypedIter::new(content);
         while let Some(instruction) = instructions.next() {
             let operand = |at: usize| instruction.operands().nth(at);
-            let number =
-                |at: usize| if let Some(Object::Number(it)) = operand(at) { it.as_f32() } else { 0.0 };
+            let number = |at: usize| {
+                if let Some(Object::Number(it)) = operand(at) {
+                    it.as_f32()
+                } else {
+                    0.0
+                }
+            };
             let operator: &[u8] = instruction.operator;
             match (operator, operand(0)) {
                 (b"q", _) => saved.push(state.clone()),
@@ -80,7 +101,9 @@ impl Reader {
                 (b"\"", _) => (state.word_spacing, state.letter_spacing) = (number(0), number(1)),
                 (b"TD", _) => state.leading = -number(1),
                 (b"Tf", Some(Object::Name(name))) => {
-                    let font = fonts.entry(name.to_vec()).or_insert_with(|| self.font(resources, name));
+                    let font = fonts
+                        .entry(name.to_vec())
+                        .or_insert_with(|| self.font(resources, name));
                     (state.font, state.size) = (font.clone(), number(1));
                 }
                 (b"BDC", _) => {
@@ -105,9 +128,9 @@ impl Reader {
             (line, pen) = start.map_or((line, pen), |start| (start, start));
             if matches!(operator, b"Tj" | b"TJ" | b"'" | b"\"") {
                 match instruction.operands().last() {
-                    Some(Object::Array(items)) => {
-                        items.iter::<Object>().for_each(|item| self.show(&item, &state, &mut pen))
-                    }
+                    Some(Object::Array(items)) => items
+                        .iter::<Object>()
+                        .for_each(|item| self.show(&item, &state, &mut pen)),
                     Some(text) => self.show(text, &state, &mut pen),
                     None => {}
                 }
@@ -117,7 +140,12 @@ impl Reader {
 
     fn font(&mut self, resources: &Resources, name: &Name) -> Option<Rc<Font>> {
         let dict = resources.get_font(name)?;
-        Some(self.fonts.entry(dict.data().to_vec()).or_insert_with(|| Rc::new(Font::load(&dict))).clone())
+        Some(
+            self.fonts
+                .entry(dict.data().to_vec())
+                .or_insert_with(|| Rc::new(Font::load(&dict)))
+                .clone(),
+        )
     }
 
     fn draw_form(
@@ -128,14 +156,21 @@ impl Reader {
         depth: usize,
     ) -> Option<()> {
         let form = resources.get_x_object(name)?;
-        form.dict().get::<Name>(b"Subtype").filter(|kind| kind.as_str() == "Form")?;
+        form.dict()
+            .get::<Name>(b"Subtype")
+            .filter(|kind| kind.as_str() == "Form")?;
         let matrix = form
             .dict()
             .get::<Array>(b"Matrix")
             .and_then(|it| it.iter::<f32>().collect::<Vec<_>>().try_into().ok());
         state.transform = then(matrix.unwrap_or(IDENTITY), state.transform);
         let own = form.dict().get::<Dict>(b"Resources").map(Resources::new);
-        self.draw(&form.decoded().ok()?, own.as_ref().unwrap_or(resources), state, depth + 1);
+        self.draw(
+            &form.decoded().ok()?,
+            own.as_ref().unwrap_or(resources),
+            state,
+            depth + 1,
+        );
         Some(())
     }
 
@@ -143,7 +178,11 @@ impl Reader {
     fn show(&mut self, item: &Object, state: &State, pen: &mut Matrix) {
         let (text, font) = match (item, &state.font) {
             (Object::Number(back), _) => {
-                return *pen = shifted(*pen, -back.as_f32() / 1000.0 * state.size * state.stretch, 0.0);
+                return *pen = shifted(
+                    *pen,
+                    -back.as_f32() / 1000.0 * state.size * state.stretch,
+                    0.0,
+                );
             }
             (Object::String(text), Some(font)) => (text, font),
             _ => return,
@@ -156,15 +195,22 @@ impl Reader {
         let mut moved = 0.0;
         font.decode(text.as_bytes(), |letters, width, is_space| {
             let (start, width) = (along + moved * length, width * state.size);
-            moved += (width + state.letter_spacing + if is_space { state.word_spacing } else { 0.0 })
-                * state.stretch;
+            moved +=
+                (width + state.letter_spacing + if is_space { state.word_spacing } else { 0.0 })
+                    * state.stretch;
             // Spaced-out letters are one word, but some programs part words by the same means.
             let end = start
-                + (width + state.letter_spacing.clamp(0.0, 0.1 * state.size.abs())) * state.stretch * length;
+                + (width + state.letter_spacing.clamp(0.0, 0.1 * state.size.abs()))
+                    * state.stretch
+                    * length;
             self.draws_spaces |= letters == " ";
             let is_set_apart = std::mem::take(&mut self.is_new_text) && self.draws_spaces;
             let given = self.actual_text.as_mut().map(std::mem::take);
-            *if letters.is_empty() && given.is_none() { &mut self.glyphs.1 } else { &mut self.glyphs.0 } += 1;
+            *if letters.is_empty() && given.is_none() {
+                &mut self.glyphs.1
+            } else {
+                &mut self.glyphs.0
+            } += 1;
             place(
                 &mut self.lines,
                 Glyph {
@@ -183,5 +229,10 @@ impl Reader {
 
 fn actual_text(marks: &Dict) -> Option<String> {
     let text = marks.get::<hayro_syntax::object::String>(b"ActualText")?;
-    Some(encoding_rs::WINDOWS_1252.decode(text.as_bytes()).0.into_owned())
+    Some(
+        encoding_rs::WINDOWS_1252
+            .decode(text.as_bytes())
+            .0
+            .into_owned(),
+    )
 }

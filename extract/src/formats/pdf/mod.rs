@@ -17,8 +17,16 @@ const TRAILER_BYTES: usize = 4096;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Document> {
     // The library would mend a file that is cut off, and pass its first pages off as all of it.
-    let tail = bytes.iter().rposition(|&byte| byte > b' ').map_or(bytes, |last| &bytes[..=last]);
-    if !tail.windows(5).rev().take(TRAILER_BYTES).any(|window| window == b"%%EOF") {
+    let tail = bytes
+        .iter()
+        .rposition(|&byte| byte > b' ')
+        .map_or(bytes, |last| &bytes[..=last]);
+    if !tail
+        .windows(5)
+        .rev()
+        .take(TRAILER_BYTES)
+        .any(|window| window == b"%%EOF")
+    {
         return Err(Error::broken("it does not end as a PDF does"));
     }
     let no_pages = || Error::broken("it has no pages");
@@ -38,7 +46,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
     };
     let (known, unknown) = reader.glyphs;
     // Symbols and ornaments often have no letters, and are not worth a word.
-    let caveat =
-        (unknown > 20 && unknown * 20 > known).then(|| "a font does not say which letters it draws".into());
-    Ok(Document { parts: (1..).zip(pages).map(part).collect(), paged: true, caveats: Vec::from_iter(caveat) })
+    let caveat = (unknown > 20 && unknown * 20 > known)
+        .then(|| "a font does not say which letters it draws".into());
+    Ok(Document {
+        parts: (1..).zip(pages).map(part).collect(),
+        paged: true,
+        caveats: Vec::from_iter(caveat),
+    })
 }

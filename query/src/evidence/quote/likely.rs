@@ -68,19 +68,33 @@ impl Engine {
     pub(super) fn likeliest(&self, evidence: &Evidence, all: &[Sentence]) -> Result<Vec<usize>> {
         let subject = Subject::of(&self.view()?, &evidence.subject);
         let sources = &evidence.sources[..evidence.sources.len().min(SOURCES)];
-        let in_caption: Vec<Vec<bool>> =
-            sources.iter().map(|source| subject.held_by(&source.caption())).collect();
-        let in_source: Vec<Vec<bool>> = sources.iter().map(|source| subject.held_by(&source.text)).collect();
-        let keys: Vec<String> = sources.iter().map(|source| spaced_key(&source.text)).collect();
+        let in_caption: Vec<Vec<bool>> = sources
+            .iter()
+            .map(|source| subject.held_by(&source.caption()))
+            .collect();
+        let in_source: Vec<Vec<bool>> = sources
+            .iter()
+            .map(|source| subject.held_by(&source.text))
+            .collect();
+        let keys: Vec<String> = sources
+            .iter()
+            .map(|source| spaced_key(&source.text))
+            .collect();
         let names: Vec<String> = sources
             .iter()
             .map(|source| spaced_key(source.title.split(" (").next().unwrap_or_default()))
             .collect();
-        let (asked, kind) = (spaced_key(&evidence.subject), Kind::asked_by(&evidence.subject));
+        let (asked, kind) = (
+            spaced_key(&evidence.subject),
+            Kind::asked_by(&evidence.subject),
+        );
         let weigh = |sentence: &Sentence| {
             let (at, has) = (sentence.source, subject.held_by(&sentence.text));
-            let others =
-                || (0..sources.len()).filter(|&other| sources[other].path != sources[at].path).take(3);
+            let others = || {
+                (0..sources.len())
+                    .filter(|&other| sources[other].path != sources[at].path)
+                    .take(3)
+            };
             let own_words = subject.share(|term| has[term] && !in_caption[at][term]);
             let best_other = others().next().map(|other| &in_source[other]);
             let key = spaced_key(&sentence.text);
@@ -90,26 +104,35 @@ impl Engine {
                 words: subject.share(|term| has[term] || in_caption[at][term]),
                 own_words,
 
-                missing_words: subject.share(|term| has[term] && best_other.is_none_or(|other| !other[term])),
+                missing_words: subject
+                    .share(|term| has[term] && best_other.is_none_or(|other| !other[term])),
                 opens: f32::from(sentence.position == 0),
-                leads_on: f32::from(
-                    others().any(|other| key.contains(&names[other]) && !names[at].contains(&names[other])),
-                ),
+                leads_on: f32::from(others().any(|other| {
+                    key.contains(&names[other]) && !names[at].contains(&names[other])
+                })),
                 led_to: f32::from(
-                    !asked.contains(&names[at]) && others().any(|other| keys[other].contains(&names[at])),
+                    !asked.contains(&names[at])
+                        && others().any(|other| keys[other].contains(&names[at])),
                 ),
                 has_kind: f32::from(kind.is_some_and(|kind| kind.is_in(&sentence.text, &asked))),
                 is_scrap: f32::from(sentence.is_scrap) * (1.0 - own_words),
-                length: (sentence.text.chars().count() as f32).ln() / (MAX_SENTENCE_CHARS as f32).ln(),
+                length: (sentence.text.chars().count() as f32).ln()
+                    / (MAX_SENTENCE_CHARS as f32).ln(),
             };
             signs.odds()
         };
         let odds: Vec<f32> = all.iter().map(weigh).collect();
         let best = odds.iter().copied().fold(0.0, f32::max);
         let promise = |at: usize| {
-            if odds[at] == best { f32::MAX } else { odds[at] / (all[at].text.chars().count() + 100) as f32 }
+            if odds[at] == best {
+                f32::MAX
+            } else {
+                odds[at] / (all[at].text.chars().count() + 100) as f32
+            }
         };
-        let mut order: Vec<usize> = (0..all.len()).filter(|&at| odds[at] >= best * LEAST_ODDS).collect();
+        let mut order: Vec<usize> = (0..all.len())
+            .filter(|&at| odds[at] >= best * LEAST_ODDS)
+            .collect();
         order.sort_by(|&a, &b| promise(b).total_cmp(&promise(a)));
         // "To do so:" is no answer without the steps that follow it, nor is a question.
         let with_steps = |at: usize| {
@@ -125,7 +148,11 @@ impl Engine {
 /// Words that can be looked for in one another, whole.
 fn spaced_key(text: &str) -> String {
     let key = name_key(text);
-    if key.contains(is_cjk) { key } else { format!(" {key} ") }
+    if key.contains(is_cjk) {
+        key
+    } else {
+        format!(" {key} ")
+    }
 }
 
 /// The kind of thing that a question asks for, where it says.
@@ -148,13 +175,21 @@ impl Kind {
                     r"how (many|much|long|old|far|often|big|large|tall|high|hot)|population|what (number|size|age|temperature)|몇|얼마|多少|多[长大久远]|几",
                     Kind::Number,
                 ),
-                (r"^\s*(who|where) |(who|whom|where)[\s?]*$|, (who|where) |name of", Kind::Name),
+                (
+                    r"^\s*(who|where) |(who|whom|where)[\s?]*$|, (who|where) |name of",
+                    Kind::Name,
+                ),
             ];
             asks.map(|(source, kind)| {
-                (Regex::new(&format!("(?i){source}")).expect("the pattern is valid"), kind)
+                (
+                    Regex::new(&format!("(?i){source}")).expect("the pattern is valid"),
+                    kind,
+                )
             })
         });
-        ASKS.iter().find(|(pattern, _)| pattern.is_match(question)).map(|(_, kind)| *kind)
+        ASKS.iter()
+            .find(|(pattern, _)| pattern.is_match(question))
+            .map(|(_, kind)| *kind)
     }
 
     /// Whether `sentence` has such a thing that the question, given as its `asked` key, does not.
@@ -167,6 +202,8 @@ impl Kind {
             ];
             shapes.map(|source| Regex::new(source).expect("the pattern is valid"))
         });
-        SHAPES[self as usize].find_iter(sentence).any(|found| !asked.contains(&name_key(found.as_str())))
+        SHAPES[self as usize]
+            .find_iter(sentence)
+            .any(|found| !asked.contains(&name_key(found.as_str())))
     }
 }

@@ -20,9 +20,17 @@ impl Engine {
             return Ok(outline(evidence));
         }
         let sources = &evidence.sources;
-        let count = if evidence.basis == Basis::Search { SOURCES } else { sources.len() };
-        let all: Vec<Sentence> =
-            sources.iter().take(count).enumerate().flat_map(|(at, source)| read(at, source)).collect();
+        let count = if evidence.basis == Basis::Search {
+            SOURCES
+        } else {
+            sources.len()
+        };
+        let all: Vec<Sentence> = sources
+            .iter()
+            .take(count)
+            .enumerate()
+            .flat_map(|(at, source)| read(at, source))
+            .collect();
         let order = match evidence.basis {
             Basis::Search => self.likeliest(evidence, &all)?,
             Basis::Selection | Basis::Topics => in_turns(sources, &all),
@@ -43,8 +51,14 @@ impl Engine {
 /// A line for each topic, for as many as fit.
 fn outline(evidence: &Evidence) -> String {
     let line = |(path, label): &(String, String)| {
-        let source = evidence.sources.iter().find(|source| source.path == *path)?;
-        Some(format!("{label}, such as “{:.60}” [{}]", source.title, source.id))
+        let source = evidence
+            .sources
+            .iter()
+            .find(|source| source.path == *path)?;
+        Some(format!(
+            "{label}, such as “{:.60}” [{}]",
+            source.title, source.id
+        ))
     };
     let mut length = 0;
     let fitting = evidence.labels.iter().filter_map(line).take_while(|line| {
@@ -59,9 +73,15 @@ fn in_turns(sources: &[Source], all: &[Sentence]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..all.len()).collect();
     order.sort_by_key(|&at| {
         let is_full = |other: &&Sentence| other.source == all[at].source && !other.is_scrap;
-        let turn = all[..at].iter().rev().take(all[at].position).filter(is_full).count();
-        let opens_note =
-            sources[..all[at].source].last().is_none_or(|before| before.path != sources[all[at].source].path);
+        let turn = all[..at]
+            .iter()
+            .rev()
+            .take(all[at].position)
+            .filter(is_full)
+            .count();
+        let opens_note = sources[..all[at].source]
+            .last()
+            .is_none_or(|before| before.path != sources[all[at].source].path);
         (all[at].is_scrap, turn, !opens_note)
     });
     order
@@ -71,11 +91,20 @@ fn in_turns(sources: &[Source], all: &[Sentence]) -> Vec<usize> {
 /// sentences, and a line each paragraph.
 fn render(evidence: &Evidence, chosen: &[&Sentence]) -> String {
     let mut chosen = chosen.to_vec();
-    let lead = chosen.first().map(|sentence| sentence.source).filter(|_| evidence.basis == Basis::Search);
-    chosen.sort_by_key(|sentence| (Some(sentence.source) != lead, sentence.source, sentence.position));
+    let lead = chosen
+        .first()
+        .map(|sentence| sentence.source)
+        .filter(|_| evidence.basis == Basis::Search);
+    chosen.sort_by_key(|sentence| {
+        (
+            Some(sentence.source) != lead,
+            sentence.source,
+            sentence.position,
+        )
+    });
     let sources = &evidence.sources;
-    let is_list =
-        evidence.basis != Basis::Search && sources.iter().any(|source| source.path != sources[0].path);
+    let is_list = evidence.basis != Basis::Search
+        && sources.iter().any(|source| source.path != sources[0].path);
     let line = |block: &[&Sentence]| {
         let source = &sources[block[0].source];
         let run = |run: &[&Sentence]| {
@@ -85,9 +114,23 @@ fn render(evidence: &Evidence, chosen: &[&Sentence]) -> String {
         let goes_on = |a: &&Sentence, b: &&Sentence| {
             a.position + 1 == b.position && !a.text.ends_with(char::is_alphanumeric)
         };
-        let title = if is_list { format!("{:.60}: ", source.title) } else { String::new() };
-        title + &block.chunk_by(goes_on).map(run).collect::<Vec<_>>().join(" ")
+        let title = if is_list {
+            format!("{:.60}: ", source.title)
+        } else {
+            String::new()
+        };
+        title
+            + &block
+                .chunk_by(goes_on)
+                .map(run)
+                .collect::<Vec<_>>()
+                .join(" ")
     };
-    let same_line = |a: &&Sentence, b: &&Sentence| a.source == b.source && (is_list || a.block == b.block);
-    chosen.chunk_by(same_line).map(line).collect::<Vec<_>>().join("\n")
+    let same_line =
+        |a: &&Sentence, b: &&Sentence| a.source == b.source && (is_list || a.block == b.block);
+    chosen
+        .chunk_by(same_line)
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

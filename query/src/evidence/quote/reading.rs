@@ -31,7 +31,11 @@ pub(super) fn read(at: usize, source: &Source) -> Vec<Sentence> {
         let text = &source.text[block.range.clone()];
         match block.kind {
             BlockKind::Text => {
-                let plain = unwrapped(text).lines().map(readable).collect::<Vec<_>>().join("\n");
+                let plain = unwrapped(text)
+                    .lines()
+                    .map(readable)
+                    .collect::<Vec<_>>()
+                    .join("\n");
                 let found = sentences(&plain)
                     .into_iter()
                     .map(|range| plain[range].trim_matches(['|', ' ']).to_owned());
@@ -43,25 +47,43 @@ pub(super) fn read(at: usize, source: &Source) -> Vec<Sentence> {
                     .map(str::trim)
                     .filter(|line| !line.starts_with("```") && !line.starts_with("~~~"));
                 blocks.push((
-                    vec![readable(&format!("`{}`", lines.collect::<Vec<_>>().join(" ").replace('`', "")))],
+                    vec![readable(&format!(
+                        "`{}`",
+                        lines.collect::<Vec<_>>().join(" ").replace('`', "")
+                    ))],
                     true,
                 ));
             }
             BlockKind::Heading | BlockKind::Opaque => {}
         }
     }
-    let properties = note.properties.iter().filter(|(key, value)| *key != "title" && !value.is_null());
+    let properties = note
+        .properties
+        .iter()
+        .filter(|(key, value)| *key != "title" && !value.is_null());
     blocks.extend(properties.map(|(key, value)| {
-        (vec![readable(&format!("{key}: {}", value.to_string().replace('"', "").replace(',', ", ")))], true)
+        (
+            vec![readable(&format!(
+                "{key}: {}",
+                value.to_string().replace('"', "").replace(',', ", ")
+            ))],
+            true,
+        )
     }));
-    blocks.iter_mut().for_each(|(texts, _)| texts.retain(|text| text.contains(char::is_alphanumeric)));
+    blocks
+        .iter_mut()
+        .for_each(|(texts, _)| texts.retain(|text| text.contains(char::is_alphanumeric)));
     if blocks.iter().all(|(texts, _)| texts.is_empty()) {
         blocks.push((vec![prose(&source.caption())], true));
     }
     let mut found = Vec::new();
     for (block, (texts, is_scrap)) in blocks.into_iter().enumerate() {
         for text in texts {
-            let is_fragment = text.chars().map(|c| if is_cjk(c) { 3 } else { 1 }).sum::<usize>() < 20;
+            let is_fragment = text
+                .chars()
+                .map(|c| if is_cjk(c) { 3 } else { 1 })
+                .sum::<usize>()
+                < 20;
             let is_scrap = is_scrap || is_fragment || text.ends_with(['?', '？']);
             found.push(Sentence {
                 source: at,
@@ -99,13 +121,23 @@ fn readable(line: &str) -> String {
     if clean.matches(PLACE).count() != kept.len() {
         return prose(line);
     }
-    let pieces = clean.split(PLACE).zip(kept.iter().map(String::as_str).chain([""]));
+    let pieces = clean
+        .split(PLACE)
+        .zip(kept.iter().map(String::as_str).chain([""]));
     pieces.flat_map(|(text, kept)| [text, kept]).collect()
 }
 
 fn shortened(text: String) -> String {
-    let Some((end, _)) = text.char_indices().nth(MAX_SENTENCE_CHARS) else { return text };
-    format!("{}…", &text[..text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end)])
+    let Some((end, _)) = text.char_indices().nth(MAX_SENTENCE_CHARS) else {
+        return text;
+    };
+    format!(
+        "{}…",
+        &text[..text[..end]
+            .rfind(' ')
+            .filter(|&space| space > end / 2)
+            .unwrap_or(end)]
+    )
 }
 
 /// `text` with a space for each line break that only wraps a paragraph. Offsets stay as they were.
@@ -119,7 +151,11 @@ pub fn unwrapped(text: &str) -> String {
     while let Some(line) = lines.next() {
         let is_full = line.len() > 60 && !line.starts_with(['#', '|']);
         let wraps = is_full && lines.peek().is_some_and(|next| !STARTS_ANEW.is_match(next));
-        joined.push_str(&if wraps { line.replace(['\r', '\n'], " ") } else { line.to_owned() });
+        joined.push_str(&if wraps {
+            line.replace(['\r', '\n'], " ")
+        } else {
+            line.to_owned()
+        });
     }
     joined
 }

@@ -29,9 +29,12 @@ pub(super) fn duration(value: &Value) -> Option<(f64, f64)> {
     };
     let (count, unit) = text.split_at(text.find(char::is_alphabetic)?);
     let count: f64 = count.trim().parse().ok()?;
-    let is_unit =
-        |letter: &str, name: &str| unit == letter || unit.to_lowercase().trim_end_matches('s') == name;
-    let (.., months, millis) = UNITS.iter().find(|(letter, name, ..)| is_unit(letter, name))?;
+    let is_unit = |letter: &str, name: &str| {
+        unit == letter || unit.to_lowercase().trim_end_matches('s') == name
+    };
+    let (.., months, millis) = UNITS
+        .iter()
+        .find(|(letter, name, ..)| is_unit(letter, name))?;
     Some((count * months, count * millis))
 }
 
@@ -40,17 +43,30 @@ pub(super) fn arithmetic(operator: &str, left: &Value, right: &Value) -> Option<
     let sign = if operator == "-" { -1.0 } else { 1.0 };
     match (operator, left, left.date()) {
         ("*", &Value::Duration { months, millis }, _) => {
-            right.number().map(|times| Value::Duration { months: months * times, millis: millis * times })
+            right.number().map(|times| Value::Duration {
+                months: months * times,
+                millis: millis * times,
+            })
         }
-        ("+" | "-", &Value::Duration { months, millis }, _) => duration(right).map(|other| Value::Duration {
-            months: months + sign * other.0,
-            millis: millis + sign * other.1,
-        }),
+        ("+" | "-", &Value::Duration { months, millis }, _) => {
+            duration(right).map(|other| Value::Duration {
+                months: months + sign * other.0,
+                millis: millis + sign * other.1,
+            })
+        }
         ("+" | "-", _, Some((at, has_time))) => match duration(right) {
             Some((months, millis)) => {
-                let at = at.checked_add(Span::new().try_months((sign * months).trunc() as i64).ok()?).ok()?;
+                let at = at
+                    .checked_add(
+                        Span::new()
+                            .try_months((sign * months).trunc() as i64)
+                            .ok()?,
+                    )
+                    .ok()?;
                 let millis = sign * (millis + months.fract() * MONTH);
-                let at = at.checked_add(SignedDuration::from_millis(millis as i64)).ok()?;
+                let at = at
+                    .checked_add(SignedDuration::from_millis(millis as i64))
+                    .ok()?;
                 Some(Value::Date(at, has_time || millis % DAY != 0.0))
             }
             None if operator == "-" => Some(Value::Duration {
@@ -66,7 +82,9 @@ pub(super) fn arithmetic(operator: &str, left: &Value, right: &Value) -> Option<
 /// `date.year`, `duration.days` and the like.
 pub(super) fn field(value: &Value, name: &str) -> Option<Value> {
     if let Value::Duration { .. } = value {
-        let (.., months, millis) = UNITS.iter().find(|(_, unit, ..)| name.strip_suffix('s') == Some(unit))?;
+        let (.., months, millis) = UNITS
+            .iter()
+            .find(|(_, unit, ..)| name.strip_suffix('s') == Some(unit))?;
         return Some((value.number()? / (months * MONTH + millis)).into());
     }
     let (at, _) = value.date()?;
@@ -89,12 +107,17 @@ pub(super) fn format(at: DateTime, format: &str) -> String {
         dddd=%A ddd=%a d=%w E=%u WW=%V W=%-V ww=%V w=%-V HH=%H H=%-H hh=%I h=%-I mm=%M m=%-M ss=%S s=%-S SSS=%3f A=%p a=%P Q=%q";
     let tokens = || TOKENS.split(' ').filter_map(|pair| pair.split_once('='));
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let names: Vec<_> = TOKENS.split(' ').filter_map(|pair| pair.split('=').next()).collect();
+        let names: Vec<_> = TOKENS
+            .split(' ')
+            .filter_map(|pair| pair.split('=').next())
+            .collect();
         Regex::new(&format!(r"\[([^\]]*)\]|{}", names.join("|"))).expect("the pattern is valid")
     });
     let write = |found: &Captures| match tokens().find(|(token, _)| *token == &found[0]) {
         Some(("Do", _)) => {
-            let ending = ["th", "st", "nd", "rd"].get(at.day() as usize % 10).filter(|_| at.day() / 10 != 1);
+            let ending = ["th", "st", "nd", "rd"]
+                .get(at.day() as usize % 10)
+                .filter(|_| at.day() / 10 != 1);
             format!("{}{}", at.day(), ending.unwrap_or(&"th"))
         }
         Some((_, directive)) => at.strftime(directive).to_string(),
@@ -106,9 +129,20 @@ pub(super) fn format(at: DateTime, format: &str) -> String {
 /// `3 days ago` or `in 2 months`.
 pub(super) fn relative(at: DateTime, now: DateTime) -> String {
     let apart = at.duration_since(now).as_millis_f64();
-    let counts =
-        UNITS.iter().map(|(_, name, months, millis)| (apart.abs() / (months * MONTH + millis), name));
-    let (count, unit) = counts.take(7).find(|(count, _)| *count >= 1.0).unwrap_or((0.0, &"second"));
-    let span = format!("{count:.0} {unit}{}", if count.round() == 1.0 { "" } else { "s" });
-    if apart > 0.0 { format!("in {span}") } else { format!("{span} ago") }
+    let counts = UNITS
+        .iter()
+        .map(|(_, name, months, millis)| (apart.abs() / (months * MONTH + millis), name));
+    let (count, unit) = counts
+        .take(7)
+        .find(|(count, _)| *count >= 1.0)
+        .unwrap_or((0.0, &"second"));
+    let span = format!(
+        "{count:.0} {unit}{}",
+        if count.round() == 1.0 { "" } else { "s" }
+    );
+    if apart > 0.0 {
+        format!("in {span}")
+    } else {
+        format!("{span} ago")
+    }
 }

@@ -43,28 +43,55 @@ impl Evaluator<'_> {
         is_method: bool,
         scope: Scope,
     ) -> Result<Value> {
-        let optional = |at: usize| arguments.get(at).map_or(Ok(Value::Null), |it| self.evaluate(it, scope));
+        let optional = |at: usize| {
+            arguments
+                .get(at)
+                .map_or(Ok(Value::Null), |it| self.evaluate(it, scope))
+        };
         match name {
             "if" => optional(if optional(0)?.is_truthy() { 1 } else { 2 }),
-            "filter" | "map" | "reduce" => self.each(name, &optional(0)?, &arguments[1], optional(2)?, scope),
+            "filter" | "map" | "reduce" => {
+                self.each(name, &optional(0)?, &arguments[1], optional(2)?, scope)
+            }
             _ => self.apply(name, &self.all(arguments, scope)?, is_method, scope.row),
         }
     }
 
-    fn each(&self, name: &str, list: &Value, body: &Expr, mut acc: Value, scope: Scope) -> Result<Value> {
+    fn each(
+        &self,
+        name: &str,
+        list: &Value,
+        body: &Expr,
+        mut acc: Value,
+        scope: Scope,
+    ) -> Result<Value> {
         let mut kept = Vec::new();
         for (index, value) in list.items().iter().enumerate() {
             let index = Value::Number(index as f64);
             let own = [("value", value), ("index", &index), ("acc", &acc)];
-            let variables = [&own[..if name == "reduce" { 3 } else { 2 }], scope.variables].concat();
-            let result = self.evaluate(body, Scope { variables: &variables, ..scope })?;
+            let variables = [
+                &own[..if name == "reduce" { 3 } else { 2 }],
+                scope.variables,
+            ]
+            .concat();
+            let result = self.evaluate(
+                body,
+                Scope {
+                    variables: &variables,
+                    ..scope
+                },
+            )?;
             match name {
                 "reduce" => acc = result,
                 "map" => kept.push(result),
                 _ => kept.extend(result.is_truthy().then(|| value.clone())),
             }
         }
-        Ok(if name == "reduce" { acc } else { Value::List(kept) })
+        Ok(if name == "reduce" {
+            acc
+        } else {
+            Value::List(kept)
+        })
     }
 
     fn apply(&self, name: &str, arguments: &[Value], is_method: bool, row: Row) -> Result<Value> {
@@ -72,10 +99,19 @@ impl Evaluator<'_> {
         let second = rest.first().unwrap_or(&Value::Null);
         // These can build or compare far more than they are given, so they pay first.
         match name {
-            "repeat" => self.spend(first.weight().saturating_mul(second.number().unwrap_or(0.0) as usize))?,
+            "repeat" => self.spend(
+                first
+                    .weight()
+                    .saturating_mul(second.number().unwrap_or(0.0) as usize),
+            )?,
             "replace" => self.spend(first.weight().saturating_mul(rest[1].weight()) / 8)?,
             "join" | "containsAll" | "containsAny" => {
-                self.spend(first.items().len().saturating_mul(rest.iter().map(Value::weight).sum()))?;
+                self.spend(
+                    first
+                        .items()
+                        .len()
+                        .saturating_mul(rest.iter().map(Value::weight).sum()),
+                )?;
             }
             _ => {}
         }
@@ -86,7 +122,12 @@ impl Evaluator<'_> {
             "not" => Some((!first.is_truthy()).into()),
             "isTruthy" => Some(first.is_truthy().into()),
             "isEmpty" | "empty" => Some(first.is_empty().into()),
-            "isType" => Some(first.kind().eq_ignore_ascii_case(&second.to_string()).into()),
+            "isType" => Some(
+                first
+                    .kind()
+                    .eq_ignore_ascii_case(&second.to_string())
+                    .into(),
+            ),
             "toString" => Some(first.to_string().into()),
             "list" => Some(first.items().iter().cloned().collect()),
             "contains" => Some(contains(first, second).into()),
@@ -94,7 +135,9 @@ impl Evaluator<'_> {
             "containsAll" => Some(wanted().all(|item| contains(first, item)).into()),
             "min" | "max" | "sum" | "mean" | "median" | "stddev" => {
                 let items: Vec<_> = arguments.iter().flat_map(Value::items).collect();
-                items.iter().for_each(|item| self.warn_if_ambiguous(row, item));
+                items
+                    .iter()
+                    .for_each(|item| self.warn_if_ambiguous(row, item));
                 Some(aggregate(name, &items))
             }
             // A table of text shows these as what they were made from.
@@ -104,13 +147,23 @@ impl Evaluator<'_> {
                 true => Value::Date(at.date().into(), false),
                 false => Value::Date(at, has_time),
             }),
-            "time" => first.date().map(|(at, _)| dates::format(at, "HH:mm:ss").into()),
-            "format" => first.date().map(|(at, _)| dates::format(at, &second.to_string()).into()),
-            "relative" => first.date().map(|(at, _)| dates::relative(at, self.now).into()),
-            "duration" => dates::duration(first).map(|(months, millis)| Value::Duration { months, millis }),
-            "number" | "abs" | "ceil" | "floor" | "round" | "toFixed" => of_number(name, first, second),
-            "link" | "asLink" | "file" | "asFile" | "hasLink" | "linksTo" | "hasProperty" | "hasTag"
-            | "inFolder" => Some(self.of_file(name, first, rest, row)?),
+            "time" => first
+                .date()
+                .map(|(at, _)| dates::format(at, "HH:mm:ss").into()),
+            "format" => first
+                .date()
+                .map(|(at, _)| dates::format(at, &second.to_string()).into()),
+            "relative" => first
+                .date()
+                .map(|(at, _)| dates::relative(at, self.now).into()),
+            "duration" => {
+                dates::duration(first).map(|(months, millis)| Value::Duration { months, millis })
+            }
+            "number" | "abs" | "ceil" | "floor" | "round" | "toFixed" => {
+                of_number(name, first, second)
+            }
+            "link" | "asLink" | "file" | "asFile" | "hasLink" | "linksTo" | "hasProperty"
+            | "hasTag" | "inFolder" => Some(self.of_file(name, first, rest, row)?),
             _ => match first {
                 Value::List(items) => of_list(name, items, rest),
                 Value::Object(fields) if name == "keys" => {
@@ -123,7 +176,8 @@ impl Evaluator<'_> {
                     Some(pattern.is_match(&second.to_string()).into())
                 }
                 // A property that is a list in most notes is a single value in some.
-                _ => of_text(name, &first.to_string(), rest).or_else(|| of_list(name, first.items(), rest)),
+                _ => of_text(name, &first.to_string(), rest)
+                    .or_else(|| of_list(name, first.items(), rest)),
             },
         };
         Ok(value.unwrap_or_else(|| self.misfit(name, arguments, row)))
@@ -133,15 +187,26 @@ impl Evaluator<'_> {
         let linked = |value: &Value| match value {
             Value::Link { .. } => value.clone(),
             Value::File(path) => link_to(path),
-            _ => self.files.link(value.to_string().trim_start_matches("[[").trim_end_matches("]]"), row.path),
+            _ => self.files.link(
+                value
+                    .to_string()
+                    .trim_start_matches("[[")
+                    .trim_end_matches("]]"),
+                row.path,
+            ),
         };
         let mut link = linked(first);
         if let ("link" | "asLink", Value::Link { label, .. }) = (name, &mut link) {
             *label = rest.first().map(Value::to_string).or(label.take());
             return Ok(link);
         }
-        let is_checked = |path: &&str| matches!(first, Value::File(_)) || self.files.gate.is_visible(path);
-        let Some(file) = link.file().filter(is_checked).map(|path| self.files.row(path)) else {
+        let is_checked =
+            |path: &&str| matches!(first, Value::File(_)) || self.files.gate.is_visible(path);
+        let Some(file) = link
+            .file()
+            .filter(is_checked)
+            .map(|path| self.files.row(path))
+        else {
             return Ok(Value::Null);
         };
         let texts = || rest.iter().flat_map(Value::items).map(Value::to_string);
@@ -150,13 +215,18 @@ impl Evaluator<'_> {
             outer.is_empty() || is_under(inner, &outer)
         };
         Ok(match name {
-            "hasLink" | "linksTo" => {
-                contains(&self.files.field(file, "links")?.unwrap_or_default(), &linked(&rest[0])).into()
-            }
-            "hasProperty" => texts().any(|name| self.files.stored(file, &name).is_some()).into(),
+            "hasLink" | "linksTo" => contains(
+                &self.files.field(file, "links")?.unwrap_or_default(),
+                &linked(&rest[0]),
+            )
+            .into(),
+            "hasProperty" => texts()
+                .any(|name| self.files.stored(file, &name).is_some())
+                .into(),
             "hasTag" => {
                 let mut tags = file.note.iter().flat_map(|note| &note.tags);
-                tags.any(|tag| texts().any(|wanted| is_within(tag, wanted))).into()
+                tags.any(|tag| texts().any(|wanted| is_within(tag, wanted)))
+                    .into()
             }
             "inFolder" => texts().any(|folder| is_within(file.path, folder)).into(),
             _ => Value::File(file.path.to_owned()),
@@ -183,21 +253,33 @@ fn aggregate(name: &str, items: &[&Value]) -> Value {
     let date = |(at, has_time)| Value::Date(at, has_time);
     match name {
         "sum" => sum.into(),
-        "min" => numbers.first().map_or_else(|| dates.min().map(date).into(), |&least| least.into()),
-        "max" => numbers.last().map_or_else(|| dates.max().map(date).into(), |&most| most.into()),
+        "min" => numbers
+            .first()
+            .map_or_else(|| dates.min().map(date).into(), |&least| least.into()),
+        "max" => numbers
+            .last()
+            .map_or_else(|| dates.max().map(date).into(), |&most| most.into()),
         _ if count == 0 => Value::Null,
         "mean" => mean.into(),
         "median" => numbers[(count - 1) / 2].midpoint(numbers[count / 2]).into(),
-        _ => (numbers.iter().map(|number| (number - mean).powi(2)).sum::<f64>() / count as f64).sqrt().into(),
+        _ => (numbers
+            .iter()
+            .map(|number| (number - mean).powi(2))
+            .sum::<f64>()
+            / count as f64)
+            .sqrt()
+            .into(),
     }
 }
 
 fn of_number(name: &str, value: &Value, digits: &Value) -> Option<Value> {
     let number = match value {
         Value::Bool(truth) if name == "number" => f64::from(*truth),
-        Value::Date(at, _) if name == "number" => {
-            at.to_zoned(jiff::tz::TimeZone::system()).ok()?.timestamp().as_millisecond() as f64
-        }
+        Value::Date(at, _) if name == "number" => at
+            .to_zoned(jiff::tz::TimeZone::system())
+            .ok()?
+            .timestamp()
+            .as_millisecond() as f64,
         _ => value.number()?,
     };
     let digits = digits.number().unwrap_or(0.0).clamp(0.0, 20.0);
@@ -208,7 +290,12 @@ fn of_number(name: &str, value: &Value, digits: &Value) -> Option<Value> {
         "ceil" => number.ceil().into(),
         "floor" => number.floor().into(),
         "round" => rounded(number).into(),
-        "toFixed" => format!("{:.*}", digits as usize, rounded(number.abs()).copysign(number)).into(),
+        "toFixed" => format!(
+            "{:.*}",
+            digits as usize,
+            rounded(number.abs()).copysign(number)
+        )
+        .into(),
         _ => number.into(),
     })
 }
@@ -217,12 +304,21 @@ fn of_list(name: &str, items: &[Value], rest: &[Value]) -> Option<Value> {
     let mut seen = BTreeSet::new();
     Some(match name {
         "flat" => items.iter().flat_map(Value::items).cloned().collect(),
-        "join" => items.iter().map(Value::to_string).collect::<Vec<_>>().join(&rest[0].to_string()).into(),
+        "join" => items
+            .iter()
+            .map(Value::to_string)
+            .collect::<Vec<_>>()
+            .join(&rest[0].to_string())
+            .into(),
         "reverse" => items.iter().rev().cloned().collect(),
         "slice" => items[slice(items.len(), rest)?].iter().cloned().collect(),
         "unique" => {
             let key = |item: &Value| item.file().map_or_else(|| item.name(), str::to_owned);
-            items.iter().filter(|item| seen.insert(key(item))).cloned().collect()
+            items
+                .iter()
+                .filter(|item| seen.insert(key(item)))
+                .cloned()
+                .collect()
         }
         "sort" => {
             let mut items = items.to_vec();
@@ -244,29 +340,53 @@ fn of_text(name: &str, text: &str, rest: &[Value]) -> Option<Value> {
         ("startsWith", _) => fold(text).starts_with(&*fold(&argument(0))).into(),
         ("endsWith", _) => fold(text).ends_with(&*fold(&argument(0))).into(),
         ("escapeHTML", _) => {
-            let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-            entities.iter().fold(text.to_owned(), |text, (mark, entity)| text.replace(mark, entity)).into()
+            let entities = [
+                ("&", "&amp;"),
+                ("<", "&lt;"),
+                (">", "&gt;"),
+                ("\"", "&quot;"),
+                ("'", "&#39;"),
+            ];
+            entities
+                .iter()
+                .fold(text.to_owned(), |text, (mark, entity)| {
+                    text.replace(mark, entity)
+                })
+                .into()
         }
         ("title", _) => {
             let capitalise = |word: &str| {
                 let (first, others) = word.split_at(word.ceil_char_boundary(1));
                 first.to_uppercase() + others
             };
-            text.split_inclusive(' ').map(capitalise).collect::<String>().into()
+            text.split_inclusive(' ')
+                .map(capitalise)
+                .collect::<String>()
+                .into()
         }
         ("slice", _) => {
             let chars: Vec<char> = text.chars().collect();
-            chars[slice(chars.len(), rest)?].iter().collect::<String>().into()
+            chars[slice(chars.len(), rest)?]
+                .iter()
+                .collect::<String>()
+                .into()
         }
         ("replace", Some(Value::Pattern(pattern, every))) => {
             // `$1st` is the first group and `st`, as in JavaScript.
-            let groups =
-                (1..=9).fold(argument(1), |with, n| with.replace(&format!("${n}"), &format!("${{{n}}}")));
-            pattern.replacen(text, usize::from(!every), groups.replace("$&", "${0}")).into_owned().into()
+            let groups = (1..=9).fold(argument(1), |with, n| {
+                with.replace(&format!("${n}"), &format!("${{{n}}}"))
+            });
+            pattern
+                .replacen(text, usize::from(!every), groups.replace("$&", "${0}"))
+                .into_owned()
+                .into()
         }
         ("replace", _) => text.replace(&argument(0), &argument(1)).into(),
         ("split", Some(separator)) => {
-            let most = rest.get(1).and_then(Value::number).map_or(usize::MAX, |most| most as usize);
+            let most = rest
+                .get(1)
+                .and_then(Value::number)
+                .map_or(usize::MAX, |most| most as usize);
             match (separator, argument(0).as_str()) {
                 (Value::Pattern(pattern, _), _) => pattern.split(text).take(most).collect(),
                 (_, "") => text.chars().take(most).map(String::from).collect(),
@@ -281,7 +401,11 @@ fn of_text(name: &str, text: &str, rest: &[Value]) -> Option<Value> {
 fn slice(length: usize, bounds: &[Value]) -> Option<Range<usize>> {
     let place = |bound: &Value| {
         let bound = bound.number()?;
-        Some(length.min(if bound < 0.0 { length as f64 + bound } else { bound } as usize))
+        Some(length.min(if bound < 0.0 {
+            length as f64 + bound
+        } else {
+            bound
+        } as usize))
     };
     let start = place(&bounds[0])?;
     Some(start..bounds.get(1).map_or(Some(length), place)?.max(start))

@@ -30,7 +30,10 @@ pub(super) fn compile(text: &str) -> Result<Expr> {
 
 fn unusable(formula: &str, cause: &str) -> Error {
     let hint = "`notegraph manual find` lists the functions";
-    Error::bad_request(format!("cannot run the formula `{formula:.200}`: {cause}"), hint)
+    Error::bad_request(
+        format!("cannot run the formula `{formula:.200}`: {cause}"),
+        hint,
+    )
 }
 
 /// What all rows of a question share.
@@ -78,7 +81,12 @@ impl<'a> Evaluator<'a> {
         row: Row,
         variables: &[(&'static str, &Value)],
     ) -> Result<Value> {
-        self.fuel.set(FUEL + variables.iter().map(|(_, value)| value.weight() * 64).sum::<usize>());
+        self.fuel.set(
+            FUEL + variables
+                .iter()
+                .map(|(_, value)| value.weight() * 64)
+                .sum::<usize>(),
+        );
         self.depth.set(0);
         self.evaluate(expression, Scope { row, variables })
     }
@@ -88,9 +96,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn spend(&self, weight: usize) -> Result<()> {
-        let left = self.fuel.get().checked_sub(weight).filter(|_| self.depth.get() < MAX_DEPTH);
+        let left = self
+            .fuel
+            .get()
+            .checked_sub(weight)
+            .filter(|_| self.depth.get() < MAX_DEPTH);
         let problem = "a formula uses itself, or builds too large a value";
-        self.fuel.set(left.ok_or_else(|| Error::bad_request(problem, "make it simpler"))?);
+        self.fuel
+            .set(left.ok_or_else(|| Error::bad_request(problem, "make it simpler"))?);
         Ok(())
     }
 
@@ -103,21 +116,33 @@ impl<'a> Evaluator<'a> {
             Expr::Name(name) => self.name(name, scope)?,
             Expr::Member(owner, key) => self.member(owner, &self.evaluate(key, scope)?, scope)?,
             Expr::Binary(operator, left, right) => self.binary(operator, left, right, scope)?,
-            Expr::Call { name, arguments, is_method } => self.call(name, arguments, *is_method, scope)?,
+            Expr::Call {
+                name,
+                arguments,
+                is_method,
+            } => self.call(name, arguments, *is_method, scope)?,
         };
         self.depth.set(self.depth.get() - 1);
         self.spend(value.weight()).map(|()| value)
     }
 
     fn all(&self, expressions: &[Expr], scope: Scope) -> Result<Vec<Value>> {
-        expressions.iter().map(|expression| self.evaluate(expression, scope)).collect()
+        expressions
+            .iter()
+            .map(|expression| self.evaluate(expression, scope))
+            .collect()
     }
 
     fn name(&self, name: &str, Scope { row, variables }: Scope) -> Result<Value> {
         if let Some((_, value)) = variables.iter().find(|(variable, _)| *variable == name) {
             return Ok((*value).clone());
         }
-        let no_this = || Error::bad_request("`this` stands for no note here", "name one with `--this NOTE`");
+        let no_this = || {
+            Error::bad_request(
+                "`this` stands for no note here",
+                "name one with `--this NOTE`",
+            )
+        };
         Ok(match name {
             "file" => Value::File(row.path.to_owned()),
             "this" => Value::File(self.this.ok_or_else(no_this)?.to_owned()),
@@ -128,15 +153,23 @@ impl<'a> Evaluator<'a> {
 
     fn member(&self, owner: &Expr, key: &Value, scope: Scope) -> Result<Value> {
         let name = key.to_string();
-        let unknown =
-            |what: &str| Error::bad_request(format!("there is no {what}.{name}`"), "check its spelling");
+        let unknown = |what: &str| {
+            Error::bad_request(format!("there is no {what}.{name}`"), "check its spelling")
+        };
         match owner {
             Expr::Name(owner) if owner == "note" => Ok(self.files.property(scope.row, &name)),
-            Expr::Name(owner) if owner == "file" => {
-                self.files.field(scope.row, &name)?.ok_or_else(|| unknown("`file"))
-            }
+            Expr::Name(owner) if owner == "file" => self
+                .files
+                .field(scope.row, &name)?
+                .ok_or_else(|| unknown("`file")),
             Expr::Name(owner) if owner == "formula" => match self.formulas.get(&name) {
-                Some(Ok(formula)) => self.evaluate(formula, Scope { variables: &[], ..scope }),
+                Some(Ok(formula)) => self.evaluate(
+                    formula,
+                    Scope {
+                        variables: &[],
+                        ..scope
+                    },
+                ),
                 Some(Err(cause)) => Err(unusable(&name, cause)),
                 None => Err(unknown("`formula")),
             },
@@ -148,18 +181,32 @@ impl<'a> Evaluator<'a> {
         let found = match (&owner, key) {
             (Value::Null, _) => Some(Value::Null),
             (Value::List(items), &Value::Number(at)) => {
-                let at = if at < 0.0 { at + items.len() as f64 } else { at };
+                let at = if at < 0.0 {
+                    at + items.len() as f64
+                } else {
+                    at
+                };
                 Some(items.get(at as usize).filter(|_| at >= 0.0).cloned().into())
             }
             (Value::List(items), _) if name == "length" => Some((items.len() as f64).into()),
-            (Value::Text(text), _) if name == "length" => Some((text.chars().count() as f64).into()),
+            (Value::Text(text), _) if name == "length" => {
+                Some((text.chars().count() as f64).into())
+            }
             (Value::Object(fields), _) => Some(
-                fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, v)| v.clone()).into(),
+                fields
+                    .iter()
+                    .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                    .map(|(_, v)| v.clone())
+                    .into(),
             ),
             (Value::File(path), _) => {
                 let row = self.files.row(path);
                 let name = if name == "note" { "properties" } else { name };
-                Some(self.files.field(row, name)?.unwrap_or_else(|| self.files.property(row, name)))
+                Some(
+                    self.files
+                        .field(row, name)?
+                        .unwrap_or_else(|| self.files.property(row, name)),
+                )
             }
             _ => dates::field(&owner, name),
         };
@@ -170,15 +217,20 @@ impl<'a> Evaluator<'a> {
         let left = self.evaluate(left, scope)?;
         if matches!(operator, "&&" | "||") {
             let is_decided = left.is_truthy() == (operator == "||");
-            return Ok(
-                if is_decided { left.is_truthy() } else { self.evaluate(right, scope)?.is_truthy() }.into()
-            );
+            return Ok(if is_decided {
+                left.is_truthy()
+            } else {
+                self.evaluate(right, scope)?.is_truthy()
+            }
+            .into());
         }
         let right = self.evaluate(right, scope)?;
         let ordered = |passes: fn(std::cmp::Ordering) -> bool| {
             let ordering = left.compare(&right);
             if ordering.is_none() {
-                [&left, &right].into_iter().for_each(|value| warn_if_ambiguous(self.files, scope.row, value));
+                [&left, &right]
+                    .into_iter()
+                    .for_each(|value| warn_if_ambiguous(self.files, scope.row, value));
             }
             Value::Bool(ordering.is_some_and(passes))
         };
@@ -196,9 +248,15 @@ impl<'a> Evaluator<'a> {
 
     /// Null, and a warning unless a value was simply missing.
     fn misfit(&self, name: &str, values: &[Value], row: Row) -> Value {
-        values.iter().for_each(|value| warn_if_ambiguous(self.files, row, value));
+        values
+            .iter()
+            .for_each(|value| warn_if_ambiguous(self.files, row, value));
         if !values.iter().any(Value::is_empty) {
-            let kinds = values.iter().map(Value::kind).collect::<Vec<_>>().join(" and ");
+            let kinds = values
+                .iter()
+                .map(Value::kind)
+                .collect::<Vec<_>>()
+                .join(" and ");
             let problem = format!("`{name}` does not apply to this {kinds}, and gave no value");
             self.files.warn(&problem, row.path, || problem.clone());
         }
@@ -212,8 +270,10 @@ fn arithmetic(operator: &str, left: &Value, right: &Value) -> Option<Value> {
     }
     let is_text = |value: &Value| matches!(value, Value::Text(_) | Value::Tag(_));
     // A quoted number adds to a number as one. Two texts join.
-    let numbers =
-        left.number().zip(right.number()).filter(|_| operator != "+" || !is_text(left) || !is_text(right));
+    let numbers = left
+        .number()
+        .zip(right.number())
+        .filter(|_| operator != "+" || !is_text(left) || !is_text(right));
     Some(match (operator, numbers) {
         ("+", Some((a, b))) => (a + b).into(),
         ("-", Some((a, b))) => (a - b).into(),

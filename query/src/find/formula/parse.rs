@@ -6,8 +6,14 @@ use crate::find::value::Value;
 /// The most parts in a formula that lie one within another, or follow one another in a chain.
 const MAX_DEPTH: usize = 96;
 /// By how tightly they bind. Within a level, an operator stands before those that it starts with.
-const OPERATORS: [&[&str]; 6] =
-    [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 6] = [
+    &["||"],
+    &["&&"],
+    &["==", "!="],
+    &["<=", ">=", "<", ">"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 /// What is wrong with a formula.
 type Parsed<T> = Result<T, String>;
@@ -30,28 +36,44 @@ pub(in crate::find) enum Expr {
 
 impl Expr {
     pub fn parse(text: &str) -> Parsed<Self> {
-        let mut parser = Parser { rest: text, depth: 0 };
+        let mut parser = Parser {
+            rest: text,
+            depth: 0,
+        };
         let expression = parser.binary(0)?;
-        if parser.rest.trim().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
+        if parser.rest.trim().is_empty() {
+            Ok(expression)
+        } else {
+            Err(parser.unexpected())
+        }
     }
 
     /// What a column's name stands for. A property's name may hold any character.
     pub fn column(name: &str) -> Self {
-        let prefixed =
-            name.split_once('.').filter(|(first, _)| matches!(*first, "file" | "note" | "formula"));
+        let prefixed = name
+            .split_once('.')
+            .filter(|(first, _)| matches!(*first, "file" | "note" | "formula"));
         let (owner, member) = prefixed.unwrap_or(("note", name));
-        Self::Member(Box::new(Self::Name(owner.into())), Box::new(Self::Literal(member.into())))
+        Self::Member(
+            Box::new(Self::Name(owner.into())),
+            Box::new(Self::Literal(member.into())),
+        )
     }
 
     fn call(name: &str, arguments: Vec<Self>, is_method: bool) -> Parsed<Self> {
-        let counts = arity(name).ok_or_else(|| format!("the function `{name}` is not supported"))?;
+        let counts =
+            arity(name).ok_or_else(|| format!("the function `{name}` is not supported"))?;
         if !counts.contains(&arguments.len()) {
             return Err(format!(
                 "`{name}` cannot take {} arguments",
                 arguments.len() - usize::from(is_method)
             ));
         }
-        Ok(Self::Call { name: name.to_owned(), arguments, is_method })
+        Ok(Self::Call {
+            name: name.to_owned(),
+            arguments,
+            is_method,
+        })
     }
 }
 
@@ -62,11 +84,19 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn expect(&mut self, token: &str) -> Parsed<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.unexpected()) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.unexpected())
+        }
     }
 
     fn unexpected(&self) -> String {
@@ -78,17 +108,25 @@ impl<'a> Parser<'a> {
 
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(format!("it nests deeper than {MAX_DEPTH} levels")) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(format!("it nests deeper than {MAX_DEPTH} levels"))
+        } else {
+            Ok(())
+        }
     }
 
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self
+            .rest
+            .split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
         taken
     }
 
     fn binary(&mut self, level: usize) -> Parsed<Expr> {
-        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
+        let Some(operators) = OPERATORS.get(level) else {
+            return self.unary();
+        };
         let (depth, mut left) = (self.depth, self.binary(level + 1)?);
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
             self.deepen()?;
@@ -104,7 +142,11 @@ impl<'a> Parser<'a> {
         let expression = if self.eat("!") {
             Expr::call("not", vec![self.unary()?], false)?
         } else if self.eat("-") {
-            Expr::Binary("-", Box::new(Expr::Literal(0.0.into())), Box::new(self.unary()?))
+            Expr::Binary(
+                "-",
+                Box::new(Expr::Literal(0.0.into())),
+                Box::new(self.unary()?),
+            )
         } else {
             self.chain()?
         };
@@ -121,10 +163,14 @@ impl<'a> Parser<'a> {
             } else if self.eat(".") {
                 let name = self.name()?;
                 expression = match self.eat("(") {
-                    true => {
-                        Expr::call(name, [expression].into_iter().chain(self.list(")")?).collect(), true)?
+                    true => Expr::call(
+                        name,
+                        [expression].into_iter().chain(self.list(")")?).collect(),
+                        true,
+                    )?,
+                    false => {
+                        Expr::Member(Box::new(expression), Box::new(Expr::Literal(name.into())))
                     }
-                    false => Expr::Member(Box::new(expression), Box::new(Expr::Literal(name.into()))),
                 };
             } else {
                 return Ok(expression);
@@ -155,9 +201,14 @@ impl<'a> Parser<'a> {
                 .rest
                 .strip_prefix('.')
                 .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-            let fraction =
-                if has_fraction && self.eat(".") { self.take_while(|c| c.is_ascii_digit()) } else { "0" };
-            return Ok(Expr::Literal(format!("{whole}.{fraction}").parse::<f64>().ok().into()));
+            let fraction = if has_fraction && self.eat(".") {
+                self.take_while(|c| c.is_ascii_digit())
+            } else {
+                "0"
+            };
+            return Ok(Expr::Literal(
+                format!("{whole}.{fraction}").parse::<f64>().ok().into(),
+            ));
         }
         Ok(match self.name()? {
             name if self.eat("(") => Expr::call(name, self.list(")")?, false)?,
@@ -173,7 +224,11 @@ impl<'a> Parser<'a> {
         let name = self.take_while(|c| {
             c.is_alphanumeric() || matches!(c, '_' | '$') || (!c.is_ascii() && !c.is_whitespace())
         });
-        if name.is_empty() { Err(self.unexpected()) } else { Ok(name) }
+        if name.is_empty() {
+            Err(self.unexpected())
+        } else {
+            Ok(name)
+        }
     }
 
     fn list(&mut self, end: &str) -> Parsed<Vec<Expr>> {
@@ -220,10 +275,17 @@ impl<'a> Parser<'a> {
             .multi_line(flags.contains('m'))
             .dot_matches_new_line(flags.contains('s'))
             .build();
-        let cause =
-            |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-        let pattern =
-            pattern.map_err(|error| format!("the pattern /{source}/ is not supported: {}", cause(error)))?;
+        let cause = |error: regex::Error| {
+            error
+                .to_string()
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .replace("error: ", "")
+        };
+        let pattern = pattern.map_err(|error| {
+            format!("the pattern /{source}/ is not supported: {}", cause(error))
+        })?;
         Ok(Expr::Literal(Value::Pattern(pattern, flags.contains('g'))))
     }
 }
