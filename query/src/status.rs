@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use notegraph_indexer::{EmbedOptions, EmbedProgress};
-use notegraph_vault::{Scan, Scope, Skipped, check_writable};
+use notegraph_vault::{Scan, Scope, Skipped, UnmatchedRule, check_writable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,8 @@ pub struct IndexReport {
     pub hidden: BTreeMap<String, usize>,
     /// Files that were hidden at the last run and no longer are.
     pub unhidden: Vec<String>,
+    /// Hiding rules that match no file or folder.
+    pub unmatched_rules: Vec<UnmatchedRule>,
     /// What could not be understood in the vault's settings, and former stores that could not be emptied.
     pub warnings: Vec<String>,
     /// Why passages were left without vectors.
@@ -137,6 +139,7 @@ impl Engine {
             skipped: self.skipped(&scan)?,
             hidden,
             unhidden: scan.released,
+            unmatched_rules: self.vault().unmatched_rules()?,
             warnings: [
                 self.vault().config().diagnostics.clone(),
                 index.drop_former_stores()?,

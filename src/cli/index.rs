@@ -110,6 +110,8 @@ fn show(out: &mut Out, report: &IndexReport, time: Duration) -> std::io::Result<
     for (rule, files) in &report.hidden {
         writeln!(out, "  hidden: {}, {}", count(*files, "file"), plain(rule))?;
     }
+    let unmatched = report.unmatched_rules.iter();
+    let unmatched = unmatched.map(|rule| format!("warning: {rule}"));
     let unhidden = report
         .unhidden
         .iter()
@@ -118,7 +120,11 @@ fn show(out: &mut Out, report: &IndexReport, time: Duration) -> std::io::Result<
         .skipped
         .iter()
         .map(|file| format!("skipped: {}, {}", file.path, file.reason));
-    for lines in [unhidden.collect::<Vec<_>>(), skipped.collect()] {
+    for lines in [
+        unmatched.collect::<Vec<_>>(),
+        unhidden.collect(),
+        skipped.collect(),
+    ] {
         lines
             .iter()
             .take(LISTED)

@@ -5,7 +5,7 @@ use std::io::Write;
 use notegraph_agent::provider::{ChatChoice, Endpoint};
 use notegraph_indexer::Placement;
 use notegraph_query::{Engine, Status};
-use notegraph_vault::{Hidden, Skipped};
+use notegraph_vault::{Hidden, Skipped, UnmatchedRule};
 use serde::Serialize;
 
 use super::output::{BAD, Out, count, plain};
@@ -31,6 +31,7 @@ struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     hidden: Vec<Hidden>,
     skipped: Vec<Skipped>,
+    unmatched_rules: Vec<UnmatchedRule>,
     problems: Vec<Failure>,
 }
 
@@ -42,6 +43,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let placement = engine.index().placement().ok();
     let report = Report {
         problems: problems(&engine, &status, placement.as_ref(), context),
+        unmatched_rules: engine.vault().unmatched_rules()?,
         store: placement.map_or_else(
             || "unknown".into(),
             |placement| store_name(&placement.actual).to_owned(),
@@ -142,6 +144,9 @@ fn show(out: &mut Out, report: &Report) -> std::io::Result<()> {
         .chain(hidden)
         .chain(skipped)
         .try_for_each(|(name, value)| writeln!(out, "{name:9} {}", plain(&value)))?;
+    for rule in &report.unmatched_rules {
+        writeln!(out, "{BAD}warning{BAD:#}   {}", plain(&rule.to_string()))?;
+    }
     report.problems.iter().try_for_each(|problem| {
         let hint = problem.hint.as_deref().unwrap_or_default();
         writeln!(

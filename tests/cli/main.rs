@@ -10,6 +10,7 @@ mod find;
 mod fuzz_seeds;
 mod graph;
 mod harness;
+mod hiding;
 mod limits;
 mod outside;
 mod postgres;

@@ -83,14 +83,15 @@ pub enum LinkPath {
 
 impl VaultConfig {
     pub(crate) fn read(root: &Path) -> Self {
-        let [note, json @ ..] = FILES.map(|file| {
+        let [text, json @ ..] = FILES.map(|file| {
             let read = root
                 .join(file)
                 .canonicalize()
                 .and_then(|file| read_regular(&file, limits::RULE_FILE_BYTES));
             read.map(|(bytes, _)| decode(&bytes).0).unwrap_or_default()
         });
-        let note = parse_note(note.trim_start());
+        let text = text.trim_start();
+        let note = parse_note(text);
         let [app, templates, daily, templater] =
             json.map(|json| serde_json::from_str(&json).unwrap_or(Value::Null));
         let place = |value: &Value| {
@@ -132,9 +133,9 @@ impl VaultConfig {
         let demote = pattern_list(
             "demote",
             note.property("demote").unwrap_or(&Value::Null),
-            true,
+            &text[..note.body_start],
         );
-        match demote.and_then(|patterns| Ok((Globs::new(&patterns)?, patterns))) {
+        match demote.and_then(|patterns| Ok((Globs::new(&patterns, "")?, patterns))) {
             Ok((globs, patterns)) => (config.demoted, config.demote) = (Some(globs), patterns),
             Err(cause) => config.diagnostics.push(format!("{SETTINGS_NOTE}: {cause}")),
         }

@@ -28,7 +28,7 @@ pub use error::{Error, Result};
 pub use file::{ContentHash, NoteFile, Stamp, decode};
 pub use gate::{
     Entry, FileKind, Gate, Hidden, INSTRUCTION_FOLDERS, SETTINGS_NOTE, Scan, Scope, Skipped,
-    Visibility, denies,
+    UnmatchedRule, Visibility, denies,
 };
 pub use home::{Home, check_writable, create_private_dir, read_if_present, write_private};
 pub use note::{Block, BlockId, BlockKind, Fence, Field, Heading, Link, LinkSyntax, Note, Task};

@@ -1,6 +1,7 @@
 //! Which file a link leads to, by Obsidian's rules.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use crate::path::{file_name, fold, parent};
 
@@ -33,10 +34,11 @@ pub fn link_key(target_or_path: &str) -> String {
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Resolver {
-    /// By folded file name; shortest path first, then in alphabetical order.
-    by_name: HashMap<String, Vec<Candidate>>,
+    /// By folded file name.
+    by_name: HashMap<String, Namesakes>,
 }
 
+/// Ordered as Obsidian prefers them: shortest path first, then in alphabetical order.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     length: usize,
@@ -54,19 +56,86 @@ impl Candidate {
     }
 }
 
+/// The files that share a name. An export may have thousands, one to a folder.
+#[derive(Debug, Clone, Default)]
+struct Namesakes {
+    candidates: Vec<Candidate>,
+    /// Made when a link first has to choose among them.
+    orders: OnceLock<Box<Orders>>,
+}
+
+/// Positions among the candidates, sorted so that those with one start, or one ending, lie together.
+#[derive(Debug, Clone)]
+struct Orders {
+    by_start: Vec<usize>,
+    by_ending: Vec<usize>,
+}
+
+impl Namesakes {
+    fn orders(&self) -> &Orders {
+        self.orders.get_or_init(|| {
+            let folded = |at: &usize| self.candidates[*at].folded.as_str();
+            let mut by_start: Vec<usize> = (0..self.candidates.len()).collect();
+            let mut by_ending = by_start.clone();
+            by_start.sort_by_key(folded);
+            by_ending.sort_by(|a, b| backwards(folded(a)).cmp(backwards(folded(b))));
+            Box::new(Orders {
+                by_start,
+                by_ending,
+            })
+        })
+    }
+
+    fn starting_with(&self, start: &str) -> &[usize] {
+        let folded = |at: &usize| self.candidates[*at].folded.as_str();
+        let order = &self.orders().by_start;
+        let from = &order[order.partition_point(|at| folded(at) < start)..];
+        &from[..from.partition_point(|at| folded(at).starts_with(start))]
+    }
+
+    fn ending_with(&self, ending: &str) -> &[usize] {
+        let folded = |at: &usize| self.candidates[*at].folded.as_str();
+        let order = &self.orders().by_ending;
+        let is_before = |at: &usize| backwards(folded(at)).lt(backwards(ending));
+        let from = &order[order.partition_point(is_before)..];
+        &from[..from.partition_point(|at| folded(at).ends_with(ending))]
+    }
+
+    fn exactly(&self, folded: &str) -> Option<&Candidate> {
+        let first = &self.candidates[*self.starting_with(folded).first()?];
+        (first.folded == folded).then_some(first)
+    }
+
+    /// The preferred one among those with this start and this ending.
+    fn best(&self, start: &str, ending: &str) -> Option<&Candidate> {
+        let fits = |candidate: &&Candidate| {
+            candidate.folded.starts_with(start) && candidate.folded.ends_with(ending)
+        };
+        let pools = [self.starting_with(start), self.ending_with(ending)];
+        let pool = pools.into_iter().min_by_key(|pool| pool.len())?;
+        if pool.len() == self.candidates.len() {
+            return self.candidates.first();
+        }
+        let pool = pool.iter().map(|&at| &self.candidates[at]);
+        pool.filter(fits).min()
+    }
+}
+
+fn backwards(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().rev()
+}
+
 impl Resolver {
     /// A resolver over these files.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut by_name = HashMap::<_, Namesakes>::new();
         for candidate in paths.into_iter().map(|path| Candidate::new(path.as_ref())) {
-            by_name
-                .entry(file_name(&candidate.folded).to_owned())
-                .or_default()
-                .push(candidate);
+            let name = file_name(&candidate.folded).to_owned();
+            by_name.entry(name).or_default().candidates.push(candidate);
         }
-        by_name
-            .values_mut()
-            .for_each(|candidates| candidates.sort_unstable());
+        for namesakes in by_name.values_mut() {
+            namesakes.candidates.sort_unstable();
+        }
         Self { by_name }
     }
 
@@ -74,30 +143,33 @@ impl Resolver {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.by_name
             .values()
-            .flatten()
+            .flat_map(|namesakes| &namesakes.candidates)
             .map(|candidate| candidate.path.as_str())
     }
 
     /// Adds a file.
     pub fn insert(&mut self, path: &str) {
         let candidate = Candidate::new(path);
-        let candidates = self
-            .by_name
-            .entry(file_name(&candidate.folded).to_owned())
-            .or_default();
-        if let Err(at) = candidates.binary_search(&candidate) {
-            candidates.insert(at, candidate);
+        let name = file_name(&candidate.folded).to_owned();
+        let namesakes = self.by_name.entry(name).or_default();
+        if let Err(at) = namesakes.candidates.binary_search(&candidate) {
+            namesakes.candidates.insert(at, candidate);
+            namesakes.orders.take();
         }
     }
 
     /// Takes a file away.
     pub fn remove(&mut self, path: &str) {
         let name = fold(file_name(path));
-        if let Some(candidates) = self.by_name.get_mut(&name) {
-            candidates.retain(|candidate| candidate.path != path);
-            if candidates.is_empty() {
-                self.by_name.remove(&name);
-            }
+        let Some(namesakes) = self.by_name.get_mut(&name) else {
+            return;
+        };
+        if let Ok(at) = namesakes.candidates.binary_search(&Candidate::new(path)) {
+            namesakes.candidates.remove(at);
+            namesakes.orders.take();
+        }
+        if namesakes.candidates.is_empty() {
+            self.by_name.remove(&name);
         }
     }
 
@@ -106,48 +178,42 @@ impl Resolver {
         self.by_name
             .get(&fold(name))
             .into_iter()
-            .flatten()
+            .flat_map(|namesakes| &namesakes.candidates)
             .map(|candidate| candidate.path.as_str())
     }
 
     /// The file that `target`, the path part of a link in the note `source`, leads to.
     pub fn resolve(&self, target: &str, source: &str) -> Option<&str> {
         if target.is_empty() {
-            return self.named(file_name(source)).find(|path| *path == source);
+            let namesakes = self.by_name.get(&fold(file_name(source)))?;
+            let at = namesakes.candidates.binary_search(&Candidate::new(source));
+            return Some(&namesakes.candidates[at.ok()?].path);
         }
         let mut link = fold(target);
         let name = file_name(&link);
-        let candidates = match self.by_name.get(name).filter(|_| name.contains('.')) {
-            Some(candidates) => candidates,
+        let namesakes = match self.by_name.get(name).filter(|_| name.contains('.')) {
+            Some(namesakes) => namesakes,
             None => {
                 link.push_str(".md");
                 self.by_name.get(file_name(&link))?
             }
         };
-        if let [only] = candidates.as_slice()
+        if let [only] = namesakes.candidates.as_slice()
             && !link.contains('/')
         {
             return Some(&only.path);
         }
         let folder = fold(parent(source));
         let link = anchor(link, &folder);
-        let from_root = link.strip_prefix('/');
-        let exact = candidates
-            .iter()
-            .find(|candidate| candidate.folded == from_root.unwrap_or(&link));
-        if exact.is_some() || from_root.is_some() {
-            return exact.map(|candidate| candidate.path.as_str());
-        }
-        // Obsidian compares plain strings here, blind to folder boundaries.
-        let mut matching = candidates
-            .iter()
-            .filter(|candidate| candidate.folded.ends_with(&link));
-        let nearby = matching
-            .clone()
-            .find(|candidate| candidate.folded.starts_with(&folder));
-        nearby
-            .or_else(|| matching.next())
-            .map(|candidate| candidate.path.as_str())
+        let found = match link.strip_prefix('/') {
+            Some(from_root) => namesakes.exactly(from_root),
+            // Obsidian compares plain strings here, blind to folder boundaries.
+            None => namesakes
+                .exactly(&link)
+                .or_else(|| namesakes.best(&folder, &link))
+                .or_else(|| namesakes.best("", &link)),
+        };
+        found.map(|candidate| candidate.path.as_str())
     }
 }
 

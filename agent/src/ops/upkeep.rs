@@ -2,12 +2,13 @@
 
 use notegraph_indexer::WatchMode;
 use notegraph_query::Status;
+use notegraph_vault::UnmatchedRule;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Audience, Call, Failure, Nothing, Operation};
+use super::{Audience, Call, Failure, Nothing, Operation, Role};
 
-/// The state of the index and of what keeps it current. It says nothing of hidden files.
+/// The state of the index and of what keeps it current. It tells tools nothing of hidden files.
 #[derive(Serialize, JsonSchema)]
 struct LiveStatus {
     #[serde(flatten)]
@@ -16,6 +17,9 @@ struct LiveStatus {
     watching: Option<WatchMode>,
     /// What keeps text or vectors from being current.
     problems: Vec<Failure>,
+    /// Hiding rules that match no file or folder. Only the person is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unmatched_rules: Option<Vec<UnmatchedRule>>,
 }
 
 pub(super) fn all() -> Vec<Operation> {
@@ -43,7 +47,11 @@ fn live_status(call: &Call) -> Result<LiveStatus, Failure> {
     let problems = problems
         .map(|problem| Failure::from(problem).shown_to(call.caller.role))
         .collect();
+    // Rules that cannot be read are among the problems.
+    let unmatched_rules = (call.caller.role == Role::Person)
+        .then(|| call.engine().vault().unmatched_rules().unwrap_or_default());
     Ok(LiveStatus {
+        unmatched_rules,
         index: call.engine().status()?,
         watching,
         problems,

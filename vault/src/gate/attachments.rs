@@ -1,6 +1,6 @@
 //! Hides an attachment that only hidden notes link to, knowing links by their hashes alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use memchr::memmem::find_iter;
 use serde::{Deserialize, Serialize};
@@ -76,87 +76,117 @@ pub(crate) fn link_prints(path: &str, targets: &[String]) -> Vec<LinkPrint> {
     prints
 }
 
-/// Whether the note `source` links to `attachment`.
-///
-/// A link that does is some ending of the attachment's path, so trying each recovers it.
-pub(crate) fn links_to(
-    source: &str,
-    record: &Record,
-    attachment: &str,
-    resolver: &Resolver,
-) -> bool {
-    let (name, rooted) = (name_print(attachment), format!("/{}", fold(attachment)));
-    let folders = &rooted[..=rooted.rfind('/').unwrap_or(0)];
-    let starts = folders
-        .char_indices()
-        .map(|(at, _)| at)
-        .chain([folders.len()])
-        .rev();
-    let links = &record.content.links;
-    let links = links[links.partition_point(|link| link.name < name)..].iter();
-    links.take_while(|link| link.name == name).any(|link| {
-        let target = starts
-            .clone()
-            .map(|at| &rooted[at..])
-            .find(|ending| hash(ending) == link.target);
-        target.is_some_and(|target| resolver.resolve(target, source) == Some(attachment))
-    })
+/// Turns the hashes of links back into the attachments that they lead to.
+struct Destinations {
+    resolver: Resolver,
+    /// A link to an attachment is some ending of its path, so these are all the targets that count.
+    targets: HashMap<u64, String>,
 }
 
-/// The files that link to each attachment name.
-pub(crate) fn linkers(records: &BTreeMap<String, Record>) -> HashMap<u64, Vec<String>> {
-    let mut linkers = HashMap::<_, Vec<_>>::new();
-    for (path, record) in records {
-        record
-            .content
-            .links
+impl Destinations {
+    /// For the attachments whose [`name_print`] is `wanted`.
+    fn new(records: &BTreeMap<String, Record>, wanted: impl Fn(u64) -> bool) -> Self {
+        let attachments: Vec<&String> = records
             .iter()
-            .for_each(|link| linkers.entry(link.name).or_default().push(path.clone()));
+            .filter(|(path, record)| {
+                record.found.kind == Kind::Attachment && wanted(name_print(path))
+            })
+            .map(|(path, _)| path)
+            .collect();
+        let mut targets = HashMap::new();
+        for path in &attachments {
+            let rooted = format!("/{}", fold(path));
+            let name_start = rooted.len() - file_name(&rooted).len();
+            let starts = rooted.char_indices().map(|(at, _)| at);
+            for ending in starts
+                .take_while(|&at| at <= name_start)
+                .map(|at| &rooted[at..])
+            {
+                targets
+                    .entry(hash(ending))
+                    .or_insert_with(|| ending.to_owned());
+            }
+        }
+        Self {
+            resolver: Resolver::new(attachments),
+            targets,
+        }
+    }
+
+    /// The attachments that the file at `source` links to or, being hidden, mentions.
+    fn of<'a>(&'a self, source: &'a str, record: &'a Record) -> impl Iterator<Item = &'a str> {
+        let links = record.attachment_links();
+        let targets = links.filter_map(|link| self.targets.get(&link.target));
+        targets.filter_map(move |target| self.resolver.resolve(target, source))
+    }
+
+    /// The attachments that the files which pass `test` lead to.
+    fn reached(
+        &self,
+        records: &BTreeMap<String, Record>,
+        test: impl Fn(&Record) -> bool,
+    ) -> HashSet<String> {
+        let sources = records.iter().filter(|(_, record)| test(record));
+        let reached = sources.flat_map(|(source, record)| self.of(source, record));
+        reached.map(str::to_owned).collect()
+    }
+}
+
+/// The files that link to each attachment.
+pub(crate) fn linkers(records: &BTreeMap<String, Record>) -> HashMap<String, Vec<String>> {
+    let destinations = Destinations::new(records, |_| true);
+    let mut linkers = HashMap::<_, Vec<_>>::new();
+    for (source, record) in records {
+        for attachment in destinations.of(source, record) {
+            let sources = linkers.entry(attachment.to_owned()).or_default();
+            sources.push(source.clone());
+        }
     }
     linkers
 }
 
+/// The [`name_print`] of each attachment that is private or that could become so.
+fn contested_names(records: &BTreeMap<String, Record>) -> HashSet<u64> {
+    let mut names = HashSet::new();
+    let mut canvas_links = Vec::new();
+    for (path, record) in records {
+        let links = record.attachment_links().map(|link| link.name);
+        if record.is_hidden() {
+            names.extend(links);
+        } else if record.found.kind == Kind::Attachment {
+            canvas_links.extend(links);
+        }
+
+        names.extend(record.private.then(|| name_print(path)));
+    }
+    if !names.is_empty() {
+        names.extend(canvas_links);
+    }
+    names
+}
+
 /// Decides which attachments are private. One that loses its last link stays so until released.
 pub(crate) fn settle(records: &mut BTreeMap<String, Record>, release: bool) {
-    if !records
-        .values()
-        .any(|record| record.private || (record.is_hidden() && !record.content.links.is_empty()))
-    {
+    let names = contested_names(records);
+    if names.is_empty() {
         return;
     }
-    let linkers = linkers(records);
-    let resolver = Resolver::new(
-        records
-            .iter()
-            .filter(|(_, record)| record.found.is_file())
-            .map(|(p, _)| p),
-    );
+    let destinations = Destinations::new(records, |name| names.contains(&name));
+    let shown = destinations.reached(records, |source| {
+        source.found.kind == Kind::Note && !source.is_hidden()
+    });
     // Canvases go first, because a private one makes private what only it shows.
     for canvases in [true, false] {
-        let attachments = records
-            .iter()
-            .filter(|(_, record)| record.found.kind == Kind::Attachment);
-        let attachments = attachments.filter(|(path, _)| has_extension(path, "canvas") == canvases);
-        let verdicts = attachments.map(|(path, record)| {
-            let sources = linkers.get(&name_print(path)).into_iter().flatten();
-            let sources = sources.map(|source| (source, &records[source]));
-            let links =
-                |(source, record): &(&String, &Record)| links_to(source, record, path, &resolver);
-            let mut hidden = sources.clone().filter(|(_, r)| {
-                r.content.denies || r.rule.is_some() || r.held || (r.private && !canvases)
-            });
-            let mut shown = sources
-                .filter(|(_, source)| source.found.kind == Kind::Note && !source.is_hidden());
-            let contested = (record.private && !release) || hidden.any(|source| links(&source));
-            (
-                path.clone(),
-                contested && !shown.any(|source| links(&source)),
-            )
+        let wanted = destinations.reached(records, |source| {
+            let is_hidden_itself = source.content.denies || source.rule.is_some() || source.held;
+            is_hidden_itself || (source.private && !canvases)
         });
-        for (path, private) in verdicts.collect::<Vec<_>>() {
-            records
-                .entry(path)
-                .and_modify(|record| record.private = private);
+        let attachments = records.iter_mut().filter(|(path, record)| {
+            record.found.kind == Kind::Attachment && has_extension(path, "canvas") == canvases
+        });
+        for (path, record) in attachments {
+            let is_contested = (record.private && !release) || wanted.contains(path);
+            record.private = is_contested && !shown.contains(path);
         }
     }
 }

@@ -1,7 +1,11 @@
 //! The gate that every read passes: which paths are visible, hidden or control files.
 
 pub(crate) mod attachments;
+mod copies;
+mod denial;
+mod format;
 mod instructions;
+mod mentions;
 pub(crate) mod record;
 pub(crate) mod rules;
 mod scan;
@@ -16,13 +20,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::file::{is_absent, read_regular};
-use crate::parse::frontmatter::denies_ai;
 use crate::path::{self, ancestors, file_name, has_extension};
 use crate::{ContentHash, Error, NoteFile, Resolved, Result, Stamp, Vault, decode, limits};
 use record::{Found, Kind, Record};
 use survey::Trust;
 
-pub use rules::SETTINGS_NOTE;
+pub use denial::denies;
+pub use rules::{SETTINGS_NOTE, UnmatchedRule};
 pub use scan::{Entry, FileKind, Hidden, Scan, Scope, Skipped};
 pub use walk::INSTRUCTION_FOLDERS;
 
@@ -88,6 +92,12 @@ impl Vault {
             Ok(gate) => gate.why(path),
             Err(error) => Visibility::Skipped(error.to_string()),
         }
+    }
+
+    /// The hiding rules that matched nothing at the last scan. For the person alone.
+    pub fn unmatched_rules(&self) -> Result<Vec<UnmatchedRule>> {
+        self.gate()?;
+        Ok(self.state().unmatched_rules()?.to_vec())
     }
 
     /// [`Gate::resolve`], for a single link.
@@ -196,25 +206,43 @@ impl Gate<'_> {
     /// The record of a normalised path, made current.
     pub(crate) fn record(&self, path: &str) -> Result<Option<Record>> {
         let record = self.own_record(path)?;
-        if !record
-            .as_ref()
-            .is_some_and(|record| record.found.kind == Kind::Attachment)
-        {
+        let Some(kind) = record.as_ref().map(|record| record.found.kind) else {
+            return Ok(None);
+        };
+        let originals = copies::originals(path);
+        if originals.is_empty() && kind != Kind::Attachment {
             return Ok(record);
         }
-        // An attachment's standing also rests on the notes that link to it.
-        let linkers = self.vault.state().linkers_of(path).to_vec();
+        // A copy's standing also rests on its original, and an attachment's on the notes that link to it.
+        for original in originals {
+            let is_known = self
+                .vault
+                .state()
+                .stored
+                .records
+                .contains_key(&original.path);
+            if is_known {
+                self.own_record(&original.path)?;
+            }
+        }
+        if kind == Kind::Attachment {
+            self.refresh_linkers(path)?;
+        }
+        Ok(self.vault.state().stored.records.get(path).cloned())
+    }
+
+    /// Makes current the notes that link to an attachment, until one is found that still shows it.
+    fn refresh_linkers(&self, attachment: &str) -> Result<()> {
+        let linkers = self.vault.state().linkers_of(attachment).to_vec();
         for source in linkers {
-            let linker = self
+            let is_shown = self
                 .own_record(&source)?
-                .filter(|r| r.found.kind == Kind::Note && !r.is_hidden());
-            if linker.is_some_and(|r| {
-                attachments::links_to(&source, &r, path, self.vault.state().resolver())
-            }) {
+                .is_some_and(|note| note.found.kind == Kind::Note && !note.is_hidden());
+            if is_shown && self.vault.state().linkers_of(attachment).contains(&source) {
                 break;
             }
         }
-        Ok(self.vault.state().stored.records.get(path).cloned())
+        Ok(())
     }
 
     fn own_record(&self, path: &str) -> Result<Option<Record>> {
@@ -252,9 +280,4 @@ impl Gate<'_> {
             .catch_up(Some(&[path.to_owned()]), Trust::Nothing)?;
         Ok(self.vault.state().stored.records.get(path).cloned())
     }
-}
-
-/// Whether a note with these bytes hides itself by its `ai` property.
-pub fn denies(bytes: &[u8]) -> bool {
-    denies_ai(&encoding_rs::UTF_8.decode(bytes).0)
 }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Visibility;
 use super::attachments::{LinkPrint, link_prints, targets};
+use super::denial::denies_ai;
+use super::mentions::Mentions;
 use crate::file::{ContentHash, Stamp, decode, read_regular};
 use crate::parse::QUERY_LANGUAGES;
-use crate::parse::frontmatter::denies_ai;
 use crate::path::has_extension;
 use crate::{limits, link_key};
 
@@ -56,6 +57,8 @@ pub(crate) struct Content {
     pub links: Vec<LinkPrint>,
     /// The [`key_print`] of every link, sorted, so that a move need not open every note.
     pub keys: Arc<[u32]>,
+    /// Known only for a hidden file.
+    pub mentions: Option<Mentions>,
     pub problem: Option<String>,
     /// Read it again next time, even under the same stamp.
     pub unsure: bool,
@@ -106,6 +109,13 @@ impl Record {
 
     pub fn is_hidden(&self) -> bool {
         self.content.denies || self.is_hidden_by_place()
+    }
+
+    /// Its links to attachments. If it is hidden, each mention of one counts as a link.
+    pub fn attachment_links(&self) -> impl Iterator<Item = &LinkPrint> {
+        let mentions = self.content.mentions.iter().filter(|_| self.is_hidden());
+        let mentions = mentions.flat_map(|mentions| &mentions.links);
+        self.content.links.iter().chain(mentions)
     }
 
     /// Whether a move could end its hiding.
@@ -218,6 +228,7 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
         print: ContentHash::of(&bytes).short(),
         links: link_prints(path, &targets),
         keys: keys.into(),
+        mentions: None,
         problem: text
             .bytes()
             .take(512)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Visibility;
 use super::record::{Kind, Record};
+use super::rules::is_rule_name;
 use super::state::{STATE_FILE, State};
 use super::survey::{self, Trust};
 use super::walk::offloaded_name;
@@ -167,6 +168,7 @@ impl Vault {
                 .take_while(|part| !part.starts_with('.'))
                 .collect();
             if hint.is_empty()
+                || (is_rule_name(file_name(&hint)) && !state.stored.rules.knows(&hint))
                 || state
                     .stored
                     .rules

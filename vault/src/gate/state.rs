@@ -6,19 +6,18 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
 use super::attachments::{self, name_print};
+use super::copies;
+use super::format::{self, FORMAT, encode};
 use super::record::Record;
-use super::rules::{Matchers, Rules};
+use super::rules::{Matchers, Rules, UnmatchedRule};
 use crate::home::{read_if_present, replace_private};
-use crate::{ContentHash, Error, Resolver, Result, Stamp};
+use crate::{ContentHash, Resolver, Result, Stamp};
 
 pub(crate) const STATE_FILE: &str = "gate.bin";
-const FORMAT: u64 = 1;
 
-/// The stored part. The file holds the format, then the [`State::epoch`], then this.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+/// The part that is stored, as [`format`] lays it out.
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Stored {
     pub rules: Rules,
     pub records: BTreeMap<String, Record>,
@@ -37,7 +36,8 @@ pub(crate) struct State {
     pub file: Option<Stamp>,
     pub matchers: OnceLock<Matchers>,
     pub resolver: OnceLock<Arc<Resolver>>,
-    pub linkers: OnceLock<HashMap<u64, Vec<String>>>,
+    pub linkers: OnceLock<HashMap<String, Vec<String>>>,
+    pub unmatched: OnceLock<Vec<UnmatchedRule>>,
     sensitive: OnceLock<HashSet<u64>>,
 }
 
@@ -68,21 +68,9 @@ impl State {
         let Some(bytes) = read_if_present(path)? else {
             return Ok(Self::default());
         };
-        let damaged = |_| Error::GateDamaged(path.to_owned());
-        let ((format, epoch), body) =
-            postcard::take_from_bytes::<(u64, u64)>(&bytes).map_err(damaged)?;
-        let checked = body
-            .split_first_chunk()
-            .filter(|(sum, body)| ContentHash(**sum) == ContentHash::of(body));
-        let (_, body) = checked.ok_or_else(|| Error::GateDamaged(path.to_owned()))?;
-        if format > FORMAT {
-            return Err(Error::NewerFormat {
-                file: path.to_owned(),
-                found: format,
-            });
-        }
+        let (epoch, stored) = format::read(path, &bytes)?;
         Ok(Self {
-            stored: postcard::from_bytes(body).map_err(damaged)?,
+            stored,
             epoch,
             file,
             ..Self::default()
@@ -90,14 +78,7 @@ impl State {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        let body = encode(&self.stored);
-        let bytes = [
-            &encode(&(FORMAT, self.epoch))[..],
-            ContentHash::of(&body).as_bytes(),
-            &body,
-        ]
-        .concat();
-        replace_private(path, &bytes, false)?;
+        replace_private(path, &format::write(self.epoch, &self.stored), false)?;
         self.file = Stamp::at(path);
         Ok(())
     }
@@ -136,36 +117,46 @@ impl State {
             .get_or_init(|| Arc::new(Resolver::new(files.map(|(path, _)| path))))
     }
 
-    /// The files that may link to an attachment.
+    /// Why a file or folder at `path` would be hidden by its name alone.
+    pub fn rule_for(&self, path: &str, is_folder: bool) -> Result<Option<String>> {
+        let matchers = self.matchers()?;
+        let as_copy = || copies::reason(path, is_folder, &self.stored.records, matchers);
+        Ok(matchers.try_reason(path, is_folder)?.or_else(as_copy))
+    }
+
+    pub fn unmatched_rules(&self) -> Result<&[UnmatchedRule]> {
+        if let Some(unmatched) = self.unmatched.get() {
+            return Ok(unmatched);
+        }
+        let found = self.stored.rules.unmatched(&self.stored.records)?;
+        Ok(self.unmatched.get_or_init(|| found))
+    }
+
+    /// The files that link to an attachment.
     pub fn linkers_of(&self, attachment: &str) -> &[String] {
         let linkers = self
             .linkers
             .get_or_init(|| attachments::linkers(&self.stored.records));
-        linkers
-            .get(&name_print(attachment))
-            .map_or(&[], Vec::as_slice)
+        linkers.get(attachment).map_or(&[], Vec::as_slice)
     }
 
     /// The marks of hidden files, the names of those that a move could expose, and the names of
-    /// attachments that could become private.
+    /// files that could become hidden with them.
     /// A change that touches none of them changes nothing about what is hidden.
     pub fn sensitive(&self) -> &HashSet<u64> {
         self.sensitive.get_or_init(|| {
-            let hidden = self
-                .stored
-                .records
-                .iter()
-                .filter(|(_, record)| record.is_hidden());
-            let prints = hidden.flat_map(|(path, record)| {
-                let links = record.content.links.iter().map(|link| link.name);
-                links
-                    .chain(record.marks())
-                    .chain(record.is_hidden_by_place().then(|| name_print(path)))
-            });
+            let mut prints: HashSet<u64> = self.stored.departed.iter().copied().collect();
+            let records = self.stored.records.iter();
+            for (path, record) in records.filter(|(_, record)| record.is_hidden()) {
+                prints.extend(record.marks());
+                prints.extend(record.attachment_links().map(|link| link.name));
+
+                prints.extend(record.is_hidden_by_place().then(|| name_print(path)));
+                let originals = copies::originals(path);
+                prints.extend(originals.iter().map(|original| name_print(&original.path)));
+            }
+            prints.remove(&0);
             prints
-                .chain(self.stored.departed.iter().copied())
-                .filter(|&print| print != 0)
-                .collect()
         })
     }
 
@@ -185,8 +176,4 @@ impl State {
             (None, None) => path.to_owned(),
         }
     }
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, Vec::new()).expect("plain data can be written to memory")
 }

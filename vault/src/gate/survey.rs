@@ -11,6 +11,7 @@ use super::record::{Kind, Record};
 use super::rules::Rules;
 use super::state::{State, Stored};
 use super::walk::{self, Listing};
+use super::{copies, mentions};
 use crate::file::is_absent;
 use crate::path::{ancestors, file_name, parent};
 use crate::{Error, Home, Result};
@@ -66,20 +67,30 @@ pub(crate) fn everything(
     let refresh = |(path, found): (String, _)| {
         let known = before.records.get(&path);
         let mut record = Record::refresh(root, &path, found, known);
-        if !same_rules || known.is_none_or(|known| known.found.kind != record.found.kind) {
-            record.rule = matchers.reason(&path, record.found.kind == Kind::Folder);
+        // What was hidden is judged again, since it may have been so as a copy of something else.
+        let stays_unruled = same_rules
+            && known.is_some_and(|it| it.rule.is_none() && it.found.kind == record.found.kind);
+        if !stays_unruled {
+            record.rule = matchers.try_reason(&path, record.found.kind == Kind::Folder)?;
         }
         record.held &= !release && record.rule.is_none();
-        (path, record)
+        Ok((path, record))
     };
-    let records: Vec<_> = walk::parallel(|| found.into_par_iter().map(refresh).collect());
-    let mut records = BTreeMap::from_iter(records);
+    let records: Result<Vec<_>> = walk::parallel(|| found.into_par_iter().map(refresh).collect());
+    let mut records = BTreeMap::from_iter(records?);
     let departed = if release {
         BTreeSet::new()
     } else {
         hold_moved(before, &mut records)
     };
+    // Each step builds on what the ones before it have hidden.
+    let former = (!release).then_some(&before.records);
+    copies::hide_originals_of_denials(&mut records);
+    let with_text = [Kind::Folder, Kind::Note, Kind::Control];
+    copies::hide(&with_text, &mut records, former, &matchers);
+    mentions::refresh(root, &mut records);
     attachments::settle(&mut records, release);
+    copies::hide(&[Kind::Attachment], &mut records, former, &matchers);
 
     let was_hidden = before
         .records
@@ -192,9 +203,7 @@ pub(crate) fn paths(
             let known = state.stored.records.get(&path);
             if !known.is_some_and(|known| known.is_current(&found)) {
                 let mut record = Record::refresh(root, &path, found, known);
-                record.rule = state
-                    .matchers()?
-                    .reason(&path, record.found.kind == Kind::Folder);
+                record.rule = state.rule_for(&path, record.found.kind == Kind::Folder)?;
                 changes.push((path, Some(record)));
             }
         }
@@ -256,7 +265,11 @@ fn bears_on_hiding(state: &State, path: &str, after: Option<&Record>) -> bool {
             .copied()
             .collect::<Vec<_>>()
     };
+    // Any hidden note may mention it.
+    let is_new_attachment =
+        before.is_none() && after.is_some_and(|after| after.found.kind == Kind::Attachment);
     before.into_iter().chain(after).any(Record::is_hidden)
+        || (is_new_attachment && !sensitive.is_empty())
         || records.get(parent(path)).is_some_and(|folder| folder.held)
         || after.is_some_and(|after| after.marks().iter().any(|mark| sensitive.contains(mark)))
         || links(before) != links(after)
@@ -272,16 +285,17 @@ fn replace(state: &mut State, path: String, after: Option<Record>) {
         (Some(resolver), true, false) => Arc::make_mut(resolver).remove(&path),
         _ => {}
     }
-    if let Some(linkers) = state.linkers.get_mut() {
-        for link in before.iter().flat_map(|record| &record.content.links) {
-            linkers
-                .entry(link.name)
-                .or_default()
-                .retain(|source| *source != path);
-        }
-        for link in after.iter().flat_map(|record| &record.content.links) {
-            linkers.entry(link.name).or_default().push(path.clone());
-        }
+    let links = |record: &Option<Record>| {
+        let record = record.as_ref()?;
+        let bears_on_links =
+            record.found.kind == Kind::Attachment || !record.content.links.is_empty();
+        bears_on_links.then(|| record.content.links.clone())
+    };
+    if links(&before) != links(&after) {
+        state.linkers.take();
+    }
+    if before.is_some() != after.is_some() {
+        state.unmatched.take();
     }
     state
         .stored

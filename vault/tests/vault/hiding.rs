@@ -21,8 +21,7 @@ fn ai_deny_hides_however_it_is_typed() {
         "---\rai: deny\r---\r",
     ];
     let shown = [
-        "ai: deny",
-        "---\nai: allow\n---\nai: deny",
+        "---\nai: allow\n---\n",
         "---\nbonsai: deny\n---\n",
         "---\nai: denying\n---\n",
     ];

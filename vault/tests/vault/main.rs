@@ -9,4 +9,5 @@ mod moving;
 mod parsing;
 mod resolving;
 mod scanning;
+mod slips;
 mod undoing;

@@ -54,3 +54,30 @@ fn a_new_file_can_capture_a_link() {
     resolver.remove("N.md");
     assert_eq!(resolver.resolve("N", "deep/s.md"), Some("deep/N.md"));
 }
+
+#[test]
+fn the_choice_among_many_namesakes_is_that_of_a_plain_search() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut path = |name: &str| {
+        let folders = (0..rng.usize(..4)).map(|_| rng.choice(["a/", "ab/", "b/", "cab/"]).unwrap());
+        folders.collect::<String>() + name
+    };
+    let mut files: Vec<String> = (0..40).map(|_| path("n.png")).collect();
+    files.retain(|file| file != "n.png");
+    files.sort_by_key(|file| (file.len(), file.clone()));
+    let resolver = Resolver::new(&files);
+    for _ in 0..2000 {
+        let target = path("n.png");
+        let source = path("s.md");
+        let folder = notegraph_vault::path::parent(&source);
+        let mut matching = files.iter().filter(|file| file.ends_with(&target));
+        let exact = files.iter().find(|file| **file == target);
+        let nearby = matching.clone().find(|file| file.starts_with(folder));
+        let expected = exact.or(nearby).or(matching.next()).map(String::as_str);
+        assert_eq!(
+            resolver.resolve(&target, &source),
+            expected,
+            "{target} in {source}"
+        );
+    }
+}
