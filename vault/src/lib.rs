@@ -27,8 +27,8 @@ pub use config::{LinkPath, LinkStyle, Relation, VaultConfig};
 pub use error::{Error, Result};
 pub use file::{ContentHash, NoteFile, Stamp, decode};
 pub use gate::{
-    Entry, FileKind, Gate, Hidden, INSTRUCTION_FOLDERS, SETTINGS_NOTE, Scan, Scope, Skipped,
-    UnmatchedRule, Visibility, denies,
+    Entry, Epoch, FileKind, Fingerprint, Gate, Hidden, INSTRUCTION_FOLDERS, IndexedFile,
+    SETTINGS_NOTE, Scan, Scope, Skipped, UnmatchedRule, Visibility, Visible, denies,
 };
 pub use home::{Home, check_writable, create_private_dir, read_if_present, write_private};
 pub use note::{Block, BlockId, BlockKind, Fence, Field, Heading, Link, LinkSyntax, Note, Task};

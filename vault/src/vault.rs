@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard};
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::{self, VaultConfig};
 use crate::file::nanos;
+use crate::gate::outline::Outline;
 use crate::gate::state::{STATE_FILE, State};
 use crate::{ContentHash, Error, Home, Resolver, Result, Stamp, create_private_dir, write_private};
 
@@ -23,6 +24,8 @@ pub struct Vault {
     pub(crate) state: RwLock<State>,
     /// The epoch of the last whole scan that was handed to a caller.
     pub(crate) reported: AtomicU64,
+    /// The outline, with the stamp of the file that it was read from.
+    pub(crate) outline: Mutex<Option<(Stamp, Arc<Outline>)>>,
     config: Mutex<Option<(config::Stamps, Arc<VaultConfig>)>>,
 }
 
@@ -78,15 +81,15 @@ impl Vault {
         }
         create_private_dir(&cache_dir)?;
         create_private_dir(&data_dir)?;
-        let (state, reported, config) = Default::default();
         let vault = Self {
             root,
             home: home.clone(),
             cache_dir,
             data_dir,
-            state,
-            reported,
-            config,
+            state: RwLock::default(),
+            reported: AtomicU64::default(),
+            outline: Mutex::default(),
+            config: Mutex::default(),
         };
         if vault.data_dir.join(PLACE_FILE).exists() {
             vault.remember_place()?;
@@ -155,16 +158,23 @@ impl Vault {
     ///
     /// Drop it before the next scan, which otherwise has to copy it to add a file.
     pub fn resolver(&self) -> Arc<Resolver> {
-        if self.state().epoch == 0 {
-            // If this fails there are no files to resolve to, and the next scan or read says why.
-            let _ = self.gate();
-        }
-        self.state().resolver().clone()
+        self.loaded_state().resolver().clone()
     }
 
     /// The file on disk for a vault path, in the disk's own Unicode form. This does not ask the gate.
     pub fn disk_path(&self, path: &str) -> PathBuf {
-        self.root.join(self.state().spelling(path))
+        match path.is_ascii() {
+            true => self.root.join(path),
+            false => self.root.join(self.loaded_state().spelling(path)),
+        }
+    }
+
+    fn loaded_state(&self) -> RwLockReadGuard<'_, State> {
+        if self.state().epoch == 0 {
+            // If this fails there are no files on record, and the next scan or read says why.
+            let _ = self.gate();
+        }
+        self.state()
     }
 
     /// Fails if the vault's folder is read-only for this user. It writes nothing.

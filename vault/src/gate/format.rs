@@ -1,31 +1,36 @@
 //! The file that holds the gate's record, in this format and in those before it.
 //!
 //! It starts with the format's number, the epoch, and a checksum of all that follows. Then come the
-//! rules, with a length and a checksum of their own so that they can be read alone, and the records.
+//! [`Outline`], with a length and a checksum of its own so that it can be read alone, and the records.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::attachments::LinkPrint;
+use super::outline::Outline;
 use super::record::{Content, Found, Record};
 use super::rules::{Rules, Source};
 use super::state::Stored;
 use crate::{ContentHash, Error, Result, Stamp};
 
 pub(super) const FORMAT: u64 = 2;
+/// Enough for all that stands before the outline, and less than the shortest file.
+const HEAD_BYTES: usize = 64;
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_extend(value, Vec::new()).expect("plain data can be written to memory")
 }
 
 pub(super) fn write(epoch: u64, stored: &Stored) -> Vec<u8> {
-    let rules = with_checksum(&encode(&stored.rules));
-    let length = (rules.len() as u64).to_le_bytes();
+    let outline = with_checksum(&encode(&Outline::of(epoch, stored)));
+    let length = (outline.len() as u64).to_le_bytes();
     let records = encode(&(&stored.records, &stored.departed, &stored.released));
-    let body = [&length[..], &rules, &records].concat();
+    let body = [&length[..], &outline, &records].concat();
     [encode(&(FORMAT, epoch)), with_checksum(&body)].concat()
 }
 
@@ -48,14 +53,30 @@ pub(super) fn read(file: &Path, bytes: &[u8]) -> Result<(u64, Stored)> {
 
 fn read_body(body: &[u8]) -> Option<Stored> {
     let (length, rest) = body.split_first_chunk()?;
-    let (rules, records) = rest.split_at_checked(u64::from_le_bytes(*length) as usize)?;
+    let (outline, records) = rest.split_at_checked(u64::from_le_bytes(*length) as usize)?;
+    let outline: Outline = postcard::from_bytes(checked(outline)?).ok()?;
     let (records, departed, released) = postcard::from_bytes(records).ok()?;
     Some(Stored {
-        rules: postcard::from_bytes(checked(rules)?).ok()?,
+        rules: outline.rules,
         records,
         departed,
         released,
     })
+}
+
+/// The outline in `file`, unless the file is damaged or in another format.
+pub(super) fn read_outline(file: &Path) -> Option<Outline> {
+    let mut file = File::open(file).ok()?;
+    let mut head = [0; HEAD_BYTES];
+    file.read_exact(&mut head).ok()?;
+    let ((FORMAT, _), rest) = postcard::take_from_bytes::<(u64, u64)>(&head).ok()? else {
+        return None;
+    };
+    let (length, start) = rest.get(size_of::<ContentHash>()..)?.split_first_chunk()?;
+    let mut outline = Vec::new();
+    let mut section = start.chain(file).take(u64::from_le_bytes(*length));
+    section.read_to_end(&mut outline).ok()?;
+    postcard::from_bytes(checked(&outline)?).ok()
 }
 
 fn with_checksum(bytes: &[u8]) -> Vec<u8> {

@@ -6,15 +6,18 @@ mod denial;
 mod format;
 mod instructions;
 mod mentions;
+pub(crate) mod outline;
 pub(crate) mod record;
 pub(crate) mod rules;
 mod scan;
 pub(crate) mod state;
 pub(crate) mod survey;
+mod visible;
 pub(crate) mod walk;
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,12 +25,15 @@ use serde::{Deserialize, Serialize};
 use crate::file::{is_absent, read_regular};
 use crate::path::{self, ancestors, file_name, has_extension};
 use crate::{ContentHash, Error, NoteFile, Resolved, Result, Stamp, Vault, decode, limits};
+use outline::Outline;
 use record::{Found, Kind, Record};
 use survey::Trust;
 
 pub use denial::denies;
+pub use outline::{Epoch, Fingerprint};
 pub use rules::{SETTINGS_NOTE, UnmatchedRule};
 pub use scan::{Entry, FileKind, Hidden, Scan, Scope, Skipped};
+pub use visible::{IndexedFile, Visible};
 pub use walk::INSTRUCTION_FOLDERS;
 
 /// How the gate treats a path, and why. Only the person may be told more than "missing".
@@ -49,26 +55,32 @@ pub enum Visibility {
 /// A look at the vault for one request: rules and folders are checked once, files on each call.
 pub struct Gate<'a> {
     vault: &'a Vault,
+    /// Whether the vault's record of all files has been made current for this request.
+    has_records: AtomicBool,
+    /// What a [lazy gate](Vault::lazy_gate) goes by until it needs the records.
+    outline: Option<Arc<Outline>>,
+    /// The folders found to be the ones on record.
     checked_folders: Mutex<HashSet<String>>,
+    /// The folders found to hold no rules that the outline lacks.
+    plain_folders: Mutex<HashSet<String>>,
 }
 
 impl Vault {
     /// Opens the gate for one request, after making sure that the rules have not changed.
     pub fn gate(&self) -> Result<Gate<'_>> {
-        let file = Stamp::at(&self.data_dir().join(state::STATE_FILE));
-        if self.state().file != file {
-            drop(self.state_mut(Trust::Nothing)?);
-        }
-        let state = self.state();
-        let stale = state.file.is_none() || state.stored.rules.are_stale(self.root(), self.home());
-        drop(state);
-        if stale {
-            self.catch_up(None, Trust::Nothing)?;
-        }
-        Ok(Gate {
-            vault: self,
-            checked_folders: Mutex::default(),
-        })
+        let gate = Gate::new(self, None);
+        gate.load_records()?;
+        Ok(gate)
+    }
+
+    /// A [gate](Self::gate) that loads the record of all files only if it has to, which it does not
+    /// to [admit](Gate::admit) a note that is as it was indexed.
+    pub fn lazy_gate(&self) -> Result<Gate<'_>> {
+        let outline = match self.current_outline() {
+            Some(outline) => Some(outline),
+            None => self.gate().map(|_| self.current_outline())?,
+        };
+        Ok(Gate::new(self, outline))
     }
 
     /// [`Gate::read`], for a single file.
@@ -107,7 +119,42 @@ impl Vault {
     }
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    fn new(vault: &'a Vault, outline: Option<Arc<Outline>>) -> Self {
+        Self {
+            vault,
+            has_records: AtomicBool::new(false),
+            outline,
+            checked_folders: Mutex::default(),
+            plain_folders: Mutex::default(),
+        }
+    }
+
+    fn load_records(&self) -> Result<()> {
+        if self.has_records.load(Ordering::Acquire) {
+            return Ok(());
+        }
+        let vault = self.vault;
+        let file = Stamp::at(&vault.data_dir().join(state::STATE_FILE));
+        if vault.state().file != file {
+            drop(vault.state_mut(Trust::Nothing)?);
+        }
+        let state = vault.state();
+        let is_stale =
+            state.file.is_none() || state.stored.rules.are_stale(vault.root(), vault.home());
+        drop(state);
+        if is_stale {
+            vault.catch_up(None, Trust::Nothing)?;
+        }
+        self.has_records.store(true, Ordering::Release);
+        Ok(())
+    }
+
+    /// The epoch by which it last judged a file.
+    pub fn epoch(&self) -> Epoch {
+        Epoch(self.vault.state().epoch)
+    }
+
     /// Whether a file or folder exists and may be shown, as of now. In doubt, it may not.
     pub fn is_visible(&self, path: &str) -> bool {
         self.why(path) == Visibility::Visible
@@ -141,6 +188,9 @@ impl Gate<'_> {
 
     /// Where a link in the note `source` leads. Hidden files take part, so none is stepped around.
     pub fn resolve(&self, target: &str, source: &str) -> Resolved {
+        if self.load_records().is_err() {
+            return Resolved::Missing;
+        }
         let found = self
             .vault
             .state()
@@ -205,6 +255,7 @@ impl Gate<'_> {
 
     /// The record of a normalised path, made current.
     pub(crate) fn record(&self, path: &str) -> Result<Option<Record>> {
+        self.load_records()?;
         let record = self.own_record(path)?;
         let Some(kind) = record.as_ref().map(|record| record.found.kind) else {
             return Ok(None);

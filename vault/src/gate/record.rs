@@ -14,7 +14,7 @@ use crate::parse::QUERY_LANGUAGES;
 use crate::path::has_extension;
 use crate::{limits, link_key};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Kind {
     Folder,
     Note,
@@ -25,7 +25,7 @@ pub(crate) enum Kind {
 }
 
 /// What can be told of a path without opening it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Found {
     pub kind: Kind,
     pub stamp: Stamp,

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Visibility;
+use super::outline::{Epoch, Fingerprint};
 use super::record::{Kind, Record};
 use super::rules::is_rule_name;
 use super::state::{STATE_FILE, State};
@@ -41,6 +42,10 @@ pub struct Scan {
     pub skipped: Vec<Skipped>,
     /// Under [`Scope::Release`], the files that stopped being hidden since the last such scan.
     pub released: Vec<String>,
+    /// What was hidden at the time.
+    pub epoch: Epoch,
+    /// After a scan of the whole vault, what [`Vault::is_unchanged_since`] compares with.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 /// A visible file.
@@ -133,8 +138,10 @@ impl Vault {
                 scan.released = self.survey(&mut state, trust)?;
                 state.stored.records.iter().for_each(|file| scan.add(file));
                 self.reported.store(state.epoch, Ordering::Relaxed);
+                scan.fingerprint = Fingerprint::of_state(&state);
             }
         }
+        scan.epoch = Epoch(state.epoch);
         Ok(scan)
     }
 

@@ -54,7 +54,6 @@ pub(crate) fn parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 #[derive(Default)]
 pub(crate) struct Listing {
-    /// In order of path.
     pub found: Vec<(String, Found)>,
     /// As spelt on disk.
     pub rule_files: Vec<String>,
@@ -62,6 +61,11 @@ pub(crate) struct Listing {
 
 /// Lists the whole vault.
 pub(crate) fn everything(root: &Path) -> io::Result<Listing> {
+    unsorted(root).map(Listing::sorted)
+}
+
+/// Lists the whole vault, in no order.
+pub(crate) fn unsorted(root: &Path) -> io::Result<Listing> {
     let walker = Walker {
         root,
         listing: Mutex::default(),
@@ -81,7 +85,7 @@ pub(crate) fn subtree(root: &Path, folder: &str, name: &str) -> Listing {
         false => walker.entry(folder, &name, Ok(metadata)),
     });
     walker.add(found.into_iter().collect(), None);
-    walker.finish()
+    walker.finish().sorted()
 }
 
 /// Finds `name` in a folder, under its own spelling, in another Unicode form, or as a cloud stub.
@@ -199,10 +203,15 @@ impl Walker<'_> {
     }
 
     fn finish(self) -> Listing {
-        let mut listing = self
-            .listing
-            .into_inner()
-            .unwrap_or_else(|poisoned| poisoned.into_inner());
+        let listing = self.listing.into_inner();
+        listing.unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+}
+
+impl Listing {
+    /// In order of path. Of two names that differ only in Unicode form, one is passed over.
+    fn sorted(self) -> Self {
+        let mut listing = self;
         let rank = |found: &Found| (found.offloaded, found.spelling.clone());
         listing
             .found
