@@ -51,9 +51,11 @@ pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outc
         limit,
         edges,
     } = args;
-    let format = format
-        .or_else(|| format_of(output.as_deref()?))
-        .unwrap_or_default();
+    let format = match (format, &output) {
+        (Some(format), _) => format,
+        (None, Some(file)) => format_of(file)?,
+        (None, None) => Format::default(),
+    };
     let export = engine.export_graph(&ExportRequest {
         format,
         note,
@@ -94,12 +96,24 @@ pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outc
     Ok(Outcome::Done)
 }
 
-fn format_of(file: &Path) -> Option<Format> {
-    match file.extension()?.to_str()?.to_lowercase().as_str() {
-        "graphml" | "xml" => Some(Format::Graphml),
-        "dot" | "gv" => Some(Format::Dot),
-        "mmd" | "mermaid" => Some(Format::Mermaid),
-        "canvas" => Some(Format::Canvas),
-        _ => None,
+/// The format that a file's extension names. A file with none gets the default.
+fn format_of(file: &Path) -> Result<Format> {
+    let Some(extension) = file.extension() else {
+        return Ok(Format::default());
+    };
+    match extension.to_string_lossy().to_lowercase().as_str() {
+        "json" => Ok(Format::Json),
+        "graphml" | "xml" => Ok(Format::Graphml),
+        "dot" | "gv" => Ok(Format::Dot),
+        "mmd" | "mermaid" => Ok(Format::Mermaid),
+        "canvas" => Ok(Format::Canvas),
+        unknown => Err(Failure::new(
+            "unknown_format",
+            format!(
+                "a graph cannot be exported as `.{unknown}`; the formats are json (.json), \
+                 graphml (.graphml), dot (.dot), mermaid (.mmd) and canvas (.canvas)"
+            ),
+            "use one of those extensions, or give `--format`; Graphviz draws a .dot file as a picture",
+        )),
     }
 }
