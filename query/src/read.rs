@@ -1,8 +1,9 @@
 //! Reads a note, one of its sections or some of its lines.
 
 use notegraph_indexer::name_key;
+use notegraph_vault::edit::split_lines;
 use notegraph_vault::path::is_note;
-use notegraph_vault::{ContentHash, parse_note};
+use notegraph_vault::{ContentHash, line_of, parse_note};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +82,7 @@ impl Engine {
             let hash = ContentHash::of(format!("text of {}\n{text}", note.path).as_bytes());
             (text, hash)
         };
-        let lines: Vec<&str> = whole.split_inclusive('\n').collect();
+        let lines: Vec<&str> = split_lines(&whole).collect();
         let (mut first, mut last) = (1, lines.len());
         if let Some(heading) = &request.heading {
             (first, last) = section(&whole, heading).or_else(|error| {
@@ -106,10 +107,12 @@ impl Engine {
         let mut text = wanted.concat();
         let cap = text.char_indices().nth(request.max_chars).map(|(at, _)| at);
         if let Some(cap) = cap {
-            text.truncate(text[..cap].rfind('\n').map_or(cap, |line_end| line_end + 1));
+            let whole_lines = &wanted[..line_of(&text, cap) - 1];
+            let length = whole_lines.iter().map(|line| line.len()).sum();
+            text.truncate(if length == 0 { cap } else { length });
         }
         Ok(NoteText {
-            end_line: first + text.lines().count().saturating_sub(1),
+            end_line: first + split_lines(&text).count().saturating_sub(1),
             path: note.path,
             title: note.title,
             text,
@@ -146,11 +149,11 @@ fn section(text: &str, heading: &str) -> Result<(usize, usize)> {
     let next = headings[at + 1..]
         .iter()
         .find(|next| next.level <= headings[at].level);
-    let lines_before = |offset: usize| text[..offset].matches('\n').count();
+    let lines_before = |offset: usize| line_of(text, offset) - 1;
     Ok((
         lines_before(headings[at].range.start) + 1,
         next.map_or_else(
-            || text.lines().count(),
+            || split_lines(text).count(),
             |next| lines_before(next.range.start),
         ),
     ))

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::output::notice;
 use super::{Context, Outcome, Result, changes};
 
 #[derive(clap::Args)]
@@ -41,11 +42,17 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             moved => drop(moved?),
         },
     }
-    changes::apply(
+    let hidden_warnings = draft.hidden_warnings().to_vec();
+    let outcome = changes::apply(
         context,
         &engine,
         &format!("move {from} to {to}"),
         &draft.finish()?,
         args.dry_run,
-    )
+    )?;
+    // A preview, like JSON, tells nothing of hidden notes.
+    if !args.dry_run && !context.json {
+        hidden_warnings.iter().for_each(notice);
+    }
+    Ok(outcome)
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use notegraph_query::{Engine, ReadRequest};
 use notegraph_vault::Vault;
 use notegraph_vault::history::Access;
 use serde_json::json;
@@ -93,6 +94,30 @@ fn link_lists_choices_and_makes_those_chosen() {
     assert_eq!(
         text(&s, "Log.md"),
         "---\nuses:\n  - \"[[Tongs]]\"\n---\nTried [[Raku|raku]] today.\n"
+    );
+}
+
+#[test]
+fn a_note_with_carriage_returns_keeps_its_one_block_of_properties() {
+    let s = indexed(&[
+        ("Log.md", "---\rkind: log\r---\r# Fired\rHot.\r"),
+        ("Tongs.md", ""),
+    ]);
+    s.json(&["link", "Log", "Tongs", "--as", "uses"]);
+    assert_eq!(
+        text(&s, "Log.md"),
+        "---\rkind: log\ruses:\r  - \"[[Tongs]]\"\r---\r# Fired\rHot.\r"
+    );
+
+    let engine = Engine::open(&s.root(), &s.home()).unwrap();
+    let request = ReadRequest {
+        heading: Some("Fired".to_owned()),
+        ..ReadRequest::new("Log")
+    };
+    let read = engine.read(&request).unwrap();
+    assert_eq!(
+        (&*read.text, read.line, read.end_line),
+        ("# Fired\rHot.\r", 6, 7)
     );
 }
 

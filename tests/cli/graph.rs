@@ -193,6 +193,36 @@ fn an_export_with_json_is_one_line_of_json() {
 }
 
 #[test]
+fn an_export_to_an_unknown_extension_lists_the_formats() {
+    let vault = Sandbox::new(NOTES);
+    for file in ["g.png", "g.SVG", "g.json.gz"] {
+        let ran = vault.run(&["graph", "export", "-o", file]);
+        assert_eq!(ran.code, 2);
+        for format in ["json", "graphml", "dot", "mermaid", "canvas"] {
+            assert!(ran.stderr.contains(format), "{ran:?}");
+        }
+        assert!(!vault.root().join(file).exists());
+    }
+    for chosen in [&["g.json"][..], &["g"], &["g.txt", "--format", "dot"]] {
+        let ran = vault.run(&[&["graph", "export", "-o"], chosen].concat());
+        assert_eq!(ran.code, 0, "{ran:?}");
+    }
+}
+
+#[test]
+fn a_link_to_a_missing_heading_has_its_line_whatever_the_line_ends() {
+    let vault = Sandbox::new(&[("a.md", "# H\r[[#H]]\r\n\n[[#Gone]]\r[[#^gone]]")]);
+    let edges = vault.json(&["graph", "broken"])["edges"].take();
+    let lines: Vec<_> = edges
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|edge| &edge["line"])
+        .collect();
+    assert_eq!(lines, [4, 5]);
+}
+
+#[test]
 fn a_broken_link_resolves_when_its_note_appears() {
     let vault = Sandbox::new(NOTES);
     assert_eq!(

@@ -6,6 +6,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde_json::{Map, Value};
 
+use crate::parse::fragments::Fragments;
 use crate::path::{fold, stem};
 
 /// What [`parse_note`](crate::parse_note) finds in a note.
@@ -39,6 +40,8 @@ pub struct Note {
     pub tasks: Vec<Task>,
     /// Fenced code blocks.
     pub fences: Vec<Fence>,
+    /// HTML blocks and inline tags, without comments.
+    pub html: Vec<Range<usize>>,
     /// What is malformed, in words.
     pub diagnostics: Vec<String>,
 }
@@ -97,8 +100,21 @@ pub struct Link {
     pub destination: Range<usize>,
     /// How it is written.
     pub syntax: LinkSyntax,
-    /// The quote mark around it, if it is a quoted property value.
-    pub quote: Option<char>,
+    /// How the property value that holds it is written.
+    pub(crate) quoting: Quoting,
+}
+
+/// How a value in the properties is written, which decides how new text in it is escaped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quoting {
+    /// No character is special: in a `|` or `>` block, amid other text, or outside the properties.
+    Verbatim,
+    /// `name: [[Note]]` or `name: photo.png`, which some names make invalid.
+    Unquoted,
+    /// `name: '[[Note]]'`
+    Single,
+    /// `name: "[[Note]]"`
+    Double,
 }
 
 /// How a [`Link`] is written.
@@ -110,6 +126,10 @@ pub enum LinkSyntax {
     Markdown,
     /// `[text](<My note.md>)`
     Angled,
+    /// `<img src="My%20photo.png">`. Only edits follow it: it is never among a note's `links`.
+    Html,
+    /// `cover: My photo.png`. Only edits follow it: it is never among a note's `links`.
+    Path,
 }
 
 /// A `^id` at the end of a line.
@@ -211,26 +231,14 @@ impl Note {
             .or_else(|| date_in(stem(path)))
     }
 
-    /// The index of the heading that a link's fragment, such as `Firing#Cones`, names.
-    pub fn find_heading(&self, fragment: &str) -> Option<usize> {
-        self.heading_trail(fragment)?.pop()
+    /// Its headings and blocks by name, for looking up the fragments of many links.
+    pub fn fragments(&self) -> Fragments {
+        Fragments::new(self)
     }
 
-    /// The heading for each part of a fragment. Each lies later and deeper than the one before.
-    pub(crate) fn heading_trail(&self, fragment: &str) -> Option<Vec<usize>> {
-        let mut rest = self.headings.iter().enumerate();
-        let mut level = 0;
-        let parts = fragment
-            .split('#')
-            .filter(|part| !part.trim().is_empty())
-            .map(|part| {
-                let key = heading_key(part);
-                let (index, found) =
-                    rest.find(|(_, h)| h.level > level && heading_key(&h.text) == key)?;
-                level = found.level;
-                Some(index)
-            });
-        parts.collect()
+    /// The index of the heading that a link's fragment, such as `Firing#Cones`, names.
+    pub fn find_heading(&self, fragment: &str) -> Option<usize> {
+        self.fragments().heading(fragment)
     }
 
     /// The section under the heading with this index, heading and subsections included.
@@ -250,10 +258,8 @@ impl Note {
         let Some(id) = fragment.strip_prefix('^') else {
             return self.find_heading(fragment).map(|index| self.section(index));
         };
-        self.block_ids
-            .iter()
-            .find(|block| block.id.eq_ignore_ascii_case(id))
-            .map(|block| block.range.clone())
+        let index = self.fragments().block(id)?;
+        Some(self.block_ids[index].range.clone())
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use notegraph_vault::{BlockKind, Note};
+use notegraph_vault::{BlockKind, Note, line_of};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -101,7 +101,10 @@ impl Unit {
         Self::new(
             range.clone(),
             boundary,
-            text[range].lines().filter_map(Line::new).collect(),
+            text[range]
+                .split(['\n', '\r'])
+                .filter_map(Line::new)
+                .collect(),
         )
     }
 
@@ -225,7 +228,8 @@ impl Cutter<'_> {
             .last()
             .and_then(|last| self.text.get(last.range.end..range.start))
             .unwrap_or_default();
-        let mut boundary = if gap.matches('\n').count() > 1 {
+        let has_blank_line = line_of(gap, gap.len()) > 2;
+        let mut boundary = if has_blank_line {
             Boundary::Paragraph
         } else {
             Boundary::Item
@@ -305,11 +309,8 @@ impl Cutter<'_> {
 
     fn line_at(&mut self, offset: usize) -> usize {
         let (from, line) = self.counted;
-        let passed = self.text.as_bytes().get(from..offset).unwrap_or_default();
-        self.counted = (
-            offset.max(from),
-            line + memchr::memchr_iter(b'\n', passed).count(),
-        );
+        let passed = line_of(&self.text[from..], offset.saturating_sub(from)) - 1;
+        self.counted = (offset.max(from), line + passed);
         self.counted.1
     }
 }
@@ -374,6 +375,24 @@ mod tests {
                 "## Brewing\n### Water\nHot."
             ]
         );
+    }
+
+    #[test]
+    fn line_ends_change_no_passage() {
+        let long = "- The kiln cools overnight. It is opened at noon.\n".repeat(40);
+        let text = format!("---\nkind: tea\n---\n# Tea\n> one\n> two\n\n## Log\n{long}\n{long}");
+        let outline = |line_end: &str| -> Vec<_> {
+            let text = text.replace('\n', line_end);
+            let cuts = cut(&text, &notegraph_vault::parse_note(&text), false);
+            cuts.into_iter()
+                .map(|cut| {
+                    let lines: Vec<_> = cut.lines.into_iter().map(|line| line.text).collect();
+                    (cut.passage.line, cut.passage.end_line, lines)
+                })
+                .collect()
+        };
+        assert_eq!(outline("\r"), outline("\n"));
+        assert_eq!(outline("\r\n"), outline("\n"));
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
         let Some(first) = run.first() else { return };
         let before = text[..first.start]
             .trim_end_matches([' ', '*', '_', '"', '“', '[', '-', '#', '>', '\t']);
-        let opens = before.is_empty() || before.ends_with(['.', '!', '?', '\n', '|']);
+        let opens = before.is_empty() || before.ends_with(['.', '!', '?', '\n', '\r', '|']);
         let whole = (!opens || run.len() > 1).then_some(&run[..]);
         for part in whole.into_iter().chain(opens.then_some(&run[1..])) {
             if let (Some(first), Some(last)) = (part.first(), part.last())

@@ -19,7 +19,7 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
     for (at, c) in text.char_indices() {
         let mut end = at + c.len_utf8();
         let ends = match c {
-            '\n' | '。' | '！' | '？' | '।' => true,
+            '\n' | '\r' | '。' | '！' | '？' | '।' => true,
             '.' | '!' | '?' => {
                 let rest = text[end..].trim_start_matches(['"', '”', '’', ')', '*']);
                 end = text.len() - rest.len();

@@ -3,7 +3,7 @@
 use notegraph_graph::{Edge, EdgeKind, Graph, Node, NodeKind};
 use notegraph_indexer::{LinkRow, NoteMeta, Snapshot, sentence_around};
 use notegraph_vault::path::{file_name, fold, is_note};
-use notegraph_vault::{Gate, parse_note};
+use notegraph_vault::{Gate, line_of, parse_note};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -152,25 +152,27 @@ impl<'a> Source<'a> {
                 .body(note.id)?
                 .map(|body| body.text)
                 .unwrap_or_default();
-            Ok((note.path.clone(), (note.id, parse_note(&text), text)))
+            let parsed = parse_note(&text);
+            let fragments = parsed.fragments();
+            Ok((note.path.clone(), (note.id, parsed.links, fragments, text)))
         };
         let notes = notes.par_iter().filter(|note| is_note(&note.path));
         let parsed = notes.map(parse).collect::<Result<FxHashMap<_, _>>>()?;
-        let (resolver, mut rows) = (self.view.engine.vault().resolver(), Vec::new());
-        for (path, (source, note, text)) in &parsed {
-            let (mut start, mut line) = (0, 1);
-            rows.extend(note.links.iter().filter_map(|link| {
-                let (fragment, dest) = (
-                    link.fragment.as_deref()?,
-                    resolver.resolve(&link.target, path)?,
-                );
-                parsed
-                    .get(dest)
-                    .filter(|(_, dest, _)| dest.fragment_range(fragment).is_none())?;
-                (start, line) = (
-                    link.range.start,
-                    line + text[start..link.range.start].matches('\n').count(),
-                );
+        let resolver = self.view.engine.vault().resolver();
+        let mut rows = Vec::new();
+        for (path, (source, links, _, text)) in &parsed {
+            // Lines are counted on from the last broken link, which keeps a long note linear.
+            let mut start = 0;
+            let mut line = 1;
+            rows.extend(links.iter().filter_map(|link| {
+                let fragment = link.fragment.as_deref()?;
+                let dest = resolver.resolve(&link.target, path)?;
+                let (_, _, fragments, _) = parsed.get(dest)?;
+                if fragments.contains(fragment) {
+                    return None;
+                }
+                line += line_of(&text[start..], link.range.start - start) - 1;
+                start = link.range.start;
                 Some(LinkRow {
                     source: *source,
                     target_text: format!("{dest}#{fragment}"),

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::text::{Text, splice};
-use super::{Draft, Op, Rewrite};
+use super::text::{LINE_ENDS, Text, splice};
+use super::{Draft, Edit, Op, Rewrite};
 use crate::note::heading_key;
+use crate::parse::split_lines;
 use crate::path::{self, is_note, nfc};
-use crate::{BlockKind, Error, Note, Result, parse_note};
+use crate::{BlockKind, Error, Note, Result, line_of, parse_note};
 
 /// Text files other than notes that [`Draft::create`] knows by their extension. `Node.js` is a note.
 const TEXT_EXTENSIONS: [&str; 9] = [
@@ -29,7 +30,7 @@ impl Draft<'_> {
         } else {
             format!("{path}.md")
         };
-        let line_end = if text.is_empty() || text.ends_with('\n') {
+        let line_end = if text.is_empty() || text.ends_with(LINE_ENDS) {
             ""
         } else {
             "\n"
@@ -38,23 +39,31 @@ impl Draft<'_> {
     }
 
     /// Makes a new file of any kind with exactly these bytes. Returns its path.
+    ///
+    /// Links that its name would capture are repaired, so that they lead where they did.
     pub fn create_bytes(&mut self, path: &str, bytes: Vec<u8>) -> Result<String> {
         let path = self.vacant(path, None)?;
-        let edit = Op::Write(Rewrite::new(&path, None, Some(bytes))?).into();
+        let op = Op::Write(Rewrite::new(&path, None, Some(bytes))?);
+        let repairs = {
+            let shift = self.shift(&op);
+            let sources = self.contested_sources(&shift);
+            self.keep_targets(&shift, &sources, &path)?.rewrites
+        };
         self.make_parents(&path);
-        self.push(edit);
+        self.push(Edit { op, repairs })?;
         Ok(path)
     }
 
     /// Replaces all of a file's text. Its encoding and line ends stay.
     pub fn overwrite(&mut self, path: &str, text: &str) -> Result<()> {
         self.change(path, |_, file| {
-            let line_end = if file.text.ends_with('\n') && !text.is_empty() && !text.ends_with('\n')
-            {
-                "\n"
-            } else {
-                ""
-            };
+            let line_end =
+                if file.text.ends_with(LINE_ENDS) && !text.is_empty() && !text.ends_with(LINE_ENDS)
+                {
+                    "\n"
+                } else {
+                    ""
+                };
             file.put(0..file.text.len(), &[text, line_end].concat());
             Ok(())
         })
@@ -74,12 +83,12 @@ impl Draft<'_> {
                 0
             };
             let (text, rest) = (file.addition(text)?, &file.text[start..]);
-            let opening = if start > 0 && !file.text[..start].ends_with('\n') {
+            let opening = if start > 0 && !file.text[..start].ends_with(LINE_ENDS) {
                 "\n"
             } else {
                 ""
             };
-            let is_spaced = rest.is_empty() || rest.starts_with(['\r', '\n']);
+            let is_spaced = rest.is_empty() || rest.starts_with(LINE_ENDS);
             let gap = if is_spaced {
                 "\n"
             } else {
@@ -93,22 +102,15 @@ impl Draft<'_> {
     /// Replaces text that stands in the file exactly once, or with `all`, wherever it stands.
     pub fn replace_text(&mut self, path: &str, old: &str, new: &str, all: bool) -> Result<()> {
         self.change(path, |_, file| {
-            let native = file.native(old);
-            let spellings = [
-                old.to_owned(),
-                nfc(&native).into_owned(),
-                native.nfd().collect(),
-                native,
-            ];
-            let Some(old) = spellings
-                .iter()
-                .find(|old| !old.is_empty() && file.text.contains(*old))
-            else {
+            let spellings = [old.to_owned(), nfc(old).into_owned(), old.nfd().collect()];
+            let mut matches = spellings.iter().map(|old| file.find_all(old));
+            let Some(places) = matches.find(|places| !places.is_empty()) else {
                 return Err(file.refuse(
                     "the text to replace is not there; it must match exactly, spaces included",
                 ));
             };
-            let (count, new) = (file.text.matches(old).count(), file.native(new));
+            let count = places.len();
+            let new = file.native(new);
             if count > 1 && !all {
                 return Err(file.refuse(format!(
                     "the text to replace stands there {count} times; give more of it"
@@ -117,7 +119,8 @@ impl Draft<'_> {
             if count.saturating_mul(new.len()) as u64 > crate::limits::ATTACHMENT_BYTES {
                 return Err(file.refuse("it would be far larger than the limit"));
             }
-            file.text = file.text.replace(old, &new);
+            let changes = places.into_iter().map(|place| (place, new.clone()));
+            file.text = splice(&file.text, changes.collect());
             Ok(())
         })
     }
@@ -136,7 +139,7 @@ impl Draft<'_> {
             let end = file.prose_end(&note, note.section(index))?;
             let old = &file.text[own.range.end..end];
             let blank = &old[..old.len() - old.trim_start().len()];
-            let gap = if blank.matches('\n').count() == 1 {
+            let gap = if line_of(blank, blank.len()) == 2 {
                 "\n"
             } else {
                 "\n\n"
@@ -175,7 +178,7 @@ impl Text {
         // Spaces at the end of the last line are the person's.
         let end = end
             + self.text[end..]
-                .find(['\r', '\n'])
+                .find(LINE_ENDS)
                 .unwrap_or(self.text.len() - end);
         let closing = if end == self.text.len() { "\n" } else { "" };
         self.put(
@@ -249,10 +252,8 @@ impl Text {
                 .then_some('-')
                 .or(line.starts_with('|').then_some('|'))
         };
-        let (last, first) = (
-            shape(above.lines().next_back()),
-            shape(below.lines().next()),
-        );
+        let last = shape(split_lines(above).last());
+        let first = shape(split_lines(below).next());
         if !is_note(&self.path) || (last.is_some() && last == first) {
             "\n"
         } else {
@@ -263,5 +264,5 @@ impl Text {
 
 /// Without blank lines around it. The first line keeps its indentation.
 fn trim_lines(text: &str) -> &str {
-    text.trim_start_matches(['\r', '\n']).trim_end()
+    text.trim_start_matches(LINE_ENDS).trim_end()
 }

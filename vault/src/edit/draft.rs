@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::text::Text;
-use super::{Edit, Op, Plan, Rewrite, carried, in_trash, permit};
+use super::{Edit, Op, Plan, Rewrite, Warning, carried, in_trash, permit};
 use crate::file::read_regular;
 use crate::gate::record::{Kind, Record};
 use crate::gate::survey::Trust;
@@ -23,6 +23,7 @@ pub struct Draft<'a> {
     by_folded: HashMap<String, String>,
     pub(super) resolver: Arc<Resolver>,
     pub(super) plan: Plan,
+    hidden_warnings: Vec<String>,
     /// What a run has read. `None` for the person, who need not read first.
     read: Option<BTreeMap<String, ContentHash>>,
     probed: HashSet<String>,
@@ -35,11 +36,13 @@ pub(super) struct Node {
     /// Why its content cannot be had.
     pub problem: Option<String>,
     /// Where it is on disk now.
-    origin: String,
+    pub origin: String,
+    /// The draft has created it.
+    pub is_new: bool,
     /// Its content, if the draft has changed it.
     bytes: Option<Vec<u8>>,
     /// The keys of its links, if they are known.
-    pub keys: Option<Arc<[u32]>>,
+    keys: Option<Arc<[u32]>>,
 }
 
 impl Node {
@@ -49,6 +52,7 @@ impl Node {
             hidden: false,
             problem: None,
             origin: path.to_owned(),
+            is_new: false,
             bytes: None,
             keys: None,
         }
@@ -79,6 +83,18 @@ impl Node {
     pub fn is_file(&self) -> bool {
         !matches!(self.kind, Kind::Folder | Kind::Other)
     }
+
+    /// Whether the draft has given it new content.
+    pub fn is_changed(&self) -> bool {
+        self.bytes.is_some()
+    }
+
+    /// Whether it may have a link with one of these keys.
+    pub fn may_have_key(&self, wanted: &HashSet<u32>) -> bool {
+        self.keys
+            .as_ref()
+            .is_none_or(|keys| keys.iter().any(|key| wanted.contains(key)))
+    }
 }
 
 impl Vault {
@@ -99,6 +115,7 @@ impl Vault {
                 .collect(),
             resolver: state.resolver().clone(),
             plan: Plan::default(),
+            hidden_warnings: Vec::new(),
             read: None,
             probed: HashSet::new(),
         })
@@ -123,6 +140,26 @@ impl Draft<'_> {
     /// The plan, for a caller that applies it at once, which asks the gate itself.
     pub(crate) fn into_plan(self) -> Plan {
         self.plan
+    }
+
+    /// The warnings that tell of hidden files. They are for the person alone, so no plan has them.
+    pub fn hidden_warnings(&self) -> &[String] {
+        &self.hidden_warnings
+    }
+
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        for Warning { text, hidden } in warnings {
+            if hidden {
+                self.hidden_warnings.push(text);
+            } else {
+                self.plan.warnings.push(text);
+            }
+        }
+    }
+
+    /// Whether the edits are a run's, and not the person's own.
+    pub(super) fn is_for_run(&self) -> bool {
+        self.read.is_some()
     }
 
     /// Learns what lies at a path that scans leave out: the trash, commands and skills.
@@ -243,8 +280,7 @@ impl Draft<'_> {
         let before = self.bytes_as_read(&path)?;
         let mut text = Text::new(&path, &before)?;
         change(self, &mut text)?;
-        self.push(Op::Write(Rewrite::new(&path, Some(before), Some(text.bytes()))?).into());
-        Ok(())
+        self.push(Op::Write(Rewrite::new(&path, Some(before), Some(text.bytes()))?).into())
     }
 
     /// A path for something new: its folders spelt as they are, its new names fit for any system.
@@ -275,20 +311,30 @@ impl Draft<'_> {
     pub(super) fn make_parents(&mut self, path: &str) {
         for folder in ancestors(path) {
             if !self.nodes.contains_key(folder) {
-                self.push(Op::MakeFolder(folder.to_owned()).into());
+                self.record(Op::MakeFolder(folder.to_owned()).into());
             }
         }
     }
 
-    /// Adds an edit to the plan, and makes it in the draft's view of the vault.
-    pub(super) fn push(&mut self, edit: Edit) {
-        if edit.repairs.is_empty()
-            && edit
-                .own_rewrite()
-                .is_some_and(|write| write.before == write.after)
-        {
-            return;
+    /// Adds an edit to the plan, unless it would do harm.
+    pub(super) fn push(&mut self, edit: Edit) -> Result<()> {
+        self.push_replay(edit, None)
+    }
+
+    /// [`push`](Self::push), for an edit that may repeat or take back a `stored` one.
+    pub(super) fn push_replay(&mut self, edit: Edit, stored: Option<&Edit>) -> Result<()> {
+        let is_idle = |write: &Rewrite| write.before == write.after;
+        if edit.repairs.is_empty() && edit.own_rewrite().is_some_and(is_idle) {
+            return Ok(());
         }
+        let warnings = self.verify(&edit, stored)?;
+        self.warn(warnings);
+        self.record(edit);
+        Ok(())
+    }
+
+    /// Adds an edit to the plan, and makes it in the draft's view of the vault.
+    fn record(&mut self, edit: Edit) {
         for Rewrite { path, after, .. } in edit.rewrites() {
             match (after, self.nodes.get_mut(path)) {
                 (None, _) => drop(self.remove(path)),
@@ -303,6 +349,7 @@ impl Draft<'_> {
                         path.clone(),
                         Node {
                             bytes: after.clone(),
+                            is_new: true,
                             ..Node::new(kind, path)
                         },
                     );

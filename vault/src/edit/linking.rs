@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::text::{Text, splice};
 use super::{Draft, relink};
 use crate::parse::links::wikilinks;
-use crate::parse::{OPTIONS, Spans};
+use crate::parse::{OPTIONS, Spans, without_lone_cr};
 use crate::path::{fold, stem};
 use crate::{Link, LinkStyle, Note, Result, parse_note};
 
@@ -253,7 +253,8 @@ fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)>
         .filter(|word| word.contains("://") || word.contains('@'));
     taken.extend(addresses.map(|word| crate::parse::range_in(text, word)));
     let (mut prose, mut in_table) = (Vec::<(Range<usize>, bool)>::new(), false);
-    for (event, range) in Parser::new_ext(&text[base..], OPTIONS).into_offset_iter() {
+    let body = without_lone_cr(&text[base..]);
+    for (event, range) in Parser::new_ext(&body, OPTIONS).into_offset_iter() {
         let range = range.start + base..range.end + base;
         match (event, prose.last_mut()) {
             (

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::text::splice;
+use super::text::{LINE_ENDS, splice};
 
 /// `base` with both our changes and theirs, unless they touch the same words.
 pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
@@ -17,7 +17,7 @@ pub(super) fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
         all.dedup();
         // Whole lines can change side by side. Words that touch would leave half a sentence.
         let clash = |first: &(Range<usize>, String), next: &(Range<usize>, String)| {
-            let runs_on = by_word || !(first.1.is_empty() || first.1.ends_with('\n'));
+            let runs_on = by_word || !(first.1.is_empty() || first.1.ends_with(LINE_ENDS));
             next.0.start < first.0.end || (runs_on && next.0.start == first.0.end)
         };
         all.windows(2)

@@ -23,14 +23,19 @@ mod content;
 pub(crate) mod diff;
 mod draft;
 mod linking;
+mod mentions;
 mod merge;
 mod moving;
 pub(crate) mod permit;
 mod properties;
 mod relink;
+mod repair;
 mod replay;
 mod risk;
+mod shift;
 mod text;
+mod verify;
+mod yaml;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,6 +43,7 @@ use serde::{Deserialize, Serialize};
 use crate::path::{beneath, is_note};
 use crate::{Error, Result, limits};
 
+pub use crate::parse::split_lines;
 pub use diff::{DiffLine, FileDiff, Hunk, LineKind, Span};
 pub use draft::Draft;
 pub use linking::find_mention;
@@ -48,6 +54,13 @@ pub use risk::Risk;
 pub struct Plan {
     pub(crate) edits: Vec<Edit>,
     pub(crate) warnings: Vec<String>,
+}
+
+/// Something that an edit causes and cannot mend.
+struct Warning {
+    text: String,
+    /// It tells of a hidden file.
+    hidden: bool,
 }
 
 /// Who is being shown an edit.

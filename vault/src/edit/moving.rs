@@ -1,18 +1,15 @@
 //! Planners that move, rename, delete and restore, and repair the links that this would break.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
-use super::relink::{Change, is_portable, relink, retarget};
+use super::relink::{Change, has_links, relink};
+use super::repair::Verdict;
 use super::text::Text;
-use super::{Draft, Edit, Op, Rewrite, TRASH, carried, in_trash, permit};
-use crate::gate::record::{HAS_QUERY, Kind, key_print};
-use crate::gate::walk::parallel;
+use super::{Draft, Edit, Op, Rewrite, TRASH, in_trash, permit};
+use crate::gate::record::{Kind, key_print};
 use crate::note::heading_key;
-use crate::parse::QUERY_LANGUAGES;
-use crate::path::{self, file_name, fold, has_extension, is_dotted, is_note, join, stem};
-use crate::{Error, Link, Result, decode, line_of, parse_note};
+use crate::path::{self, file_name, fold, has_extension, is_note, join, stem};
+use crate::{Error, Link, Result};
 
 impl Draft<'_> {
     /// Makes a folder and those above it, unless it exists.
@@ -65,7 +62,7 @@ impl Draft<'_> {
             });
         }
         self.report_mentions(&from, &to);
-        self.relocate(&from, &to, &[], &[])?;
+        self.relocate(&from, &to, None)?;
         Ok(to)
     }
 
@@ -88,7 +85,7 @@ impl Draft<'_> {
             &stem[..stem.floor_char_boundary(180)]
         );
         self.probe(&to);
-        self.relocate(&path, &to, &[], &[])
+        self.relocate(&path, &to, None)
     }
 
     /// Takes back out of the trash what a run deleted at `path`. Returns the path.
@@ -105,7 +102,7 @@ impl Draft<'_> {
             self.probe(&trash);
             if self.nodes.contains_key(&trash) {
                 let to = self.vacant(&was, None)?;
-                return self.relocate(&trash, &to, &[], &[]).map(|()| to);
+                return self.relocate(&trash, &to, None).map(|()| to);
             }
         }
         Err(Error::BadEdit {
@@ -134,276 +131,95 @@ impl Draft<'_> {
                 "it already has a heading `{new}`, and links could not tell them apart"
             )));
         }
-        let words = new.split(|c: char| c.is_whitespace() || ":#|^\\%[]".contains(c));
-        let in_link = words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ");
-        let resolver = self.resolver.clone();
-        let change = |source: &str, link: &Link| {
-            let fragment = link
-                .fragment
-                .as_deref()
-                .filter(|fragment| !fragment.starts_with('^'))?;
-            resolver
-                .resolve(&link.target, source)
-                .filter(|found| *found == path)?;
-            let part = note
-                .heading_trail(fragment)?
-                .iter()
-                .position(|found| *found == index)?;
+        let in_link = heading_in_link(new);
+        let fragments = note.fragments();
+        let change = |draft: &Draft, source: &str, link: &Link| {
+            let fragment = link.fragment.as_deref()?;
+            let is_to_note = draft.resolver.resolve(&link.target, source) == Some(&path);
+            if !is_to_note || fragment.starts_with('^') {
+                return None;
+            }
+            let trail = fragments.heading_trail(fragment)?;
+            let part = trail.iter().position(|found| *found == index)?;
             Some(Change::Heading(part, in_link.clone()))
         };
+
         file.put(note.headings[index].text_range.clone(), new);
-        file.text = relink(&path, &file.text, &mut |link| change(&path, link));
-        let mut sources = self.linking_to([&path]);
-        sources.retain(|source| *source != path);
-        let repairs = self.repairs(&sources, &change);
+        let relinked = relink(&path, &file.text, &mut |link| change(self, &path, link));
+        self.warn(relinked.warning(&path, false));
+        file.text = relinked.text;
+
+        let mut sources = self.referring_to(&[key_print(&path)].into());
+        sources.remove(&path);
+        let repairs = self.repair(&sources, &|draft, source, link| {
+            Ok(change(draft, source, link).map_or(Verdict::Keep, Verdict::Change))
+        })?;
         self.push(Edit {
             op: Op::Write(Rewrite::new(&path, Some(before), Some(file.bytes()))?),
-            repairs,
-        });
-        Ok(())
+            repairs: repairs.rewrites,
+        })
     }
 
-    /// Moves `from` to the vacant path `to`.
-    ///
-    /// When a move is taken back or made again, the `known` repairs give the files that nobody has
-    /// touched since their very bytes, and the notes to `leave` keep their links as they are.
-    pub(super) fn relocate(
-        &mut self,
-        from: &str,
-        to: &str,
-        known: &[Rewrite],
-        leave: &[String],
-    ) -> Result<()> {
+    /// Moves `from` to the vacant path `to`. `stored` is the move that this repeats or takes back.
+    pub(super) fn relocate(&mut self, from: &str, to: &str, stored: Option<&Edit>) -> Result<()> {
         if self.under(from).any(|(_, node)| node.hidden) {
             return Err(permit::off_limits(from));
         }
         self.make_parents(to);
-        let files = self.under(from).filter(|(_, node)| node.is_file());
-        let moved: HashMap<_, _> = files
-            .filter_map(|(path, _)| Some((path.clone(), carried(path, from, to)?)))
-            .collect();
-        let (mut repairs, mut adopted) = (Vec::new(), Vec::new());
-        if !in_trash(from) && !in_trash(to) {
-            let untouched = known
-                .iter()
-                .filter(|repair| self.bytes(&repair.path).ok() == repair.before);
-            repairs.extend(untouched.map(|repair| Rewrite {
-                hidden: self.nodes[&repair.path].hidden,
-                ..repair.clone()
-            }));
-            let settled: HashSet<_> = repairs
-                .iter()
-                .map(|repair| &repair.path)
-                .chain(leave)
-                .cloned()
-                .collect();
-            let mut sources = self.linking_to(moved.keys().chain(moved.values()));
-            sources.extend(moved.keys().filter(|path| has_links(path)).cloned());
-            sources.sort_unstable();
-            sources.dedup();
-            sources.retain(|source| !settled.contains(source));
-            let made;
-            (made, adopted) = self
-                .repairs_for(&moved, &sources)
-                .ok_or_else(|| Error::BadPath {
-                    path: to.to_owned(),
-                    cause: "some link could not be made to lead to the same file afterwards",
-                })?;
-            repairs.extend(made);
-        }
-        let op = Op::Move {
+        let files = self.under(from).filter(|(_, node)| node.is_file()).count();
+        let op = |adopted| Op::Move {
             from: from.to_owned(),
             to: to.to_owned(),
-            files: moved.len(),
+            files,
             adopted,
         };
-        self.push(Edit { op, repairs });
-        Ok(())
-    }
-
-    /// The repairs that keep each link in `sources` leading to its file, and the notes it adopts.
-    fn repairs_for(
-        &mut self,
-        moved: &HashMap<String, String>,
-        sources: &[String],
-    ) -> Option<(Vec<Rewrite>, Vec<String>)> {
-        let before = self.resolver.clone();
-        let mut after = (*before).clone();
-        moved.keys().for_each(|path| after.remove(path));
-        moved
-            .values()
-            .filter(|path| !is_dotted(path))
-            .for_each(|path| after.insert(path));
-        let (adopted, impossible) = (
-            std::sync::Mutex::new(HashSet::new()),
-            std::sync::OnceLock::new(),
-        );
-        let repairs = self.repairs(sources, &|source, link| {
-            let now = |path| moved.get(path).map_or(path, String::as_str);
-            let was = before.resolve(&link.target, source);
-            let is = after.resolve(&link.target, now(source));
-            let was_portable =
-                was.is_some_and(|was| is_portable(&link.target, link.syntax, source, was));
-            let is_portable =
-                is.is_some_and(|is| is_portable(&link.target, link.syntax, now(source), is));
-            if was.is_some_and(|was| is != Some(now(was))) || (was_portable && !is_portable) {
-                let target = retarget(&after, link, was_portable, now(source), now(was?));
-                return target
-                    .or_else(|| impossible.set(()).ok().and(None))
-                    .map(Change::Target);
-            }
-            if was.is_some() != is.is_some() || was_portable != is_portable {
-                adopted.lock().ok()?.insert(source.to_owned());
-            }
-            None
-        });
-        let mut adopted = adopted.into_inner().ok()?;
-        for repair in &repairs {
-            adopted.remove(&repair.path);
+        if in_trash(from) || in_trash(to) {
+            return self.push(op(Vec::new()).into());
         }
-        let is_possible = impossible.get().is_none() && repairs.iter().all(keeps_its_links);
-        is_possible.then(|| (repairs, adopted.into_iter().collect()))
+
+        let shift = self.shift(&op(Vec::new()));
+        let mut sources = self.referring_to(&shift.keys());
+        sources.extend(shift.moved.keys().filter(|path| has_links(path)).cloned());
+        let mut repairs = Vec::new();
+        if let Some(stored) = stored {
+            repairs = self.reuse_repairs(stored, &mut sources);
+        }
+        let made = self.keep_targets(&shift, &sources, to)?;
+        repairs.extend(made.rewrites);
+        // It shares the draft's resolver, which would have to be copied to be changed.
+        drop(shift);
+        let op = op(made.adopted);
+        self.push_replay(Edit { op, repairs }, stored)
     }
 
-    /// The notes and canvases, hidden ones too, that may link to a file named like one of `paths`.
-    fn linking_to<'p>(&self, paths: impl IntoIterator<Item = &'p String>) -> Vec<String> {
-        self.with_keys(&paths.into_iter().map(|path| key_print(path)).collect())
-    }
-
-    pub(crate) fn with_keys(&self, wanted: &HashSet<u32>) -> Vec<String> {
-        let nodes = self.nodes.iter().filter(|(path, node)| {
-            let may_link = node
-                .keys
-                .as_ref()
-                .is_none_or(|keys| keys.iter().any(|key| wanted.contains(key)));
-            may_link
-                && matches!(node.kind, Kind::Note | Kind::Attachment)
-                && has_links(path)
-                && !is_dotted(path)
-        });
-        nodes.map(|(path, _)| path.clone()).collect()
-    }
-
-    /// Changes the links in each source. One that cannot be rewritten gets a warning instead.
-    fn repairs(
-        &mut self,
-        sources: &[String],
-        change: &(dyn Fn(&str, &Link) -> Option<Change> + Sync),
-    ) -> Vec<Rewrite> {
-        let repair = |source: &String| -> Result<Option<Rewrite>> {
-            let before = self.bytes(source)?;
-            let text = decode(&before).0;
-            let relinked = relink(source, &text, &mut |link| change(source, link));
-            if relinked == text {
-                return Ok(None);
-            }
-            let mut file = Text::new(source, &before)?;
-            file.text = relinked;
-            let hidden = self.nodes[source].hidden;
-            Ok(Some(Rewrite {
-                path: source.clone(),
-                before: Some(before),
-                after: Some(file.bytes()),
-                hidden,
-            }))
-        };
-        let results: Vec<_> = parallel(|| sources.par_iter().map(repair).collect());
-        let repairs = results
-            .into_iter()
-            .zip(sources)
-            .filter_map(|(result, source)| {
-                if let (Err(error), false) = (&result, self.nodes[source].hidden) {
-                    self.plan
-                        .warnings
-                        .push(format!("links were not repaired: {error}"));
-                }
-                result.ok().flatten()
-            });
-        repairs.collect()
-    }
-
-    /// Warns of Bases, queries and bookmarks that name what moves. Only their authors can mend them.
-    fn report_mentions(&mut self, from: &str, to: &str) {
-        let is_renamed = self.nodes[from].is_file() && stem(from) != stem(to);
-        let name = if is_renamed {
-            stem(from)
-        } else {
-            from.trim_end_matches(".md")
-        };
-        let old = fold(name);
-        let names_it = |text: &str| {
-            let text = fold(text);
-            let mut places = text
-                .match_indices(&old)
-                .map(|(at, _)| (&text[..at], &text[at + old.len()..]));
-            places.any(|(before, after)| {
-                !before.ends_with(char::is_alphanumeric)
-                    && !after.starts_with(char::is_alphanumeric)
+    /// The repairs of a stored move that give files their very bytes, since nobody has touched them.
+    ///
+    /// Takes those files out of `sources`, and also the notes whose links the move adopted.
+    fn reuse_repairs(&self, stored: &Edit, sources: &mut BTreeSet<String>) -> Vec<Rewrite> {
+        let repairs: Vec<_> = stored
+            .repairs
+            .iter()
+            .filter(|repair| self.bytes(&repair.path).ok() == repair.before)
+            .map(|repair| Rewrite {
+                hidden: self.nodes[&repair.path].hidden,
+                ..repair.clone()
             })
-        };
-        let mut places = Vec::new();
-        let bases = self
-            .nodes
-            .keys()
-            .filter(|path| has_extension(path, "base"))
-            .cloned();
-        for path in self
-            .with_keys(&[HAS_QUERY].into())
-            .into_iter()
-            .chain(bases)
-            .filter(|path| !self.nodes[path].hidden)
-        {
-            let text = decode(&self.bytes(&path).unwrap_or_default()).0;
-            if !names_it(&text) {
-                continue;
-            }
-            let queries = parse_note(&text)
-                .fences
-                .into_iter()
-                .filter(|f| QUERY_LANGUAGES.contains(&&*f.language));
-            // A fence's first line is only its language, which may well be some note's name.
-            let code = |query: &crate::Fence| {
-                text[query.range.clone()]
-                    .split_once('\n')
-                    .map_or("", |(_, code)| code)
-            };
-            let lines = queries.filter(|query| names_it(code(query)));
-            let lines: Vec<_> = lines
-                .take(10)
-                .map(|query| line_of(&text, query.range.start).to_string())
-                .collect();
-            places.extend(
-                (!lines.is_empty())
-                    .then(|| format!("a query in `{path}`, line {},", lines.join(", "))),
-            );
-            places.extend(has_extension(&path, "base").then(|| format!("the Base `{path}`")));
+            .collect();
+        for repair in &repairs {
+            sources.remove(&repair.path);
         }
-        let bookmarks = std::fs::read_to_string(self.vault.root().join(".obsidian/bookmarks.json"));
-        places.extend(
-            bookmarks
-                .is_ok_and(|json| json.contains(&format!("\"{from}")))
-                .then(|| "a bookmark".to_owned()),
-        );
-        self.plan.warnings.extend(
-            places
-                .iter()
-                .map(|place| format!("{place} mentions `{name}` and was not changed")),
-        );
+        if let Op::Move { adopted, .. } = &stored.op {
+            for path in adopted {
+                sources.remove(path);
+            }
+        }
+        repairs
     }
 }
 
-/// A `` ` `` or `$` in a new name can pair with another, and make code or mathematics of the links between.
-fn keeps_its_links(repair: &Rewrite) -> bool {
-    let [before, after] =
-        [&repair.before, &repair.after].map(|bytes| bytes.as_deref().unwrap_or_default());
-    let marks = |bytes| memchr::memchr2_iter(b'`', b'$', bytes).count();
-    let links = |bytes| parse_note(&decode(bytes).0).links.len();
-    marks(after) <= marks(before) || links(after) >= links(before)
-}
-
-fn has_links(path: &str) -> bool {
-    is_note(path) || has_extension(path, "canvas")
+/// A heading as a link names it: without the marks that would end the link or turn it into code.
+fn heading_in_link(heading: &str) -> String {
+    let words = heading.split(|c: char| c.is_whitespace() || ":#|^\\%[]`$".contains(c));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    words.join(" ")
 }

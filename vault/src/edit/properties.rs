@@ -6,7 +6,8 @@ use std::ops::Range;
 use serde_json::{Map, Value, json};
 
 use super::Draft;
-use super::text::{Text, splice};
+use super::text::{LINE_ENDS, Text, splice};
+use super::yaml::scalar;
 use crate::Result;
 use crate::parse::frontmatter::{self, Frontmatter};
 use crate::parse::{is_tag, lines, range_in, strings, yaml};
@@ -117,7 +118,8 @@ impl Text {
             .match_indices(" #")
             .take(8)
             .map(|(at, _)| written[..at].trim_end());
-        let bare = comments.find(|bare| !written.contains('\n') && means(bare) == means(written));
+        let bare =
+            comments.find(|bare| !written.contains(LINE_ENDS) && means(bare) == means(written));
         Some(Place {
             value: range_in(&self.text, bare.unwrap_or(written)),
             lines: entry.range,
@@ -296,16 +298,4 @@ fn written(value: &Value, flow: bool) -> String {
             .collect(),
         _ => format!(" {}", scalar(value, false)),
     }
-}
-
-/// A value on one line: bare if YAML reads it back the same, else as JSON, which is YAML too.
-fn scalar(value: &Value, in_flow: bool) -> String {
-    let bare = value.as_str().filter(|text| {
-        let reads_back =
-            yaml::properties(&format!("k: {text}")).is_ok_and(|read| read.get("k") == Some(value));
-        reads_back
-            && !text.starts_with('[')
-            && !(in_flow && text.contains([',', '[', ']', '{', '}']))
-    });
-    bare.map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -3,10 +3,16 @@
 use std::ops::Range;
 
 use super::text::splice;
-use crate::canvas::references;
-use crate::path::{file_name, fold, has_extension, join, nfc, parent};
+use super::{Warning, yaml};
+use crate::note::Quoting;
+use crate::parse::html::path_part;
+use crate::parse::references::references;
+use crate::path::{file_name, fold, has_extension, is_note, join, nfc, parent};
 use crate::resolve::anchor;
-use crate::{Link, LinkPath, LinkStyle, LinkSyntax, Resolver, parse_note};
+use crate::{Link, LinkPath, LinkStyle, LinkSyntax, Resolver, canvas, line_of, parse_note};
+
+/// The most lines of one file that a warning lists.
+const LISTED_LINES: usize = 10;
 
 /// What to change in a link.
 pub(super) enum Change {
@@ -15,27 +21,104 @@ pub(super) enum Change {
     Heading(usize, String),
 }
 
+/// A file's text with its links changed.
+pub(super) struct Relinked {
+    pub text: String,
+    /// The line and target of the first references that needed a change, but may not mean a file.
+    unsure: Vec<(usize, String)>,
+}
+
+impl Relinked {
+    /// Tells of the references that were left for the person to judge.
+    pub fn warning(&self, path: &str, hidden: bool) -> Option<Warning> {
+        let (_, name) = self.unsure.first()?;
+        let mut lines: Vec<_> = self
+            .unsure
+            .iter()
+            .map(|(line, _)| line.to_string())
+            .collect();
+        lines.dedup();
+        let lines = lines.join(", ");
+        let text = format!("`{path}`, line {lines}, mentions `{name}` and was not changed");
+        Some(Warning { text, hidden })
+    }
+}
+
+/// Whether a file is of a kind that holds links.
+pub(super) fn has_links(path: &str) -> bool {
+    is_note(path) || has_extension(path, "canvas")
+}
+
+/// The links and references that [`relink`] can change in a note or canvas.
+pub(super) fn links_in(path: &str, text: &str) -> Vec<Link> {
+    if !has_extension(path, "canvas") {
+        return links_in_note(text).0;
+    }
+    let links = canvas::references(text)
+        .into_iter()
+        .flat_map(|reference| match reference.key {
+            "text" => links_in_note(&reference.value).0,
+            "subpath" | "url" => Vec::new(),
+            _ => vec![card(&reference.value, None)],
+        });
+    links.collect()
+}
+
+/// A note's links and certain references, and then its doubtful references.
+fn links_in_note(text: &str) -> (Vec<Link>, Vec<Link>) {
+    let note = parse_note(text);
+    let references = references(text, &note);
+    let mut links = note.links;
+    links.extend(references.certain);
+    (links, references.doubtful)
+}
+
 /// Rewrites the links in a note or canvas. A canvas card is presented as a wikilink from the root.
 pub(super) fn relink(
     path: &str,
     text: &str,
     change: &mut dyn FnMut(&Link) -> Option<Change>,
-) -> String {
-    if !has_extension(path, "canvas") {
-        let links = parse_note(text).links;
-        return splice(
-            text,
-            links
-                .iter()
-                .filter_map(|link| respell(text, link, change(link)?))
-                .collect(),
-        );
+) -> Relinked {
+    if has_extension(path, "canvas") {
+        relink_canvas(text, change)
+    } else {
+        relink_note(text, change)
     }
-    let all = references(text);
+}
+
+fn relink_note(text: &str, change: &mut dyn FnMut(&Link) -> Option<Change>) -> Relinked {
+    let (links, doubtful) = links_in_note(text);
+    let changes = links
+        .iter()
+        .filter_map(|link| respell(text, link, change(link)?))
+        .collect();
+    let unsure = doubtful
+        .into_iter()
+        .filter(|link| change(link).is_some())
+        .take(LISTED_LINES)
+        .map(|link| (line_of(text, link.range.start), link.target))
+        .collect();
+    Relinked {
+        text: splice(text, changes),
+        unsure,
+    }
+}
+
+fn relink_canvas(text: &str, change: &mut dyn FnMut(&Link) -> Option<Change>) -> Relinked {
+    let all = canvas::references(text);
+    let mut unsure = Vec::new();
     let changes = all.iter().enumerate().filter_map(|(index, reference)| {
         let value = &reference.value;
         let new = match reference.key {
-            "text" => relink("card.md", value, change),
+            "text" => {
+                let card = relink_note(value, change);
+                if let Some((_, target)) = card.unsure.into_iter().next()
+                    && unsure.len() < LISTED_LINES
+                {
+                    unsure.push((line_of(text, reference.range.start), target));
+                }
+                card.text
+            }
             "url" => return None,
             "subpath" => {
                 let mut nearby = all[index.saturating_sub(3)..].iter().take(7);
@@ -59,7 +142,8 @@ pub(super) fn relink(
             )
         })
     });
-    splice(text, changes.collect())
+    let text = splice(text, changes.collect());
+    Relinked { text, unsure }
 }
 
 fn card(file: &str, fragment: Option<&str>) -> Link {
@@ -72,21 +156,40 @@ fn card(file: &str, fragment: Option<&str>) -> Link {
         range: 0..0,
         destination: 0..0,
         syntax: LinkSyntax::Wiki,
-        quote: None,
+        quoting: Quoting::Verbatim,
     }
 }
 
+/// The range of `text` to replace for a change in a link, and what to put there.
 fn respell(text: &str, link: &Link, change: Change) -> Option<(Range<usize>, String)> {
     let written = &text[link.destination.clone()];
-    let (range, new) = match change {
+    let (part, new) = match change {
+        Change::Target(new) if link.syntax == LinkSyntax::Html => {
+            (0..path_part(written).len(), new)
+        }
         Change::Target(new) => (0..written.split('#').next()?.trim_end().len(), new),
         Change::Heading(part, new) => (fragment_part(written, part)?, new),
     };
     let start = link.destination.start;
-    Some((
-        start + range.start..start + range.end,
-        escape(&new, link.syntax, link.quote),
-    ))
+    let part = start + part.start..start + part.end;
+    let new = escape(&new, link.syntax, link.quoting);
+    if link.quoting != Quoting::Unquoted {
+        return Some((part, new));
+    }
+
+    let before = &text[link.range.start..part.start];
+    let after = &text[part.end..link.range.end];
+    let whole = [before, &new, after].concat();
+    // To YAML an unquoted wikilink is a list in a list, and the name is the value in it.
+    let value = whole
+        .split_once("[[")
+        .and_then(|(_, inner)| inner.strip_suffix("]]"))
+        .unwrap_or(&whole);
+    if yaml::is_plain(value, true) {
+        Some((part, new))
+    } else {
+        Some((link.range.clone(), yaml::quote(&whole)))
+    }
 }
 
 /// Where the `nth` heading stands in `Note#First#Second`.
@@ -99,15 +202,18 @@ fn fragment_part(written: &str, nth: usize) -> Option<Range<usize>> {
     Some(crate::parse::range_in(written, part))
 }
 
-fn escape(text: &str, syntax: LinkSyntax, quote: Option<char>) -> String {
-    let encoded = match (syntax, quote) {
-        (LinkSyntax::Wiki, Some('\'')) => return text.replace('\'', "''"),
-        (LinkSyntax::Wiki, Some(_)) => return text.replace('"', "\\\""),
-        (LinkSyntax::Wiki, None) => "",
-        (LinkSyntax::Angled, None) => "%<>",
-        (LinkSyntax::Markdown, None) => "%<> ()",
-        (_, Some(_)) => "%<> ()'\"",
-    };
+fn escape(text: &str, syntax: LinkSyntax, quoting: Quoting) -> String {
+    match (syntax, quoting) {
+        (LinkSyntax::Wiki | LinkSyntax::Path, _) => yaml::escape(text, quoting),
+        (LinkSyntax::Html, _) => percent_encode(text, "%<> ()'\",?`").replace('&', "&amp;"),
+        (LinkSyntax::Angled, Quoting::Verbatim) => percent_encode(text, "%<>"),
+        (LinkSyntax::Markdown, Quoting::Verbatim) => percent_encode(text, "%<> ()"),
+        (LinkSyntax::Angled | LinkSyntax::Markdown, _) => percent_encode(text, "%<> ()'\""),
+    }
+}
+
+/// `text` with each of the `encoded` ASCII characters as a `%` escape.
+fn percent_encode(text: &str, encoded: &str) -> String {
     text.chars()
         .map(|c| {
             if encoded.contains(c) {
@@ -130,18 +236,18 @@ fn relative(path: &str, source: &str) -> String {
     }
 }
 
-/// Whether a Markdown link also leads to `path` outside Obsidian, where every link is relative.
-pub(super) fn is_portable(target: &str, syntax: LinkSyntax, source: &str, path: &str) -> bool {
-    syntax != LinkSyntax::Wiki && fold(&anchor(join(".", target), parent(source))) == fold(path)
+/// Whether a link in Markdown or HTML also leads to `path` outside Obsidian, where all are relative.
+pub(super) fn is_portable(link: &Link, source: &str, path: &str) -> bool {
+    !matches!(link.syntax, LinkSyntax::Wiki | LinkSyntax::Path)
+        && fold(&anchor(join(".", &link.target), parent(source))) == fold(path)
 }
 
-/// A target that leads from `source` to `path`: in the wanted form if that does, else from the root.
+/// A target that leads to `path`: in the wanted form if that does, else from the root.
 fn spell(
-    resolver: &Resolver,
     path: &str,
-    source: &str,
     wanted: String,
     extension: bool,
+    leads_there: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
     let forms = [wanted, path.to_owned(), format!("/{path}")];
     let short = forms
@@ -151,22 +257,20 @@ fn spell(
     let mut forms = short
         .chain(forms.iter().map(String::as_str))
         .filter(|form| !form.contains(['#', '|']) && !form.contains("]]"));
-    forms
-        .find(|form| resolver.resolve(form, source) == Some(path))
-        .map(str::to_owned)
+    forms.find(|form| leads_there(form)).map(str::to_owned)
 }
 
 /// The new target for `link`, which must now lead from `source` to `path`.
 pub(super) fn retarget(
-    resolver: &Resolver,
     link: &Link,
     was_portable: bool,
     source: &str,
     path: &str,
+    leads_there: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
     let (old, relative) = (&link.target, relative(path, source));
     let is_dotted = old.starts_with("./") || old.starts_with("../");
-    let shadowed = resolver.resolve(&relative, source) != Some(path);
+    let shadowed = !leads_there(&relative);
     let wanted = if was_portable && !old.starts_with("./") && !shadowed {
         relative
     } else if was_portable || is_dotted {
@@ -185,7 +289,8 @@ pub(super) fn retarget(
         }
         .to_owned()
     };
-    spell(resolver, path, source, wanted, has_extension(old, "md"))
+    let extension = has_extension(old, "md") || link.syntax == LinkSyntax::Path;
+    spell(path, wanted, extension, leads_there)
 }
 
 /// A new link from `source` to `path`, in the vault's style, shown as `label` if one is given.
@@ -203,13 +308,14 @@ pub(super) fn write(
         LinkPath::Relative => relative(path, source),
         _ => path.to_owned(),
     };
-    let target = spell(resolver, path, source, wanted, style.markdown)?;
+    let leads_there = |target: &str| resolver.resolve(target, source) == Some(path);
+    let target = spell(path, wanted, style.markdown, &leads_there)?;
     Some(match label {
         _ if style.markdown => {
             let label = label.unwrap_or(crate::path::stem(path));
             format!(
                 "[{label}]({})",
-                escape(&target, LinkSyntax::Markdown, Some('"'))
+                escape(&target, LinkSyntax::Markdown, Quoting::Double)
             )
         }
         Some(label) if label != target => format!("[[{target}|{label}]]"),

@@ -24,14 +24,10 @@ impl Draft<'_> {
                 if own.after.is_some() {
                     self.make_parents(&own.path);
                 }
-                self.push(Edit {
-                    op: Op::Write(own),
-                    repairs,
-                });
+                let op = Op::Write(own);
+                self.push_replay(Edit { op, repairs }, Some(edit))?;
             }
-            Op::Move {
-                from, to, adopted, ..
-            } => {
+            Op::Move { from, to, .. } => {
                 self.probe(from);
                 self.probe(to);
                 if !self.nodes.contains_key(from) {
@@ -40,7 +36,7 @@ impl Draft<'_> {
                 if self.find(to).is_some_and(|(found, _)| found != from) {
                     return Err(conflict(to, "is taken by another file"));
                 }
-                self.relocate(from, to, &edit.repairs, adopted)?;
+                self.relocate(from, to, Some(edit))?;
             }
             Op::MakeFolder(path) => {
                 self.probe(path);
@@ -53,7 +49,7 @@ impl Draft<'_> {
                     .map(|(_, node)| node.kind)
                     .eq([Kind::Folder])
                 {
-                    self.push(edit.clone());
+                    self.push(edit.clone())?;
                 }
             }
         }

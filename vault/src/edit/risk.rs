@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Op, Plan, Rewrite};
-use crate::parse::OPTIONS;
+use crate::parse::references::shows_picture;
+use crate::parse::{OPTIONS, without_lone_cr};
 use crate::path::{file_name, fold, has_extension, is_note};
 use crate::{canvas, decode, parse_note};
 
@@ -165,7 +166,7 @@ fn hazards(path: &str, bytes: &[u8]) -> BTreeSet<Hazard> {
             }
         }
     } else if is_note(path) || has_extension(path, "svg") {
-        in_markdown(&text, &mut found);
+        in_markdown(&without_lone_cr(&text), &mut found);
         in_html(&text, &mut found);
     }
     found
@@ -240,10 +241,7 @@ fn in_markdown(text: &str, found: &mut BTreeSet<Hazard>) {
         let (name, values) = (fold(name), crate::parse::strings(value));
         if name == "excalidraw-onload-script" {
             found.insert(Hazard::Runs(values.concat()));
-        } else if ["cover", "banner", "image", "thumbnail", "poster", "icon"]
-            .iter()
-            .any(|shown| name.contains(shown))
-        {
+        } else if shows_picture(&name) {
             found.extend(
                 values
                     .into_iter()

@@ -4,26 +4,31 @@ use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
+use crate::parse::split_lines;
 use crate::{Error, Note, Result, decode, parse_note};
+
+/// The characters that end a line, alone or together.
+pub(super) const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 pub(super) struct Text {
     pub path: String,
     pub text: String,
     /// The encoding that its byte order mark names, if it has one.
     marked: Option<&'static Encoding>,
-    pub eol: &'static str,
+    /// The line end that new text takes.
+    eol: &'static str,
 }
 
 impl Text {
     pub fn new(path: &str, bytes: &[u8]) -> Result<Self> {
         let (text, clean) = decode(bytes);
-        let crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));
+        let eol = usual_line_end(&text);
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         let file = Self {
             path: path.to_owned(),
             text,
             marked,
-            eol: if crlf { "\r\n" } else { "\n" },
+            eol,
         };
         match clean && !file.text.contains('\0') {
             true => Ok(file),
@@ -61,7 +66,24 @@ impl Text {
 
     /// New text with this file's line ends.
     pub fn native(&self, text: &str) -> String {
-        text.replace("\r\n", "\n").replace('\n', self.eol)
+        with_lf(text).replace('\n', self.eol)
+    }
+
+    /// The places where `wanted` stands, whatever line ends it and the file have.
+    pub fn find_all(&self, wanted: &str) -> Vec<Range<usize>> {
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        // Where each CRLF stands once it is an LF. All that follows it lies one byte earlier.
+        let shortened: Vec<_> = (0..)
+            .zip(self.text.match_indices("\r\n"))
+            .map(|(earlier, (at, _))| at - earlier)
+            .collect();
+        let original = |at: usize| at + shortened.partition_point(|&line_end| line_end < at);
+        with_lf(&self.text)
+            .match_indices(&with_lf(wanted))
+            .map(|(at, found)| original(at)..original(at + found.len()))
+            .collect()
     }
 
     /// Replaces a range with new text, which takes this file's line ends.
@@ -72,11 +94,27 @@ impl Text {
 
     /// The whole lines that a range touches, with the last one's line end.
     pub fn lines_around(&self, range: Range<usize>) -> Range<usize> {
-        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start
-            ..self.text[range.end..]
-                .find('\n')
-                .map_or(self.text.len(), |at| range.end + at + 1)
+        let line_end = self.text[..range.start].rfind(LINE_ENDS);
+        let rest = split_lines(&self.text[range.end..]).next();
+        line_end.map_or(0, |at| at + 1)..range.end + rest.map_or(0, str::len)
+    }
+}
+
+fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The line end that most of a text's lines have. In a tie, LF comes first and CR last.
+fn usual_line_end(text: &str) -> &'static str {
+    let crlf = text.matches("\r\n").count();
+    let lf = text.matches('\n').count() - crlf;
+    let cr = text.matches('\r').count() - crlf;
+    if lf >= crlf.max(cr) {
+        "\n"
+    } else if crlf >= cr {
+        "\r\n"
+    } else {
+        "\r"
     }
 }
 

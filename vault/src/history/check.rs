@@ -9,8 +9,9 @@ use super::{History, Run};
 use crate::edit::permit::move_keys;
 use crate::edit::{Op, in_trash};
 use crate::gate::record::key_print;
-use crate::parse::{Spans, lines};
-use crate::path::{is_note, subtree};
+use crate::parse::fragments::Fragments;
+use crate::parse::{Spans, lines, split_lines};
+use crate::path::is_note;
 use crate::{Gate, Link, Note, Resolved, Resolver, Result, decode, line_of, parse_note};
 
 /// Something that a run left broken.
@@ -97,9 +98,14 @@ impl History<'_> {
         paths.dedup();
         let mut links = Links {
             gate: self.vault.gate()?,
-            notes: HashMap::new(),
+            fragments: HashMap::new(),
         };
-        let (deleted, mut problems) = (Resolver::new(&deleted), Vec::new());
+        let deleted = Resolver::new(&deleted);
+        let old_fragments: HashMap<_, _> = originals
+            .iter()
+            .map(|(path, text)| (path, parse_note(text).fragments()))
+            .collect();
+        let mut problems = Vec::new();
         for path in paths.into_iter().filter(|path| is_note(path)) {
             let Ok(file) = links.gate.read(&path) else {
                 continue;
@@ -124,8 +130,9 @@ impl History<'_> {
                     continue;
                 };
                 let worked = match (&target, &link.fragment) {
-                    (Some(target), Some(part)) => subtree(&originals, target)
-                        .any(|(_, old)| parse_note(old).fragment_range(part).is_some()),
+                    (Some(target), Some(part)) => old_fragments
+                        .get(target)
+                        .is_some_and(|old| old.contains(part)),
                     _ => deleted.resolve(&link.target, &path).is_some(),
                 };
                 if worked || !had.contains(&(&link.target, &link.fragment)) {
@@ -156,7 +163,8 @@ impl History<'_> {
 
 struct Links<'a> {
     gate: Gate<'a>,
-    notes: HashMap<String, Option<Note>>,
+    /// Those of each note that a link has led to, if it can be read.
+    fragments: HashMap<String, Option<Fragments>>,
 }
 
 impl Links<'_> {
@@ -166,11 +174,11 @@ impl Links<'_> {
             return Some((None, "file"));
         };
         let fragment = link.fragment.as_deref().filter(|_| is_note(&target))?;
-        let note = self
-            .notes
+        let fragments = self
+            .fragments
             .entry(target.clone())
-            .or_insert_with(|| Some(parse_note(&self.gate.read(&target).ok()?.text)));
-        let is_missing = note.as_ref()?.fragment_range(fragment).is_none();
+            .or_insert_with(|| Some(parse_note(&self.gate.read(&target).ok()?.text).fragments()));
+        let is_missing = !fragments.as_ref()?.contains(fragment);
         is_missing.then(|| {
             (
                 Some(target),
@@ -196,7 +204,7 @@ fn faults(text: &str, note: &Note) -> Vec<Fault> {
         .strip_prefix("---")
         .filter(|rest| note.body_start == 0 && rest.starts_with(['\r', '\n']));
     let is_unclosed = first_lines
-        .and_then(|rest| rest.lines().nth(1))
+        .and_then(|rest| split_lines(rest).nth(1))
         .is_some_and(|line| line.contains(": "));
     let cause = note
         .properties_error

@@ -72,6 +72,16 @@ pub(super) fn content(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// Whether a file has hard links. Only Unix tells.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub(crate) fn has_other_names(file: &Path) -> bool {
+    #[cfg(unix)]
+    if let Ok(metadata) = file.symlink_metadata() {
+        return std::os::unix::fs::MetadataExt::nlink(&metadata) > 1;
+    }
+    false
+}
+
 /// Writes a new file, with the permissions and other marks of the one it is to replace.
 pub(super) fn stage(path: &Path, bytes: &[u8], replaces: Option<&Path>) -> io::Result<File> {
     let mut file = File::create_new(path)?;

@@ -1,6 +1,6 @@
 //! Runs as they are shown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -29,7 +29,10 @@ pub struct Applied {
 }
 
 impl Applied {
-    pub(super) fn new(run: &Run, files: Vec<FileChange>, warnings: Vec<String>) -> Self {
+    pub(super) fn new(run: &Run, files: Vec<FileChange>, mut warnings: Vec<String>) -> Self {
+        // An approval has the warnings of the proposal, and also those from making it again.
+        let mut seen = HashSet::new();
+        warnings.retain(|warning| seen.insert(warning.clone()));
         let (hidden, files) = files
             .into_iter()
             .filter(FileChange::is_listed)
@@ -101,7 +104,7 @@ impl History<'_> {
     /// A run as `viewer` may see it now.
     pub fn summary(&self, run: &Run, viewer: Viewer) -> Result<Summary> {
         let gate = self.vault.gate()?;
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let files = run
             .changes
             .iter()

@@ -49,6 +49,10 @@ pub(super) fn read(text: &str, note: &mut Note) -> Structure {
         if let Some(link) = open.last_mut() {
             link.label.end = link.label.end.max(range.end);
         }
+        let is_html = matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_));
+        if is_html && !text[range.clone()].trim_start().starts_with("<!--") {
+            note.html.push(range.clone());
+        }
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 cuts.enclose(range.clone(), BlockKind::Heading);

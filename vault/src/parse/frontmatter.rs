@@ -98,7 +98,7 @@ pub(super) fn read(text: &str, note: &mut Note) {
     };
     note.body_start = body_start;
     let entries = entries(text, yaml.clone());
-    match yaml::properties(&text[yaml]) {
+    match yaml::properties(&text[yaml.clone()]) {
         Ok(properties) => note.properties = properties,
         // Prose between two rules is no frontmatter, and must stay searchable.
         Err(_) if entries.is_empty() => note.body_start = 0,
@@ -119,6 +119,12 @@ pub(super) fn read(text: &str, note: &mut Note) {
         for mut link in links::in_property(text, entry.value_start..entry.range.end) {
             link.relation = Some(fold(entry.key));
             note.links.push(link);
+        }
+    }
+    if !note.links.is_empty() {
+        let scalars = super::scalars::scalars(text, yaml);
+        for link in &mut note.links {
+            links::unescape(link, &scalars);
         }
     }
 }

@@ -34,10 +34,7 @@ pub(super) fn read(text: &str, skipped: &Spans, note: &mut Note) {
     {
         note.block_ids.extend(block_id(text, at, note));
     }
-    if memchr::memmem::find(body, b"::").is_some() {
-        lines(text, base..text.len())
-            .for_each(|(_, line)| fields(text, line, skipped, &mut note.fields));
-    }
+    note.fields = fields(text, base..text.len(), skipped);
     for link in &mut note.links {
         let next = note
             .fields
@@ -100,7 +97,18 @@ fn block_id(text: &str, caret: usize, note: &Note) -> Option<BlockId> {
     })
 }
 
-fn fields(text: &str, line: &str, skipped: &Spans, found: &mut Vec<Field>) {
+/// The inline fields in `text[within]` that do not start in a `skipped` span.
+pub(super) fn fields(text: &str, within: Range<usize>, skipped: &Spans) -> Vec<Field> {
+    let mut found = Vec::new();
+    if memchr::memmem::find(text[within.clone()].as_bytes(), b"::").is_some() {
+        for (_, line) in lines(text, within) {
+            fields_in_line(text, line, skipped, &mut found);
+        }
+    }
+    found
+}
+
+fn fields_in_line(text: &str, line: &str, skipped: &Spans, found: &mut Vec<Field>) {
     let start = range_in(text, line).start;
     let mut done = 0;
     for (nth, (at, _)) in line.match_indices("::").enumerate() {

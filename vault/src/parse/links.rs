@@ -4,9 +4,13 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::scalars::Scalar;
 use super::{Spans, lines, range_in};
-use crate::note::{Link, LinkSyntax};
+use crate::note::{Link, LinkSyntax, Quoting};
 use crate::path::nfc;
+
+/// The characters that JavaScript's `decodeURI`, which Obsidian uses for links, leaves encoded.
+const URI_RESERVED: &[u8] = b";/?:@&=+$,#";
 
 /// The wikilinks in `text[within]` that do not start in a `literal` span.
 pub(crate) fn wikilinks(text: &str, within: Range<usize>, literal: &Spans) -> Vec<Link> {
@@ -78,13 +82,13 @@ pub(super) fn markdown(
         text,
         range,
         range_in(text, written),
-        &decode_uri(url)?,
+        &percent_decode(url, URI_RESERVED)?,
         label,
         syntax,
     )
 }
 
-fn link(
+pub(super) fn link(
     text: &str,
     range: Range<usize>,
     destination: Range<usize>,
@@ -106,18 +110,17 @@ fn link(
         range,
         destination,
         syntax,
-        quote: None,
+        quoting: Quoting::Verbatim,
     })
 }
 
-/// JavaScript's `decodeURI`, which Obsidian uses: reserved characters stay encoded, and a bad
-/// escape voids the link.
-fn decode_uri(url: &str) -> Option<String> {
+/// Decodes the escapes in a URL, but for those of `kept` characters. `None` if one is malformed.
+pub(super) fn percent_decode(url: &str, kept: &[u8]) -> Option<String> {
     let mut parts = url.split('%');
     let mut bytes = parts.next()?.as_bytes().to_vec();
     for part in parts {
         let byte = u8::from_str_radix(part.get(..2)?, 16).ok()?;
-        if b";/?:@&=+$,#".contains(&byte) {
+        if kept.contains(&byte) {
             bytes.push(b'%');
             bytes.extend(part.as_bytes());
         } else {
@@ -142,27 +145,50 @@ pub(super) fn in_property(text: &str, value: Range<usize>) -> Vec<Link> {
         for mut link in links {
             let before = text.get(at..link.range.start).unwrap_or_default();
             let after = &text[link.range.end..at + line.len()];
-            link.quote = ['"', '\'']
+            let quote = ['"', '\'']
                 .into_iter()
-                .find(|&q| before.ends_with(q) && after.starts_with(q));
-            let (before, after) = (before.trim_end(), after.trim_start());
-            let bare = (before.is_empty() || before.ends_with(['-', ',', '[', ':']))
-                && (after.is_empty() || after.starts_with([',', ']', '#']))
+                .find(|&quote| before.ends_with(quote) && after.starts_with(quote));
+            let before = before.trim_end();
+            let after = after.trim_start();
+            let stands_alone = (before.is_empty() || before.ends_with(['-', ',', '[', ':']))
+                && (after.is_empty() || after.starts_with([',', ']', '}', '#']))
                 && !link.target.contains(']');
-            let (escaped, plain) = match link.quote {
-                Some('"') => ("\\\"", "\""),
-                Some(_) => ("''", "'"),
-                None if bare => ("'", "'"),
+            link.quoting = match quote {
+                Some('"') => Quoting::Double,
+                Some(_) => Quoting::Single,
+                None if stands_alone => Quoting::Unquoted,
                 None => continue,
             };
-            link.target = link.target.replace(escaped, plain);
-            link.fragment = link
-                .fragment
-                .map(|fragment| fragment.replace(escaped, plain));
             found.push(link);
         }
     }
     found
+}
+
+/// Takes YAML's escapes out of a link in the properties.
+///
+/// The marks beside a link can mislead, as in a block of text, so the scalar that holds it decides.
+pub(super) fn unescape(link: &mut Link, scalars: &[Scalar]) {
+    let start = link.range.start;
+    let next = scalars.partition_point(|scalar| scalar.range.end <= start);
+    let holder = scalars
+        .get(next)
+        .filter(|scalar| scalar.range.start <= start);
+    if let Some(holder) = holder.filter(|_| link.syntax == LinkSyntax::Wiki) {
+        link.quoting = match holder.quoting {
+            // A value that starts with the link is a list, so this link stands amid other text.
+            Quoting::Unquoted => Quoting::Verbatim,
+            quoting => quoting,
+        };
+    }
+    let parts = [Some(&mut link.target), link.fragment.as_mut()];
+    for part in parts.into_iter().flatten() {
+        match link.quoting {
+            Quoting::Single => *part = part.replace("''", "'"),
+            Quoting::Double => *part = part.replace("\\\"", "\"").replace("\\\\", "\\"),
+            Quoting::Verbatim | Quoting::Unquoted => {}
+        }
+    }
 }
 
 fn quoted_markdown(text: &str, value: &str) -> Option<Link> {

@@ -2,9 +2,14 @@
 //! tags, fields, comments) is then read from the source, outside code.
 
 mod blocks;
+pub(crate) mod fragments;
 pub(crate) mod frontmatter;
+pub(crate) mod html;
 mod inline;
+mod lines;
 pub(crate) mod links;
+pub(crate) mod references;
+mod scalars;
 pub(crate) mod yaml;
 
 use std::ops::Range;
@@ -16,6 +21,8 @@ use crate::path::nfc;
 
 pub(crate) use blocks::{OPTIONS, QUERY_LANGUAGES};
 pub(crate) use inline::is_tag;
+pub use lines::{line_of, split_lines};
+pub(crate) use lines::{lines, without_lone_cr};
 
 /// Parses a note. Anything malformed becomes a diagnostic, and the rest is still read.
 ///
@@ -25,8 +32,9 @@ pub(crate) use inline::is_tag;
 /// assert_eq!(note.tags, ["tea"]);
 /// ```
 pub fn parse_note(text: &str) -> Note {
-    let mut note = Note::default();
-    frontmatter::read(text, &mut note);
+    // pulldown-cmark takes a lone CR for a line end in some places only.
+    let text = &*without_lone_cr(text);
+    let mut note = parse_header(text);
     let structure = blocks::read(text, &mut note);
     let wikilinks = links::wikilinks(text, note.body_start..text.len(), &structure.literal);
     let in_wikilink = Spans::new(wikilinks.iter().map(|link| link.range.clone()).collect());
@@ -69,11 +77,16 @@ pub fn parse_note(text: &str) -> Note {
     note
 }
 
-/// [`Note::body_start`], without parsing the body.
-pub fn body_start(text: &str) -> usize {
+/// The part of a [`Note`] that its frontmatter gives.
+pub(crate) fn parse_header(text: &str) -> Note {
     let mut note = Note::default();
     frontmatter::read(text, &mut note);
-    note.body_start
+    note
+}
+
+/// [`Note::body_start`], without parsing the body.
+pub fn body_start(text: &str) -> usize {
+    parse_header(text).body_start
 }
 
 /// A property's value as a list of texts, whether it was written as one or as several.
@@ -96,21 +109,6 @@ pub(crate) fn plain(markdown: &str) -> String {
             _ => None,
         });
     nfc(words.collect::<String>().trim()).into_owned()
-}
-
-/// The lines of `text[range]` with their offsets, line ends included.
-pub(crate) fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[range.clone()]
-        .split_inclusive('\n')
-        .scan(range.start, |at, line| {
-            let start = std::mem::replace(at, *at + line.len());
-            Some((start, line))
-        })
-}
-
-/// The line, counted from 1, that holds a byte offset.
-pub fn line_of(text: &str, offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
 /// Where `part`, a slice of `text`, lies in it.

@@ -11,19 +11,21 @@ type Edit = fn(&mut Draft) -> notegraph_vault::Result<()>;
 /// Edits `n.md`, in a vault that also has `Tea.md`, as saved in each way that people save files.
 #[track_caller]
 fn check(before: &str, edit: Edit, after: &str) {
-    let ways: [fn(&str) -> Vec<u8>; 3] = [
+    let ways: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").into(),
         utf16,
     ];
     let f = Fixture::new(&[("Tea.md", "")]);
     for save in ways
         .into_iter()
-        .take(if before.contains('\n') { 3 } else { 1 })
+        .take(if before.contains('\n') { ways.len() } else { 1 })
     {
         f.write("n.md", save(before));
         f.edit(edit).unwrap();
-        assert_eq!(f.text("n.md").replace("\r\n", "\n"), after);
+        let text = f.text("n.md").replace("\r\n", "\n").replace('\r', "\n");
+        assert_eq!(text, after);
         assert_eq!(fs::read(f.path("n.md")).unwrap(), save(after));
     }
 }
@@ -193,6 +195,17 @@ fn links_and_relations_come_and_go() {
         |d| d.remove_relation("n", "up", "Tea"),
         "---\nup: [\"[[X]]\"]\n---\nup:: [[Y]]\n",
     );
+}
+
+#[test]
+fn mixed_line_ends_stay_and_new_lines_take_the_usual_one() {
+    let f = Fixture::new(&[("Tea.md", ""), ("n.md", "---\ra: 1\r\n---\nx\r\ny\rz\r\n")]);
+    f.edit(|d| d.add_relation("n", "up", "Tea")).unwrap();
+    let header = "---\ra: 1\r\nup:\r\n  - \"[[Tea]]\"\r\n---\n";
+    assert_eq!(f.text("n.md"), format!("{header}x\r\ny\rz\r\n"));
+    f.edit(|d| d.replace_text("n", "x\ny\n", "w\n", false))
+        .unwrap();
+    assert_eq!(f.text("n.md"), format!("{header}w\r\nz\r\n"));
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod hiding;
 mod limits;
 mod moving;
 mod parsing;
+mod properties;
+mod references;
 mod resolving;
 mod scanning;
 mod slips;

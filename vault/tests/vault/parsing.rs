@@ -1,4 +1,4 @@
-use notegraph_vault::{BlockKind, parse_note};
+use notegraph_vault::{BlockKind, line_of, parse_note};
 use serde_json::json;
 
 fn links(text: &str) -> Vec<String> {
@@ -214,6 +214,16 @@ fn line_ends_and_unicode_form_change_nothing() {
         meaning(&format!("\u{feff}{}", decomposed.replace('\n', "\r\n"))),
         meaning(clean)
     );
+}
+
+#[test]
+fn a_lone_carriage_return_ends_a_line_like_any_other_line_end() {
+    let text = "---\nup: \"[[A]]\"\ntags:\n- t\n---\n# H\n```\n[[no]]\n```\n- [ ] a ^id\n\n\
+                k:: [[B]]\n[[c\nd]]\n\n| a |\n|---|\n| [[C]] |\n";
+    assert_eq!(parse_note(&text.replace('\n', "\r")), parse_note(text));
+    let mixed = "a\rb\r\nc\né";
+    let lines: Vec<_> = (0..=mixed.len()).map(|at| line_of(mixed, at)).collect();
+    assert_eq!(lines, [1, 1, 2, 2, 2, 3, 3, 4, 4, 4]);
 }
 
 #[test]

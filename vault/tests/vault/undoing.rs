@@ -21,6 +21,15 @@ fn undo_keeps_what_a_person_wrote_later() {
 }
 
 #[test]
+fn undo_merges_lines_that_end_in_a_carriage_return() {
+    let f = Fixture::new(&[("a.md", "- one\r")]);
+    f.edit(|d| d.append("a", "- agent", None)).unwrap();
+    f.write("a.md", "- one\r- agent\r- person\r");
+    f.vault.history().undo(None, None).unwrap();
+    assert_eq!(f.text("a.md"), "- one\r- person\r");
+}
+
+#[test]
 fn undo_stops_rather_than_lose_a_word_and_can_take_one_file() {
     let f = Fixture::new(&[("a.md", "one\n")]);
     let run = f
