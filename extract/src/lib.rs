@@ -70,7 +70,7 @@ impl Settings {
 /// use notegraph_extract::{Format, Settings, extract};
 ///
 /// let table = extract(Format::Table, b"Glaze;Price\nTenmoku;12,5\n", &Settings::default())?;
-/// assert_eq!(table.flowing(), "| Glaze | Price |\n| --- | --- |\n| Tenmoku | 12.5 |\n");
+/// assert_eq!(table.flowing(), "| Glaze | Price |\n| --- | --- |\n| Tenmoku | 12,5 |\n");
 /// # Ok::<(), notegraph_extract::Error>(())
 /// ```
 pub fn extract(format: Format, bytes: &[u8], settings: &Settings) -> Result<Document> {

@@ -4,6 +4,7 @@
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut before = ' ';
+    let mut has_dollar = false;
     let mut chars = text
         .chars()
         .filter(|c| !c.is_control() || c.is_whitespace())
@@ -15,15 +16,48 @@ pub fn escape(text: &str) -> String {
             '\\' => after.is_ascii_punctuation() || after == ' ',
             '<' => after.is_ascii_alphabetic() || matches!(after, '/' | '!' | '%'),
             '_' => !(before.is_alphanumeric() && after.is_alphanumeric()),
-            '#' => before.is_whitespace(),
-            '%' | '~' | '=' | '$' => after == c,
+            '#' | '^' => before.is_whitespace(),
+            '%' | '~' | '=' => after == c,
+            // Mathematics ends at a second `$` that has no space before it and no digit after it.
+            '$' => after == c || (has_dollar && !before.is_whitespace() && !after.is_ascii_digit()),
+            '&' => starts_with_entity_name(chars.clone()),
             _ => false,
         };
         if is_markup {
             escaped.push('\\');
         }
         escaped.push(if c.is_control() { ' ' } else { c });
+        has_dollar |= c == '$';
         before = c;
+    }
+    escaped
+}
+
+/// Whether these characters, after a `&`, would make an entity such as `&amp;` or `&#38;`.
+fn starts_with_entity_name(chars: impl Iterator<Item = char>) -> bool {
+    let mut rest = chars.skip_while(|&c| c.is_ascii_alphanumeric() || c == '#');
+    rest.next() == Some(';')
+}
+
+/// [`escape`] for text of several lines that must stand in one, as in a table's cell.
+pub(crate) fn escape_lines(text: &str) -> String {
+    text.lines().map(escape).collect::<Vec<_>>().join("<br>")
+}
+
+/// [`escape_lines`] for text that starts a paragraph or an item, where `> 5` would become a quotation
+/// and `3. May` a list.
+pub(crate) fn escape_block(text: &str) -> String {
+    let mut escaped = escape_lines(text);
+    let marks = escaped.split(' ').next().unwrap_or_default();
+    let after_digits = marks.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = marks.len() - after_digits.len();
+    let opens_block = match after_digits {
+        "." | ")" => digits > 0,
+        _ if digits > 0 || marks.is_empty() => false,
+        _ => marks.starts_with('>') || marks == "+" || marks.chars().all(|c| c == '-'),
+    };
+    if opens_block {
+        escaped.insert(digits, '\\');
     }
     escaped
 }
@@ -62,6 +96,20 @@ mod tests {
         let note = notegraph_vault::parse_note(&escaped);
         assert!(note.links.is_empty() && note.tags.is_empty(), "{escaped}");
         assert!(escaped.ends_with("snake_case, C:\\dir and 5% of $6") && !escaped.contains(" %%"));
+    }
+
+    #[test]
+    fn a_value_is_shown_as_it_is_written() {
+        for (value, written) in [
+            ("R&D &amp; more", r"R&D \&amp; more"),
+            ("$a$, but $5-$6", r"$a\$, but $5-$6"),
+            ("> 5", r"\> 5"),
+            ("3. May", r"3\. May"),
+            ("- 4", r"\- 4"),
+            ("-4.5", "-4.5"),
+        ] {
+            assert_eq!(escape_block(value), written);
+        }
     }
 
     #[test]

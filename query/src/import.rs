@@ -65,6 +65,13 @@ impl Engine {
         let document =
             notegraph_extract::extract(format, bytes, &Settings::of(self.vault().home())?)
                 .map_err(unreadable)?;
+        let is_plain_text = matches!(format, Format::Table | Format::Json | Format::Text);
+        if is_plain_text && !notegraph_vault::decode(bytes).1 {
+            return Err(Error::bad_request(
+                format!("`{source}` is not in UTF-8, so some of its letters would be lost"),
+                "save it as UTF-8; Excel calls that CSV UTF-8",
+            ));
+        }
         let body = document.flowing();
         if body.trim().is_empty() {
             return Err(Error::bad_request(

@@ -297,3 +297,62 @@ fn an_import_keeps_tables_and_can_be_undone() {
     );
     assert!(!note.exists());
 }
+
+/// The note that `import` makes of a file, without its properties.
+fn imported(name: &str, contents: &str) -> String {
+    let vault = Sandbox::new(&[(name, contents)]);
+    vault.json(&["import", name, "--to", "Note"]);
+    let note = std::fs::read_to_string(vault.root().join("Note.md")).unwrap();
+    note.splitn(3, "---\n").last().unwrap().to_owned()
+}
+
+#[test]
+fn an_import_changes_no_cell_of_a_table() {
+    let cells = [
+        "101,102",
+        "1,5",
+        "1.018,75",
+        "007",
+        "12345678901234567890",
+        "1.10",
+        "1e3",
+        "+49 30",
+    ];
+    let row = format!("| {} |\n", cells.join(" | "));
+    let header = ["h"; 8];
+    for (name, separator) in [("t.csv", ","), ("t.csv", ";"), ("t.tsv", "\t")] {
+        let quoted = cells.map(|cell| format!("\"{cell}\"")).join(separator);
+        let lines = [
+            header.join(separator),
+            quoted,
+            ["2,5"; 8].map(|cell| format!("\"{cell}\"")).join(separator),
+        ];
+        let note = imported(name, &lines.join("\n"));
+        assert!(note.contains(&row), "{note}");
+    }
+}
+
+#[test]
+fn an_import_changes_no_value_of_json() {
+    let records =
+        r#"[{"id": 123456789012345678901234567890, "price": 1.10, "mass": 1E3, "note": null}]"#;
+    let table = imported("t.json", records);
+    assert!(
+        table.ends_with("| 123456789012345678901234567890 | 1.10 | 1E3 | null |\n"),
+        "{table}"
+    );
+    let nested = r#"{"a": -0.0, "a": "say \"2\"\\", "b": [1e999, "> 5"], "c": {}}"#;
+    assert_eq!(
+        imported("t.json", nested),
+        "- a: -0.0\n- a: say \"2\"\\\\\n- b:\n  - 1e999\n  - \\> 5\n- c: {}\n"
+    );
+}
+
+#[test]
+fn a_table_whose_letters_would_be_lost_is_not_imported() {
+    let vault = Sandbox::new(&[]);
+    vault.write("t.csv", b"Name,Town\nM\xFCller,K\xF6ln\n");
+    let refused = vault.run(&["import", "t.csv"]);
+    assert!(refused.stderr.contains("not in UTF-8"), "{refused:?}");
+    assert!(!vault.root().join("t.md").exists());
+}

@@ -6,6 +6,7 @@ mod json;
 mod office;
 mod pdf;
 mod rtf;
+mod separated;
 mod table;
 
 use crate::canvas::Plan;

@@ -1,68 +1,19 @@
-//! Tables as spreadsheets save them: any separator, decimal commas, titles, empty rows and columns.
+//! Tables as spreadsheets save them: any separator, titles, empty rows and columns.
+//!
+//! Invariant: a cell's value stays as it is written. `101,102` may be a number or a list.
 
-use std::collections::BTreeMap;
-
+use super::separated;
 use crate::Format;
-use crate::markdown::escape;
+use crate::markdown::{escape_block, escape_lines};
 
-/// In the order that decides a tie. A comma in a cell is more usual than the others.
-const SEPARATORS: [u8; 4] = *b"\t;,|";
-/// How many rows decide the separator.
+/// How many rows decide where the header is.
 const SAMPLE_ROWS: usize = 100;
 
 /// CSV or TSV as Markdown.
 pub(super) fn read(text: &str) -> String {
     // More could not be kept. What is past the limit here shows that something was left out.
     let text = &text[..text.floor_char_boundary(Format::Table.text_bytes() * 2)];
-    let (separator, text) = match text.as_bytes() {
-        [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] => (*separator, &text[5..]),
-        _ => (separator(text), text),
-    };
-    render(rows(text, separator).collect())
-}
-
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
-    let mut builder = csv::ReaderBuilder::new();
-    let mut reader = builder
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    // The library's own iterator copies its buffer for each row, at the size of the widest so far.
-    let mut row = csv::StringRecord::new();
-    std::iter::from_fn(move || {
-        reader
-            .read_record(&mut row)
-            .ok()?
-            .then(|| row.iter().map(str::to_owned).collect())
-    })
-}
-
-/// The separator that cuts the most rows into the same number of cells.
-fn separator(text: &str) -> u8 {
-    let fit = |&separator: &u8| {
-        let mut widths = BTreeMap::new();
-        rows(text, separator)
-            .take(SAMPLE_ROWS)
-            .for_each(|row| *widths.entry(row.len()).or_insert(0) += 1);
-        widths
-            .into_iter()
-            .filter(|&(width, _)| width > 1)
-            .map(|(_, rows)| rows)
-            .max()
-    };
-    let best = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
-    // In a single column, the few cells that hold some separator must not be cut.
-    let lines = text
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .take(SAMPLE_ROWS)
-        .count();
-    if best == b',' || fit(&best).is_some_and(|rows: usize| rows * 8 >= lines) {
-        best
-    } else {
-        b','
-    }
+    render(separated::rows(text))
 }
 
 /// The cells of a sheet as Markdown: lines that stand above the header, then the table.
@@ -71,7 +22,7 @@ pub(super) fn render(mut rows: Vec<Vec<String>>) -> String {
     for row in &mut rows {
         used.resize(used.len().max(row.len()), false);
         for (cell, used) in row.iter_mut().zip(&mut used) {
-            *cell = notegraph_vault::path::nfc(cell.trim()).into_owned();
+            *cell = cell.trim().to_owned();
             *used |= !cell.is_empty();
         }
     }
@@ -88,24 +39,20 @@ pub(super) fn render(mut rows: Vec<Vec<String>>) -> String {
         .iter()
         .position(|row| filled(row) * 2 > widest || has_corner(row))
         .unwrap_or(0);
-    let (titles, table) = rows.split_at_mut(header);
-    if let Some(body) = table.get_mut(1..) {
-        use_decimal_points(body);
-    }
+    let (titles, table) = rows.split_at(header);
     let titles = titles
         .iter()
-        .map(|row| escape(row.join(" ").trim()) + "\n\n");
+        .map(|row| escape_block(row.join(" ").trim()) + "\n\n");
     titles.chain([write(table)]).collect()
 }
 
 /// A Markdown table whose first row is the header.
 pub(super) fn write(rows: &[Vec<String>]) -> String {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let cell = |text: &String| text.lines().map(escape).collect::<Vec<_>>().join("<br>");
     let mut markdown = String::new();
     for (number, row) in rows.iter().enumerate().filter(|_| width > 0) {
         row.iter()
-            .for_each(|text| markdown.extend(["| ", &cell(text), " "]));
+            .for_each(|text| markdown.extend(["| ", &escape_lines(text), " "]));
         // Markdown pads the other rows itself, so one long row does not multiply the text.
         if number == 0 {
             markdown.extend([
@@ -119,77 +66,22 @@ pub(super) fn write(rows: &[Vec<String>]) -> String {
     markdown
 }
 
-/// Rewrites `1.234,5` as `1234.5`, in columns where the comma can only be a decimal mark.
-fn use_decimal_points(rows: &mut [Vec<String>]) {
-    #[derive(Clone, Copy, Default)]
-    struct Column {
-        proven: bool,
-        refuted: bool,
-    }
-    let mut columns = vec![Column::default(); rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for (cell, column) in rows
-        .iter()
-        .flat_map(|row| row.iter().enumerate())
-        .map(|(at, cell)| (cell, at))
-    {
-        match comma_number(cell) {
-            Some((_, certain)) => columns[column].proven |= certain,
-            // A word such as `n/a` says nothing, but `1,2,3` or `4.5` does.
-            None => columns[column].refuted |= cell.contains(|c: char| c.is_ascii_digit()),
-        }
-    }
-    for row in rows {
-        for (cell, _) in row
-            .iter_mut()
-            .zip(&columns)
-            .filter(|(_, column)| column.proven && !column.refuted)
-        {
-            if let Some((number, _)) = comma_number(cell) {
-                *cell = number;
-            }
-        }
-    }
-}
-
-/// `cell` with a decimal point, if it can be a number with a decimal comma, and whether it must be.
-fn comma_number(cell: &str) -> Option<(String, bool)> {
-    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let unsigned = cell.strip_prefix(['-', '+']).unwrap_or(cell);
-    let (whole, fraction) = unsigned
-        .split_once(',')
-        .map_or((unsigned, None), |(a, b)| (a, Some(b)));
-    let groups: Vec<&str> = whole.split(['.', ' ', '\u{A0}', '\u{202F}']).collect();
-    let is_grouped = groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
-    if !groups.iter().copied().chain(fraction).all(digits) || !(groups.len() == 1 || is_grouped) {
-        return None;
-    }
-    let could_be_thousands =
-        |fraction: &str| fraction.len() == 3 && whole.len() <= 3 && whole != "0";
-    let number = [&cell[..cell.len() - unsigned.len()], &groups.concat()].concat();
-    Some(match fraction {
-        Some(fraction) => (
-            format!("{number}.{fraction}"),
-            !could_be_thousands(fraction),
-        ),
-        None => (number, false),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::read;
 
     const CLEAN: &str =
-        "| Glaze | Price |\n| --- | --- |\n| Tenmoku, dark | 12.5 |\n| Oxblood | 1018.75 |\n";
+        "| Glaze | Price |\n| --- | --- |\n| Tenmoku, dark | 12,5 |\n| Oxblood | 1.018,75 |\n";
 
     #[test]
     fn a_table_reads_the_same_however_it_was_saved() {
         for saved in [
-            "Glaze,Price\n\"Tenmoku, dark\",12.5\nOxblood,1018.75\n",
+            "Glaze,Price\n\"Tenmoku, dark\",\"12,5\"\nOxblood,\"1.018,75\"\n",
+            "Glaze, Price\n\"Tenmoku, dark\" , \"12,5\"\nOxblood, \"1.018,75\"\n",
             "Glaze;Price\r\nTenmoku, dark;12,5\r\nOxblood;1.018,75\r\n",
-            "sep=;\nGlaze;Price\nTenmoku, dark;12,5\nOxblood;1018,75",
-            "\tGlaze\tPrice\t\n\t\t\t\n\tTenmoku, dark \t12.5\t\n\n\tOxblood\t1018.75\t\n",
-            "Glaze,Price\r\"Tenmoku, dark\",\"12,5\"\rOxblood,\"1018,75\"\r",
+            "sep=;\nGlaze;Price\nTenmoku, dark;12,5\nOxblood;1.018,75",
+            "\tGlaze\tPrice\t\n\t\t\t\n\tTenmoku, dark \t12,5\t\n\n\tOxblood\t1.018,75\t\n",
+            "Glaze,Price\r\"Tenmoku, dark\",\"12,5\"\rOxblood,\"1.018,75\"\r",
         ] {
             assert_eq!(read(saved), CLEAN, "{saved}");
         }
@@ -197,14 +89,34 @@ mod tests {
 
     #[test]
     fn a_title_stands_above_the_table() {
-        let saved = "Prices, spring\n\nGlaze;Price\nTenmoku, dark;12,5\nOxblood;1018,75\n";
+        let saved = "Prices, spring\n\nGlaze;Price\nTenmoku, dark;12,5\nOxblood;1.018,75\n";
         assert_eq!(read(saved), format!("Prices, spring\n\n{CLEAN}"));
     }
 
     #[test]
-    fn numbers_that_could_mean_two_things_stay_as_written() {
-        assert!(read("a;b\nx;1,234\ny;12,000\n").ends_with("| x | 1,234 |\n| y | 12,000 |\n"));
-        assert!(read("a;b\nx;1,2\ny;1,2,3\n").ends_with("| x | 1,2 |\n| y | 1,2,3 |\n"));
+    fn a_single_column_is_not_cut_at_its_commas() {
+        for cells in [
+            ["Price", "12,5", "1.018,75"],
+            ["Name", "Marsh, Ida", "Lind, Bo"],
+            ["Rooms", "101,102", "103"],
+        ] {
+            let [header, first, second] = cells;
+            let expected = format!("| {header} |\n| --- |\n| {first} |\n| {second} |\n");
+            assert_eq!(read(&cells.join("\n")), expected);
+        }
+    }
+
+    #[test]
+    fn the_header_decides_between_separators_that_fit_as_well() {
+        let table = read("id,tags\n1,a;b\n2,c;d,e\n");
+        assert!(table.ends_with("| 1 | a;b |\n| 2 | c;d | e |\n"), "{table}");
+    }
+
+    #[test]
+    fn quotation_marks_that_enclose_no_cell_are_text() {
+        let table = read("a\tb\n\"Hot\" she said\t5\" cone\n\"open\tx\nlast\ty\n");
+        let rows = "| \"Hot\" she said | 5\" cone |\n| \"open | x |\n| last | y |\n";
+        assert!(table.ends_with(rows), "{table}");
     }
 
     #[test]

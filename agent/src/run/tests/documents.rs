@@ -28,7 +28,7 @@ async fn it_imports_what_is_visible_or_attached_and_nothing_else() {
         .await;
     assert_eq!(card["files"].as_array().unwrap().len(), 2, "{card}");
     assert!(
-        studio.text("stock.md").ends_with("| Ball | 2.5 |\n")
+        studio.text("stock.md").ends_with("| Ball | 2,5 |\n")
             && studio.text("tips.md").ends_with("Dry slowly.\n")
     );
     let sent = format!("{:?}", studio.model.requests());
