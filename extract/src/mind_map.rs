@@ -99,11 +99,9 @@ fn read(outline: &str, resolve: impl Fn(&str) -> Option<String>) -> Result<Vec<I
         } else {
             34 + letters.div_ceil(LINE.0) as i64 * LINE.1
         };
-        let text = if text.starts_with("[ ] ") || text.starts_with("[x] ") {
-            format!("- {text}")
-        } else {
-            text.into()
-        };
+        let item = format!("- {text}");
+        let is_task = !notegraph_vault::parse_note(&item).tasks.is_empty();
+        let text = if is_task { item } else { text.into() };
         let parent = trail.last().map(|&(_, at)| at);
         ideas.push(Idea {
             text,

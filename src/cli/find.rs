@@ -29,8 +29,8 @@ pub(super) struct Args {
     /// Only notes with this tag
     #[arg(long)]
     tag: Option<String>,
-    /// List open tasks; --tasks=done and --tasks=all list others
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "open", value_parser = ["open", "done", "all"])]
+    /// List open tasks; --tasks=done, --tasks=cancelled and --tasks=all list others
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "open", value_parser = ["open", "done", "cancelled", "all"])]
     tasks: Option<String>,
     /// The properties to show, separated by commas [default: those named]
     #[arg(long, value_name = "NAMES")]
@@ -87,6 +87,7 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
         tasks: args.tasks.map(|state| match state.as_str() {
             "open" => TaskState::Open,
             "done" => TaskState::Done,
+            "cancelled" => TaskState::Cancelled,
             _ => TaskState::All,
         }),
         columns: split_names(&args.columns),

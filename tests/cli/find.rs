@@ -54,3 +54,37 @@ fn no_cell_of_a_csv_is_a_formula() {
         "\"path\",\"by\",\"delta\"\n\"Ash.md\",\"'=HYPERLINK(1)\",-2\n\"가마.md\",\"'-1+2, x;=1\",\"\"\n"
     );
 }
+
+const CHORES: &[(&str, &str)] = &[
+    (
+        "Gate.md",
+        "- [/] Paint the gate\n- [x] Sand the gate\n- [X] Wash the gate\n- [-] Gild the gate\n",
+    ),
+    ("Shed.md", "1. [>] Roof the shed\n\n> - [?] Wire the shed\n"),
+    ("Templates/Chore.md", "- [ ] Name the chore\n"),
+];
+
+#[test]
+fn only_a_crossed_task_is_done_and_only_a_dashed_one_is_cancelled() {
+    let vault = Sandbox::new(CHORES);
+    let marks = |arguments: &[&str]| {
+        let found = vault.json(&[&["find", "--columns", "checkbox"], arguments].concat());
+        let rows = found["rows"].as_array().unwrap().iter();
+        rows.map(|row| row["values"]["checkbox"].as_str().unwrap())
+            .collect::<String>()
+    };
+    assert_eq!(marks(&["--tasks"]), "/>?");
+    assert_eq!(marks(&["--tasks=done"]), "xX");
+    assert_eq!(marks(&["--tasks=cancelled"]), "-");
+    assert_eq!(marks(&["--tasks=all", "done=false"]), "/->?");
+}
+
+#[test]
+fn templates_are_counted_only_when_their_folder_is_named() {
+    let vault = Sandbox::new(CHORES);
+    let all = vault.run(&["find", "--count"]);
+    assert_eq!(all.stdout, "2\n");
+    assert!(all.stderr.contains("Templates/Chore.md"), "{all:?}");
+    let named = vault.run(&["find", "--tasks", "--folder", "Templates", "--count"]);
+    assert_eq!(named.stdout, "1\n");
+}

@@ -72,7 +72,20 @@ pub struct FindRequest {
 pub enum TaskState {
     Open,
     Done,
+    Cancelled,
     All,
+}
+
+impl TaskState {
+    /// The state of a task with this character in its box. Work that is begun, put off or
+    /// marked in any other way is still open.
+    pub(crate) fn of_checkbox(mark: char) -> Self {
+        match mark {
+            'x' | 'X' => Self::Done,
+            '-' => Self::Cancelled,
+            _ => Self::Open,
+        }
+    }
 }
 
 impl Engine {
@@ -125,7 +138,9 @@ impl Engine {
             .filter(|row| gate.is_visible(row.path))
             .collect();
         rows.sort_by_key(|row| row.path);
-        warnings.extend(templates(&view, &rows).filter(|_| base.is_none()));
+        if base.is_none() {
+            warnings.extend(leave_out_templates(&view, request, &mut rows));
+        }
         let unread = plan
             .formulas
             .iter()
@@ -204,22 +219,17 @@ fn candidates<'a>(
     );
     let notes = snapshot.notes().filter(|note| allowed.contains(note.id));
     if let Some(tasks) = tasks {
-        let is_wanted = |done: bool| {
-            request.tasks
-                != Some(if done {
-                    TaskState::Open
-                } else {
-                    TaskState::Done
-                })
+        let is_wanted = |state: TaskState| {
+            request.tasks == Some(state) || request.tasks == Some(TaskState::All)
         };
         let tasks = tasks
             .iter()
-            .filter(|(id, task)| allowed.contains(*id) && is_wanted(task["done"] == true));
+            .filter(|task| allowed.contains(task.note) && is_wanted(task.state));
         return Ok(tasks
-            .filter_map(|(id, task)| {
+            .filter_map(|task| {
                 Some(Row {
-                    task: Some(task),
-                    ..snapshot.note(*id)?.into()
+                    task: Some(&task.fields),
+                    ..snapshot.note(task.note)?.into()
                 })
             })
             .collect());
@@ -312,10 +322,17 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-/// A template has the properties of the notes that are made from it, and so adds to their count.
-fn templates(view: &View, rows: &[Row]) -> Option<String> {
-    let mut templates = rows.iter().filter(|row| view.config.is_template(row.path));
-    let (first, count) = (templates.next()?.path, 1 + templates.count());
-    (count < rows.len())
-        .then(|| format!("{count} of the rows come from templates, such as {first}"))
+/// Removes templates from `rows`, unless the request names their folder, and returns a warning if it did.
+/// A template has the properties and tasks of the notes made from it, and would add to their count.
+fn leave_out_templates(view: &View, request: &FindRequest, rows: &mut Vec<Row>) -> Option<String> {
+    let is_template = |path: &str| view.config.is_template(path);
+    let folder = request.filters.folder.as_deref();
+    if folder.is_some_and(|folder| is_template(&path::join(folder.trim_matches('/'), "Any.md"))) {
+        return None;
+    }
+    let example = rows.iter().find(|row| is_template(row.path))?.path;
+    rows.retain(|row| !is_template(row.path));
+    Some(format!(
+        "templates such as {example} are left out; name their folder to list them"
+    ))
 }

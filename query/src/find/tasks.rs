@@ -5,6 +5,7 @@ use notegraph_vault::parse_note;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::TaskState;
 use crate::engine::Engine;
 use crate::error::Result;
 
@@ -16,21 +17,34 @@ const DATE_MARKS: [(char, &str); 4] = [
     ('✅', "completion"),
 ];
 
-/// Each task's note and fields.
-pub(crate) type Tasks = Vec<(NoteId, Map<String, Value>)>;
+/// A GLOB pattern for the texts that may hold a task.
+const ANY_CHECKBOX: &str = "*[[]?]*";
+/// The same for a task that is neither done nor cancelled.
+const OPEN_CHECKBOX: &str = "*[[][^xX-]]*";
+
+pub(crate) type Tasks = Vec<Task>;
+
+pub(crate) struct Task {
+    pub note: NoteId,
+    pub state: TaskState,
+    pub fields: Map<String, Value>,
+}
 
 /// The tasks of the notes that may have open ones, or of all notes.
 pub(super) fn load(engine: &Engine, only_open: bool) -> Result<Tasks> {
-    let texts = engine
-        .index()
-        .texts_like(if only_open { "*[[] ]*" } else { "*[[]?]*" })?;
+    let pattern = if only_open {
+        OPEN_CHECKBOX
+    } else {
+        ANY_CHECKBOX
+    };
+    let texts = engine.index().texts_like(pattern)?;
     Ok(texts
         .par_iter()
-        .flat_map_iter(|(id, text)| read(text).into_iter().map(|task| (*id, task)))
+        .flat_map_iter(|(id, text)| read(*id, text))
         .collect())
 }
 
-fn read(text: &str) -> Vec<Map<String, Value>> {
+fn read(id: NoteId, text: &str) -> Tasks {
     let note = parse_note(text);
     let (mut counted, mut line) = (0, 1);
     let tasks = note
@@ -57,13 +71,19 @@ fn read(text: &str) -> Vec<Map<String, Value>> {
                     .and_then(|(_, rest)| rest.split_whitespace().next());
                 fields.extend(date.map(|date| (name.to_owned(), date.into())));
             }
+            let state = TaskState::of_checkbox(task.status);
             let own = [
                 ("task", task.text.as_str().into()),
                 ("line", line.into()),
-                ("done", task.done.into()),
+                ("done", (state == TaskState::Done).into()),
+                ("checkbox", task.status.to_string().into()),
             ];
             fields.extend(own.map(|(name, value): (&str, Value)| (name.to_owned(), value)));
-            fields
+            Task {
+                note: id,
+                state,
+                fields,
+            }
         });
     tasks.collect()
 }

@@ -6,6 +6,7 @@ use notegraph_indexer::{is_cjk, prose, sentences};
 use notegraph_vault::{BlockKind, parse_note};
 use regex::{Captures, Regex};
 
+use crate::TaskState;
 use crate::evidence::Source;
 
 /// A longer sentence is cut, so that it leaves room for another.
@@ -100,21 +101,26 @@ pub(super) fn read(at: usize, source: &Source) -> Vec<Sentence> {
 /// A line without its markup, but with the code, addresses and ticks that may be the very answer.
 fn readable(line: &str) -> String {
     static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"`[^`]+`|(?:^|\s)https?://[^\s<>]+|^\s*[-*+] \[.\]|\u{E000}")
-            .expect("the pattern is valid")
+        let checkbox = r"^[\s>]*(?:[-*+]|[0-9]+[.)])[ \t]+\[(?<mark>.)\](?:[ \t]|$)";
+        Regex::new(&format!(
+            r"`[^`]+`|(?:^|\s)https?://[^\s<>]+|{checkbox}|\u{{E000}}"
+        ))
+        .expect("the pattern is valid")
     });
     /// Stands for a kept piece while the rest is cleaned. It has a letter, so that the line is not empty.
     const PLACE: &str = "\u{E000}x";
     let mut kept = Vec::new();
     let marked = VERBATIM.replace_all(line, |found: &Captures| {
         let piece = found[0].trim_start();
-        kept.push(match piece.as_bytes() {
-            [_, b' ', b'[', b' ', b']'] => "☐".to_owned(),
-            [_, b' ', b'[', _, b']'] => "☑".to_owned(),
-            // It must not read as a citation.
-            _ => piece.replace("[S", "[\u{2060}S"),
-        });
-        format!("{}{PLACE}", &found[0][..found[0].len() - piece.len()])
+        // Anything else that is kept must not read as a citation.
+        let verbatim = || piece.replace("[S", "[\u{2060}S");
+        let mark = found
+            .name("mark")
+            .and_then(|mark| mark.as_str().chars().next());
+        kept.push(mark.map_or_else(verbatim, |mark| checkbox_sign(mark).to_owned()));
+        let before = &found[0][..found[0].len() - piece.len()];
+        let after = if mark.is_some() { " " } else { "" };
+        format!("{before}{PLACE}{after}")
     });
     let clean = prose(&marked.replace("==", ""));
     // Cleaning can drop a place, inside an HTML tag say, and the pieces then no longer line up.
@@ -125,6 +131,15 @@ fn readable(line: &str) -> String {
         .split(PLACE)
         .zip(kept.iter().map(String::as_str).chain([""]));
     pieces.flat_map(|(text, kept)| [text, kept]).collect()
+}
+
+/// What stands for a task's box in a quotation.
+fn checkbox_sign(mark: char) -> &'static str {
+    match TaskState::of_checkbox(mark) {
+        TaskState::Done => "☑",
+        TaskState::Cancelled => "(cancelled)",
+        TaskState::Open | TaskState::All => "☐",
+    }
 }
 
 fn shortened(text: String) -> String {
@@ -158,4 +173,23 @@ pub fn unwrapped(text: &str) -> String {
         });
     }
     joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::readable;
+
+    #[test]
+    fn only_a_finished_task_is_quoted_with_a_tick() {
+        for (line, quoted) in [
+            ("- [/] Paint the gate", "☐ Paint the gate"),
+            ("- [X] Paint the gate", "☑ Paint the gate"),
+            ("- [-] Paint the gate", "(cancelled) Paint the gate"),
+            ("2. [→] Paint the gate", "☐ Paint the gate"),
+            ("> * [x] Paint the gate", "☑ Paint the gate"),
+            ("- [a](Gate.md) is painted", "a is painted"),
+        ] {
+            assert_eq!(readable(line), quoted);
+        }
+    }
 }
