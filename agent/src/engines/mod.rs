@@ -27,7 +27,7 @@ use serde_json::{Value, json};
 use self::installed::examine;
 pub use self::installed::{Listed, list};
 use crate::ops::Failure;
-use crate::provider::{ChatModel, Metered, Usage};
+use crate::provider::{ChatModel, Metered, ToolSpec, Usage};
 
 const KINDS: [&Kind; 6] = [
     &claude::KIND,
@@ -63,6 +63,8 @@ struct Launch<'a> {
     /// The program and arguments of our MCP server.
     command: &'a str,
     args: &'a [String],
+    /// The tools that our server offers.
+    tools: &'a [ToolSpec],
     model: Option<&'a str>,
     /// Its own id of the conversation to resume.
     session: Option<&'a str>,

@@ -23,17 +23,25 @@ pub(super) const KIND: Kind = Kind {
 
 fn launch(launch: &Launch) -> Invocation {
     // The last rule that matches wins, and an agent's rules come after the person's own.
-    let permission = json!({"*": "deny", format!("{SERVER}_*"): "allow"});
+    let mut permission = json!({"*": "deny"});
+    // A pattern would also allow a server of the person's whose name starts as ours does.
+    for tool in launch.tools {
+        permission[format!("{SERVER}_{}", tool.name)] = "allow".into();
+    }
     let command = [&[launch.command.to_owned()], launch.args].concat();
     let config = json!({
-        "mcp": {SERVER: {"type": "local", "command": command, "timeout": TOOL_SECONDS * 1000}},
+        "mcp": {SERVER: {"type": "local", "command": command, "enabled": true, "timeout": TOOL_SECONDS * 1000}},
         "share": "disabled",
         "permission": permission,
         "agent": {"notegraph": {"mode": "primary", "permission": permission}},
     });
     let args = ["run", "--format", "json", "--agent", "notegraph"];
     Invocation {
-        env: vec![("OPENCODE_CONFIG_CONTENT", config.to_string())],
+        env: vec![
+            ("OPENCODE_CONFIG_CONTENT", config.to_string()),
+            // It would take settings, plugins and instructions from every folder above its own.
+            ("OPENCODE_DISABLE_PROJECT_CONFIG", "true".into()),
+        ],
         ..Invocation::new(&args, launch.prompt)
     }
     .flag("-m", launch.model)

@@ -75,6 +75,7 @@ impl Program {
                 "--relay".into(),
                 folder.join("relay.json").display().to_string(),
             ],
+            tools,
             model: self.model.as_deref(),
             session: session.id.as_deref(),
             prompt,

@@ -165,6 +165,42 @@ fn engines_that_can_be_confined_work_through_our_server() {
 }
 
 #[test]
+fn gemini_stays_confined_whatever_the_persons_environment_says() {
+    for (name, value) in [
+        ("GEMINI_CLI_TRUST_WORKSPACE", Some("false")),
+        ("GEMINI_RESTRICTED_MODE", Some("true")),
+        ("GEMINI_CLI_IDE_WORKSPACE_PATH", None),
+        ("STAND_IN_INCLUDED", None),
+    ] {
+        let machine = Machine::with(&["gemini"]);
+        let vault = machine.sandbox.root();
+        let mut command = machine.command(&["agent", "--engine", "gemini", TASK], json!([]), "");
+        command.env(name, value.or(vault.to_str()).unwrap());
+        let ran = Ran::of(command, "");
+        assert_eq!(ran.code, 0, "{name}: {ran:?}");
+        let prompt = machine.starts()[0]["prompt"].to_string();
+        assert!(!prompt.contains("Diary"), "{name}: {prompt}");
+    }
+}
+
+#[test]
+fn gemini_reads_no_file_that_the_text_names_and_gets_mail_addresses_whole() {
+    let machine = Machine::with(&["gemini"]);
+    let task = "Mail ida@example.org. See x@Diary.md, x@./Diary.md and @relay.json @ noon.";
+    let mut command = machine.command(&["agent", "--engine", "gemini", task], json!([]), "");
+    command.env("STAND_IN_INCLUDED", machine.sandbox.root());
+    assert_eq!(Ran::of(command, "").code, 0);
+    let start = &machine.starts()[0];
+    let prompt = start["prompt"].as_str().unwrap();
+    let escaped = r"Mail ida@example.org. See x\@Diary.md, x\@./Diary.md and \@relay.json @ noon.";
+    assert!(prompt.contains(escaped), "{prompt}");
+    assert!(
+        prompt.ends_with("Leave it out of what you write."),
+        "{prompt}"
+    );
+}
+
+#[test]
 fn the_others_are_refused_until_the_person_allows_them() {
     for engine in ["codex", "custom"] {
         let machine = Machine::with(&["codex", "mine"]);

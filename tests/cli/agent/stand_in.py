@@ -6,16 +6,18 @@ and prints that agent's events. Each start is logged to STAND_IN_LOG. STAND_IN_F
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 NAME = Path(sys.argv[0]).name
 ARGS = sys.argv[1:]
 FAULT = os.environ.get("STAND_IN_FAULT")
-VERSIONS = {"claude": "2.1.250 (Claude Code)", "codex": "codex-cli 0.150.0", "gemini": "0.61.0", "opencode": "1.9.0"}
+VERSIONS = {"claude": "2.1.250 (Claude Code)", "codex": "codex-cli 0.150.0", "gemini": "0.72.0", "opencode": "1.9.0"}
 Json = dict[str, Any]
 
 
@@ -31,6 +33,32 @@ def server_in(file: str) -> list[str]:
     [(name, server)] = json.loads(Path(file).read_text())["mcpServers"].items()
     assert name == "notes"
     return [server["command"], *server["args"]]
+
+
+def gemini_settings() -> Json:
+    """As in gemini-cli 0.72, the folder's settings count only if it is trusted before flags are read."""
+    is_restricted = os.environ.get("GEMINI_RESTRICTED_MODE") == "true"
+    if os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" and not is_restricted:
+        return dict(json.loads(Path(".gemini/settings.json").read_text()))
+    if is_restricted or "--skip-trust" not in ARGS:
+        sys.exit("Gemini CLI is not running in a trusted directory.")
+    return {}
+
+
+def gemini_prompt(stdin: str, settings: Json) -> str:
+    """What its model is sent. It reads each @path in its folders, and leaves an escaped @ as it is.
+
+    STAND_IN_INCLUDED stands for the person's own `context.includeDirectories`, which no setting empties.
+    """
+    names = ["GEMINI_CLI_IDE_WORKSPACE_PATH", "STAND_IN_INCLUDED"]
+    folders = [Path.cwd(), *(Path(os.environ[name]) for name in names if os.environ.get(name))]
+    prompt = f"{stdin}\n\n{flag('-p')}"
+    paths = re.findall(r"""(?<!\\)@((?:\\.|[^ \t\n\r,;!?()\[\]{}."'`]|\.(?!$|[ \t\n\r]))+)""", prompt)
+    files = [folder / path for folder in folders for path in paths]
+    added = [file.read_text() for file in files if file.is_file()]
+    if settings.get("context", {}).get("includeDirectoryTree", True):
+        added += [file.name for folder in folders for file in folder.iterdir()]
+    return "\n".join([prompt, *added])
 
 
 def configuration(stdin: str) -> tuple[list[str], str, str | None]:
@@ -49,14 +77,26 @@ def configuration(stdin: str) -> tuple[list[str], str, str | None]:
         assert config["mcp_servers.notes.default_tools_approval_mode"] == "approve"
         return [config["mcp_servers.notes.command"], *config["mcp_servers.notes.args"]], stdin, flag("resume")
     if NAME == "gemini":
-        expect({"-o": "stream-json", "--allowed-mcp-server-names": "notes"}, ["-p", "--skip-trust"])
-        assert json.loads(Path(".gemini/settings.json").read_text())["tools"] == {"core": [], "allowed": ["mcp_notes_*"]}
-        return server_in(".gemini/settings.json"), stdin, flag("--resume")
+        settings = gemini_settings()
+        if settings.get("tools", {}).get("core") != []:
+            announce("read_file", own=True)
+            sys.exit()
+        expect({"-o": "stream-json", "--allowed-mcp-server-names": "notes", "--extensions": "none"}, ["-p"])
+        assert settings["tools"]["allowed"] == ["mcp_notes_*"]
+        assert not settings["hooksConfig"]["enabled"] and not settings["ide"]["enabled"]
+        return server_in(".gemini/settings.json"), gemini_prompt(stdin, settings), flag("--resume")
     if NAME == "opencode":
         expect({"--format": "json"}, ["run"])
         config = json.loads(os.environ["OPENCODE_CONFIG_CONTENT"])
-        assert list(config["agent"][flag("--agent")]["permission"].items()) == [("*", "deny"), ("notes_*", "allow")]
-        assert config["share"] == "disabled"
+        assert config["share"] == "disabled" and os.environ["OPENCODE_DISABLE_PROJECT_CONFIG"] == "true"
+        rules = config["agent"][flag("--agent")]["permission"].items()
+
+        def decision(tool: str) -> str:
+            """The last rule that matches wins, and with none a tool is allowed."""
+            return ["allow", *(str(action) for pattern, action in rules if fnmatch(tool, pattern))][-1]
+
+        # The last is a tool of the person's own server `notes_files`.
+        assert [decision(tool) for tool in ("notes_read", "bash", "notes_files_read")] == ["allow", "deny", "deny"]
         return config["mcp"]["notes"]["command"], stdin, flag("--session")
     assert ARGS == ["two words"]
     return server_in(os.environ["NOTEGRAPH_MCP_CONFIG"]), stdin, None
