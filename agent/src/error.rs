@@ -22,6 +22,8 @@ pub enum Error {
     Provider(#[from] Failure),
     #[error("no chat model is chosen")]
     NoChatModel,
+    #[error("this model was not saved, because you chose another while it was being tried")]
+    Superseded,
     #[error("there is no provider called `{0}`")]
     UnknownProvider(String),
     #[error("no model of `{0}` is named")]
@@ -57,6 +59,7 @@ impl Error {
             Self::Query(error) => error.code(),
             Self::Provider(failure) => failure.code(),
             Self::NoChatModel => "no_chat_model",
+            Self::Superseded => "superseded",
             Self::UnknownProvider(_) => "unknown_provider",
             Self::MissingModel(_) => "missing_model",
             Self::MissingUrl => "missing_url",
@@ -80,6 +83,7 @@ impl Error {
             Self::NoChatModel => {
                 "run `notegraph config setup`, or pass `--chat PROVIDER:MODEL`".into()
             }
+            Self::Superseded => "set it up again if it is the one that you want".into(),
             Self::UnknownProvider(_) => {
                 let names: Vec<_> = PROVIDERS.iter().map(|provider| provider.name).collect();
                 format!(

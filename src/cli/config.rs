@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
+use notegraph_agent::provider::Ticket;
 use notegraph_indexer::Addresses;
+use notegraph_vault::Settings;
 use serde::Serialize;
 use toml::Value;
 
@@ -127,7 +129,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             if key.starts_with("chat.") {
                 providers::check(&settings)?;
             }
-            settings.save()?;
+            save(&mut settings, &key, context)?;
             notice(format!("Set {key}.{}", if is_store { MOVE } else { "" }));
         }
         Action::Unset { key } => {
@@ -135,7 +137,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             if let Some(secret) = secret_of(&key) {
                 settings.unset(secret);
             }
-            settings.save()?;
+            save(&mut settings, &key, context)?;
             if key == "store.url" {
                 notice(format!("Unset {key}.{MOVE}"));
             }
@@ -146,6 +148,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         })?,
     }
     Ok(Outcome::Done)
+}
+
+/// Saves a change to `key`. One that chooses the chat model outranks a setup that is still being tried.
+fn save(settings: &mut Settings, key: &str, context: &Context) -> Result<()> {
+    if matches!(key, "chat.model" | "chat.url") {
+        Ticket::take(&context.home)?.redeem(|| Ok(settings.save()?))?;
+    } else {
+        settings.save()?;
+    }
+    Ok(())
 }
 
 fn known(key: &str) -> Result<&'static (&'static str, Kind, &'static str)> {

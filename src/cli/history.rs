@@ -5,18 +5,14 @@ use std::io::{self, Write};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use notegraph_query::Engine;
-use notegraph_vault::edit::{FileDiff, Viewer};
-use notegraph_vault::history::{KEPT_DAYS, KEPT_RUNS, Proposal, Run, RunState, Summary};
+use notegraph_vault::edit::Viewer;
+use notegraph_vault::history::{KEPT_DAYS, KEPT_RUNS, Run, RunState, Summary};
 use notegraph_vault::path::fold;
-use serde::Serialize;
 use serde_json::json;
 
 use super::changes::{self, show_diffs};
 use super::output::{BOLD, DIM, MARK, count, notice, plain};
-use super::{Context, Failure, Outcome, Result};
-
-/// Who approves here. No tool proposes under this name.
-const APPROVER: &str = "the person, at the command line";
+use super::{Context, Failure, Outcome, Result, review};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,10 +33,10 @@ pub(super) struct Args {
     /// The most runs to list
     #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
-    /// Apply the edits that wait in the run
+    /// Apply the waiting edits that `history RUN` has shown
     #[arg(long, requires = "run", conflicts_with = "reject")]
     approve: bool,
-    /// Turn down the edits that wait in the run
+    /// Turn down the waiting edits that `history RUN` has shown
     #[arg(long, requires = "run")]
     reject: bool,
     /// Forget all runs, so that none can be undone
@@ -59,22 +55,17 @@ impl Args {
     }
 }
 
-#[derive(Serialize)]
-struct Waiting {
-    #[serde(flatten)]
-    proposal: Proposal,
-    diffs: Vec<FileDiff>,
-}
-
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let engine = context.open(&context.root()?)?;
+    let wants = |path: &str| args.wants(path);
     match args
         .run
         .as_deref()
         .map(|id| engine.vault().history().find(id))
         .transpose()?
     {
-        Some(run) if args.approve || args.reject => decide(&args, &run, &engine, context),
+        Some(run) if args.approve => review::approve(context, &engine, &run, &wants),
+        Some(run) if args.reject => review::reject(context, engine.vault(), &run, &wants),
         Some(run) => show(&args, &run, &engine, context),
         None if args.clear => clear(&args, &engine, context),
         None => list(&args, &engine, context),
@@ -139,107 +130,31 @@ fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
 }
 
 fn show(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let (vault, history) = (engine.vault(), engine.vault().history());
-    let narrowed = |mut diffs: Vec<FileDiff>| {
-        diffs.retain(|diff| args.wants(&diff.file.path));
-        // This may be piped anywhere, so a hidden note is named and its text is not shown.
-        let is_hidden =
-            |path: &str| matches!(vault.why(path), notegraph_vault::Visibility::Hidden(_));
-        for diff in diffs
-            .iter_mut()
-            .filter(|diff| diff.file.hidden || is_hidden(&diff.file.path))
-        {
-            diff.hunks.clear();
-        }
-        diffs
-    };
-    let (summary, diffs) = (
-        history.summary(run, Viewer::Person)?,
-        narrowed(history.diffs(run, Viewer::Person)?),
-    );
-    let mut proposals = Vec::new();
-    for proposal in history
-        .proposals(run, Viewer::Person)?
-        .into_iter()
-        .filter(Proposal::is_waiting)
-    {
-        let diffs = narrowed(
-            history
-                .proposed_plan(run, proposal.number)?
-                .diffs(vault, Viewer::Person)?,
-        );
-        proposals.push(Waiting { proposal, diffs });
+    let vault = engine.vault();
+    let history = vault.history();
+    let wants = |path: &str| args.wants(path);
+    let summary = history.summary(run, Viewer::Person)?;
+    let diffs = review::printable(vault, history.diffs(run, Viewer::Person)?, &wants);
+    let proposals = review::waiting(vault, run, &wants)?;
+    // It is recorded first, since a pager that is closed early ends the command while it prints.
+    let recorded = review::record_shown(vault, run, &proposals);
+    // With nothing to decide, a full disk must not keep the diffs from being shown.
+    if !proposals.is_empty() {
+        recorded?;
     }
     let mut whole = json!(summary);
-    (whole["diffs"], whole["proposals"]) = (json!(diffs), json!(proposals));
+    whole["diffs"] = json!(diffs);
+    whole["proposals"] = json!(proposals);
     context.print(&whole, |out, _| {
         headline(out, &summary)?;
         show_diffs(out, &diffs)?;
-        proposals
-            .iter()
-            .try_for_each(|Waiting { proposal, diffs }| {
-                writeln!(out, "\n{MARK}Proposed by {}{MARK:#}", plain(&proposal.by))?;
-                let risks = proposal
-                    .risks
-                    .iter()
-                    .map(ToString::to_string)
-                    .chain(proposal.warnings.iter().cloned());
-                risks
-                    .into_iter()
-                    .try_for_each(|risk| writeln!(out, "{MARK}!{MARK:#} {}", plain(&risk)))?;
-                show_diffs(out, diffs)
-            })
+        review::show(out, &proposals)
     })?;
     if !proposals.is_empty() && !context.json {
         notice(format!(
             "To decide: notegraph history {} --approve (or --reject)",
             run.id
         ));
-    }
-    Ok(Outcome::Done)
-}
-
-fn decide(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let (history, mut decided) = (engine.vault().history(), Vec::new());
-    for proposal in history.proposals(run, Viewer::Person)? {
-        let open = proposal
-            .files
-            .into_iter()
-            .filter(|file| file.decision == notegraph_vault::history::Decision::Waiting);
-        let paths: Vec<_> = open
-            .map(|file| file.file.path)
-            .filter(|path| args.wants(path))
-            .collect();
-        let files = args.file.as_ref().map(|_| &paths[..]);
-        if paths.is_empty() {
-            continue;
-        } else if args.approve {
-            changes::conclude(
-                context,
-                engine,
-                &history.approve(&run.id, proposal.number, files, APPROVER)?,
-                "undo",
-            )?;
-        } else {
-            history.reject(&run.id, proposal.number, files, None)?;
-        }
-        decided.extend(paths);
-    }
-    if decided.is_empty() {
-        return Err(notegraph_vault::Error::NothingTo(if args.approve {
-            "approve"
-        } else {
-            "reject"
-        })
-        .into());
-    } else if args.reject {
-        let show = |out: &mut _, _: &_| {
-            Write::write_fmt(
-                out,
-                format_args!("Turned down {}.\n", count(decided.len(), "change")),
-            )
-        };
-        context.print(&json!({ "run": run.id, "rejected": decided }), show)?;
     }
     Ok(Outcome::Done)
 }

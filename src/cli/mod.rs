@@ -25,6 +25,7 @@ mod move_note;
 mod operate;
 mod output;
 mod providers;
+mod review;
 mod search;
 mod serve;
 mod settings_keys;

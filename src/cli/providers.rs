@@ -4,7 +4,9 @@ use std::io::{IsTerminal, Write};
 
 use console::Term;
 use notegraph_agent::Error;
-use notegraph_agent::provider::{self, ChatSettings, Endpoint, Key, Keys, PROVIDERS, Setup, Trial};
+use notegraph_agent::provider::{
+    self, ChatSettings, Endpoint, Key, Keys, PROVIDERS, Setup, Ticket, Trial,
+};
 use notegraph_vault::Settings;
 use serde_json::json;
 
@@ -77,8 +79,9 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
                 let hint = "name one, as in `notegraph config setup ollama:gemma3`, or run this in a terminal";
                 return Err(Failure::new("no_chat_model", "no provider is named", hint));
             }
+            let ticket = Ticket::take(home)?;
             if setup.choice.chat.as_deref() == Some("none") {
-                setup.save(home)?;
+                setup.save(home, ticket)?;
                 notice(
                     "Answers are quoted from your notes again, and nothing leaves this machine.",
                 );
@@ -90,7 +93,7 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
                     .inspect_err(|_| notice("Nothing was saved."))?;
                 show_trial(context, &trial)?;
             }
-            setup.save(home)?;
+            setup.save(home, ticket)?;
             notice(format!(
                 "Saved. Questions, and passages from your notes, now go to {}.",
                 setup.endpoint(home)?.origin()

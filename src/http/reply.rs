@@ -25,9 +25,8 @@ impl IntoResponse for Refusal {
             "unknown_operation" | "unknown_path" => StatusCode::NOT_FOUND,
             code if code.ends_with("_not_found") => StatusCode::NOT_FOUND,
             "bad_method" => StatusCode::METHOD_NOT_ALLOWED,
-            "stale" | "conflict" | "already_exists" | "not_running" | "conversation_busy" => {
-                StatusCode::CONFLICT
-            }
+            "stale" | "superseded" | "conflict" | "already_exists" | "not_running"
+            | "conversation_busy" => StatusCode::CONFLICT,
             code if code.starts_with("provider_") => StatusCode::BAD_GATEWAY,
             "request_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
             "internal" | "io" | "index_io" | "index_damaged" | "gate_damaged" => {

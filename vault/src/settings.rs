@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::home::read_if_present;
-use crate::{Error, Result, decode, write_private};
+use crate::home::{lock, read_if_present};
+use crate::{Error, Result, create_private_dir, decode, write_private};
 
 const FORMAT: i64 = 1;
 
@@ -15,6 +15,8 @@ const FORMAT: i64 = 1;
 pub struct Settings {
     file: PathBuf,
     table: Table,
+    /// The keys that were set, or with `None` unset, since the file was read, in order.
+    changes: Vec<(String, Option<Value>)>,
 }
 
 impl Settings {
@@ -44,7 +46,11 @@ impl Settings {
                 file,
                 found: found.unsigned_abs(),
             }),
-            _ => Ok(Self { file, table }),
+            _ => Ok(Self {
+                file,
+                table,
+                changes: Vec::new(),
+            }),
         }
     }
 
@@ -76,11 +82,13 @@ impl Settings {
 
     /// Sets a dotted key, making the tables on the way.
     pub fn set(&mut self, key: &str, value: Value) {
+        self.changes.push((key.to_owned(), Some(value.clone())));
         set_in(&mut self.table, key, value);
     }
 
     /// Removes a dotted key, and any table that this leaves empty. Returns the old value.
     pub fn unset(&mut self, key: &str) -> Option<Value> {
+        self.changes.push((key.to_owned(), None));
         unset_in(&mut self.table, key)
     }
 
@@ -89,12 +97,22 @@ impl Settings {
         flatten(&self.table, "")
     }
 
-    /// Writes the file atomically, readable by the user alone.
-    pub fn save(&self) -> Result<()> {
-        write_private(
-            &self.file,
-            format!("format = {FORMAT}\n\n{}", self.table).as_bytes(),
-        )
+    /// Writes the changes to the file atomically, readable by the user alone. What another process
+    /// has saved under other keys in the meantime stays.
+    pub fn save(&mut self) -> Result<()> {
+        self.file.parent().map_or(Ok(()), create_private_dir)?;
+        let _lock = lock(&self.file.with_extension("lock"))?;
+        let mut latest = Self::load(self.file.clone())?;
+        for (key, value) in &self.changes {
+            match value {
+                Some(value) => set_in(&mut latest.table, key, value.clone()),
+                None => drop(unset_in(&mut latest.table, key)),
+            }
+        }
+        let text = format!("format = {FORMAT}\n\n{}", latest.table);
+        write_private(&self.file, text.as_bytes())?;
+        *self = latest;
+        Ok(())
     }
 }
 

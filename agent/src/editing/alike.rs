@@ -9,7 +9,7 @@ use notegraph_vault::parse_note;
 use notegraph_vault::path::stem;
 
 use super::run_of;
-use crate::ops::{Call, Failure, Role};
+use crate::ops::{Call, Failure};
 
 /// The share of their pairs of neighbouring words that two notes have in common.
 const SAME_WORDS: f32 = 0.5;
@@ -22,9 +22,6 @@ const OPENING_TOKENS: usize = 200;
 
 /// Fails with the notes that are nearly the same, the first time that a run would create `path`.
 pub(crate) fn show_alike_once(call: &Call, path: &str, text: &str) -> Result<(), Failure> {
-    if call.caller.role == Role::Person {
-        return Ok(());
-    }
     let run = run_of(call, "")?;
     let mut shown = run
         .extra

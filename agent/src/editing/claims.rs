@@ -1,6 +1,6 @@
 //! Keeps subtasks that share a run off each other's files.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use notegraph_vault::edit::{ChangeKind, Plan, Viewer};
 use notegraph_vault::path::{beneath, fold};
@@ -12,7 +12,6 @@ use crate::ops::Failure;
 pub(crate) struct Claims {
     /// Each folded path that one has written or proposed to write, with that one's name.
     owners: Mutex<Vec<(String, String)>>,
-    writing: Mutex<()>,
 }
 
 /// One of the contexts that work in a run: the agent, a step of its plan, or a subtask.
@@ -25,16 +24,6 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    /// Subtasks edit in turn, so that the loser of a race is told whose file it is, and not to try again.
-    pub(super) fn turn(&self) -> Option<MutexGuard<'_, ()>> {
-        self.claims.as_ref().map(|claims| {
-            claims
-                .writing
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        })
-    }
-
     /// Takes every file that `plan` touches, link repairs included, or none if another part has one.
     pub(super) fn claim(&self, plan: &Plan) -> Result<(), Failure> {
         let Some(claims) = &self.claims else {

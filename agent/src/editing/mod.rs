@@ -2,6 +2,7 @@
 //!
 //! Invariant: a tool's edit is submitted and never applied, so its run's access and the risks decide.
 //! Invariant: a tool gains nothing by joining a run that has more access than it has itself.
+//! Invariant: an edit is worked out and applied under one lock, so no other edit can make it stale.
 
 mod alike;
 mod citations;
@@ -9,7 +10,7 @@ mod claims;
 mod reads;
 
 use notegraph_query::Engine;
-use notegraph_vault::edit::Draft;
+use notegraph_vault::edit::{Draft, Plan};
 use notegraph_vault::history::{Applied, Problem, Run, Submitted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,36 +40,42 @@ pub struct Edited {
 
 /// The caller's run, which is started if it has none yet.
 pub(crate) fn run_of(call: &Call, title: &str) -> Result<Run, Failure> {
-    let (history, caller) = (call.engine().vault().history(), &call.caller);
-    let mut slot = caller.run.lock();
-    match slot.as_deref().map(|id| history.load(id)) {
-        Some(Ok(run)) if caller.role == Role::Tool && run.access > caller.access => {
-            Err(Failure::new(
-                "forbidden",
-                format!(
-                    "that run has `{}` access, and this caller only `{}`",
-                    run.access, caller.access
-                ),
-                "leave the run out, and a new one is started",
-            ))
-        }
+    if let Some(run) = current_run(call)? {
+        return Ok(run);
+    }
+    let history = call.engine().vault().history();
+    let _lock = history.lock()?;
+    // Another call of the same caller may have started one while this waited for the lock.
+    if let Some(run) = current_run(call)? {
+        return Ok(run);
+    }
+    let title = match call.caller.role {
+        Role::Tool => "Edits by a connected tool",
+        Role::Person => title,
+    };
+    let run = history.start(title, call.caller.access)?;
+    *call.caller.run.lock() = Some(run.id.clone());
+    Ok(run)
+}
+
+/// The run that the caller has started or joined, if it has one.
+fn current_run(call: &Call) -> Result<Option<Run>, Failure> {
+    let caller = &call.caller;
+    let Some(id) = caller.run.lock().clone() else {
+        return Ok(None);
+    };
+    match call.engine().vault().history().load(&id) {
+        Ok(run) if caller.role == Role::Tool && run.access > caller.access => Err(Failure::new(
+            "forbidden",
+            format!(
+                "that run has `{}` access, and this caller only `{}`",
+                run.access, caller.access
+            ),
+            "leave the run out, and a new one is started",
+        )),
         // A server outlives the clearing of the history.
-        Some(Err(notegraph_vault::Error::RunNotFound(_))) if !caller.run.was_joined => {
-            *slot = None;
-            drop(slot);
-            run_of(call, title)
-        }
-        Some(loaded) => Ok(loaded?),
-        None => {
-            let title = if caller.role == Role::Tool {
-                "Edits by a connected tool"
-            } else {
-                title
-            };
-            let run = history.start(title, caller.access)?;
-            *slot = Some(run.id.clone());
-            Ok(run)
-        }
+        Err(notegraph_vault::Error::RunNotFound(_)) if !caller.run.was_joined => Ok(None),
+        loaded => Ok(Some(loaded?)),
     }
 }
 
@@ -78,17 +85,53 @@ pub(crate) fn write(
     title: &str,
     edit: impl FnOnce(&mut Draft) -> Result<(), Failure>,
 ) -> Result<Edited, Failure> {
-    let _turn = call.part.as_ref().and_then(Part::turn);
-    let (vault, run) = (call.engine().vault(), run_of(call, title)?);
-    let (history, is_person) = (vault.history(), call.caller.role == Role::Person);
-    // The person need not read first, but a version that they did name must still be the one on disk.
-    let mut draft = if is_person && run.read.is_empty() {
+    write_plan(call, title, |run| {
+        let mut draft = draft_of(call, run)?;
+        edit(&mut draft)?;
+        Ok(draft.finish()?)
+    })
+}
+
+/// [`write`] for an edit that only adds, and so can overwrite nothing. A tool must have read the
+/// note, but it does not matter if the note has changed since.
+pub(crate) fn add(
+    call: &Call,
+    title: &str,
+    edit: impl Fn(&mut Draft) -> notegraph_vault::Result<()>,
+) -> Result<Edited, Failure> {
+    write_plan(call, title, |run| {
+        let mut draft = draft_of(call, run)?;
+        match edit(&mut draft) {
+            Err(notegraph_vault::Error::Stale(_)) => {
+                draft = call.engine().vault().draft()?;
+                edit(&mut draft)?;
+            }
+            made => made?,
+        }
+        Ok(draft.finish()?)
+    })
+}
+
+/// The person need not read first, but a version that they did name must still be the one on disk.
+fn draft_of<'a>(call: &'a Call, run: &Run) -> notegraph_vault::Result<Draft<'a>> {
+    let vault = call.engine().vault();
+    if call.caller.role == Role::Person && run.read.is_empty() {
         vault.draft()
     } else {
-        vault.draft_for(&run)
-    }?;
-    edit(&mut draft)?;
-    let plan = draft.finish()?;
+        vault.draft_for(run)
+    }
+}
+
+fn write_plan(
+    call: &Call,
+    title: &str,
+    make_plan: impl FnOnce(&Run) -> Result<Plan, Failure>,
+) -> Result<Edited, Failure> {
+    let history = call.engine().vault().history();
+    let is_person = call.caller.role == Role::Person;
+    let lock = history.lock()?;
+    let run = run_of(call, title)?;
+    let plan = make_plan(&run)?;
     let outcome = match &call.part {
         _ if is_person => Submitted::Applied(history.apply(&run.id, &plan)?),
         Some(part) => {
@@ -100,8 +143,10 @@ pub(crate) fn write(
     };
     match outcome {
         Submitted::Applied(mut applied) => {
-            catch_up(call.engine(), &mut applied);
             let broken = broken(call.engine(), &run.id);
+            // Indexing may wait for another process, which the next edit need not.
+            drop(lock);
+            catch_up(call.engine(), &mut applied);
             Ok(Edited {
                 outcome: Submitted::Applied(applied),
                 broken,
@@ -110,8 +155,8 @@ pub(crate) fn write(
         }
         outcome => {
             let next = format!(
-                "Nothing is written yet. Later calls will not see this edit; do not repeat it. The person approves it with \
-                 `notegraph history {} --approve`.",
+                "Nothing is written yet. Later calls will not see this edit; do not repeat it. The person reviews it with \
+                 `notegraph history {}`.",
                 run.id
             );
             Ok(Edited {

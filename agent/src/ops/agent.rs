@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Events, Operation, Risk};
+use super::{Access, Audience, Call, Events, Failure, Operation, Risk};
 use crate::run::{self, AgentEvent, AgentRequest, Control};
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,9 +30,34 @@ struct Reply {
     text: String,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct NewAccess {
+    /// The run's id.
+    run: String,
+    /// What it may change from now on.
+    access: Access,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AccessNow {
+    /// What the run may change. One that began with `read` has no writing tools, and keeps that.
+    access: Access,
+}
+
 /// The run has been told.
 #[derive(Serialize, JsonSchema)]
 struct Delivered {}
+
+fn set_access(call: &Call, NewAccess { run, access }: NewAccess) -> Result<AccessNow, Failure> {
+    let access = if run::live(&run)?.has_writing_tools() {
+        access
+    } else {
+        Access::Read
+    };
+    let history = call.engine().vault().history();
+    history.update(&run, |run| run.access = access)?;
+    Ok(AccessNow { access })
+}
 
 pub(super) fn all() -> Vec<Operation> {
     use Audience::Person;
@@ -75,6 +100,12 @@ pub(super) fn all() -> Vec<Operation> {
                     .reply(question, text)
                     .map(|()| Delivered {})
             },
+        ),
+        Operation::blocking(
+            "agent_access",
+            Person,
+            "Change what the agent may do, from its next call on.",
+            set_access,
         ),
         Operation::blocking(
             "agent_stop",

@@ -1,8 +1,9 @@
-//! What an interface needs to show a note, follow its links and complete a name.
+//! What an interface needs to show a note, follow its links, complete a name and check an edit.
 
 use std::collections::BTreeSet;
 
 use notegraph_query::ListRequest;
+use notegraph_vault::edit::Risk;
 use notegraph_vault::path::{is_note, stem};
 use notegraph_vault::{Error, Resolved, line_of, parse_note};
 use schemars::JsonSchema;
@@ -68,6 +69,20 @@ struct Names {
     tags: BTreeSet<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct EditorEdit {
+    /// The note that would change. Without it, `text` is checked by itself.
+    path: Option<String>,
+    /// All of the text, as it would be afterwards.
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Risks {
+    /// Why the edit would need approval even under full access.
+    risks: Vec<Risk>,
+}
+
 fn page(call: &Call, Wanted { path, fragment }: Wanted) -> Result<Page, Failure> {
     if !is_note(&path) {
         return Err(Error::NotFound(path).into());
@@ -121,6 +136,20 @@ fn names(call: &Call, _: Nothing) -> Result<Names, Failure> {
     }
 }
 
+fn check_edit(call: &Call, EditorEdit { path, text }: EditorEdit) -> Result<Risks, Failure> {
+    let mut draft = call.engine().vault().draft()?;
+    match path {
+        Some(path) => draft.overwrite(&path, &text)?,
+        None => {
+            let unused_name = format!("Inserted text {:08x}", fastrand::u32(..));
+            draft.create(&unused_name, &text)?;
+        }
+    }
+    Ok(Risks {
+        risks: draft.finish()?.risks(0),
+    })
+}
+
 pub(super) fn all() -> Vec<Operation> {
     use Audience::Person;
     vec![
@@ -141,6 +170,12 @@ pub(super) fn all() -> Vec<Operation> {
             Person,
             "List every note and tag, to complete a name.",
             names,
+        ),
+        Operation::blocking(
+            "check_edit",
+            Person,
+            "List the risks of an edit that an editor is about to make. Nothing is written.",
+            check_edit,
         ),
     ]
 }

@@ -95,7 +95,7 @@ impl RunSlot {
         }
     }
 
-    /// The id, to read or to set. While it is held, no other call starts a run.
+    /// The id, to read or to set.
     pub fn lock(&self) -> MutexGuard<'_, Option<String>> {
         self.id
             .lock()

@@ -117,18 +117,37 @@ where
         .tool_omits(OF_NO_USE)
 }
 
-/// Changes what is at `path` or, as `read` takes names too, else the note with that name.
+/// Changes the note that `path` means.
 fn edit<T, E: Into<Failure>>(
     call: &Call,
     verb: &str,
     path: &str,
     change: impl Fn(&mut Draft, &str) -> Result<T, E>,
 ) -> Result<Edited, Failure> {
-    let attempt = |path: &str| {
+    by_path_or_name(call, path, |path| {
         editing::write(call, &format!("{verb} {path}"), |draft| {
             change(draft, path).map(drop).map_err(Into::into)
         })
-    };
+    })
+}
+
+/// Adds to the note that `path` means, as it is by then.
+fn add_to(
+    call: &Call,
+    path: &str,
+    change: impl Fn(&mut Draft, &str) -> notegraph_vault::Result<()>,
+) -> Result<Edited, Failure> {
+    by_path_or_name(call, path, |path| {
+        editing::add(call, &format!("Edit {path}"), |draft| change(draft, path))
+    })
+}
+
+/// Tries an edit on what is at `path` or, as `read` takes names too, else on the note with that name.
+fn by_path_or_name(
+    call: &Call,
+    path: &str,
+    attempt: impl Fn(&str) -> Result<Edited, Failure>,
+) -> Result<Edited, Failure> {
     match attempt(path) {
         Err(missing) if missing.code == "note_not_found" => {
             match call.engine().resolve_note(path) {
@@ -148,16 +167,7 @@ fn edit<T, E: Into<Failure>>(
 pub(super) fn all() -> Vec<Operation> {
     use Risk::{Add, Change};
     vec![
-        tool(
-            "create",
-            Add,
-            "Create a note, and its folders.",
-            |call, Text { path, text }| {
-                editing::write(call, &format!("Create {path}"), |draft| {
-                    show_alike_once(call, &draft.create(&path, &text)?, &text)
-                })
-            },
-        ),
+        tool("create", Add, "Create a note, and its folders.", create),
         tool(
             "append",
             Add,
@@ -168,7 +178,7 @@ pub(super) fn all() -> Vec<Operation> {
                  text,
                  heading,
              }| {
-                edit(call, "Edit", &path, |draft, path| {
+                add_to(call, &path, |draft, path| {
                     draft.append(path, &text, heading.as_deref())
                 })
             },
@@ -178,9 +188,7 @@ pub(super) fn all() -> Vec<Operation> {
             Add,
             "Add text at the top of a note.",
             |call, Text { path, text }| {
-                edit(call, "Edit", &path, |draft, path| {
-                    draft.prepend(path, &text)
-                })
+                add_to(call, &path, |draft, path| draft.prepend(path, &text))
             },
         ),
         tool(
@@ -242,7 +250,7 @@ pub(super) fn all() -> Vec<Operation> {
             },
         ),
         tool("add_tag", Add, "Tag a note.", |call, Tag { path, tag }| {
-            edit(call, "Edit", &path, |draft, path| draft.add_tag(path, &tag))
+            add_to(call, &path, |draft, path| draft.add_tag(path, &tag))
         }),
         tool(
             "remove_tag",
@@ -265,12 +273,10 @@ pub(super) fn all() -> Vec<Operation> {
                  words,
                  relation,
              }| {
-                edit(call, "Edit", &path, |draft, path| {
-                    match (&relation, &words) {
-                        (Some(relation), _) => draft.add_relation(path, relation, &target),
-                        (None, Some(words)) if draft.link_mention(path, words, &target)? => Ok(()),
-                        (None, _) => draft.add_link(path, &target),
-                    }
+                add_to(call, &path, |draft, path| match (&relation, &words) {
+                    (Some(relation), _) => draft.add_relation(path, relation, &target),
+                    (None, Some(words)) if draft.link_mention(path, words, &target)? => Ok(()),
+                    (None, _) => draft.add_link(path, &target),
                 })
             },
         ),
@@ -331,6 +337,17 @@ pub(super) fn all() -> Vec<Operation> {
             },
         ),
     ]
+}
+
+fn create(call: &Call, Text { path, text }: Text) -> Result<Edited, Failure> {
+    // Looking for near copies runs the embedding model, so it is done before the edit takes its turn.
+    if call.caller.role == Role::Tool {
+        let full_path = call.engine().vault().draft()?.create(&path, &text)?;
+        show_alike_once(call, &full_path, &text)?;
+    }
+    editing::write(call, &format!("Create {path}"), |draft| {
+        Ok(draft.create(&path, &text).map(drop)?)
+    })
 }
 
 fn overwrite(call: &Call, Overwrite { path, text, hash }: Overwrite) -> Result<Edited, Failure> {

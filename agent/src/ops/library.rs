@@ -65,11 +65,13 @@ fn add_line(call: &Call, title: &str, path: &str, line: &str) -> Result<Edited, 
             ..ReadRequest::new(path)
         },
     )?;
-    editing::write(call, title, |draft| Ok(draft.append(path, line, None)?))
+    editing::add(call, title, |draft| draft.append(path, line, None))
 }
 
 fn remember(call: &Call, Remember { text }: Remember) -> Result<Edited, Failure> {
     let line = format!("- {}", required("text", &text)?.join(" "));
+    // Of two first memories at once, the second must find the file that the first made.
+    let _lock = call.engine().vault().history().lock()?;
     match memory_file(call.engine().vault()) {
         (path, true) => add_line(call, "Remember", &path, &line),
         (path, false) => editing::write(call, "Remember", |draft| {

@@ -4,7 +4,7 @@ use notegraph_vault::Home;
 use serde_json::json;
 
 use super::{Audience, Call, Events, Nothing, Operation};
-use crate::provider::{self, Setup};
+use crate::provider::{self, Setup, Ticket};
 
 fn home(call: &Call) -> &Home {
     call.engine().vault().home()
@@ -48,12 +48,13 @@ fn set_up_chat() -> Operation {
         Audience::Person,
         description,
         |call, setup: Setup, _: Events<()>| async move {
+            let ticket = Ticket::take(home(&call))?;
             let trial = if setup.choice.chat.as_deref() == Some("none") {
                 None
             } else {
                 Some(setup.test(home(&call)).await?)
             };
-            setup.save(home(&call))?;
+            setup.save(home(&call), ticket)?;
             Ok(json!({"trial": trial}))
         },
     )

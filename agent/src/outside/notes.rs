@@ -52,6 +52,8 @@ impl Clipping<'_> {
     /// Creates it as the note `to`, or in the folder `to`, or else in `folder`.
     pub fn save(&self, call: &Call, to: Option<&str>, folder: &str) -> Result<Edited> {
         let vault = call.engine().vault();
+        // The name must still be free when the note is made.
+        let _lock = vault.history().lock()?;
         let path = match to {
             None => free_path(vault, folder, self.title, "md"),
             Some(to)

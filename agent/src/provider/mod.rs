@@ -19,6 +19,7 @@ mod setup;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod ticket;
 mod wire;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub use message::{
 pub use meter::{Metered, Total, totals};
 use notegraph_vault::Home;
 pub use setup::{Setup, Trial};
+pub use ticket::Ticket;
 pub use tokio_util::sync::CancellationToken;
 pub(crate) use wire::anthropic_usage;
 

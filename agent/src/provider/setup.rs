@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ChatChoice, ChatModel, ChatRequest, ChatSettings, Endpoint, HttpModel, Key, KeySource, Keys,
-    Message, Metered, Usage,
+    Message, Metered, Ticket, Usage,
 };
 use crate::{Error, Result};
 
@@ -86,8 +86,13 @@ impl Setup {
         })
     }
 
-    /// Makes it the default. With the model `none`, answers are quoted again.
-    pub fn save(&self, home: &Home) -> Result<()> {
+    /// Makes it the default, unless a choice with a later ticket has been saved. With the model
+    /// `none`, answers are quoted again.
+    pub fn save(&self, home: &Home, ticket: Ticket) -> Result<()> {
+        ticket.redeem(|| self.write_settings(home))
+    }
+
+    fn write_settings(&self, home: &Home) -> Result<()> {
         let mut settings = home.settings()?;
         let before = settings
             .section::<ChatSettings>("chat")?

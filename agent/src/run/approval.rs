@@ -16,9 +16,9 @@ use crate::ops::{Access, Call, Caller, Failure, Operation, RunSlot, ShownProposa
 const DECISION_POLL: Duration = Duration::from_millis(40);
 
 impl Job {
-    /// A tool's call in this run. The run's own access limits an edit, so that the person can widen it on the way.
+    /// A tool's call in this run. The run's own access limits an edit, so that the person can change it on the way.
     pub fn call(&self, part: &Part, may_write: bool) -> Call {
-        let access = if may_write {
+        let access = if may_write && !self.is_read_only() {
             Access::Full
         } else {
             Access::Read

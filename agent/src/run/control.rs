@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::oneshot;
 
-use crate::ops::Failure;
+use crate::ops::{Access, Failure};
 use crate::provider::CancellationToken;
 
 /// The runs that are going in this process, by id.
@@ -17,6 +17,8 @@ pub struct Control {
     pub(super) cancel: CancellationToken,
     /// Whether somebody is there to approve and to answer.
     pub(super) attended: bool,
+    /// What the run could do when it began.
+    first_access: Access,
     inbox: Arc<Mutex<Inbox>>,
 }
 
@@ -39,6 +41,7 @@ impl Control {
         Self {
             cancel,
             attended,
+            first_access: Access::default(),
             inbox: Arc::default(),
         }
     }
@@ -76,6 +79,11 @@ impl Control {
         self.cancel.is_cancelled()
     }
 
+    /// Whether the run's model was offered tools that write.
+    pub(crate) fn has_writing_tools(&self) -> bool {
+        self.first_access != Access::Read
+    }
+
     /// The messages after the first `heard`, each with whether this is its first delivery. Every
     /// step and subtask hears them all.
     pub(super) fn messages_after(&self, heard: usize) -> Vec<(String, bool)> {
@@ -104,8 +112,12 @@ impl Control {
     }
 
     /// Lets [`live`] find this handle until the guard is dropped.
-    pub(super) fn register(&self, run: &str) -> Registered {
-        locked(&LIVE).insert(run.to_owned(), self.clone());
+    pub(super) fn register(&self, run: &str, first_access: Access) -> Registered {
+        let handle = Self {
+            first_access,
+            ..self.clone()
+        };
+        locked(&LIVE).insert(run.to_owned(), handle);
         Registered(run.to_owned())
     }
 }

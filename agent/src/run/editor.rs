@@ -28,7 +28,7 @@ impl Worker<'_> {
             .request
             .editor
             .as_ref()
-            .filter(|_| self.may_write)
+            .filter(|_| self.may_write && !self.job.is_read_only())
             .map_or(&[], |editor| &editor.commands)
     }
 

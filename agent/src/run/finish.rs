@@ -14,7 +14,11 @@ const MENDING_ROUNDS: usize = 2;
 impl Worker<'_> {
     /// Has the model mend what the run has broken. Returns its last words, which start as `report`.
     pub async fn mend(&mut self, mut report: String) -> Result<String> {
-        for _ in 0..if self.may_write { MENDING_ROUNDS } else { 0 } {
+        for _ in 0..if self.may_write && !self.job.is_read_only() {
+            MENDING_ROUNDS
+        } else {
+            0
+        } {
             let run = self.job.run.clone();
             let broken = self.job.blocking(move |engine| broken(engine, &run)).await;
             if broken.is_empty() {

@@ -9,6 +9,7 @@ use notegraph_vault::history::{Run, Summary};
 
 use super::control::{Control, locked};
 use super::event::{AgentEvent, Happening, QuestionKind};
+use super::models::saved_model;
 use super::{AgentRequest, AgentSettings};
 use crate::library::Library;
 use crate::ops::{Access, Failure, Service};
@@ -24,6 +25,8 @@ pub(super) struct Job {
     pub settings: AgentSettings,
     /// What the run could do when it began.
     pub access: Access,
+    /// Whether its model is the one in the settings, which the person can take away while it works.
+    pub uses_saved_model: bool,
     pub library: Library,
     /// Each file of instructions, with its text.
     pub instructions: Vec<(String, String)>,
@@ -56,6 +59,11 @@ impl Job {
 
     pub fn load(&self) -> Result<Run> {
         Ok(self.vault().history().load(&self.run)?)
+    }
+
+    /// Whether the run may only read, which the person can decide while it works.
+    pub fn is_read_only(&self) -> bool {
+        self.load().is_ok_and(|run| run.access == Access::Read)
     }
 
     pub fn summary(&self, viewer: Viewer) -> Result<Summary> {
@@ -129,6 +137,14 @@ impl Job {
         } else {
             Err(reached)
         }
+    }
+
+    /// Fails once the person has switched the run's model off. Called before every request to any model.
+    pub fn check_model(&self) -> Result<()> {
+        if self.uses_saved_model && saved_model(self.vault())?.is_none() {
+            return Err(crate::Error::NoChatModel.into());
+        }
+        Ok(())
     }
 
     /// Called before every request to any model.

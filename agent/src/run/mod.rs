@@ -90,6 +90,7 @@ pub async fn run(
         true => Some(Models::connect(&vault, &request, &settings, task.plan.is_some()).await?),
         false => None,
     };
+    let uses_saved_model = models::is_saved_model(&vault, &request, &settings)?;
     let (saved, kept) = (
         Conversations::at(vault.data_dir()),
         resumed
@@ -114,13 +115,14 @@ pub async fn run(
     task.command
         .iter()
         .for_each(|command| note_use(&vault, &command.name));
-    let _registered = control.register(&run);
+    let _registered = control.register(&run, access);
     let job = Job {
         service,
         run,
         request,
         settings,
         access,
+        uses_saved_model,
         library,
         instructions,
         cited: task.command.as_ref().is_some_and(|command| command.cited),

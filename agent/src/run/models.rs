@@ -7,7 +7,7 @@ use notegraph_vault::Vault;
 use super::job::Result;
 use super::{AgentRequest, AgentSettings};
 use crate::engines;
-use crate::provider::{self, ChatChoice, ChatModel};
+use crate::provider::{self, ChatChoice, ChatModel, ChatSettings};
 
 pub(super) struct Models {
     pub main: Arc<dyn ChatModel>,
@@ -23,11 +23,7 @@ impl Models {
         settings: &AgentSettings,
         plans: bool,
     ) -> Result<Self> {
-        let saved_engine = settings
-            .engine
-            .as_ref()
-            .filter(|_| request.choice.chat.is_none());
-        let main = match request.engine.as_ref().or(saved_engine) {
+        let main = match engine(request, settings) {
             Some(engine) => engines::connect(vault, engine).await?,
             None => provider::connect(vault.home(), &request.choice)?
                 .ok_or(crate::Error::NoChatModel)?,
@@ -52,6 +48,38 @@ impl Models {
             main,
         })
     }
+}
+
+/// The engine that the run is on, if it is on one. A model that the request names outranks a saved engine.
+fn engine<'a>(request: &'a AgentRequest, settings: &'a AgentSettings) -> Option<&'a String> {
+    let saved = settings.engine.as_ref();
+    let saved = saved.filter(|_| request.choice.chat.is_none());
+    request.engine.as_ref().or(saved)
+}
+
+/// The chat model in the settings, as they are now.
+pub(super) fn saved_model(vault: &Vault) -> Result<Option<String>> {
+    let chat: ChatSettings = vault.home().settings()?.section("chat")?;
+    Ok(chat
+        .model
+        .filter(|model| !matches!(model.trim(), "" | "none")))
+}
+
+/// Whether the run's main model is the one in the settings.
+pub(super) fn is_saved_model(
+    vault: &Vault,
+    request: &AgentRequest,
+    settings: &AgentSettings,
+) -> Result<bool> {
+    let Some(saved) = saved_model(vault)? else {
+        return Ok(false);
+    };
+    let names_another = request
+        .choice
+        .chat
+        .as_ref()
+        .is_some_and(|chat| *chat != saved);
+    Ok(!names_another && engine(request, settings).is_none())
 }
 
 /// `PROVIDER:MODEL` or `engine:NAME`. The request's address and key are for its own provider alone.

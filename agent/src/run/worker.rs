@@ -242,6 +242,7 @@ impl<'a> Worker<'a> {
         let Self { job, label, .. } = &*self;
         let (job, label) = (*job, label.clone());
         job.check_tokens(label.as_deref()).await?;
+        job.check_model()?;
         // The task of a fresh context was written by a model, and cannot be sent without the notes behind it.
         if self.sees()?.len() < self.conversation.notes().len() && label.is_some() {
             let message = "a note that this part of the work drew on is now hidden or gone";

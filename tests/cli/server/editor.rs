@@ -36,3 +36,24 @@ fn a_selection_is_withheld_once_its_note_is_hidden() {
         );
     }
 }
+
+#[test]
+fn text_for_an_editor_gets_the_checks_of_any_edit() {
+    let query = "```dataviewjs\ndv.list([])\n```\n";
+    let sandbox = Sandbox::new(&[("Kiln.md", query)]);
+    let served = Served::start(&sandbox, &[]);
+    let check = |path: Option<&str>, text: &str| {
+        served.call("check_edit", json!({"path": path, "text": text}))
+    };
+    let note = Some("Kiln.md");
+    assert_eq!(check(note, &format!("{query}Words."))["risks"], json!([]));
+    let within_code = check(note, &query.replace("[]", "[1]"));
+    assert_eq!(within_code["risks"][0]["kind"], "executable");
+    let alone = check(None, "![](https://example.org/a.png)");
+    assert_eq!(alone["risks"][0]["kind"], "remote_embed");
+    assert_eq!(
+        check(note, "---\nai: deny\n---\n")["error"]["code"],
+        "forbidden"
+    );
+    assert_eq!(super::text_of(&sandbox, "Kiln.md"), query);
+}

@@ -1,10 +1,13 @@
 //! `watch`, `serve` and `mcp`, as running processes.
 
+mod approval;
+mod choices;
 mod editor;
 mod hidden;
 mod http;
 mod mcp;
 mod processes;
+mod queueing;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
@@ -163,6 +166,11 @@ impl Served {
             .json()
             .unwrap()
     }
+}
+
+/// The text of a file in the vault.
+pub fn text_of(sandbox: &Sandbox, path: &str) -> String {
+    std::fs::read_to_string(sandbox.root().join(path)).unwrap()
 }
 
 pub fn first_path(results: &Value) -> &str {

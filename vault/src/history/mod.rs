@@ -8,6 +8,7 @@ mod check;
 pub(crate) mod disk;
 #[cfg(test)]
 mod faults;
+mod lock;
 mod proposal;
 mod run;
 mod store;
@@ -22,10 +23,11 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 
 use crate::edit::{Edit, Plan};
-use crate::{ContentHash, Error, Result, Vault, create_private_dir, home};
+use crate::{ContentHash, Error, Result, Vault, home};
 use run::Purpose;
 
 pub use check::{Problem, ProblemKind};
+pub use lock::EditLock;
 pub use proposal::{Proposal, ProposedFile, Submitted};
 pub use run::{Access, Decision, Run};
 pub use store::{KEPT_BYTES, KEPT_DAYS, KEPT_RUNS};
@@ -143,7 +145,7 @@ impl History<'_> {
     /// It costs two `stat`s when there is none, and never waits for an edit in progress.
     pub fn recover(&self) -> Result<Vec<String>> {
         if self.journal_file().exists() {
-            let file = self.folder.join("lock");
+            let file = self.lock_file();
             let lock = File::options()
                 .create(true)
                 .read(true)
@@ -205,13 +207,5 @@ impl History<'_> {
             fs::remove_dir_all(&runs).map_err(Error::io("remove", &runs))?;
         }
         Ok(count)
-    }
-
-    /// Takes the edit lock, and settles whatever its last holder left half done.
-    fn lock(&self) -> Result<File> {
-        create_private_dir(&self.folder)?;
-        let lock = home::lock(&self.folder.join("lock"))?;
-        self.settle_journal()?;
-        Ok(lock)
     }
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::run::{Purpose, StoredProposal};
 use super::{Access, Applied, Decision, History, Run, store};
 use crate::edit::diff::is_shown;
-use crate::edit::{ChangeKind, Edit, FileChange, Plan, Risk, Viewer};
+use crate::edit::{ChangeKind, Edit, FileChange, Op, Plan, Risk, Viewer, in_trash};
+use crate::path::beneath;
 use crate::{Error, Result};
 
 /// What became of a plan that a tool submitted. It names no hidden file.
@@ -159,24 +160,56 @@ impl History<'_> {
         if stored(&run, number)?.by == by {
             return Err(Error::OwnProposal);
         }
-        let chosen =
-            waiting(stored(&run, number)?, files, true).ok_or(Error::NothingTo("approve"))?;
+        let chosen = approved_with(stored(&run, number)?, files);
+        if chosen.is_empty() {
+            return Err(Error::NothingTo("approve"));
+        }
         let file = self.proposal_file(id, number);
         let edits: Vec<Edit> = store::read_packed(&file)?;
         let mut draft = self.vault.draft()?;
-        for &index in &chosen {
-            draft.replay(
-                edits
-                    .get(index)
-                    .ok_or_else(|| Error::HistoryDamaged(file.clone()))?,
-            )?;
+        let proposed = chosen
+            .iter()
+            .map(|&index| edits.get(index))
+            .collect::<Option<Vec<_>>>()
+            .ok_or_else(|| Error::HistoryDamaged(file.clone()))?;
+        for edit in &proposed {
+            draft.replay(edit)?;
         }
         let mut plan = draft.into_plan();
+        for edit in proposed {
+            self.check_takes_no_more(&run, edit, &plan)?;
+        }
         plan.warnings.extend(stored(&run, number)?.warnings.clone());
         self.commit(&mut run, Purpose::Approval(number - 1, chosen), plan)
     }
 
-    /// Turns down a proposal, or only what it does to `files`.
+    /// Refuses a move or a deletion that would now take along more than was proposed: files that
+    /// have joined its folder, or words that have been added to its note.
+    fn check_takes_no_more(&self, run: &Run, proposed: &Edit, plan: &Plan) -> Result<()> {
+        let Op::Move { from, to, .. } = &proposed.op else {
+            return Ok(());
+        };
+        let conflict = |cause| Error::Conflict {
+            path: from.clone(),
+            cause,
+        };
+        let has_grown = plan.edits.iter().any(|edit| {
+            let is_same_move = matches!(&edit.op, Op::Move { from: source, .. } if source == from);
+            is_same_move && edit.moves() > proposed.moves()
+        });
+        if has_grown {
+            return Err(conflict("holds more files than when this was proposed"));
+        }
+        if in_trash(to)
+            && let Some(read) = run.read.get(from)
+            && self.vault.read(from).is_ok_and(|note| note.hash != *read)
+        {
+            return Err(conflict("has been edited since its deletion was proposed"));
+        }
+        Ok(())
+    }
+
+    /// Turns down a proposal, or only what it does to `files` and to what would go into them.
     pub fn reject(
         &self,
         id: &str,
@@ -186,8 +219,10 @@ impl History<'_> {
     ) -> Result<()> {
         let _lock = self.lock()?;
         let mut run = self.load(id)?;
-        let chosen =
-            waiting(stored(&run, number)?, files, false).ok_or(Error::NothingTo("reject"))?;
+        let chosen = rejected_with(stored(&run, number)?, files);
+        if chosen.is_empty() {
+            return Err(Error::NothingTo("reject"));
+        }
         let proposal = &mut run.proposals[number - 1];
         chosen
             .into_iter()
@@ -204,40 +239,79 @@ fn stored(run: &Run, number: usize) -> Result<&StoredProposal> {
     found.ok_or_else(|| Error::RunNotFound(format!("{} with a proposal {number}", run.id)))
 }
 
-/// The undecided edits that concern `paths`, and the new folders that stand or fall with them.
-fn waiting(
-    proposal: &StoredProposal,
-    paths: Option<&[String]>,
-    approving: bool,
-) -> Option<Vec<usize>> {
-    let open = proposal
-        .edits
-        .iter()
-        .enumerate()
-        .filter(|(_, (_, decision))| *decision == Decision::Waiting);
-    let open: Vec<_> = open
-        .filter_map(|(index, (files, _))| Some((index, files.first()?)))
-        .collect();
-    let is_named = |file: &FileChange| {
-        paths.is_none_or(|paths| {
-            paths
-                .iter()
-                .any(|p| *p == file.path || Some(p) == file.from.as_ref())
+/// One edit of a proposal, by the file that it is about.
+struct Part<'a> {
+    index: usize,
+    file: &'a FileChange,
+    decision: Decision,
+}
+
+impl Part<'_> {
+    /// Whether it is undecided and among `paths`. With no paths, every undecided part is.
+    fn is_chosen(&self, paths: Option<&[String]>) -> bool {
+        let is_its =
+            |path: &String| *path == self.file.path || Some(path) == self.file.from.as_ref();
+        self.decision == Decision::Waiting && paths.is_none_or(|paths| paths.iter().any(is_its))
+    }
+
+    /// Whether this is a new folder that `other` would go into.
+    fn is_needed_by(&self, other: &Self) -> bool {
+        let destination = other.file.trash.as_ref().unwrap_or(&other.file.path);
+        self.file.kind == ChangeKind::FolderCreated
+            && self.index != other.index
+            && beneath(destination, &self.file.path).is_some()
+    }
+}
+
+fn parts(proposal: &StoredProposal) -> Vec<Part<'_>> {
+    let edits = proposal.edits.iter().enumerate();
+    edits
+        .filter_map(|(index, (files, decision))| {
+            Some(Part {
+                index,
+                file: files.first()?,
+                decision: *decision,
+            })
         })
+        .collect()
+}
+
+/// The edits that approving `paths` applies: their own, and the new folders that they need.
+fn approved_with(proposal: &StoredProposal, paths: Option<&[String]>) -> Vec<usize> {
+    let parts = parts(proposal);
+    let chosen: Vec<_> = parts.iter().filter(|part| part.is_chosen(paths)).collect();
+    let is_needed = |folder: &Part| {
+        folder.decision != Decision::Approved && chosen.iter().any(|part| folder.is_needed_by(part))
     };
-    let goes_along = |folder: &FileChange| {
-        let inside = open.iter().map(|(_, file)| *file).filter(|file| {
-            file.kind != ChangeKind::FolderCreated
-                && crate::path::beneath(file.trash.as_ref().unwrap_or(&file.path), &folder.path)
-                    .is_some()
-        });
-        folder.kind == ChangeKind::FolderCreated
-            && inside.clone().any(is_named)
-            && (approving || inside.clone().all(is_named))
-    };
-    let chosen = open
+    parts
         .iter()
-        .filter(|(_, file)| is_named(file) || goes_along(file))
-        .map(|(index, _)| *index);
-    Some(chosen.collect::<Vec<_>>()).filter(|chosen| !chosen.is_empty())
+        .filter(|part| part.is_chosen(paths) || is_needed(part))
+        .map(|part| part.index)
+        .collect()
+}
+
+/// The edits that rejecting `paths` turns down: their own, those that would go into a rejected
+/// folder, and the new folders that nothing would go into any more.
+fn rejected_with(proposal: &StoredProposal, paths: Option<&[String]>) -> Vec<usize> {
+    let mut waiting = parts(proposal);
+    waiting.retain(|part| part.decision == Decision::Waiting);
+    let chosen: Vec<_> = waiting
+        .iter()
+        .filter(|part| part.is_chosen(paths))
+        .collect();
+    let falls = |part: &Part| {
+        part.is_chosen(paths) || chosen.iter().any(|folder| folder.is_needed_by(part))
+    };
+    let is_left_empty = |folder: &Part| {
+        let mut contents = waiting
+            .iter()
+            .filter(|part| part.file.kind != ChangeKind::FolderCreated && folder.is_needed_by(part))
+            .peekable();
+        contents.peek().is_some() && contents.all(falls)
+    };
+    waiting
+        .iter()
+        .filter(|part| falls(part) || is_left_empty(part))
+        .map(|part| part.index)
+        .collect()
 }

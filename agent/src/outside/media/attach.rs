@@ -29,6 +29,8 @@ pub(super) fn attach(
     bytes: Vec<u8>,
 ) -> Result<Edited> {
     let vault = call.engine().vault();
+    // The name must still be free when the file is made.
+    let _lock = vault.history().lock()?;
     let file = free_path(
         vault,
         &vault
@@ -37,14 +39,12 @@ pub(super) fn attach(
         name,
         extension,
     );
-    editing::write(call, &format!("Create {file}"), |draft| {
-        let file = draft.create_bytes(&file, bytes)?;
-        Ok(note.map_or(Ok(()), |note| {
-            draft.append(
-                note,
-                &format!("!{}", link_to(vault, note, &file, None)),
-                None,
-            )
-        })?)
+    editing::add(call, &format!("Create {file}"), |draft| {
+        let file = draft.create_bytes(&file, bytes.clone())?;
+        let Some(note) = note else {
+            return Ok(());
+        };
+        let embed = format!("!{}", link_to(vault, note, &file, None));
+        draft.append(note, &embed, None)
     })
 }

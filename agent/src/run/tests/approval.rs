@@ -202,3 +202,34 @@ async fn the_person_saves_only_over_the_version_that_they_read() {
         "stale"
     );
 }
+
+#[tokio::test]
+async fn a_change_of_access_holds_from_the_next_call() {
+    for (first, then, outcome) in [
+        ("full", "read", "read_only"),
+        ("ask", "read", "read_only"),
+        ("full", "ask", "rejected"),
+        ("ask", "full", "applied"),
+        ("read", "full", "read_only"),
+    ] {
+        let studio = Studio::new(&[]);
+        let steps = [
+            call("ask_user", json!({"question": "Go on?"})),
+            create("Slip", "Thin clay."),
+            Step::text("Done."),
+        ];
+        let person = |event: &Value| match event["type"].as_str() {
+            Some("question") => vec![
+                ("agent_access", json!({"access": then})),
+                ("agent_reply", json!({"text": "yes"})),
+            ],
+            Some("approval") => vec![("reject", json!({}))],
+            _ => Vec::new(),
+        };
+        let request = json!({"task": "Write a note", "access": first});
+        let ran = studio.attended(request, steps, person).await;
+        assert_eq!(ran.outcomes(), ["ok", outcome], "{first} to {then}");
+        let is_written = studio.scratch.root().join("Slip.md").exists();
+        assert_eq!(is_written, outcome == "applied");
+    }
+}

@@ -1,0 +1,216 @@
+//! The edits that wait in a run: showing them, and deciding those that were shown.
+//!
+//! A connected tool can add to its run at any time, so the run keeps a record of what
+//! `history RUN` has printed, and a decision covers no more than that.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, IsTerminal, Write};
+
+use notegraph_query::Engine;
+use notegraph_vault::edit::{ChangeKind, FileDiff, Viewer};
+use notegraph_vault::history::{Decision, Proposal, Run};
+use notegraph_vault::{Vault, Visibility};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::changes::{self, show_diffs};
+use super::output::{MARK, count, notice, plain};
+use super::{Context, Failure, Outcome, Result};
+
+/// Who approves here. No tool proposes under this name.
+const APPROVER: &str = "the person, at the command line";
+/// Where a run keeps its [`Shown`].
+const SHOWN_KEY: &str = "shown_at_command_line";
+
+/// The paths whose diffs have been printed, by the number of their proposal.
+type Shown = BTreeMap<usize, BTreeSet<String>>;
+/// Says whether `--file` lets a path through.
+pub(super) type PathFilter<'a> = &'a dyn Fn(&str) -> bool;
+
+/// A proposal with the diffs of what is undecided.
+#[derive(Serialize)]
+pub(super) struct Waiting {
+    #[serde(flatten)]
+    proposal: Proposal,
+    diffs: Vec<FileDiff>,
+}
+
+/// The diffs of the wanted files, each with the link repairs that belong to it.
+pub(super) fn printable(
+    vault: &Vault,
+    mut diffs: Vec<FileDiff>,
+    wants: PathFilter,
+) -> Vec<FileDiff> {
+    let mut is_cause_wanted = false;
+    diffs.retain(|diff| {
+        let is_wanted = wants(&diff.file.path);
+        if diff.file.kind != ChangeKind::Relinked {
+            is_cause_wanted = is_wanted;
+        }
+        is_wanted || is_cause_wanted
+    });
+    // This may be piped anywhere, so a hidden note is named and its text is not shown.
+    for diff in &mut diffs {
+        if diff.file.hidden || matches!(vault.why(&diff.file.path), Visibility::Hidden(_)) {
+            diff.hunks.clear();
+        }
+    }
+    diffs
+}
+
+/// The proposals of a run that are not yet decided.
+pub(super) fn waiting(vault: &Vault, run: &Run, wants: PathFilter) -> Result<Vec<Waiting>> {
+    let history = vault.history();
+    let mut waiting = Vec::new();
+    for proposal in history.proposals(run, Viewer::Person)? {
+        if proposal.is_waiting() {
+            let plan = history.proposed_plan(run, proposal.number)?;
+            let diffs = printable(vault, plan.diffs(vault, Viewer::Person)?, wants);
+            waiting.push(Waiting { proposal, diffs });
+        }
+    }
+    Ok(waiting)
+}
+
+/// Writes each proposal with its risks and diffs.
+pub(super) fn show(out: &mut impl Write, waiting: &[Waiting]) -> io::Result<()> {
+    for Waiting { proposal, diffs } in waiting {
+        writeln!(out, "\n{MARK}Proposed by {}{MARK:#}", plain(&proposal.by))?;
+        let risks = proposal.risks.iter().map(ToString::to_string);
+        for risk in risks.chain(proposal.warnings.iter().cloned()) {
+            writeln!(out, "{MARK}!{MARK:#} {}", plain(&risk))?;
+        }
+        show_diffs(out, diffs)?;
+    }
+    Ok(())
+}
+
+/// Adds these proposals to what the run has shown.
+pub(super) fn record_shown(vault: &Vault, run: &Run, waiting: &[Waiting]) -> Result<()> {
+    vault.history().update(&run.id, |run| {
+        let mut shown = shown(run).unwrap_or_default();
+        for Waiting { proposal, diffs } in waiting {
+            let paths = diffs.iter().map(|diff| diff.file.path.clone());
+            shown.entry(proposal.number).or_default().extend(paths);
+        }
+        run.extra.insert(SHOWN_KEY.into(), json!(shown));
+    })?;
+    Ok(())
+}
+
+/// `None` if the run has never been looked at here.
+fn shown(run: &Run) -> Option<Shown> {
+    Shown::deserialize(run.extra.get(SHOWN_KEY)?).ok()
+}
+
+/// Applies the wanted files that wait and were shown.
+pub(super) fn approve(
+    context: &Context,
+    engine: &Engine,
+    run: &Run,
+    wants: PathFilter,
+) -> Result<Outcome> {
+    let vault = engine.vault();
+    let scope = Scope::of(vault, run, wants, "approve")?;
+    if shown(run).is_none() && io::stdin().is_terminal() && io::stderr().is_terminal() {
+        confirm(&waiting(vault, run, wants)?)?;
+    }
+    for (number, paths) in &scope.files {
+        let applied = vault
+            .history()
+            .approve(&run.id, *number, Some(paths), APPROVER)?;
+        changes::conclude(context, engine, &applied, "undo")?;
+    }
+    scope.mention_unseen(run);
+    Ok(Outcome::Done)
+}
+
+/// Turns down the wanted files that wait and were shown.
+pub(super) fn reject(
+    context: &Context,
+    vault: &Vault,
+    run: &Run,
+    wants: PathFilter,
+) -> Result<Outcome> {
+    let scope = Scope::of(vault, run, wants, "reject")?;
+    for (number, paths) in &scope.files {
+        vault
+            .history()
+            .reject(&run.id, *number, Some(paths), None)?;
+    }
+    let rejected: Vec<_> = scope.files.values().flatten().collect();
+    context.print(&json!({ "run": run.id, "rejected": rejected }), |out, _| {
+        writeln!(out, "Turned down {}.", count(rejected.len(), "change"))
+    })?;
+    scope.mention_unseen(run);
+    Ok(Outcome::Done)
+}
+
+/// Shows proposals at the terminal, and fails unless the person says yes to them.
+fn confirm(waiting: &[Waiting]) -> Result<()> {
+    show(&mut anstream::stderr(), waiting)?;
+    match changes::ask("Apply this? [y/N]")?.as_deref() {
+        Some("y" | "yes") => Ok(()),
+        _ => Err(Failure::new(
+            "not_confirmed",
+            "nothing was approved",
+            "answer yes",
+        )),
+    }
+}
+
+/// What a decision covers.
+struct Scope {
+    /// By the number of their proposal.
+    files: BTreeMap<usize, Vec<String>>,
+    /// How many wanted files are left out because they have not been shown.
+    unseen: usize,
+}
+
+impl Scope {
+    /// Fails if there is nothing to `verb`. In a run that was never shown, it covers all that waits.
+    fn of(vault: &Vault, run: &Run, wants: PathFilter, verb: &'static str) -> Result<Self> {
+        let shown = shown(run);
+        let mut files = BTreeMap::<usize, Vec<String>>::new();
+        let mut unseen = 0;
+        for proposal in vault.history().proposals(run, Viewer::Person)? {
+            for file in proposal.files {
+                let path = file.file.path;
+                if file.decision != Decision::Waiting || !wants(&path) {
+                    continue;
+                }
+                let was_shown = shown.as_ref().is_none_or(|shown| {
+                    shown
+                        .get(&proposal.number)
+                        .is_some_and(|paths| paths.contains(&path))
+                });
+                if was_shown {
+                    files.entry(proposal.number).or_default().push(path);
+                } else {
+                    unseen += 1;
+                }
+            }
+        }
+        if !files.is_empty() {
+            Ok(Self { files, unseen })
+        } else if unseen == 0 {
+            Err(notegraph_vault::Error::NothingTo(verb).into())
+        } else {
+            Err(Failure::new(
+                "not_shown",
+                "what waits in that run has not been shown to you",
+                format!("look at it with `notegraph history {}`", run.id),
+            ))
+        }
+    }
+
+    fn mention_unseen(&self, run: &Run) {
+        if self.unseen > 0 {
+            notice(format!(
+                "Not shown yet, and still waiting: {}. Review with: notegraph history {}",
+                count(self.unseen, "change"),
+                run.id
+            ));
+        }
+    }
+}
