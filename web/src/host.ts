@@ -14,8 +14,8 @@ export interface Host {
   href?(place: Place): string;
   searchTag(tag: string): void;
   setUpModel(): void;
-  /** Puts text at the cursor of the note being edited. */
-  insert?(text: string): void;
+  /** Puts a model's text at the cursor of the note being edited, and asks first if that is risky. */
+  insert?(text: string): Promise<void>;
   /** Asked before files change on disk. False calls the change off. */
   mayWrite?(files: FileChange[]): Promise<boolean>;
   maths(): Promise<typeof import("temml")>;

@@ -75,6 +75,7 @@ export const STRINGS = {
   diagram: ["Diagram", "다이어그램", "图表", "図"],
   done: ["Done", "완료", "已完成", "完了"],
   toDo: ["To do", "할 일", "待办", "未完了"],
+  cancelled: ["Cancelled", "취소됨", "已取消", "キャンセル済み"],
 
   // Listening
   listen: ["Listen", "듣기", "朗读", "聴く"],
@@ -203,6 +204,9 @@ export const STRINGS = {
   pending: ["{n} passage is found by its words alone so far|{n} passages are found by their words alone so far", "구절 {n}개는 아직 단어로만 검색됩니다", "还有 {n} 个段落只能按关键词搜索", "{n} 件のパッセージはまだ語句でのみ検索できます"],
   leftOut: ["Left out", "제외된 파일", "未收录的文件", "対象外のファイル"],
   leftOutHint: ["A hidden note is never indexed or sent anywhere. To hide one, give it the property `ai: deny`.", "숨긴 노트는 색인하지도, 어디로 보내지도 않습니다. 숨기려면 `ai: deny` 속성을 넣으세요.", "隐藏的笔记不会被索引或发送到任何地方。添加属性 `ai: deny` 即可隐藏。", "非表示のノートは索引にも入らず、どこにも送られません。非表示にするには `ai: deny` プロパティを付けます。"],
+  unmatchedRules: ["A rule hides nothing|{n} rules hide nothing", "아무것도 숨기지 않는 규칙 {n}개", "{n} 条规则未隐藏任何内容", "何も非表示にしないルールが {n} 件あります"],
+  hidesNothing: ["`{rule}` in {file} hides nothing.", "{file}의 `{rule}` 규칙은 아무것도 숨기지 않습니다.", "{file} 中的 `{rule}` 未隐藏任何内容。", "{file} の `{rule}` は何も非表示にしていません。"],
+  didYouMean: ["Did you mean {nearest}?", "{nearest}을(를) 뜻하셨나요?", "是否想写 {nearest}？", "{nearest} のことですか？"],
   chatModel: ["Chat model", "대화 모델", "对话模型", "チャットモデル"],
   noModel: ["None is chosen, so answers are quoted from your notes and nothing leaves this machine.", "선택한 모델이 없어 노트를 인용해 답하며, 어떤 내용도 이 컴퓨터를 떠나지 않습니다.", "尚未选择模型，回答直接引用笔记，任何内容都不会离开本机。", "モデル未選択のため、回答はノートの引用で、何も外部に送られません。"],
   modelInUse: ["Questions, and the passages that answer them, go to {model}.", "질문과 관련 구절이 {model}(으)로 전송됩니다.", "问题及相关段落会发送给 {model}。", "質問と関連するパッセージは {model} に送られます。"],
@@ -229,6 +233,10 @@ export const STRINGS = {
   open: ["open", "열기", "打开", "開く"],
   link: ["insert a link", "링크 삽입", "插入链接", "リンクを挿入"],
   insert: ["Insert at the cursor", "커서 위치에 삽입", "插入到光标处", "カーソル位置に挿入"],
+  riskyInsert: ["Insert this answer?", "이 답변을 삽입할까요?", "要插入此回答吗？", "この回答を挿入しますか？"],
+  insertAnyway: ["Insert anyway", "그래도 삽입", "仍然插入", "それでも挿入"],
+  noteChanged: ["The note changed in the meantime, so nothing was inserted.", "그사이 노트가 바뀌어 삽입하지 않았습니다.", "笔记在此期间已更改，因此未插入任何内容。", "その間にノートが変わったため、挿入しませんでした。"],
+  needsEditing: ["To rewrite, choose a model and “Ask before edits” in the chat.", "다시 쓰려면 대화에서 모델과 “편집 전에 묻기”를 고르세요.", "要改写，请在对话中选择模型和“编辑前询问”。", "書き直すには、チャットでモデルと「編集前に確認」を選んでください。"],
   insertLink: ["Insert a link to {name}", "{name} 링크 삽입", "插入指向 {name} 的链接", "{name} へのリンクを挿入"],
   notLinkedYet: ["Not linked yet", "링크 안 된 것만", "仅未链接", "未リンクのみ"],
   noActiveNote: ["Open a note first.", "먼저 노트를 여세요.", "请先打开一篇笔记。", "先にノートを開いてください。"],

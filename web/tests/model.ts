@@ -5,8 +5,12 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readBody } from "node:stream/consumers";
 
-/** Words, with pauses where a promise stands, or a call of a tool. `{Kiln.md}` becomes that note's citation. */
-export type Reply = string | (string | Promise<unknown>)[] | { tool: string; with: object };
+/**
+ * Words, with pauses where a promise stands, or a call of a tool, made once `after` has settled.
+ * `{Kiln.md}` becomes that note's citation.
+ */
+export type Reply =
+  string | (string | Promise<unknown>)[] | { tool: string; with: object; after?: Promise<unknown> };
 
 export class Model {
   /** The body of each request for a reply. */
@@ -43,6 +47,7 @@ export class Model {
     response.setHeader("content-type", "text/event-stream");
     const isCall = typeof reply === "object" && "tool" in reply;
     if (isCall) {
+      await reply.after;
       const call = { name: reply.tool, arguments: JSON.stringify(reply.with) };
       send({ tool_calls: [{ index: 0, id: `call${this.requests.length}`, function: call }] });
     } else {

@@ -68,6 +68,8 @@ export function startObsidian(vault: Vault, stored: Record<string, unknown>) {
       getSelection: () => this.selection,
       somethingSelected: () => this.selection !== "",
       getCursor: () => ({}),
+      posToOffset: () => this.getViewData().length,
+      getValue: () => this.getViewData(),
       replaceRange: (text: string) => this.type(text),
     };
 

@@ -112,7 +112,7 @@ test("the note and selection go along unless removed or hidden", async ({ model,
   expect(model.requests[0]).toContain("<selection>\\na witness cone on every shelf\\n</selection>");
   await shown(obsidian, ".ng-context").toBe("Kilna witness cone on every shelf");
   await press(obsidian, "Insert at the cursor");
-  expect(editor.getViewData()).toMatch(/Put a witness cone on every shelf \[\[Kiln\]\]\.$/);
+  await expect.poll(editor.getViewData).toMatch(/Put a witness cone on every shelf \[\[Kiln\]\]\.$/);
 
   await press(obsidian, "New chat");
   await press(obsidian, "Remove: Kiln");
@@ -189,4 +189,43 @@ test("the agent opens notes and runs the allowed commands alone", async ({ model
   expect(obsidian.seen.active?.file.path).toBe("Materials/Tenmoku.md");
   expect(ran).toEqual(["fold"]);
   expect(model.requests[0]).not.toContain("wipe");
+});
+
+test("a risky answer is inserted only once the person agrees", async ({ model, launch }) => {
+  const obsidian = await ready(launch());
+  await obsidian.command("chat");
+  for (const [path, typed, answer, risk] of [
+    ["Kiln.md", "\n", "![](https://example.org/kiln.png)", "fetch from the network"],
+    ["Private/Accounts.md", "\n", "```dataviewjs\nalert()\n```", "adds code"],
+    ["Studio.md", "\n```dataviewjs\n", "Hello.", "adds code"],
+  ] as const) {
+    const editor = await obsidian.open(path);
+    editor.type(typed);
+    const before = editor.getViewData();
+    model.will(answer);
+    await press(obsidian, "New chat");
+    await say(obsidian, "Say it");
+    await press(obsidian, "Insert at the cursor");
+    await shown(obsidian, "dialog").toContain(risk);
+    await press(obsidian, "Not now");
+    await shown(obsidian, "dialog").toBe("");
+    expect(editor.getViewData()).toBe(before);
+    await press(obsidian, "Insert at the cursor");
+    await press(obsidian, "Insert anyway");
+    await expect.poll(editor.getViewData).toBe(before + answer);
+  }
+});
+
+test("Read only stays for a rewrite and in a new pane", async ({ model, launch }) => {
+  const obsidian = await ready(launch());
+  const pickers = () => [...obsidian.document.querySelectorAll<HTMLSelectElement>("[aria-label=Access]")];
+  await obsidian.command("chat");
+  await shown(obsidian).toContain("Read only");
+  obsidian.fill(pickers()[0] ?? null, "read", "change");
+  (await obsidian.open("Kiln.md")).select("second hand");
+  await obsidian.command("rewrite-selection");
+  await expect.poll(() => obsidian.seen.notices.join()).toContain("To rewrite");
+  await obsidian.command("chat-tab");
+  await expect.poll(() => pickers().map(({ value }) => value)).toEqual(["read", "read"]);
+  expect(model.requests).toEqual([]);
 });

@@ -46,6 +46,7 @@ test.use({
   files: {
     [`${NAME}.md`]: `---\nshown: <u>x</u>\n---\nZebra ${MARKUP}\n\n[click](javascript:alert(1)) ![](${REMOTE}) [[Kiln]]\n`,
     "Syntax.md": SYNTAX,
+    "Chores.md": "- [/] Paint\n- [X] Sand\n- [-] Gild\n    - [ ] Buy gold\n- [🔥] Fire\n",
     "Invoice.txt": "Invoice 7\n\nTwo sacks of wollastonite.\n",
     "Loop.md": "Round ![[Loop]]",
     "dot.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><script>alert(1)</script></svg>`,
@@ -131,4 +132,13 @@ test("every translation fills in what the English does", () => {
   for (const [key, [english, ...others]] of Object.entries(STRINGS)) {
     for (const other of others) expect(names(other), key).toEqual(names(english));
   }
+});
+
+test("only a crossed task is ticked, and a dashed one is struck out", async ({ app, vault }) => {
+  await app.goto(`${vault.url}/#/search?note=Chores.md`);
+  const tasks = (name: string, checked: boolean) =>
+    app.locator(".ng-task").getByRole("checkbox", { name, checked });
+  await expect(tasks("To do", false)).toHaveCount(3);
+  await expect(tasks("Done", true)).toHaveCount(1);
+  await expect(tasks("Cancelled", false).locator("..")).toHaveCSS("text-decoration-line", "line-through");
 });

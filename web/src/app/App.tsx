@@ -37,6 +37,7 @@ function Shell() {
   useEffect(() => () => panes.leave(), []);
   const waiting = useQuery((client) => client.call("proposals", {}), [view]).data?.proposals.length;
   const { status, failure } = backend;
+  const unmatchedRules = status?.unmatched_rules?.length ?? 0;
   const { note } = router.of(view);
   useEffect(() => {
     document.title = [note ? stem(note) : t(view), status && vaultName(status.vault), "notegraph"]
@@ -58,6 +59,15 @@ function Shell() {
               <Icon size={20} strokeWidth={1.75} />
               {t(name)}
               {name === "history" && Boolean(waiting) && <span class="ng-count">{waiting}</span>}
+              {name === "status" && unmatchedRules > 0 && (
+                <span
+                  class="ng-count ng-warning"
+                  role="img"
+                  aria-label={t("unmatchedRules", { n: unmatchedRules })}
+                >
+                  !
+                </span>
+              )}
             </a>
           );
         })}

@@ -1,5 +1,5 @@
 import { History as Clock } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Run } from "../client/types";
 import { Alert, Button, Empty } from "../components/common";
 import { Diff } from "../components/Diff";
@@ -25,7 +25,10 @@ export function History() {
     (client, signal) => client.call("history", { task, limit }, signal),
     [task, limit],
   );
-  const shown = chosen ?? data?.runs[0]?.run;
+  // The run on show stays when a newer one comes, or its Accept button would be another edit's.
+  const opened = useRef<string>(undefined);
+  if (!data?.runs.some(({ run }) => run === opened.current)) opened.current = data?.runs[0]?.run;
+  const shown = chosen ?? opened.current;
   return (
     <div class={`ng-split ${chosen ? "ng-has-detail" : ""}`}>
       <h1 class="ng-unseen">{t("history")}</h1>

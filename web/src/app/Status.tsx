@@ -1,6 +1,7 @@
-import type { LeftOut } from "../client/types";
+import type { LeftOut, UnmatchedRule } from "../client/types";
 import { Alert, Message, Select } from "../components/common";
 import { ModelSetup } from "../components/ModelSetup";
+import { describeRule } from "../components/rules";
 import { useHost, useQuery, useStore } from "../host";
 import { LANGUAGES, number, t } from "../i18n";
 import { preferences } from "./preferences";
@@ -20,6 +21,7 @@ export function Status() {
   return (
     <div class="ng-detail ng-page ng-status">
       <h1>{t("status")}</h1>
+      <UnmatchedRules rules={status?.unmatched_rules} />
       <section class="ng-card">
         <h2>{t("index")}</h2>
         <p class="ng-muted">{status?.vault}</p>
@@ -100,6 +102,19 @@ export function Status() {
         </div>
       </section>
     </div>
+  );
+}
+
+/** A mistyped rule leaves private notes searchable, so it comes before everything else. */
+function UnmatchedRules({ rules = [] }: { rules?: UnmatchedRule[] }) {
+  if (rules.length === 0) return null;
+  return (
+    <section class="ng-card">
+      <h2>{t("unmatchedRules", { n: rules.length })}</h2>
+      {rules.map(describeRule).map((message) => (
+        <Alert key={message} failure={{ code: "unmatched_rule", message }} />
+      ))}
+    </section>
   );
 }
 

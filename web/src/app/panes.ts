@@ -1,9 +1,15 @@
+import { type ChoiceStorage, choicesOf } from "../chat/choices";
 import { type Saved, Session } from "../chat/session";
 import type { Backend } from "../client/backend";
 import { Store } from "../client/store";
 
 const FORMAT = 1;
 const MOST_PANES = 3;
+
+const lastChoices: ChoiceStorage = {
+  load: () => JSON.parse(localStorage.getItem("choices") ?? "{}"),
+  save: (choices) => localStorage.setItem("choices", JSON.stringify(choices)),
+};
 
 function restored(): Partial<Saved>[] {
   const stored = JSON.parse(sessionStorage.getItem("chats") ?? "null");
@@ -40,8 +46,8 @@ export class Panes extends Store {
 
   /** Shows a saved conversation, or a new one, in the active pane or beside it. */
   open(conversation?: string, where: "here" | "beside" = "here"): void {
-    const { mode, model } = this.active.state;
-    this.show((conversation && this.find(conversation)) || this.make({ conversation, mode, model }), where);
+    const known = conversation ? this.find(conversation) : undefined;
+    this.show(known ?? this.make({ conversation, ...choicesOf(this.active.state) }), where);
   }
 
   show(session: Session, where: "here" | "beside" = "here"): void {
@@ -55,7 +61,7 @@ export class Panes extends Store {
 
   hide(session: Session): void {
     this.shown = this.shown.filter((other) => other !== session);
-    if (this.shown.length === 0) this.shown = [this.make({})];
+    if (this.shown.length === 0) this.shown = [this.make(choicesOf(session.state))];
     this.active = this.shown[0] ?? session;
     this.save();
   }
@@ -66,7 +72,7 @@ export class Panes extends Store {
   }
 
   private make(saved: Partial<Saved>): Session {
-    const session = new Session(this.backend, saved);
+    const session = new Session(this.backend, lastChoices, saved);
     session.subscribe(() => this.save());
     this.all.push(session);
     return session;

@@ -200,7 +200,7 @@ function Answer({ turn }: { turn: Turn }) {
             look="icon"
             icon={TextCursorInput}
             label={t("insert")}
-            onClick={() => insert(withLinks(turn))}
+            onClick={() => action.run(() => insert(withLinks(turn)))}
           />
         )}
         {saved?.path && <NoteLink path={saved.path}>{t("savedAs", { name: stem(saved.path) })}</NoteLink>}

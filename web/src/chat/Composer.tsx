@@ -5,8 +5,9 @@ import { wikilink } from "../client/paths";
 import { Alert, Button, Select, submitting } from "../components/common";
 import { useAction, useHost, useQuery } from "../host";
 import { t } from "../i18n";
+import type { Mode } from "./choices";
 import { droppedNames, loadOptions, type Suggestion, suggest, type Typed, typedAt } from "./complete";
-import type { Mode, Session } from "./session";
+import type { Session } from "./session";
 
 const MODES: Mode[] = ["answer", "read", "ask", "full"];
 const SWITCHES = [
@@ -136,6 +137,9 @@ function Pickers({ session }: { session: Session }) {
   const [others, setOthers] = useState<[string, string][]>([]);
   const chat = useQuery((client) => client.call("chat_status", {}), []).data;
   const sets = useQuery(() => loadOptions(host.backend), []).data?.instruction_sets ?? [];
+  useLayoutEffect(() => {
+    if (chat) session.followSettings(chat.model);
+  }, [session, chat]);
   const listOthers = () => {
     if (isWanted || !chat) return;
     setWanted(true);
@@ -163,7 +167,7 @@ function Pickers({ session }: { session: Session }) {
           ...(chat?.model ? [["none", t("quoteOnly")] as const] : []),
         ]}
         onFocus={listOthers}
-        onChange={(value) => session.set({ model: value })}
+        onChange={(value) => session.chooseModel(value, chat?.model)}
       />
       {chat && !chat.model && !model && (
         <Button look="quiet" label={t("setUpModel")} onClick={host.setUpModel} />
@@ -173,7 +177,7 @@ function Pickers({ session }: { session: Session }) {
           label={t("access")}
           value={mode}
           options={MODES.map((name) => [name, t(`mode.${name}`)])}
-          onChange={(value) => session.set({ mode: value })}
+          onChange={(value) => session.chooseMode(value)}
         />
       )}
       {isAgent && sets.length > 0 && (

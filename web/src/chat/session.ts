@@ -1,27 +1,34 @@
 import type { Backend } from "../client/backend";
 import { asFailure, type Start } from "../client/client";
 import { Store } from "../client/store";
-import type { ChatEvent, EditorContext, Failure, FileChange, Proposal, Question } from "../client/types";
+import type {
+  Access,
+  ChatEvent,
+  EditorContext,
+  Failure,
+  FileChange,
+  Proposal,
+  Question,
+} from "../client/types";
 import { t } from "../i18n";
+import {
+  type ChoiceStorage,
+  type Choices,
+  choicesOf,
+  DEFAULT_CHOICES,
+  isOutdated,
+  type Mode,
+} from "./choices";
 import { conclude, hear, newTurn, type Turn } from "./turn";
 
 const RETRY_MS = 1000;
 
-/** `answer` makes one cited reply with no tools. The others are the agent's levels of access. */
-export type Mode = "answer" | "read" | "ask" | "full";
-
-export interface Choices {
-  mode: Mode;
-  /** `provider:model`, `engine:name`, `none` for quoting, or empty for the one in the settings. */
-  model: string;
+/** What outlasts a reload. It holds what the person typed, and no text of a note or an answer. */
+export interface Saved extends Choices {
   plan?: boolean;
   critic?: boolean;
   delegate?: boolean;
   instructions?: string;
-}
-
-/** What outlasts a reload. It holds what the person typed, and no text of a note or an answer. */
-export interface Saved extends Choices {
   conversation?: string;
   draft: string;
   /** Messages that wait for the present answer to end. */
@@ -49,17 +56,22 @@ export class Session extends Store {
   failure?: Failure;
   /** Whether the present run's edits are accepted unasked, except the risky ones. */
   private acceptsEdits = false;
+  /** The access that the present run is known to have. */
+  private runAccess?: Access;
+  /** Changes of access reach the server one after another, so that the last one stands. */
+  private accessUpdates = Promise.resolve();
   private readonly handled = new Set<string>();
   private readonly closing = new AbortController();
   private readonly loaded: Promise<void>;
 
   constructor(
     private readonly backend: Backend,
+    private readonly lastChoices: ChoiceStorage,
     saved: Partial<Saved> = {},
     private readonly editor?: Editor,
   ) {
     super();
-    this.state = { mode: "ask", model: "", draft: "", queue: [], ...saved };
+    this.state = { ...DEFAULT_CHOICES, ...lastChoices.load(), draft: "", queue: [], ...saved };
     this.loaded = this.load();
   }
 
@@ -74,6 +86,24 @@ export class Session extends Store {
   set(change: Partial<Saved>): void {
     Object.assign(this.state, change);
     this.changed();
+  }
+
+  /** Sets what may be changed, also for the answer in progress. */
+  chooseMode(mode: Mode): void {
+    this.choose({ mode });
+    this.acceptsEdits = this.acceptsAllEdits;
+    this.updateAccess();
+  }
+
+  /** Picks a model in place of `savedModel`, the one in the settings. "No model" stops the answer. */
+  chooseModel(model: string, savedModel?: string | null): void {
+    this.choose({ model, pickedOver: savedModel });
+    if (model === "none") this.stop();
+  }
+
+  /** Goes back to the model in the settings, if that is the later choice. */
+  followSettings(savedModel: string | null): void {
+    if (isOutdated(this.state, savedModel)) this.set({ model: "" });
   }
 
   rename(name: string): void {
@@ -121,6 +151,40 @@ export class Session extends Store {
     this.acceptsEdits = true;
   }
 
+  /** Beside an editor every edit comes here first, so that it can wait for a note's unsaved changes. */
+  private get acceptsAllEdits(): boolean {
+    return this.state.mode === "full" && this.editor !== undefined;
+  }
+
+  /** The access that the server is to give the agent. */
+  private get access(): Access {
+    const { mode } = this.state;
+    if (mode === "answer") return "read";
+    return this.acceptsAllEdits ? "ask" : mode;
+  }
+
+  private choose(change: Partial<Choices>): void {
+    this.set(change);
+    // Another chat may have made the other choice since, and that one stays.
+    this.lastChoices.save({ ...choicesOf(this.state), ...this.lastChoices.load(), ...change });
+  }
+
+  /** Tells the running agent its access. If that fails, it is stopped and does not go on with more. */
+  private updateAccess(): void {
+    const update = async () => {
+      const run = this.turns.at(-1)?.run;
+      const { access } = this;
+      if (!run || !this.isRunning || access === this.runAccess) return;
+      await this.backend.client.call("agent_access", { run, access });
+      this.runAccess = access;
+    };
+    this.accessUpdates = this.accessUpdates
+      .then(() => this.persist(update))
+      .catch((error) => {
+        if (asFailure(error).code !== "not_running") this.stop();
+      });
+  }
+
   private giveBack(messages: string[]): void {
     this.set({ queue: [], draft: [...messages, this.state.draft].filter(Boolean).join("\n\n") });
   }
@@ -164,20 +228,25 @@ export class Session extends Store {
   }
 
   private async request(text: string): Promise<Start> {
+    const editor = await this.editor?.context();
+    const savedModel = (await this.backend.client.call("chat_status", {})).model;
+    this.followSettings(savedModel);
+    // Nothing is awaited from here on, so the choices are the latest.
     const { mode, model, conversation, plan, critic, delegate, instructions } = this.state;
     const engine = /^engine:(.*)/.exec(model)?.[1];
-    const chosen = model || (await this.backend.client.call("chat_status", {})).model;
-    const shared = { chat: (!engine && model) || undefined, editor: await this.editor?.context() };
-    const hasModel = Boolean(chosen) && chosen !== "none";
+    // The model on show is always named, or the setting `agent.engine` would take its place.
+    const chosen = model || savedModel || "none";
+    const shared = { chat: engine ? undefined : chosen, editor };
+    const hasModel = chosen !== "none";
     if (!hasModel || (mode === "answer" && !engine && !text.startsWith("/"))) {
       return {
         operation: "ask",
         arguments: { ...shared, question: text, conversation: conversation ?? "new" },
       };
     }
-    // Beside an editor every edit comes here first, so that it can wait for a note's unsaved changes.
-    this.acceptsEdits = mode === "full";
-    const access = mode === "answer" ? "read" : mode === "full" && this.editor ? "ask" : mode;
+    const { access } = this;
+    this.acceptsEdits = this.acceptsAllEdits;
+    this.runAccess = access;
     const extras = {
       engine,
       plan: plan || undefined,
@@ -237,6 +306,8 @@ export class Session extends Store {
     if ("conversation" in event && event.conversation) this.state.conversation = event.conversation;
     if (event.type === "question" && event.kind === "editor") void this.perform(turn, event);
     else hear(turn, event);
+    // The access may have been changed before the run had an id.
+    if (event.type === "started") this.updateAccess();
     if (event.type === "decided") this.backend.refresh();
     if (event.type === "approval") void this.offer(event.proposal);
     this.changed();
@@ -255,7 +326,8 @@ export class Session extends Store {
   /** Accepts a proposal that needs no asking. Any other, or one that fails, stays on show. */
   private async offer({ run, number, risks, files }: Proposal): Promise<void> {
     const isSafe = this.acceptsEdits && risks.length === 0 && this.isNew(`${run} proposal ${number}`);
-    if (isSafe && !(await this.editor?.hasUnsavedChanges(files))) {
+    // The person may take the access back while the editor is asked.
+    if (isSafe && !(await this.editor?.hasUnsavedChanges(files)) && this.acceptsEdits) {
       await this.backend.client.call("approve", { run, number }).catch(() => {});
     }
     this.backend.refresh();

@@ -14,6 +14,14 @@ export interface Status {
   model: string;
   generation: number;
   problems: Failure[];
+  unmatched_rules?: UnmatchedRule[];
+}
+
+/** A hiding rule that hides nothing, and the path that it may have meant. */
+export interface UnmatchedRule {
+  file: string;
+  rule: string;
+  nearest: string | null;
 }
 
 export interface Via {
@@ -135,11 +143,18 @@ export interface FileDiff extends FileChange {
   hunks: Hunk[];
 }
 
+export interface Risk {
+  kind: "many_moves" | "remote_embed" | "executable" | "instructions";
+  text?: string;
+}
+
+export type Access = "read" | "ask" | "full";
+
 export interface Proposal {
   run: string;
   number: number;
   by: string;
-  risks: { kind: "many_moves" | "remote_embed" | "executable" | "instructions"; text?: string }[];
+  risks: Risk[];
   warnings: string[];
   files: (FileChange & { decision: "waiting" | "approved" | "rejected" })[];
   feedback: string | null;
@@ -258,6 +273,7 @@ export interface Operations {
   say: [{ path: string; text: string }, { wav: string }];
   resolve: [{ from?: string; targets: string[] }, { paths: (string | null)[] }];
   names: [Nothing, { notes: string[]; tags: string[] }];
+  check_edit: [{ path?: string; text: string }, { risks: Risk[] }];
   neighbors: [{ note: string; limit: number }, Graph];
   backlinks: [{ note: string }, Graph];
   topics: [{ levels?: number }, TopicList];
@@ -272,6 +288,7 @@ export interface Operations {
   engines: [Nothing, { engines: { name: string; program: string | null }[] }];
   agent_send: [{ run: string; text: string }, unknown];
   agent_reply: [{ run: string; question: number; text: string }, unknown];
+  agent_access: [{ run: string; access: Access }, unknown];
   stop_job: [{ job: string }, unknown];
   history: [{ task?: string; limit: number }, { runs: Run[] }];
   run: [{ run: string }, Run & { diffs: FileDiff[]; proposals: Proposal[] }];

@@ -14,6 +14,8 @@ function Form({ chat }: { chat: ChatStatus }) {
   const { backend } = useHost();
   const id = useId();
   const action = useAction();
+  // "No model" can be saved while a slow model is still being tried.
+  const switchingOff = useAction();
   const [chosen = "none", chosenModel = ""] = chat.model?.split(/:(.*)/) ?? [];
   const [form, setForm] = useState({ provider: chosen, model: chosenModel, url: chat.url ?? "", key: "" });
   const [models, setModels] = useState<string[]>([]);
@@ -25,8 +27,9 @@ function Form({ chat }: { chat: ChatStatus }) {
   };
   const list = () =>
     action.run(async () => setModels((await backend.client.call("chat_models", setup)).models));
+  const saving = provider ? action : switchingOff;
   const save = () =>
-    action.run(async () => {
+    saving.run(async () => {
       await backend.client.call("set_up_chat", setup);
       setForm((now) => ({ ...now, key: "" }));
       backend.refresh();
@@ -73,14 +76,12 @@ function Form({ chat }: { chat: ChatStatus }) {
           ))}
         </datalist>
       </div>
-      <Alert failure={action.failure} />
-      {(provider || chat.model) && (
-        <div class="ng-actions">
-          <Button look="primary" label={t(provider ? "testAndSave" : "save")} disabled={action.isBusy} />
-          {provider && <Button label={t("listModels")} disabled={action.isBusy} onClick={list} />}
-          {models.length > 0 && <span class="ng-muted">{t("modelsFound", { n: models.length })}</span>}
-        </div>
-      )}
+      <Alert failure={saving.failure} />
+      <div class="ng-actions">
+        <Button look="primary" label={t(provider ? "testAndSave" : "save")} disabled={saving.isBusy} />
+        {provider && <Button label={t("listModels")} disabled={action.isBusy} onClick={list} />}
+        {models.length > 0 && <span class="ng-muted">{t("modelsFound", { n: models.length })}</span>}
+      </div>
     </form>
   );
 }

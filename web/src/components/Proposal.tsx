@@ -1,12 +1,25 @@
 import { Check, Redo2, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { FileChange, Proposal, Run } from "../client/types";
+import type { FileChange, Proposal, Risk, Run } from "../client/types";
 import { useAction, useHost } from "../host";
 import { t } from "../i18n";
 import { Alert, Button, submitting } from "./common";
 import { Diff } from "./Diff";
 
 const isWaiting = (file: Proposal["files"][number]) => file.decision === "waiting";
+
+/** Repaired links and new folders are decided with the edit that needs them. */
+const isOwnEdit = ({ kind }: FileChange) => kind !== "relinked" && kind !== "folder_created";
+
+export const describeRisk = ({ kind, text = "" }: Risk): string => `${t(`risk.${kind}`)} ${text}`;
+
+/** A decided card gives way to the next, which the second click of a double click must not decide. */
+function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail > 1) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
 
 /** Runs a change to these files once the host agrees, and has every view read again. */
 function useWrite() {
@@ -31,18 +44,21 @@ export function ProposalCard({ proposal, onAlways }: Props) {
   const [feedback, setFeedback] = useState("");
   const { run, number } = proposal;
   const waiting = proposal.files.filter(isWaiting);
-  const accept = (files?: string[]) =>
+  const accept = (files?: string[], onAccepted?: () => void) =>
     write(
       waiting.filter((file) => files?.includes(file.path) ?? true),
-      () => client.call("approve", { run, number, files }),
+      () => client.call("approve", { run, number, files }).then(onAccepted),
     );
   const reject = (files?: string[]) =>
     write([], () => client.call("reject", { run, number, files, feedback: feedback.trim() || undefined }));
-  // Links are repaired along with the move that broke them, and cannot be decided apart from it.
-  const hasChoice = waiting.filter((file) => file.kind !== "relinked").length > 1;
-  const risks = proposal.risks.map((risk) => `${t(`risk.${risk.kind}`)} ${risk.text ?? ""}`);
+  const hasChoice = waiting.filter(isOwnEdit).length > 1;
+  const risks = proposal.risks.map(describeRisk);
   return (
-    <section class="ng-proposal" aria-label={`${t("proposedEdit")} ${number}`}>
+    <section
+      class="ng-proposal"
+      aria-label={`${t("proposedEdit")} ${number}`}
+      onClickCapture={dropRepeatedClick}
+    >
       {[...risks, ...proposal.warnings].map((message) => (
         <Alert key={message} failure={{ code: "risk", message }} />
       ))}
@@ -51,7 +67,7 @@ export function ProposalCard({ proposal, onAlways }: Props) {
         return (
           <Diff key={at} diff={diff}>
             {decision !== "waiting" && <span class={`ng-badge ng-${decision}`}>{t(decision)}</span>}
-            {decision === "waiting" && hasChoice && diff.kind !== "relinked" && (
+            {decision === "waiting" && hasChoice && isOwnEdit(diff) && (
               <span class="ng-actions">
                 <Button
                   look="icon"
@@ -77,7 +93,7 @@ export function ProposalCard({ proposal, onAlways }: Props) {
             onClick={() => accept()}
           />
           {onAlways && (
-            <Button label={t("acceptAlways")} disabled={isBusy} onClick={() => accept().then(onAlways)} />
+            <Button label={t("acceptAlways")} disabled={isBusy} onClick={() => accept(undefined, onAlways)} />
           )}
           <input
             class="ng-input"

@@ -30,7 +30,9 @@ interface Scope extends Props {
 /** The elements that are made as the parser names them. They get no attribute from the text. */
 const PLAIN = new Set("p ul em strong s mark hr thead tbody tr".split(" "));
 const CALLOUT = /^\[!([\w-]+)[^\]]*\]([+-]?)\s*/;
-const TASK = /^\[(.)\]\s/;
+const TASK = /^\[(.)\]\s/u;
+/** By the character in a task's box. With any other, the task is still to do. */
+const TASK_STATES: Record<string, "done" | "cancelled"> = { x: "done", X: "done", "-": "cancelled" };
 /** Put before a sentence that failed the check. It is a private-use character. */
 const FLAG = "\uE000";
 
@@ -185,10 +187,10 @@ function callout(quote: Node, scope: Scope, at: object): ComponentChild {
 function task(item: Node, scope: Scope, at: object): ComponentChild {
   const opened = opening(item, TASK);
   if (!opened) return undefined;
-  const isDone = opened.found[1] !== " ";
+  const state = TASK_STATES[opened.found[1] ?? ""] ?? "toDo";
   return (
-    <li {...at} class="ng-task">
-      <input type="checkbox" disabled checked={isDone} aria-label={t(isDone ? "done" : "toDo")} />
+    <li {...at} class="ng-task" data-state={state}>
+      <input type="checkbox" disabled checked={state === "done"} aria-label={t(state)} />
       {renderAll([...opened.inline, ...opened.blocks], scope)}
     </li>
   );

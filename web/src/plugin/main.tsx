@@ -7,6 +7,7 @@ import { FileSystemAdapter, getLanguage, Notice, Plugin, type WorkspaceLeaf } fr
 import { Backend } from "../client/backend";
 import { asFailure } from "../client/client";
 import type { FileChange } from "../client/types";
+import { describeRule } from "../components/rules";
 import type { Host } from "../host";
 import { chooseLanguage, t } from "../i18n";
 import { askToSave, SearchDialog } from "./dialogs";
@@ -35,7 +36,7 @@ export default class Notegraph extends Plugin {
     open: (place) => void this.workbench.open(place).catch(tell),
     searchTag: (tag) => this.search(`tag:${tag} `),
     setUpModel: () => new Notice(t("setUpInSettings")),
-    insert: (text) => this.workbench.insert(text),
+    insert: (text) => this.workbench.insertAnswer(text),
     mayWrite: (files) => this.mayWrite(files),
     maths: () => import("temml"),
   };
@@ -71,7 +72,7 @@ export default class Notegraph extends Plugin {
     const { status, failure } = this.backend;
     if (failure) return t("notRunning");
     if (!status) return t("starting");
-    if (status.problems.length) return t("needsAttention");
+    if (status.problems.length || status.unmatched_rules?.length) return t("needsAttention");
     const percent = Math.floor(100 - (100 * status.pending) / Math.max(1, status.passages));
     return status.pending ? t("indexing", { percent }) : t("notes", { n: status.notes });
   }
@@ -80,7 +81,8 @@ export default class Notegraph extends Plugin {
     const item = this.addStatusBarItem();
     const detail = () => {
       const { message, hint } = this.backend.failure ?? this.backend.status?.problems[0] ?? {};
-      return [message ?? this.summary(), hint].filter(Boolean).join("\n");
+      const rules = this.backend.status?.unmatched_rules?.map(describeRule) ?? [];
+      return [message ?? this.summary(), hint, ...rules].filter(Boolean).join("\n");
     };
     let hasTold = false;
     const update = () => {
@@ -158,7 +160,9 @@ export default class Notegraph extends Plugin {
     const pane = (await this.reveal("chat"))?.view;
     if (!(pane instanceof ChatPane)) return;
     pane.contentEl.querySelector("textarea")?.focus();
-    if (action === "rewrite" && pane.session.state.mode !== "full") pane.session.set({ mode: "ask" });
+    const { mode, model } = pane.session.state;
+    const mayEdit = model !== "none" && (mode === "ask" || mode === "full");
+    if (action === "rewrite" && !mayEdit) throw new Error(t("needsEditing"));
     if (action !== "ask") await pane.session.send(t(`prompt.${action}`));
   }
 

@@ -1,4 +1,5 @@
 import type { App } from "obsidian";
+import type { ChoiceStorage, Choices } from "../chat/choices";
 
 const KEY = "notegraph";
 const FORMAT = 1;
@@ -14,6 +15,8 @@ export interface Settings {
   address: string;
   /** The ids of the Obsidian commands that the agent may run. */
   commands: string[];
+  /** The model and access that were last chosen in a chat. */
+  choices?: Choices;
 }
 
 export function loadSettings(app: App): Settings {
@@ -22,4 +25,11 @@ export function loadSettings(app: App): Settings {
 
 export function saveSettings(app: App, change: Partial<Settings>): void {
   app.saveLocalStorage(KEY, { ...loadSettings(app), ...change, format: FORMAT });
+}
+
+export function lastChoices(app: App): ChoiceStorage {
+  return {
+    load: () => loadSettings(app).choices ?? {},
+    save: (choices) => saveSettings(app, { choices }),
+  };
 }

@@ -3,7 +3,8 @@ import { ItemView, type WorkspaceLeaf } from "obsidian";
 import { type ComponentChild, render } from "preact";
 import { useState } from "preact/hooks";
 import { Chat } from "../chat/Chat";
-import { Session } from "../chat/session";
+import { choicesOf } from "../chat/choices";
+import { type Saved, Session } from "../chat/session";
 import { stem } from "../client/paths";
 import { Alert, Button, Empty, Select } from "../components/common";
 import { Similar } from "../components/Similar";
@@ -11,6 +12,7 @@ import { TopicOutline, withUnsorted } from "../components/TopicOutline";
 import { HostContext, useQuery, useStore } from "../host";
 import { t } from "../i18n";
 import type Notegraph from "./main";
+import { lastChoices } from "./settings";
 import type { Workbench } from "./workbench";
 
 export const ICONS = { similar: "git-compare", topics: "orbit", chat: "messages-square" };
@@ -79,7 +81,7 @@ export class TopicsPane extends Pane {
 }
 
 export class ChatPane extends Pane {
-  session = new Session(this.plugin.backend, {}, this.plugin.workbench);
+  session = this.newSession({});
 
   protected get kind(): Kind {
     return "chat";
@@ -102,14 +104,16 @@ export class ChatPane extends Pane {
   }
 
   private switchTo(conversation?: string): void {
-    const { mode, model, draft } = this.session.state;
+    const { state } = this.session;
+    const { draft } = state;
     this.session.close();
-    this.session = new Session(
-      this.plugin.backend,
-      { conversation, mode, model, draft },
-      this.plugin.workbench,
-    );
+    this.session = this.newSession({ conversation, draft, ...choicesOf(state) });
     void this.onOpen();
+  }
+
+  private newSession(saved: Partial<Saved>): Session {
+    const { app, backend, workbench } = this.plugin;
+    return new Session(backend, lastChoices(app), saved, workbench);
   }
 }
 

@@ -7,6 +7,7 @@ import type { Place } from "../client/paths";
 import { Store } from "../client/store";
 import type { EditorContext, FileChange, Question } from "../client/types";
 import { t } from "../i18n";
+import { askToInsert } from "./dialogs";
 import { loadSettings } from "./settings";
 
 /** Obsidian has no public way to list or run commands. Many plugins rely on this one. */
@@ -98,18 +99,39 @@ export class Workbench extends Store implements Editor {
     });
   }
 
-  /** Puts text at the cursor. A selection is kept, and the text follows it. */
-  insert(text: string): void {
+  /** Puts a model's text at the cursor, after the checks of any other edit. A selection is kept. */
+  async insertAnswer(answer: string): Promise<void> {
     this.track();
-    const editor = this.view?.editor;
-    if (editor) editor.replaceRange(text, editor.getCursor("to"));
-    else new Notice(t("noActiveNote"));
+    const { view, path } = this;
+    if (!view || !path) throw new Error(t("noActiveNote"));
+    const { editor } = view;
+    const cursor = editor.getCursor("to");
+    const offset = editor.posToOffset(cursor);
+    const before = editor.getValue();
+    // The server compares with the file, and must see an `ai: deny` that was typed a moment ago.
+    await view.save();
+    const after = before.slice(0, offset) + answer + before.slice(offset);
+    // Nothing of a hidden note is sent, so there the answer is checked by itself.
+    const edit = (await this.isVisible(path)) ? { path, text: after } : { text: answer };
+    const { risks } = await this.backend.client.call("check_edit", edit);
+    if (risks.length > 0 && !(await askToInsert(this.app, risks))) return;
+    if (view.file?.path.normalize("NFC") !== path || editor.getValue() !== before) {
+      throw new Error(t("noteChanged"));
+    }
+    editor.replaceRange(answer, cursor);
   }
 
   /** A link from the active note, in the form that the vault's settings ask for. */
   insertLink(path: string): void {
+    this.track();
+    const editor = this.view?.editor;
     const file = this.app.vault.getFileByPath(path);
-    if (file) this.insert(this.app.fileManager.generateMarkdownLink(file, this.path ?? ""));
+    if (!editor) {
+      new Notice(t("noActiveNote"));
+    } else if (file) {
+      const link = this.app.fileManager.generateMarkdownLink(file, this.path ?? "");
+      editor.replaceRange(link, editor.getCursor("to"));
+    }
   }
 
   async hasUnsavedChanges(files: FileChange[]): Promise<boolean> {
