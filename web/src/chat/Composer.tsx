@@ -155,12 +155,14 @@ function Pickers({ session }: { session: Session }) {
     ]);
   };
   const hasModel = model ? model !== "none" : Boolean(chat?.model);
+  // With no model in the settings, "No model" and the default are one entry.
+  const shownModel = hasModel || chat?.model ? model : "";
   const isAgent = hasModel && mode !== "answer";
   return (
     <div class="ng-pickers">
       <Select
         label={t("model")}
-        value={model}
+        value={shownModel}
         options={[
           ["", chat?.model?.replace(/^[^:]*:/, "") ?? t("quoteOnly")],
           ...others.filter(([id]) => id !== chat?.model),
@@ -169,7 +171,7 @@ function Pickers({ session }: { session: Session }) {
         onFocus={listOthers}
         onChange={(value) => session.chooseModel(value, chat?.model)}
       />
-      {chat && !chat.model && !model && (
+      {chat && !chat.model && !hasModel && (
         <Button look="quiet" label={t("setUpModel")} onClick={host.setUpModel} />
       )}
       {hasModel && (
