@@ -17,11 +17,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         engine.index(),
         Criterion::default().sample_size(10).configure_from_args(),
     );
-    let snapshot = index.snapshot()?;
-    let texts: Vec<String> = snapshot
-        .notes()
-        .filter_map(|note| Some(index.body(note.id).ok()??.text))
-        .collect();
+    let catalog = index.catalog()?;
+    let searcher = index.searcher()?;
+    let texts = searcher
+        .visible_notes()
+        .into_iter()
+        .map(|note| searcher.text(note));
+    let texts: Vec<String> = texts.collect::<Result<_, _>>()?;
     criterion.bench_function("parse every note", |bench| {
         bench.iter(|| {
             texts
@@ -31,20 +33,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         });
     });
 
-    let vectors = index
-        .vectors(&snapshot)?
-        .ok_or("the vault has no vectors")?;
-    let probe = vectors.probe(&index.embedder(false)?.embed_query("how are notes linked")?);
+    let vectors = searcher.vectors()?.ok_or("the vault has no vectors")?;
+    let probe = vectors.probe(
+        &index
+            .models()
+            .embedder(false)?
+            .embed_query("how are notes linked")?,
+    );
     for (name, exact) in [
         ("vector search, exact", true),
         ("vector search, sign bits first", false),
     ] {
         criterion.bench_function(name, |bench| {
-            bench.iter(|| vectors.nearest_by(&snapshot, &probe, |_| true, 100, Some(exact)))
+            bench.iter(|| vectors.nearest_by(&catalog, &probe, |_| true, 100, Some(exact)))
         });
     }
 
-    let notes = snapshot.notes().step_by(snapshot.len().div_ceil(50));
+    let notes = catalog.notes().step_by(catalog.len().div_ceil(50));
     let queries: Vec<String> = notes
         .map(|note| format!("what is {} used for", note.title))
         .collect();

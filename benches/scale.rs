@@ -108,19 +108,21 @@ fn main() -> Result<()> {
 fn sample(source: &Path) -> Result<(Mixer, Vec<String>)> {
     let engine = Engine::open(source, &Home::from_env()?)?;
     engine.build(|_| {})?;
-    let (index, snapshot) = (engine.index(), engine.index().snapshot()?);
+    let (index, catalog) = (engine.index(), engine.index().catalog()?);
     let stored = index
-        .vectors(&snapshot)?
+        .searcher()?
+        .vectors()?
         .ok_or("the source has no vectors")?;
-    stored.fetch(snapshot.notes())?;
-    let slots = snapshot.notes().flat_map(|note| note.slots());
+    stored.fetch(catalog.notes())?;
+    let slots = catalog.notes().flat_map(|note| note.slots());
     let mixer = Mixer {
-        real: index.embedder(false)?,
+        real: index.models().embedder(false)?,
         vectors: slots.filter_map(|slot| stored.vector(slot)).collect(),
     };
     let mut found = Vec::new();
-    for note in snapshot.notes() {
-        let text = index.own_text(note.id)?;
+    let searcher = index.searcher()?;
+    for note in searcher.visible_notes() {
+        let text = searcher.own_text(note)?;
         found.extend(
             sentences(&text)
                 .into_iter()
@@ -196,11 +198,14 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
                 fastrand::u32(..)
             ),
         )?;
-        index.update(Scope::Paths(&path))?;
-        Ok(index.embed(EmbedOptions::default(), |_| true).map(drop)?)
+        index.writer().update(Scope::Paths(&path))?;
+        Ok(index
+            .writer()
+            .embed(EmbedOptions::default(), |_| true)
+            .map(drop)?)
     })?;
     if index.placement()?.actual.is_none() {
-        let vectors = index.vectors(&*index.snapshot()?)?.ok_or("no vectors")?;
+        let vectors = index.searcher()?.vectors()?.ok_or("no vectors")?;
         println!(
             "  recall@10 against the exact scan: {:.3}",
             recall(engine, [&vectors; 2], 1, query)?
@@ -212,14 +217,11 @@ fn serve(engine: &Engine, sentences: &[String]) -> Result<()> {
 /// Moves the vectors of `embedded` to the store of `shared`, searches there, and moves them back.
 fn serve_from_database(embedded: &Engine, shared: &Engine, sentences: &[String]) -> Result<()> {
     let vectors = |engine: &Engine| -> Result<_> {
-        Ok(engine
-            .index()
-            .vectors(&*engine.index().snapshot()?)?
-            .ok_or("no vectors")?)
+        Ok(engine.index().searcher()?.vectors()?.ok_or("no vectors")?)
     };
     println!("On PostgreSQL:");
     let scanned = vectors(embedded)?;
-    timed("copy there", 1, |_| Ok(shared.index().settle()?))?;
+    timed("copy there", 1, |_| Ok(shared.index().writer().settle()?))?;
     let mut rng = Rng::with_seed(3);
     for every in [1, 3, 100] {
         let recall = recall(shared, [&scanned, &vectors(shared)?], every, || {
@@ -228,7 +230,9 @@ fn serve_from_database(embedded: &Engine, shared: &Engine, sentences: &[String])
         println!("  recall@10 against the exact scan, one note in {every} allowed: {recall:.3}");
     }
     serve(shared, sentences)?;
-    timed("copy back", 1, |_| Ok(embedded.index().settle()?))
+    timed("copy back", 1, |_| {
+        Ok(embedded.index().writer().settle()?)
+    })
 }
 
 /// The share of the ten nearest notes by an exact scan of the first vectors that the second find,
@@ -239,12 +243,18 @@ fn recall(
     every: u32,
     mut query: impl FnMut() -> String,
 ) -> Result<f32> {
-    let (snapshot, mut agreed) = (engine.index().snapshot()?, 0);
+    let (catalog, mut agreed) = (engine.index().catalog()?, 0);
     for _ in 0..100 {
-        let probe = exact.probe(&engine.index().embedder(false)?.embed_query(&query())?);
-        let wanted = exact.nearest_by(&snapshot, &probe, |id| id % every == 0, 10, Some(true))?;
+        let probe = exact.probe(
+            &engine
+                .index()
+                .models()
+                .embedder(false)?
+                .embed_query(&query())?,
+        );
+        let wanted = exact.nearest_by(&catalog, &probe, |id| id % every == 0, 10, Some(true))?;
         // As many as a search asks for.
-        let found = quick.nearest(&snapshot, &probe, |id| id % every == 0, 100)?;
+        let found = quick.nearest(&catalog, &probe, |id| id % every == 0, 100)?;
         agreed += wanted
             .iter()
             .filter(|note| found[..10].contains(note))

@@ -105,6 +105,15 @@ impl EdgeKind {
     /// The kinds that a person made by writing a link.
     pub const WRITTEN: [Self; 3] = [Self::Relation, Self::Link, Self::Embed];
 
+    /// The kind of a written link.
+    pub fn of_link(has_relation: bool, embeds: bool) -> Self {
+        match (has_relation, embeds) {
+            (true, _) => Self::Relation,
+            (false, true) => Self::Embed,
+            (false, false) => Self::Link,
+        }
+    }
+
     /// The name used in JSON and in exports.
     pub fn as_str(self) -> &'static str {
         match self {

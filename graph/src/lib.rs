@@ -21,12 +21,15 @@
 //! assert_eq!(walk.reached[1..], [("Wheel.md".into(), 1), ("Spoke.md".into(), 2)]);
 //! ```
 
+pub mod expand;
 pub mod export;
 mod graph;
 mod ontology;
+mod select;
 pub mod topics;
 mod walk;
 
 pub use graph::{Cycle, Edge, EdgeKind, Graph, Node, NodeKind};
 pub use ontology::{Ontology, Relation, relation_key};
+pub use select::keep_best;
 pub use walk::{Direction, Follow, Walk};

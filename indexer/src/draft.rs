@@ -4,8 +4,8 @@ use jiff::civil::Date;
 use notegraph_extract::Format;
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
 
-use crate::keywords::KeywordDoc;
-use crate::text::{Cut, Line, cut, name_key, sentence_around};
+use notegraph_text::line_ends;
+use crate::text::{Cut, Line, Passage, cut, name_key, phrases, sentence_around, terms};
 
 /// The most bytes of title and headings that go before a passage's embedded text.
 const MAX_PREFIX_BYTES: usize = 200;
@@ -31,6 +31,41 @@ pub(crate) struct DraftLink {
     pub key: String,
     pub line: usize,
     pub sentence: String,
+}
+
+/// A note's terms for each field, between spaces.
+#[derive(Default)]
+pub(crate) struct KeywordDoc {
+    pub body: String,
+    pub names: String,
+    pub phrases: String,
+    /// For each passage, the position after its last term.
+    pub passage_ends: Vec<u32>,
+}
+
+impl KeywordDoc {
+    pub fn new<'a>(
+        text: &str,
+        names: &[String],
+        passages: impl Iterator<Item = &'a Passage>,
+    ) -> Self {
+        let mut doc = Self::default();
+        let mut position = 0;
+        for passage in passages {
+            // Frontmatter that is in no passage, having no prose, is searchable all the same.
+            let is_first = doc.passage_ends.is_empty() && passage.range.start < 4096;
+            let text = &text[if is_first { 0 } else { passage.range.start }..passage.range.end];
+            position += terms(text, &mut doc.body);
+            doc.passage_ends.push(position);
+            doc.phrases.extend(
+                phrases(text)
+                    .iter()
+                    .flat_map(|(_, key)| [key.as_str(), " "]),
+            );
+        }
+        terms(&names.join("\n"), &mut doc.names);
+        doc
+    }
 }
 
 impl Draft {
@@ -64,10 +99,10 @@ impl Draft {
             .collect();
         lines.sort_unstable();
         lines.dedup();
-        let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        let line_ends: Vec<usize> = line_ends(&text).collect();
         let link = |link: &notegraph_vault::Link| DraftLink {
             key: link_key(&link.target),
-            line: 1 + breaks.partition_point(|&at| at < link.range.start),
+            line: 1 + line_ends.partition_point(|&end| end <= link.range.start),
             sentence: sentence_around(&text, link.range.clone()).to_owned(),
         };
         let links = note.links.iter().map(link).collect();

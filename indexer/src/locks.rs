@@ -30,13 +30,15 @@ impl Lease {
             return Ok(Self(file));
         };
         let start = Instant::now();
-        while start.elapsed() <= patience {
+        loop {
             if let Some(lease) = Self::try_take(path)? {
                 return Ok(lease);
             }
+            if start.elapsed() >= patience {
+                return Err(Error::Busy);
+            }
             std::thread::sleep(Duration::from_millis(5));
         }
-        Err(Error::Busy)
     }
 
     /// Says whether others can leave the work to this process. While they can, the file holds its id.

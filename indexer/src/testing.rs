@@ -168,10 +168,11 @@ impl Scratch {
     fn index_in(&self, home: &Home) -> Index {
         let vault = Vault::open(&self.root(), home).expect("a vault");
         let index = Index::open(Arc::new(vault), self.options()).expect("an index");
-        index.update(Scope::Release).expect("an update");
-        index.extract(|_, _| true).expect("documents");
-        index.settle().expect("a store");
+        index.writer().update(Scope::Release).expect("an update");
+        index.writer().extract(|_, _| true).expect("documents");
+        index.writer().settle().expect("a store");
         index
+            .writer()
             .embed(EmbedOptions::default(), |_| true)
             .expect("vectors");
         index

@@ -3,9 +3,24 @@
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
+use notegraph_bases::Tasks;
+use notegraph_indexer::{Neighbour, NoteId, Properties};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
+
+/// What one question works out that the next may use.
+#[derive(Default)]
+pub(crate) struct Caches {
+    pub neighbours: Cache<NoteId, Vec<Neighbour>>,
+    pub properties: Cache<(), FxHashMap<NoteId, Properties>>,
+    /// By whether only notes with open ones were read.
+    pub tasks: Cache<bool, Tasks>,
+    /// By the model's id and the text. No save empties this one, so it is kept small.
+    pub query_vectors: Cache<(String, String), Vec<f32>, 128>,
+    /// The vault's mean vector, by the number of passages pending.
+    pub means: Cache<usize, Vec<f32>>,
+}
 
 /// Remembers a value per key until the generation changes. It starts over when it has `MAX_ENTRIES`,
 /// which bounds its memory.

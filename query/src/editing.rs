@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::names::names_in;
+use crate::view::View;
 
 /// The most mentions that are looked into, each way.
 const MAX_MENTIONS: usize = 200;
@@ -32,13 +32,15 @@ pub struct Mention {
 impl Engine {
     /// Makes an edit searchable by keyword. Its vectors follow with the next refresh.
     pub fn after_edit(&self, applied: &Applied) -> Result<()> {
-        self.index().update(Scope::Paths(&applied.touched()))?;
+        self.index()
+            .writer()
+            .update(Scope::Paths(&applied.touched()))?;
         Ok(())
     }
 
     /// The notes that `note` names without linking to them, then those that so name it.
     pub fn unlinked_mentions(&self, note: &str) -> Result<Vec<Mention>> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let (note, resolver) = (view.resolve_note(note)?, self.vault().resolver());
         let mention = |from: &NoteMeta, text: &str, parsed: &Note, to: &NoteMeta, words: &str| {
             let mut linked = parsed
@@ -64,32 +66,37 @@ impl Engine {
             String::new()
         };
         let (parsed, mut seen) = (parse_note(&text), FxHashSet::default());
-        let named = names_in(&view.snapshot, &text)
+        let named = view
+            .catalog
+            .names_in(&text)
             .into_iter()
             .filter_map(|named| {
                 // A name that several notes share does not say which is meant.
-                let &[other] = named.notes else { return None };
+                let &[other] = &*named.notes else { return None };
                 Some((view.visible(other)?, &text[named.range]))
                     .filter(|&(_, words)| seen.insert(words))
             });
         let named = named.take(MAX_MENTIONS);
         let mut found: Vec<_> = named
-            .filter_map(|(to, words)| mention(note, &text, &parsed, to, words))
+            .filter_map(|(to, words)| mention(&note, &text, &parsed, &to, words))
             .collect();
         // Left out before the cut, or the notes that link to it would use up the limit.
-        let linkers: FxHashSet<_> = self
-            .index()
-            .links_to(&view.snapshot, &note.path)?
+        let linkers: FxHashSet<_> = view
+            .searcher
+            .links_to(&note.path)?
             .iter()
             .map(|link| link.source)
             .collect();
         for name in note
             .spoken_names()
-            .filter(|name| view.snapshot.named(name).len() == 1)
+            .filter(|name| view.catalog.named(name).len() == 1)
         {
-            let holders = view.keywords.phrase(&name, usize::MAX)?.into_iter();
-            let holders = holders.filter(|id| *id != note.id && !linkers.contains(id));
-            for from in holders.filter_map(|id| view.visible(id)).take(MAX_MENTIONS) {
+            let mentioning = view.keywords.phrase(&name, usize::MAX)?.into_iter();
+            let mentioning = mentioning.filter(|id| *id != note.id && !linkers.contains(id));
+            for from in mentioning
+                .filter_map(|id| view.visible(id))
+                .take(MAX_MENTIONS)
+            {
                 let Some(Ok(file)) = is_note(&from.path).then(|| self.vault().read(&from.path))
                 else {
                     continue;
@@ -98,7 +105,7 @@ impl Engine {
                 found.extend(
                     note.names
                         .iter()
-                        .find_map(|name| mention(from, &file.text, &parsed, note, name)),
+                        .find_map(|name| mention(&from, &file.text, &parsed, &note, name)),
                 );
             }
         }

@@ -52,6 +52,18 @@ pub enum Error {
     NoMeaning(String),
 }
 
+impl From<notegraph_bases::Error> for Error {
+    fn from(error: notegraph_bases::Error) -> Self {
+        match error {
+            notegraph_bases::Error::Vault(error) => Self::Vault(error),
+            notegraph_bases::Error::Index(error) => Self::Index(error),
+            notegraph_bases::Error::BadRequest { problem, hint } => {
+                Self::BadRequest { problem, hint }
+            }
+        }
+    }
+}
+
 impl Error {
     /// A stable name for programs to act on.
     pub fn code(&self) -> &'static str {
@@ -85,6 +97,14 @@ impl Error {
             Self::NoMeaning(_) => {
                 Some("run `notegraph index`, or search with `--mode keyword`".into())
             }
+        }
+    }
+
+    /// The error and its hint as one line, for results that go on without what failed.
+    pub(crate) fn with_hint(&self) -> String {
+        match self.hint() {
+            Some(hint) => format!("{self} ({hint})"),
+            None => self.to_string(),
         }
     }
 

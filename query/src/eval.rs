@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::search::{Ranker, SearchRequest};
+use crate::view::View;
 
 /// A query and the notes that answer it.
 #[derive(Debug, Clone)]
@@ -40,7 +41,7 @@ impl Engine {
     /// Runs each query with the settings of `template`, on all cores.
     pub fn evaluate(&self, queries: &[LabelledQuery], template: &SearchRequest) -> Result<Scores> {
         let gains = |labelled: &LabelledQuery| -> Result<Vec<f64>> {
-            let view = self.view()?;
+            let view = View::of(self)?;
             let request = SearchRequest {
                 query: labelled.query.clone(),
                 limit: 10,
@@ -49,7 +50,7 @@ impl Engine {
             let ranking = Ranker::new(&view, &request)?.rank(&request)?;
             let notes = ranking
                 .iter()
-                .filter_map(|ranked| view.snapshot.note(ranked.id));
+                .filter_map(|ranked| view.catalog.note(ranked.id));
             Ok(notes
                 .map(|note| labelled.relevant.get(&note.path).copied().unwrap_or(0.0))
                 .collect())

@@ -4,40 +4,46 @@
 //! Invariant: no query is a syntax error.
 //! Invariant: nothing here calls a language model or writes in the vault.
 
+mod bm25;
 mod cache;
-mod edges;
+mod classes;
 mod editing;
 mod engine;
 mod error;
 mod eval;
 pub mod evidence;
+mod filter;
 mod find;
 mod graph;
+mod hit;
 mod import;
+mod limits;
 mod list;
 mod names;
 mod read;
 mod search;
 mod similar;
 mod status;
+mod syntax;
 mod topics;
 mod view;
 mod why;
 
-pub use edges::{Connection, ConnectionKind};
 pub use editing::Mention;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use eval::{LabelledQuery, Scores};
-pub use find::{FindRequest, FindResults, FoundRow, Group, TaskState};
 pub use graph::{
     ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse,
     Subgraph, VaultOntology,
 };
+pub use hit::{Hit, Via};
 pub use import::Imported;
 pub use list::{ListRequest, ListedNote, NoteList};
+pub use notegraph_bases::{Filters, FindRequest, FindResults, FoundRow, Group, TaskState};
+pub use notegraph_graph::EdgeKind;
 pub use read::{NoteText, ReadRequest};
-pub use search::{Filters, Hit, Mode, ScoredPassage, SearchRequest, SearchResults, Signals, Via};
+pub use search::{Mode, ScoredPassage, SearchRequest, SearchResults, Signals};
 pub use similar::{Duplicates, DuplicatesRequest, SimilarNotes, SimilarRequest};
 pub use status::{IndexReport, LeftOut, Status};
 pub use topics::{TopicList, TopicsRequest};

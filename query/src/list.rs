@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::search::{Allowed, Filters, check_limit};
+use crate::filter::{Allowed, Filters};
+use crate::limits::check_limit;
+use crate::view::View;
 
 /// A request for a list of notes.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -70,7 +72,7 @@ impl Engine {
     /// Lists visible notes.
     pub fn list(&self, request: &ListRequest) -> Result<NoteList> {
         check_limit(request.limit)?;
-        let view = self.view()?;
+        let view = View::of(self)?;
         let allowed = Allowed::new(&view, &request.filters)?;
         let days = request.since.unwrap_or(Date::MIN)..=request.until.unwrap_or(Date::MAX);
         let passes = |note: &&NoteMeta| {
@@ -78,7 +80,7 @@ impl Engine {
                 && days.contains(&note.date())
                 && view.visible(note.id).is_some()
         };
-        let mut notes: Vec<_> = view.snapshot.notes_within("").filter(passes).collect();
+        let mut notes: Vec<_> = view.catalog.notes_within("").filter(passes).collect();
         if request.recent {
             notes.sort_by_cached_key(|note| std::cmp::Reverse((note.date(), note.stamp.mtime_ns)));
         }

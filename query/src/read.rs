@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::view::View;
 
 /// A request for a note's text.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -71,14 +72,15 @@ impl Engine {
     /// Reads from the file and through the gate. A hidden note is not found. Of a document it
     /// reads the text that was indexed.
     pub fn read(&self, request: &ReadRequest) -> Result<NoteText> {
-        let note = self.resolve_note(&request.note)?;
+        let view = View::of(self)?;
+        let note = view.resolve_note(&request.note)?;
         let (whole, hash) = if is_note(&note.path) {
             self.vault()
                 .read(&note.path)
                 .map(|file| (file.text, file.hash))?
         } else {
             // This is not the file's hash, so no edit can put the text that was read in the file's place.
-            let text = self.index().body(note.id)?.unwrap_or_default().text;
+            let text = view.searcher.text(note)?;
             let hash = ContentHash::of(format!("text of {}\n{text}", note.path).as_bytes());
             (text, hash)
         };
@@ -113,8 +115,8 @@ impl Engine {
         }
         Ok(NoteText {
             end_line: first + split_lines(&text).count().saturating_sub(1),
-            path: note.path,
-            title: note.title,
+            path: note.path.clone(),
+            title: note.title.clone(),
             text,
             line: first,
             total_lines: lines.len(),

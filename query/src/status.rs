@@ -8,7 +8,7 @@ use notegraph_vault::{Scan, Scope, Skipped, UnmatchedRule, check_writable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, describe};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 
 /// What a run of `index` did. For the person alone: it tells of hidden files.
@@ -93,8 +93,8 @@ impl Engine {
         mut progress: impl FnMut(EmbedProgress),
     ) -> Result<IndexReport> {
         let index = self.index();
-        let (updated, scan) = index.update(Scope::Release)?;
-        index.extract(|done, total| {
+        let (updated, scan) = index.writer().update(Scope::Release)?;
+        index.writer().extract(|done, total| {
             read(done, total);
             true
         })?;
@@ -110,29 +110,29 @@ impl Engine {
                 progress(done);
                 true
             };
-            let step = index.embed(EmbedOptions::default(), &mut report)?;
+            let step = index.writer().embed(EmbedOptions::default(), &mut report)?;
             if report(step) && step.pending == 0 {
                 return Ok(());
             }
             std::thread::sleep(Duration::from_millis(100));
         };
-        let meaning_missing = match index.settle().and_then(embed_all) {
+        let meaning_missing = match index.writer().settle().and_then(embed_all) {
             Ok(()) => None,
-            Err(error) if error.may_pass() => Some(describe(&error.into())),
+            Err(error) if error.may_pass() => Some(Error::from(error).with_hint()),
             Err(error) => return Err(error.into()),
         };
         let mut hidden = BTreeMap::new();
         scan.hidden
             .iter()
             .for_each(|file| *hidden.entry(file.reason.clone()).or_default() += 1);
-        let snapshot = index.snapshot()?;
+        let catalog = index.catalog()?;
         Ok(IndexReport {
-            notes: snapshot.len() - snapshot.document_count(),
-            documents: snapshot.document_count(),
+            notes: catalog.len() - catalog.document_count(),
+            documents: catalog.document_count(),
             added: updated.added,
             changed: updated.changed,
             removed: updated.removed,
-            passages: snapshot.passage_count(),
+            passages: catalog.passage_count(),
             embedded: done.embedded,
             tokens: done.tokens,
             pending: index.pending()?,
@@ -142,7 +142,7 @@ impl Engine {
             unmatched_rules: self.vault().unmatched_rules()?,
             warnings: [
                 self.vault().config().diagnostics.clone(),
-                index.drop_former_stores()?,
+                index.writer().drop_former_stores()?,
             ]
             .concat(),
             meaning_missing,
@@ -151,16 +151,16 @@ impl Engine {
 
     /// The state of the index as it stands.
     pub fn status(&self) -> Result<Status> {
-        let (index, snapshot) = (self.index(), self.index().snapshot()?);
+        let (index, catalog) = (self.index(), self.index().catalog()?);
         Ok(Status {
             vault: self.vault().root().display().to_string(),
-            notes: snapshot.len() - snapshot.document_count(),
-            documents: snapshot.document_count(),
+            notes: catalog.len() - catalog.document_count(),
+            documents: catalog.document_count(),
             pending_documents: index.pending_documents()?,
-            passages: snapshot.passage_count(),
+            passages: catalog.passage_count(),
             pending: index.pending()?,
-            model: index.model_spec()?,
-            generation: snapshot.generation,
+            model: index.models().spec()?,
+            generation: catalog.generation,
             watched: index.is_watched(),
         })
     }
@@ -179,7 +179,7 @@ impl Engine {
             .chain(vault.history().verify());
         let stores = [
             index.verify().err(),
-            index.embedder(false).err(),
+            index.models().embedder(false).err(),
             index.check_store().err(),
         ];
         files
@@ -191,7 +191,7 @@ impl Engine {
     /// The hidden and the skipped files.
     pub fn left_out(&self) -> Result<LeftOut> {
         // An update and not a bare scan: what the scan learns must reach the index.
-        let scan = self.index().update(Scope::All)?.1;
+        let scan = self.index().writer().update(Scope::All)?.1;
         Ok(LeftOut {
             skipped: self.skipped(&scan)?,
             hidden: scan.hidden,
@@ -199,11 +199,11 @@ impl Engine {
     }
 
     fn skipped(&self, scan: &Scan) -> Result<Vec<Skipped>> {
-        let snapshot = self.index().snapshot()?;
+        let catalog = self.index().catalog()?;
         let offloaded = scan
             .files
             .iter()
-            .filter(|file| file.offloaded && snapshot.note_at(&file.path).is_none());
+            .filter(|file| file.offloaded && catalog.note_at(&file.path).is_none());
         let offloaded = offloaded.map(|file| Skipped {
             path: file.path.clone(),
             reason: "a cloud drive has offloaded it".into(),

@@ -1,69 +1,76 @@
-//! What one question sees: the stores at one generation, and the gate as it is now.
+//! What one question sees: a searcher, and what the engine has worked out for its generation.
 
 use std::sync::{Arc, OnceLock};
 
-use notegraph_indexer::{Body, Keywords, NoteId, NoteMeta, Snapshot, Vectors};
-use notegraph_vault::{Gate, VaultConfig};
+use notegraph_indexer::{
+    Catalog, Keywords, Neighbour, NoteId, NoteMeta, Properties, Searcher, Vectors, VisibleNote,
+};
+use notegraph_vault::VaultConfig;
+use rustc_hash::FxHashMap;
 
-use crate::engine::{Engine, describe};
-use crate::error::Result;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
 
 pub(crate) struct View<'a> {
     pub engine: &'a Engine,
-    pub snapshot: Arc<Snapshot>,
+    pub searcher: Searcher<'a>,
+    pub catalog: Arc<Catalog>,
     pub keywords: Arc<Keywords>,
+    pub config: Arc<VaultConfig>,
     vectors: Option<Vectors>,
     /// Why the store gave no vectors, or no more. The question then goes on by words alone.
     store_failure: OnceLock<String>,
     pending: OnceLock<usize>,
-    pub config: Arc<VaultConfig>,
-    gate: Gate<'a>,
 }
 
-impl Engine {
-    pub(crate) fn view(&self) -> Result<View<'_>> {
-        let (index, gate) = (self.index(), self.vault().gate()?);
-        let snapshot = index.snapshot()?;
-        let (keywords, config) = (index.keywords(&snapshot)?, self.vault().config());
-        let (vectors, store_failure, pending) = Default::default();
-        let mut view = View {
-            engine: self,
-            snapshot,
-            keywords,
-            vectors,
-            store_failure,
-            pending,
-            config,
-            gate,
+impl<'a> View<'a> {
+    pub fn of(engine: &'a Engine) -> Result<Self> {
+        let searcher = engine.index().searcher()?;
+        let mut view = Self {
+            engine,
+            catalog: searcher.catalog().clone(),
+            keywords: searcher.keywords().clone(),
+            config: engine.vault().config(),
+            vectors: None,
+            store_failure: OnceLock::new(),
+            pending: OnceLock::new(),
+            searcher,
         };
-        view.vectors = view.reached(index.vectors(&view.snapshot))?.flatten();
+        view.vectors = view.reached(view.searcher.vectors())?.flatten();
         Ok(view)
     }
-}
 
-impl View<'_> {
     /// The note, if the gate still lets it through.
-    pub fn visible(&self, id: NoteId) -> Option<&NoteMeta> {
-        self.snapshot
-            .note(id)
-            .filter(|note| self.gate.is_visible(&note.path))
+    pub fn visible(&self, id: NoteId) -> Option<VisibleNote<'_>> {
+        self.searcher.visible(id)
     }
 
-    pub fn body(&self, id: NoteId) -> Result<Body> {
-        Ok(self.engine.index().body(id)?.unwrap_or_default())
+    /// Every edge at `note`.
+    pub fn neighbours(&self, note: VisibleNote) -> Result<Arc<Vec<Neighbour>>> {
+        let generation = self.catalog.generation.min(self.keywords.generation());
+        let read = || Ok(self.searcher.neighbours(note)?);
+        self.engine.caches.neighbours.get(generation, note.id, read)
+    }
+
+    /// The properties of all notes, for testing them against conditions.
+    pub fn properties(&self) -> Result<Arc<FxHashMap<NoteId, Properties>>> {
+        let read = || Ok(self.searcher.properties_to_test()?);
+        self.engine
+            .caches
+            .properties
+            .get(self.catalog.generation, (), read)
     }
 
     /// The vectors, unless there are none or their store has failed.
     pub fn vectors(&self) -> Option<&Vectors> {
-        self.vectors
-            .as_ref()
-            .filter(|_| self.store_failure.get().is_none())
+        let vectors = self.vectors.as_ref();
+        vectors.filter(|_| self.store_failure.get().is_none())
     }
 
     /// The same, with those of `notes` ready to be read.
-    pub fn vectors_of<'a>(
+    pub fn vectors_of<'n>(
         &self,
-        notes: impl IntoIterator<Item = &'a NoteMeta>,
+        notes: impl IntoIterator<Item = &'n NoteMeta>,
     ) -> Result<Option<&Vectors>> {
         let Some(vectors) = self.vectors() else {
             return Ok(None);
@@ -74,11 +81,11 @@ impl View<'_> {
     /// What the store gave, or `None` with the [reason](Self::store_failure) noted if it failed.
     pub fn reached<T>(
         &self,
-        outcome: std::result::Result<T, impl Into<crate::Error>>,
+        outcome: std::result::Result<T, impl Into<Error>>,
     ) -> Result<Option<T>> {
         match outcome.map_err(Into::into) {
-            Err(error @ crate::Error::Index(notegraph_indexer::Error::Store(_))) => {
-                self.store_failure.get_or_init(|| describe(&error));
+            Err(error @ Error::Index(notegraph_indexer::Error::Store(_))) => {
+                self.store_failure.get_or_init(|| error.with_hint());
                 Ok(None)
             }
             outcome => outcome.map(Some),
@@ -94,26 +101,23 @@ impl View<'_> {
         let Some(vectors) = self.vectors() else {
             return Ok(None);
         };
-        let mean = || Ok(vectors.mean(&self.snapshot)?);
-        self.reached(
-            self.engine
-                .means
-                .get(self.snapshot.generation, self.pending()?, mean),
-        )
+        let means = &self.engine.caches.means;
+        let mean = || Ok(vectors.mean(&self.catalog)?);
+        self.reached(means.get(self.catalog.generation, self.pending()?, mean))
     }
 
-    /// How many passages had no vector when this was first asked. Counting them reads the whole queue.
+    /// How many passages have no vector.
     pub fn pending(&self) -> Result<usize> {
-        let pending = self
-            .pending
-            .get()
-            .map_or_else(|| self.engine.index().pending(), |known| Ok(*known))?;
+        if let Some(&pending) = self.pending.get() {
+            return Ok(pending);
+        }
+        let pending = self.searcher.pending()?;
         Ok(*self.pending.get_or_init(|| pending))
     }
 
     /// BM25's weight for a term that `notes` notes hold.
     pub fn idf(&self, notes: usize) -> f32 {
-        let all = self.snapshot.len() as f32;
+        let all = self.catalog.len() as f32;
         let notes = all.min(notes as f32);
         ((all - notes + 0.5) / (notes + 0.5)).ln_1p()
     }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::search::{Ranker, SearchRequest, Signals, Via};
+use crate::hit::Via;
+use crate::search::{Ranker, SearchRequest, Signals};
 use crate::view::View;
 
 /// How far down the ranking a note is looked for.
@@ -66,7 +67,7 @@ pub struct Ranking {
 impl Engine {
     /// Explains a file, even a hidden one.
     pub fn why(&self, request: &WhyRequest) -> Result<Explanation> {
-        let (view, vault) = (self.view()?, self.vault());
+        let (view, vault) = (View::of(self)?, self.vault());
         let path = match view.resolve_note(&request.note) {
             Ok(note) => note.path.clone(),
             Err(unknown) => {
@@ -95,24 +96,20 @@ impl Engine {
             problems: Vec::new(),
             ranking: None,
         };
-        let Some(note) = view
-            .snapshot
-            .note_at(&explanation.path)
-            .and_then(|note| view.visible(note.id))
-        else {
+        let Some(note) = view.searcher.visible_at(&explanation.path) else {
             return Ok(explanation);
         };
         explanation.passages = note.passages.len();
-        let vectors = view.vectors_of([note])?;
+        let vectors = view.vectors_of([*note])?;
         explanation.embedded = note
             .slots()
             .filter_map(|slot| vectors?.vector(slot))
             .count();
-        explanation.problems = notegraph_vault::parse_note(&view.body(note.id)?.text).diagnostics;
+        explanation.problems = notegraph_vault::parse_note(&view.searcher.text(note)?).diagnostics;
         explanation.ranking = request
             .query
             .as_ref()
-            .map(|query| ranking(&view, note, query))
+            .map(|query| ranking(&view, &note, query))
             .transpose()?;
         Ok(explanation)
     }
@@ -143,12 +140,12 @@ fn ranking(view: &View, note: &notegraph_indexer::NoteMeta, query: &str) -> Resu
         score: ranked.score,
         best: all
             .first()
-            .and_then(|best| Some((view.snapshot.note(best.id)?.path.clone(), best.score))),
+            .and_then(|best| Some((view.catalog.note(best.id)?.path.clone(), best.score))),
         passes_filters: ranker.allowed.contains(note.id),
         demoted: view.is_demoted(note),
         has: terms(true),
         lacks: terms(false),
-        via: ranker.hit(&ranked)?.via,
+        via: ranker.hit(&ranked)?.and_then(|hit| hit.via),
         signals: ranked.signals,
     })
 }

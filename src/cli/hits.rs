@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use notegraph_query::{ConnectionKind, Hit, Via};
+use notegraph_query::{EdgeKind, Hit, Via};
 
 use super::Outcome;
 use super::output::{BOLD, DIM, MARK, Out, count, link, notice, plain};
@@ -81,15 +81,15 @@ fn marked(hit: &Hit) -> String {
 /// How the graph led to a hit, in words.
 pub(super) fn step(via: &Via) -> String {
     let how = match (via.edge, via.inward) {
-        (ConnectionKind::Link, false) => "which links here".to_owned(),
-        (ConnectionKind::Link, true) => "linked from here".to_owned(),
-        (ConnectionKind::Embed, false) => "which embeds this".to_owned(),
-        (ConnectionKind::Embed, true) => "embedded here".to_owned(),
-        (ConnectionKind::Relation, false) => format!("whose `{}` this is", via.label),
-        (ConnectionKind::Relation, true) => format!("this note's `{}`", via.label),
-        (ConnectionKind::Mention, false) => format!("which mentions “{}”", via.label),
-        (ConnectionKind::Mention, true) => "mentioned here".to_owned(),
-        (ConnectionKind::Phrase, _) => format!("which also names “{}”", via.label),
+        (EdgeKind::Link, false) => "which links here".to_owned(),
+        (EdgeKind::Link, true) => "linked from here".to_owned(),
+        (EdgeKind::Embed, false) => "which embeds this".to_owned(),
+        (EdgeKind::Embed, true) => "embedded here".to_owned(),
+        (EdgeKind::Relation, false) => format!("whose `{}` this is", via.label),
+        (EdgeKind::Relation, true) => format!("this note's `{}`", via.label),
+        (EdgeKind::Mention, false) => format!("which mentions “{}”", via.label),
+        (EdgeKind::Mention, true) => "mentioned here".to_owned(),
+        (EdgeKind::Phrase | EdgeKind::Tag, _) => format!("which also names “{}”", via.label),
     };
     format!("via {}, {how}", via.seed)
 }

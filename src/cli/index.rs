@@ -27,10 +27,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let root = context.root().unwrap_or_else(|_| ".".into());
     let mut engine = context.open(&root)?;
     if let Some(model) = &args.model {
-        engine.index().choose_model(model)?;
+        engine.index().models().choose(model)?;
     }
     let cleared = if args.rebuild {
-        engine.index().clear().map_err(Into::into)
+        engine.index().writer().clear().map_err(Into::into)
     } else {
         Ok(())
     };

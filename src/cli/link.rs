@@ -62,6 +62,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             .map(|target| Ok((note.clone(), engine.resolve_note(target)?.path)));
         targets.collect::<Result<_>>()?
     };
+    // The plan is made and applied in one turn, so that no other edit can make it stale.
+    let history = engine.vault().history();
+    let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
     let (mentions, mut draft) = (engine.unlinked_mentions(&note)?, engine.vault().draft()?);
     for (from, to) in &pairs {
         match (

@@ -29,6 +29,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         })
     };
     let (from, to) = (within(&args.from), within(&args.to));
+    // The plan is made and applied in one turn, so that no other edit can make it stale.
+    let history = vault.history();
+    let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
     let mut draft = vault.draft()?;
     match from.split_once('#').filter(|_| !vault.is_visible(&from)) {
         Some((note, heading)) => {

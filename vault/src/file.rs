@@ -49,6 +49,28 @@ impl Stamp {
         fs::metadata(path).ok().map(|metadata| Self::of(&metadata))
     }
 
+    /// The stamp as it is stored.
+    pub fn to_bytes(self) -> [u8; 32] {
+        let fields = [
+            self.size.to_le_bytes(),
+            self.mtime_ns.to_le_bytes(),
+            self.ctime_ns.to_le_bytes(),
+            self.inode.to_le_bytes(),
+        ];
+        std::array::from_fn(|at| fields.as_flattened()[at])
+    }
+
+    /// The stamp that [`to_bytes`](Self::to_bytes) stored.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        let (fields, _) = bytes.as_chunks();
+        Self {
+            size: u64::from_le_bytes(fields[0]),
+            mtime_ns: i64::from_le_bytes(fields[1]),
+            ctime_ns: i64::from_le_bytes(fields[2]),
+            inode: u64::from_le_bytes(fields[3]),
+        }
+    }
+
     /// Whether the file changed so lately that another save could leave this same stamp.
     pub fn is_racy(&self) -> bool {
         let tick = if self.ctime_ns % 1_000_000_000 == 0 {

@@ -157,8 +157,6 @@ pub struct Field {
 pub struct Task {
     /// The character in the box.
     pub status: char,
-    /// Whether that is anything but a space.
-    pub done: bool,
     /// The rest of its first line.
     pub text: String,
     /// From the box to the end of that line.

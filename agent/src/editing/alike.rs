@@ -73,7 +73,12 @@ pub(crate) fn alike(engine: &Engine, name: &str, body: &str) -> Result<Vec<Strin
     );
     let (ours, mut alike) = (pairs(body), Vec::new());
     for note in notes {
-        let text = engine.index().own_text(note.id)?;
+        let searcher = engine.index().searcher()?;
+        let text = searcher
+            .visible(note.id)
+            .map(|note| searcher.own_text(note));
+        let text = text.transpose()?.unwrap_or_default();
+        drop(searcher);
         let theirs = pairs(&text);
         let shared =
             2.0 * ours.intersection(&theirs).count() as f32 / (ours.len() + theirs.len()) as f32;

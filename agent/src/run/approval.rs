@@ -145,6 +145,7 @@ impl Job {
             // Whoever approved indexes it too, and reports a failure; this only gets there before the next search.
             let _ = engine
                 .index()
+                .writer()
                 .update(notegraph_vault::Scope::Paths(&touched));
             broken(engine, &run)
         });

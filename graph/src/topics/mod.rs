@@ -12,6 +12,7 @@ mod memory;
 mod network;
 mod partition;
 mod phrases;
+mod placing;
 mod ties;
 mod tree;
 

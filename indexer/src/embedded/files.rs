@@ -11,6 +11,7 @@ use memmap2::Mmap;
 
 use super::Mapped;
 use crate::error::{Result, at};
+use crate::files::sweep;
 use crate::model::Model;
 use crate::vectors::{Row, cosine, signs};
 
@@ -42,17 +43,15 @@ impl VectorFiles {
         }
     }
 
-    /// Removes the files of every model but the one to `keep`. Readers keep what they have mapped.
-    pub fn discard_except(index_dir: &Path, keep: Option<&Model>) -> Result<()> {
-        let kept = keep.map(|model| Self::new(index_dir, model).parts.map(|(path, _)| path));
-        let files = std::fs::read_dir(index_dir.join("vectors"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut others = files
-            .map(|file| file.path())
-            .filter(|file| !kept.iter().flatten().any(|kept| kept == file));
-        others.try_for_each(|file| std::fs::remove_file(&file).map_err(at(file)))
+    /// Removes all files but those of `current`, if its vectors are here, and returns whether they are gone.
+    pub fn discard_except(index_dir: &Path, current: Option<&Model>) -> bool {
+        let kept = current.filter(|model| model.collection.is_none());
+        let prefix = kept.map(|model| format!("{}.", model.since));
+        sweep(&index_dir.join("vectors"), |file| {
+            prefix
+                .as_ref()
+                .is_none_or(|prefix| !file.starts_with(prefix))
+        })
     }
 
     /// How many rows all the files have.

@@ -3,32 +3,33 @@
 mod files;
 mod scan;
 
-use std::path::Path;
+use std::cell::OnceCell;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use files::VectorFiles;
 use scan::Mapped;
 
 use crate::error::Result;
-use crate::index::Index;
 use crate::model::Model;
-use crate::store;
 use crate::store::slots::{self, Job};
-use crate::vectors::{Batch, Reader, Row, VectorStore, cosine};
+use crate::store::{self, Store};
+use crate::vectors::{Batch, Reader, Requeue, Row, VectorStore, cosine};
 
 /// The store in the index's own folder.
 pub(crate) struct Embedded {
+    queue: Arc<Store>,
     model: Arc<Model>,
     files: VectorFiles,
     mapped: Mutex<Option<Arc<Mapped>>>,
 }
 
 impl Embedded {
-    pub fn new(index_dir: &Path, model: Arc<Model>) -> Self {
+    pub fn new(queue: Arc<Store>, model: Arc<Model>) -> Self {
         Self {
-            files: VectorFiles::new(index_dir, &model),
-            model,
+            files: VectorFiles::new(queue.dir(), &model),
             mapped: Mutex::default(),
+            queue,
+            model,
         }
     }
 
@@ -46,20 +47,20 @@ impl Embedded {
 
 impl VectorStore for Embedded {
     /// The queue is SQLite's own, and a commit wipes the rows that it frees.
-    fn catch_up(&self, _: &Index) -> Result<()> {
+    fn catch_up(&self) -> Result<()> {
         Ok(())
     }
 
-    fn claim(&self, index: &Index, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
-        index.store.read(|db| match among {
+    fn claim(&self, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
+        self.queue.read(|db| match among {
             Some(slots) => slots::jobs_among(db, slots, most),
             None => slots::next_jobs(db, most),
         })
     }
 
-    fn finish(&self, index: &Index, jobs: &[Job], rows: Vec<Row>) -> Result<()> {
-        let _lock = index.lock_commits(None)?;
-        index.write_for(&self.model, |db| {
+    fn finish(&self, jobs: &[Job], rows: Vec<Row>) -> Result<()> {
+        let _lock = self.queue.lock_commits(None)?;
+        self.queue.write_for(&self.model, |db| {
             let mut wanted = Vec::new();
             for (job, row) in jobs.iter().zip(&rows) {
                 if slots::finish(db, job)? {
@@ -71,7 +72,7 @@ impl VectorStore for Embedded {
         })
     }
 
-    fn create(&self, _: &Index, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()> {
+    fn create(&self, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()> {
         for batch in batches {
             self.files.write(
                 &batch?
@@ -83,19 +84,18 @@ impl VectorStore for Embedded {
         Ok(())
     }
 
-    fn audit(&self, index: &Index) -> Result<()> {
-        let _lock = index.lock_commits(None)?;
-        let (mapped, centre_square) = (
-            self.mapped()?,
-            cosine(&self.model.centre, &self.model.centre),
-        );
-        let is_held = |slot, _| {
+    fn audit(&self, requeue: &mut Requeue) -> Result<()> {
+        let centre_square = cosine(&self.model.centre, &self.model.centre);
+        // Files that cannot be mapped are an error, and not a loss of every vector.
+        self.mapped()?;
+        // Mapped again at the first test, under the commit lock, since the files may have grown.
+        let mapped = OnceCell::new();
+        requeue(&mut |slot, _| {
+            let mapped = mapped.get_or_init(|| self.mapped().ok().flatten());
             mapped
                 .as_ref()
-                .is_some_and(|mapped| mapped.is_sound(slot, centre_square))
-        };
-        index.write_for(&self.model, |db| store::requeue(db, is_held))?;
-        index.follow_store(Vec::new())
+                .is_some_and(|it| it.is_sound(slot, centre_square))
+        })
     }
 
     fn reader(&self, _: bool) -> Result<Option<Arc<dyn Reader>>> {

@@ -4,7 +4,7 @@ use memmap2::Mmap;
 use notegraph_embed::simd;
 
 use crate::error::Result;
-use crate::snapshot::{NoteId, NoteMeta};
+use crate::note::{NoteId, NoteMeta};
 use crate::vectors::{Probe, Reader, Row, Search, cosine, signs};
 
 /// Above this many passages a search goes over the sign bits first.
@@ -42,10 +42,7 @@ impl Reader for Mapped {
     }
 
     fn nearest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
-        let (probe, rows) = (
-            search.probe,
-            self.rows.min(search.snapshot.owners.slots().len()),
-        );
+        let (probe, rows) = (search.probe, self.rows.min(search.owners.slots().len()));
         if search.exact.unwrap_or(rows <= EXACT_PASSAGES) {
             let values = bytemuck::cast_slice(&self.values[..rows * self.centre.len()]);
             return Ok(

@@ -13,8 +13,7 @@ use std::sync::{Arc, Mutex};
 pub use read::Keywords;
 use tantivy::schema::{FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 
-use crate::error::Result;
-use crate::text::{Passage, phrases, terms};
+use crate::files::CheckedFiles;
 
 /// What part of a note a term is looked for in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +22,7 @@ pub enum Field {
     Body,
     /// The note's names.
     Names,
-    /// Its capitalised [`phrases`], each as one term.
+    /// Its capitalised [`phrases`](crate::phrases), each as one term.
     Phrases,
 }
 
@@ -51,44 +50,18 @@ fn schema() -> Schema {
     schema.build()
 }
 
-/// A note's terms for each field, between spaces.
-#[derive(Default)]
-pub(crate) struct KeywordDoc {
-    body: String,
-    names: String,
-    phrases: String,
-    /// For each passage, the position after its last term.
-    pub passage_ends: Vec<u32>,
-}
-
-impl KeywordDoc {
-    pub fn new<'a>(
-        text: &str,
-        names: &[String],
-        passages: impl Iterator<Item = &'a Passage>,
-    ) -> Self {
-        let mut doc = Self::default();
-        let mut position = 0;
-        for passage in passages {
-            // Frontmatter that is in no passage, having no prose, is searchable all the same.
-            let is_first = doc.passage_ends.is_empty() && passage.range.start < 4096;
-            let text = &text[if is_first { 0 } else { passage.range.start }..passage.range.end];
-            position += terms(text, &mut doc.body);
-            doc.passage_ends.push(position);
-            doc.phrases.extend(
-                phrases(text)
-                    .iter()
-                    .flat_map(|(_, key)| [key.as_str(), " "]),
-            );
-        }
-        terms(&names.join("\n"), &mut doc.names);
-        doc
-    }
+/// The generation of the database that a commit of the keyword index has caught up with.
+fn generation_of(metas: &tantivy::IndexMeta) -> i64 {
+    let payload = metas.payload.as_deref();
+    payload
+        .and_then(|payload| payload.parse().ok())
+        .unwrap_or(0)
 }
 
 /// The keyword index on disk.
 pub(crate) struct KeywordStore {
     dir: PathBuf,
+    checked: CheckedFiles,
     reader: Mutex<Arc<Keywords>>,
 }
 
@@ -96,19 +69,31 @@ impl KeywordStore {
     pub fn new(index_dir: &Path) -> Self {
         Self {
             dir: index_dir.join("keywords"),
+            checked: CheckedFiles::new(index_dir),
             reader: Mutex::default(),
         }
     }
 
-    /// A reader at `generation`, or at the newest one written if that is older. A missing or damaged
-    /// index reads as an empty one at generation 0, which the next update writes again.
-    pub fn reader(&self, generation: i64) -> Result<Arc<Keywords>> {
+    /// A reader at `generation`, or at the newest one written. A missing or damaged index reads as
+    /// an empty one at generation 0, which the next update writes again.
+    pub fn reader(&self, generation: i64) -> Arc<Keywords> {
         let mut reader = self.reader.lock().expect("no panic while reloading");
-        if reader.generation < generation
-            && let Ok(opened) = Keywords::open(&self.dir)
+        if reader.generation() < generation
+            && let Ok(opened) = self.open()
         {
             *reader = Arc::new(opened);
         }
-        Ok(reader.clone())
+        reader.clone()
+    }
+
+    fn open(&self) -> crate::error::Result<Keywords> {
+        // A merge in another process may delete segments between their listing and their opening.
+        let open = || Keywords::open(&self.dir, &self.checked);
+        open().or_else(|_| open()).or_else(|_| open())
+    }
+
+    /// Lets go of the mapped files, so that they can be deleted on Windows too.
+    fn close(&self) {
+        *self.reader.lock().expect("no panic while reloading") = Arc::default();
     }
 }

@@ -1,63 +1,85 @@
 //! Reads postings by note id.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
+use tantivy::columnar::Column;
 use tantivy::postings::{Postings, SegmentPostings};
 use tantivy::query::{EnableScoring, PhraseQuery, Query};
-use tantivy::schema::IndexRecordOption;
-use tantivy::{
-    DocId, DocSet, InvertedIndexReader, ReloadPolicy, SegmentReader, TERMINATED, TantivyError, Term,
-};
+use tantivy::schema::{IndexRecordOption, Schema};
+use tantivy::{DocId, DocSet, InvertedIndexReader, SegmentReader, TERMINATED, TantivyError, Term};
 
 use super::unflushed::Unflushed;
-use super::{Field, schema};
+use super::{Field, generation_of, schema};
 use crate::error::Result;
-use crate::snapshot::NoteId;
+use crate::files::CheckedFiles;
+use crate::note::NoteId;
 use crate::text::words;
+
+/// Stands for the note of a deleted document. Ids start at 1.
+const NO_NOTE: NoteId = 0;
+/// How many answers of [`Keywords::mentioning`] are kept.
+const MAX_REMEMBERED_NAMES: usize = 8192;
 
 /// The keyword index at one generation.
 #[derive(Default)]
 pub struct Keywords {
-    pub(crate) generation: i64,
+    generation: i64,
     segments: Vec<Segment>,
+    mentioning: Mutex<FxHashMap<(String, usize), Arc<[NoteId]>>>,
 }
 
 struct Segment {
     reader: SegmentReader,
     fields: [Arc<InvertedIndexReader>; 3],
-    /// The note of each document, or `None` for a deleted one.
-    notes: Vec<Option<NoteId>>,
-    /// The live documents, by note.
-    docs: Vec<(NoteId, DocId)>,
+    ids: Column<u64>,
+    /// By document. Like `docs`, it is read when it is first needed.
+    notes: OnceLock<Vec<NoteId>>,
+    /// The live documents, sorted by note.
+    docs: OnceLock<Vec<(NoteId, DocId)>>,
 }
 
 impl Segment {
-    fn open(reader: &SegmentReader) -> Result<Self> {
-        let ids = reader.fast_fields().u64("id")?;
-        let note = |doc| {
-            ids.first(doc)
-                .filter(|_| !reader.is_deleted(doc))
-                .map(|id| id as NoteId)
-        };
+    fn open(reader: SegmentReader) -> Result<Self> {
         let field = |field: Field| reader.inverted_index(field.handle());
-        let notes: Vec<_> = (0..reader.max_doc()).map(note).collect();
-        let mut docs: Vec<_> = notes
-            .iter()
-            .zip(0..)
-            .filter_map(|(note, doc)| Some(((*note)?, doc)))
-            .collect();
-        docs.sort();
         Ok(Self {
             fields: [
                 field(Field::Body)?,
                 field(Field::Names)?,
                 field(Field::Phrases)?,
             ],
-            notes,
-            docs,
-            reader: reader.clone(),
+            ids: reader.fast_fields().u64("id")?,
+            notes: OnceLock::new(),
+            docs: OnceLock::new(),
+            reader,
         })
+    }
+
+    fn notes(&self) -> &[NoteId] {
+        self.notes.get_or_init(|| {
+            // Every document has exactly one id, so a document's number is that of its value.
+            let mut ids = vec![0; self.reader.max_doc() as usize];
+            self.ids.values.get_range(0, &mut ids);
+            let note = |(id, doc): (u64, DocId)| match self.reader.is_deleted(doc) {
+                true => NO_NOTE,
+                false => id as NoteId,
+            };
+            ids.into_iter().zip(0..).map(note).collect()
+        })
+    }
+
+    fn doc(&self, note: NoteId) -> Option<DocId> {
+        let docs = self.docs.get_or_init(|| {
+            let docs = self.notes().iter().copied().zip(0..);
+            let mut docs: Vec<_> = docs.filter(|&(note, _)| note != NO_NOTE).collect();
+            // Notes are added in long runs of rising ids, which this sort is quick at.
+            docs.sort();
+            docs
+        });
+        let at = docs.binary_search_by_key(&note, |(note, _)| *note).ok()?;
+        Some(docs[at].1)
     }
 
     fn postings(
@@ -67,50 +89,33 @@ impl Segment {
         record: IndexRecordOption,
     ) -> Result<Option<SegmentPostings>> {
         let term = Term::from_field_text(field.handle(), term);
-        Ok(self.fields[field as usize]
-            .read_postings(&term, record)
-            .map_err(TantivyError::from)?)
+        let postings = self.fields[field as usize].read_postings(&term, record);
+        Ok(postings.map_err(TantivyError::from)?)
     }
 
-    fn doc(&self, note: NoteId) -> Option<DocId> {
-        self.docs
-            .binary_search_by_key(&note, |(note, _)| *note)
-            .ok()
-            .map(|at| self.docs[at].1)
-    }
-
-    /// Visits the live documents of `docs` until `visit` returns false.
-    fn walk<D: DocSet>(&self, mut docs: D, mut visit: impl FnMut(NoteId, &mut D) -> bool) {
-        while docs.doc() != TERMINATED
-            && self.notes[docs.doc() as usize].is_none_or(|note| visit(note, &mut docs))
-        {
+    /// Adds the notes of `docs` to `found`, until that has `most`.
+    fn collect(&self, mut docs: impl DocSet, most: usize, found: &mut Vec<NoteId>) {
+        let notes = self.notes();
+        while docs.doc() != TERMINATED && found.len() < most {
+            found.extend(Some(notes[docs.doc() as usize]).filter(|&note| note != NO_NOTE));
             docs.advance();
         }
     }
 }
 
 impl Keywords {
-    pub(super) fn open(dir: &Path) -> Result<Self> {
-        let index = tantivy::Index::open(Unflushed::open(dir)?)?;
-        // Read first: if a commit lands in between, the segments are newer than is claimed, not older.
-        let generation = index
-            .load_metas()?
-            .payload
-            .and_then(|payload| payload.parse().ok())
-            .unwrap_or(0);
-        let reader: tantivy::IndexReader = index
-            .reader_builder()
-            .reload_policy(ReloadPolicy::Manual)
-            .try_into()?;
-        let segments = reader
-            .searcher()
-            .segment_readers()
-            .iter()
-            .map(Segment::open)
-            .collect::<Result<_>>()?;
+    pub(super) fn open(dir: &Path, checked: &CheckedFiles) -> Result<Self> {
+        let index = tantivy::Index::open(Unflushed::open(dir, checked)?)?;
+        // A commit may delete these segments before they are opened, and the caller then tries again.
+        let metas = index.load_metas()?;
+        let segments = metas.segments.iter().map(|meta| {
+            let segment = index.segment(meta.clone());
+            Segment::open(SegmentReader::open(&segment)?)
+        });
         Ok(Self {
-            generation,
-            segments,
+            generation: generation_of(&metas),
+            segments: segments.collect::<Result<_>>()?,
+            mentioning: Mutex::default(),
         })
     }
 
@@ -119,30 +124,52 @@ impl Keywords {
         self.generation
     }
 
-    /// Each note that holds `term`, with how often.
+    /// Visits each note that holds `term`, with how often it does.
+    pub fn visit_postings(
+        &self,
+        field: Field,
+        term: &str,
+        mut visit: impl FnMut(NoteId, u32),
+    ) -> Result<()> {
+        let term = Term::from_field_text(field.handle(), term);
+        for segment in &self.segments {
+            let blocks = segment.fields[field as usize]
+                .read_block_postings(&term, IndexRecordOption::WithFreqs)
+                .map_err(TantivyError::from)?;
+            let Some(mut blocks) = blocks else { continue };
+            let notes = segment.notes();
+            while !blocks.docs().is_empty() {
+                for (at, &doc) in blocks.docs().iter().enumerate() {
+                    let note = notes[doc as usize];
+                    if note != NO_NOTE {
+                        visit(
+                            note,
+                            if field == Field::Body {
+                                blocks.freq(at)
+                            } else {
+                                1
+                            },
+                        );
+                    }
+                }
+                blocks.advance();
+            }
+        }
+        Ok(())
+    }
+
+    /// Each note that holds `term`, with how often it does.
     pub fn postings(&self, field: Field, term: &str) -> Result<Vec<(NoteId, u32)>> {
         let mut found = Vec::new();
-        for segment in &self.segments {
-            let Some(postings) = segment.postings(field, term, IndexRecordOption::WithFreqs)?
-            else {
-                continue;
-            };
-            found.reserve(postings.doc_freq() as usize);
-            segment.walk(postings, |note, postings| {
-                found.push((note, postings.term_freq()));
-                true
-            });
-        }
+        self.visit_postings(field, term, |note, count| found.push((note, count)))?;
         Ok(found)
     }
 
     /// About how many notes hold `term`: their older versions count until segments merge.
     pub fn frequency(&self, field: Field, term: &str) -> u32 {
         let term = Term::from_field_text(field.handle(), term);
-        self.segments
-            .iter()
-            .map(|segment| segment.fields[field as usize].doc_freq(&term).unwrap_or(0))
-            .sum()
+        let in_segment = |segment: &Segment| segment.fields[field as usize].doc_freq(&term);
+        self.segments.iter().flat_map(in_segment).sum()
     }
 
     /// Visits the positions of each of `terms`, by its place among them, in the text of each of `notes`.
@@ -178,45 +205,53 @@ impl Keywords {
 
     /// Up to `most` notes whose text has the words of `phrase` one after the other.
     pub fn phrase(&self, phrase: &str, most: usize) -> Result<Vec<NoteId>> {
-        let mut terms: Vec<Term> = words(phrase)
-            .iter()
-            .map(|word| Term::from_field_text(Field::Body.handle(), &word.term))
-            .collect();
-        let query: Box<dyn Query> = match terms.len() {
-            0 => return Ok(Vec::new()),
-            1 => Box::new(tantivy::query::TermQuery::new(
-                terms.remove(0),
-                IndexRecordOption::Basic,
-            )),
-            _ => Box::new(PhraseQuery::new(terms)),
-        };
-        static SCHEMA: std::sync::LazyLock<tantivy::schema::Schema> =
-            std::sync::LazyLock::new(schema);
-        let weight = query.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(schema);
+        let words = words(phrase);
         let mut found = Vec::new();
-        for segment in &self.segments {
-            segment.walk(weight.scorer(&segment.reader, 1.0)?, |note, _| {
-                found.push(note);
-                found.len() < most
-            });
+        if let [word] = &words[..] {
+            for segment in &self.segments {
+                let docs = segment.postings(Field::Body, &word.term, IndexRecordOption::Basic)?;
+                docs.into_iter()
+                    .for_each(|docs| segment.collect(docs, most, &mut found));
+            }
+        } else if !words.is_empty() {
+            let term = |word: &crate::Word| Term::from_field_text(Field::Body.handle(), &word.term);
+            let query = PhraseQuery::new(words.iter().map(term).collect());
+            let weight = query.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+            for segment in &self.segments {
+                segment.collect(weight.scorer(&segment.reader, 1.0)?, most, &mut found);
+            }
         }
-        found.truncate(most);
         Ok(found)
+    }
+
+    /// [`phrase`](Self::phrase) for a note's name. The answer is kept, since many notes mention the same names.
+    pub(crate) fn mentioning(&self, name: &str, most: usize) -> Result<Arc<[NoteId]>> {
+        let remembered = || self.mentioning.lock().expect("no panic while remembering");
+        let key = (name.to_lowercase(), most);
+        if let Some(notes) = remembered().get(&key) {
+            return Ok(notes.clone());
+        }
+        let notes: Arc<[NoteId]> = self.phrase(name, most)?.into();
+        let mut remembered = remembered();
+        if remembered.len() >= MAX_REMEMBERED_NAMES {
+            remembered.clear();
+        }
+        remembered.insert(key, notes.clone());
+        Ok(notes)
     }
 
     /// The terms of `field` that start with `prefix`, each with its [`frequency`](Self::frequency).
     pub fn completions(&self, field: Field, prefix: &str) -> Result<Vec<(String, u32)>> {
-        let mut found = std::collections::BTreeMap::new();
+        let mut found = BTreeMap::new();
         for segment in &self.segments {
             let range = segment.fields[field as usize].terms().range().ge(prefix);
             let mut terms = range.into_stream().map_err(TantivyError::from)?;
-            while let Some((term, info)) = terms
-                .next()
-                .filter(|(term, _)| term.starts_with(prefix.as_bytes()))
+            while let Some((term, info)) = terms.next()
+                && term.starts_with(prefix.as_bytes())
             {
-                *found
-                    .entry(String::from_utf8_lossy(term).into_owned())
-                    .or_insert(0) += info.doc_freq;
+                let term = String::from_utf8_lossy(term).into_owned();
+                *found.entry(term).or_insert(0) += info.doc_freq;
             }
         }
         Ok(found.into_iter().collect())

@@ -7,19 +7,18 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
 
-use notegraph_vault::Stamp;
-use rustc_hash::FxHashSet;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
     AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, ManagedDirectory, MmapDirectory,
     TerminatingWrite, WatchCallback, WatchHandle, WritePtr,
 };
 
-/// A file of this size is checked once in a process, so that a save costs no pass over the whole index.
-const LARGE_BYTES: u64 = 128 << 10;
-static CHECKED: LazyLock<Mutex<FxHashSet<Stamp>>> = LazyLock::new(Mutex::default);
+use crate::files::CheckedFiles;
+
+/// The last bytes of a file lead to its checksum, and tantivy panics if there are fewer.
+const FOOTER_BYTES: u64 = 8;
 
 #[derive(Debug, Clone)]
 pub(super) struct Unflushed {
@@ -27,33 +26,26 @@ pub(super) struct Unflushed {
     mapped: MmapDirectory,
     /// The same folder, through the type that knows a file's checksum.
     summed: ManagedDirectory,
+    checked: CheckedFiles,
 }
 
 impl Unflushed {
-    pub fn open(root: &Path) -> tantivy::Result<Self> {
+    pub fn open(root: &Path, checked: &CheckedFiles) -> tantivy::Result<Self> {
         let mapped = MmapDirectory::open(root)?;
         Ok(Self {
             root: root.to_owned(),
+            checked: checked.clone(),
             summed: ManagedDirectory::wrap(Box::new(mapped.clone()))?,
             mapped,
         })
     }
 
     fn is_whole(&self, path: &Path) -> Result<bool, OpenReadError> {
-        let stamp = self
-            .root
-            .join(path)
-            .metadata()
-            .map(|metadata| Stamp::of(&metadata))
-            .unwrap_or_default();
-        let checked = || CHECKED.lock().expect("no panic while noting a file");
-        if checked().contains(&stamp) {
-            return Ok(true);
-        }
-        // The last eight bytes lead to the checksum, and tantivy panics if there are fewer.
-        let is_whole = stamp.size >= 8 && self.summed.validate_checksum(path)?;
-        checked().extend((is_whole && stamp.size >= LARGE_BYTES).then_some(stamp));
-        Ok(is_whole)
+        let file = self.root.join(path);
+        self.checked.is_whole(&file, || {
+            let has_footer = file.metadata().is_ok_and(|it| it.len() >= FOOTER_BYTES);
+            Ok(has_footer && self.summed.validate_checksum(path)?)
+        })
     }
 }
 

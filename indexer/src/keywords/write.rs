@@ -6,10 +6,11 @@ use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::{IndexWriter, TantivyDocument, Term};
 
 use super::unflushed::Unflushed;
-use super::{Field, ID, KeywordStore, Keywords, schema};
+use super::{Field, ID, KeywordStore, schema};
 use crate::draft::Draft;
 use crate::error::{Result, at};
-use crate::snapshot::NoteId;
+use crate::files::sweep;
+use crate::note::NoteId;
 use crate::store;
 
 impl KeywordStore {
@@ -17,16 +18,17 @@ impl KeywordStore {
     pub fn catch_up(&self, db: &Connection, drafts: Vec<(NoteId, Draft)>) -> Result<()> {
         let generation: i64 = store::meta(db, store::GENERATION)?;
         let usable = store::meta(db, store::CLEARED)?..=generation;
-        let written = Keywords::open(&self.dir)
+        let written = self
+            .open()
             .ok()
-            .map(|found| found.generation)
+            .map(|found| found.generation())
             .filter(|at| usable.contains(at));
         if written == Some(generation) {
             return Ok(());
         }
         if written.is_none() {
-            self.discard()?;
-            std::fs::create_dir(&self.dir).map_err(at(&self.dir))?;
+            self.discard();
+            std::fs::create_dir_all(&self.dir).map_err(at(&self.dir))?;
             tantivy::Index::create_in_dir(&self.dir, schema())?;
         }
         let written = written.unwrap_or(0);
@@ -58,29 +60,31 @@ impl KeywordStore {
         Ok(writer.wait_merging_threads()?)
     }
 
-    /// Rewrites the segments that still hold deleted documents, and removes the old files.
-    pub fn expunge(&self) -> Result<()> {
+    /// Rewrites the segments that still hold deleted documents, and returns whether their old files are gone.
+    pub fn expunge(&self) -> Result<bool> {
         let mut writer = self.writer(1)?;
-        let segments = writer.index().searchable_segment_metas()?;
+        let index = writer.index().clone();
+        let segments = index.searchable_segment_metas()?.into_iter();
         let dirty: Vec<_> = segments
-            .into_iter()
             .filter(|meta| meta.has_deletes())
             .map(|meta| meta.id())
             .collect();
         if !dirty.is_empty() {
             writer.merge(&dirty).wait()?;
         }
-        writer.garbage_collect_files().wait()?;
-        Ok(writer.wait_merging_threads()?)
+        writer.wait_merging_threads()?;
+        self.close();
+        let live = index.searchable_segment_ids()?;
+        Ok(sweep(&self.dir, |file| {
+            let is_segment = !file.starts_with('.') && !file.starts_with("meta.json");
+            is_segment && !live.iter().any(|id| file.starts_with(&id.uuid_string()))
+        }))
     }
 
-    pub fn discard(&self) -> Result<()> {
-        *self.reader.lock().expect("no panic while reloading") = Default::default();
-        if self.dir.exists() {
-            std::fs::remove_dir_all(&self.dir).map_err(at(&self.dir))
-        } else {
-            Ok(())
-        }
+    /// Segments have random names, so a file that cannot be deleted is not in a new index's way.
+    pub fn discard(&self) {
+        self.close();
+        sweep(&self.dir, |_| true);
     }
 
     fn writer(&self, threads: usize) -> Result<IndexWriter> {
@@ -89,8 +93,8 @@ impl KeywordStore {
             .num_merge_threads(1)
             .memory_budget_per_thread(48 << 20)
             .build();
-        let writer =
-            tantivy::Index::open(Unflushed::open(&self.dir)?)?.writer_with_options(options)?;
+        let writer = tantivy::Index::open(Unflushed::open(&self.dir, &self.checked)?)?
+            .writer_with_options(options)?;
         // By default the tiny segments of single saves would be merged with the whole of a small vault.
         let mut policy = LogMergePolicy::default();
         policy.set_min_layer_size(16);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::error::{Result, StoreError};
+use crate::error::store::{Result, StoreError};
 
 /// How far a connection is protected, under the names of libpq's `sslmode`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,6 @@
 //! has taken it, and sending one twice is harmless.
 
 mod address;
-mod error;
 mod partition;
 mod schema;
 mod search;
@@ -17,19 +16,18 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use address::Addresses;
-pub use error::StoreError;
 use rustc_hash::FxHashMap;
 use search::Fetched;
 use shards::Shards;
 pub use worker::{Worked, WorkerEvent, work};
 
-use crate::error::{Error, Result};
-use crate::index::Index;
+use crate::error::store::Kind;
+use crate::error::{Error, Result, StoreError};
 use crate::locks::Lease;
 use crate::model::Model;
-use crate::store;
 use crate::store::slots::{self, Freed, Job};
-use crate::vectors::{Batch, Reader, Row, VectorStore};
+use crate::store::{self, Store};
+use crate::vectors::{Batch, Reader, Requeue, Row, VectorStore};
 
 const MAX_DIMENSIONS: usize = 4_000;
 /// How many texts go to the servers at a time.
@@ -41,17 +39,29 @@ const LONG_QUEUE: u32 = 10_000;
 pub(crate) struct Postgres {
     model: Arc<Model>,
     shards: Arc<Shards>,
+    /// The database whose queue and freed slots are the outbox.
+    outbox: Arc<Store>,
+    /// What workers call the vault in their reports.
+    vault_name: String,
     claimant: i64,
     counted: Mutex<Option<Instant>>,
 }
 
 impl Postgres {
     /// Connects when it is first used.
-    pub fn new(addresses: &Addresses, id: i64, model: Arc<Model>) -> Self {
+    pub fn new(
+        addresses: &Addresses,
+        id: i64,
+        model: Arc<Model>,
+        outbox: Arc<Store>,
+        vault_name: String,
+    ) -> Self {
         let shards = Arc::new(Shards::new(addresses, id));
         Self {
             model,
             shards,
+            outbox,
+            vault_name,
             claimant: fastrand::i64(..),
             counted: Mutex::default(),
         }
@@ -65,7 +75,7 @@ impl Postgres {
         let reason = format!(
             "pgvector indexes {MAX_DIMENSIONS} dimensions at most, and the model has {found}"
         );
-        Err(StoreError::at(&addresses.name(), error::Kind::TooWide, reason).into())
+        Err(StoreError::at(&addresses.name(), Kind::TooWide, reason).into())
     }
 
     /// Makes sure that every server can take a collection.
@@ -87,24 +97,30 @@ impl Postgres {
     /// Drops a collection's tables.
     pub fn discard(addresses: &Addresses, id: i64) -> Result<()> {
         Shards::new(addresses, id).each(async |partition, _| match partition.discard().await {
-            Err(error) if matches!(error.kind, error::Kind::Lost | error::Kind::NoDatabase) => {
-                Ok(())
-            }
+            Err(error) if matches!(error.kind, Kind::Lost | Kind::NoDatabase) => Ok(()),
             dropped => dropped,
         })?;
         Ok(())
     }
 
+    fn sent(&self) -> Result<u32> {
+        self.outbox.read(|db| store::meta(db, store::SENT))
+    }
+
+    fn is_current(&self) -> Result<bool> {
+        self.outbox.read(|db| store::is_current(db, &self.model))
+    }
+
     /// Only one may send, or a text could arrive after the order to remove it.
-    fn lock(index: &Index, patience: Option<Duration>) -> Result<Lease> {
-        Lease::take(&index.dir().join("outbox.lock"), patience)
+    fn lock(&self, patience: Option<Duration>) -> Result<Lease> {
+        Lease::take(&self.outbox.dir().join("outbox.lock"), patience)
     }
 
     /// Empties the outbox, removals first. The caller holds the [lock](Self::lock).
-    fn send(&self, index: &Index) -> Result<()> {
-        while index.is_current(&self.model)? {
-            let (freed, jobs) = index
-                .store
+    fn send(&self) -> Result<()> {
+        while self.is_current()? {
+            let (freed, jobs) = self
+                .outbox
                 .read(|db| Ok((slots::unwiped(db)?, slots::next_jobs(db, SENT_AT_ONCE)?)))?;
             if freed.is_empty() && jobs.is_empty() {
                 break;
@@ -113,7 +129,7 @@ impl Postgres {
             let parts = self.shards.split(&jobs, |job| job.slot);
             self.shards
                 .each_with(parts, async |partition, jobs| partition.send(jobs).await)?;
-            index.write_for(&self.model, |db| {
+            self.outbox.write_for(&self.model, |db| {
                 slots::mark(db, &freed, Freed::Retired)?;
                 jobs.iter()
                     .try_for_each(|job| slots::finish(db, job).map(drop))?;
@@ -135,28 +151,24 @@ impl Postgres {
     }
 
     /// Notes how many texts wait on the servers. The caller holds the [lock](Self::lock).
-    fn count(&self, index: &Index) -> Result<()> {
+    fn count(&self) -> Result<()> {
         let waiting: usize = self
             .shards
             .each(async |partition, _| partition.waiting().await)?
             .iter()
             .sum();
         *self.counted.lock().expect("no panic while counting") = Some(Instant::now());
-        index.write_for(&self.model, |db| {
+        self.outbox.write_for(&self.model, |db| {
             store::set_meta(db, store::SENT, waiting as i64)
         })
     }
 
-    fn publish(&self, index: &Index, rows: usize) -> Result<()> {
-        let vault = index
-            .vault()
-            .root()
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
+    fn publish(&self, rows: usize) -> Result<()> {
         let rows = rows / self.shards.len();
         self.shards.each(async |partition, shard| {
-            partition.publish(shard, &vault, &self.model, rows).await
+            partition
+                .publish(shard, &self.vault_name, &self.model, rows)
+                .await
         })?;
         Ok(())
     }
@@ -175,28 +187,24 @@ impl Postgres {
     }
 }
 
-fn sent(index: &Index) -> Result<u32> {
-    index.store.read(|db| store::meta(db, store::SENT))
-}
-
 impl VectorStore for Postgres {
-    fn catch_up(&self, index: &Index) -> Result<()> {
-        let _lock = match Self::lock(index, Some(Duration::from_secs(1))) {
+    fn catch_up(&self) -> Result<()> {
+        let _lock = match self.lock(Some(Duration::from_secs(1))) {
             // The holder goes on until the outbox is empty.
             Err(Error::Busy) => return Ok(()),
             lock => lock?,
         };
-        self.send(index)?;
+        self.send()?;
         let counted = *self.counted.lock().expect("no panic while counting");
-        match sent(index)? {
+        match self.sent()? {
             0 => Ok(()),
             LONG_QUEUE.. if counted.is_some_and(|at| at.elapsed().as_secs() < 3) => Ok(()),
-            _ => self.count(index),
+            _ => self.count(),
         }
     }
 
-    fn claim(&self, index: &Index, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
-        if sent(index)? == 0 {
+    fn claim(&self, among: Option<&[u32]>, most: usize) -> Result<Vec<Job>> {
+        if self.sent()? == 0 {
             return Ok(Vec::new());
         }
         let (claimant, share) = (self.claimant, most.div_ceil(self.shards.len()));
@@ -211,7 +219,7 @@ impl VectorStore for Postgres {
         Ok(claimed?.into_iter().flatten().collect())
     }
 
-    fn finish(&self, _: &Index, jobs: &[Job], rows: Vec<Row>) -> Result<()> {
+    fn finish(&self, jobs: &[Job], rows: Vec<Row>) -> Result<()> {
         let parts = self
             .shards
             .split(jobs.iter().zip(&rows), |(job, _)| job.slot);
@@ -227,11 +235,7 @@ impl VectorStore for Postgres {
         });
     }
 
-    fn create(
-        &self,
-        index: &Index,
-        batches: &mut dyn Iterator<Item = Result<Batch>>,
-    ) -> Result<()> {
+    fn create(&self, batches: &mut dyn Iterator<Item = Result<Batch>>) -> Result<()> {
         self.make_tables()?;
         let mut rows = 0;
         for batch in batches {
@@ -243,31 +247,25 @@ impl VectorStore for Postgres {
             }
         }
         // Built last: that is several times as fast as adding to it row by row.
-        self.publish(index, rows)
+        self.publish(rows)
     }
 
-    fn audit(&self, index: &Index) -> Result<()> {
-        let _lock = Self::lock(index, None)?;
+    fn audit(&self, requeue: &mut Requeue) -> Result<()> {
+        let _lock = self.lock(None)?;
         if self.make_tables()? {
-            self.publish(index, 0)?;
+            self.publish(0)?;
         }
         let contents = self
             .shards
             .each(async |partition, _| partition.contents().await)?;
         let mut held: FxHashMap<_, _> = contents.into_iter().flatten().collect();
-        {
-            let _commits = index.lock_commits(None)?;
-            index.write_for(&self.model, |db| {
-                store::requeue(db, |slot, key| held.remove(&slot) == Some(key))
-            })?;
-            index.follow_store(Vec::new())?;
-        }
-        if index.is_current(&self.model)? {
+        requeue(&mut |slot, key| held.remove(&slot) == Some(key))?;
+        if self.is_current()? {
             // What is left is in no note, or about to be sent again.
             self.remove(&Vec::from_iter(held.into_keys()))?;
         }
-        self.send(index)?;
-        self.count(index)
+        self.send()?;
+        self.count()
     }
 
     fn reader(&self, current: bool) -> Result<Option<Arc<dyn Reader>>> {

@@ -4,9 +4,9 @@
 
 use pgvector::HalfVector;
 
-use super::error::Result;
 use super::schema;
 use super::server::{BUILDING, LONG, Server};
+use crate::error::store::Result;
 use crate::model::Model;
 use crate::store::slots::{Job, Key, key_of};
 use crate::vectors::Row;

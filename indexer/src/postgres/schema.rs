@@ -1,7 +1,7 @@
 //! The tables that all vaults in a database share, and their migrations.
 
-use super::error::{Kind, Result};
 use super::server::{LONG, Server};
+use crate::error::store::{Kind, Result};
 
 /// Step `n` takes the tables from format `n` to `n + 1`. A released step never changes.
 const MIGRATIONS: &[&str] = &["

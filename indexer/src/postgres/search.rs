@@ -1,7 +1,7 @@
 //! Reads vectors from the database, and has each shard find its nearest ones.
 //!
 //! The database knows slots and no notes. Which note a slot belongs to is read from this machine's
-//! snapshot, and no slot is used twice in a collection, so a replica that lags cannot bring a note back.
+//! catalog, and no slot is used twice in a collection, so a replica that lags cannot bring a note back.
 
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
@@ -13,7 +13,7 @@ use super::server::{BRIEF, LONG};
 use super::shards::Shards;
 use crate::error::Result;
 use crate::model::Model;
-use crate::snapshot::{NoteId, NoteMeta};
+use crate::note::{NoteId, NoteMeta};
 use crate::vectors::{Reader, Row, Search, keep_best, minus};
 
 /// How many rows can be compared in the time of one unfiltered walk through a graph. A walk takes
@@ -75,7 +75,7 @@ impl Reader for Fetched {
         let closest = || {
             closest
                 .iter()
-                .filter_map(|&(id, _)| search.snapshot.note(id))
+                .filter_map(|&(id, _)| search.catalog.note(id))
         };
         self.fetch(&mut closest())?;
         let best = |note: &NoteMeta| {
@@ -102,15 +102,15 @@ enum Way {
 impl Fetched {
     /// At least the `most` closest notes, each with its distance negated.
     fn closest(&self, search: &Search) -> Result<Vec<(NoteId, f32)>> {
-        let (snapshot, all) = (search.snapshot, search.snapshot.passage_count());
-        let allowed = (0..snapshot.id_limit() as NoteId)
-            .filter(|&id| snapshot.note(id).is_some() && (search.allowed)(id))
+        let (catalog, all) = (search.catalog, search.catalog.passage_count());
+        let allowed = (0..catalog.id_limit() as NoteId)
+            .filter(|&id| catalog.note(id).is_some() && (search.allowed)(id))
             .count();
-        let passing = all * allowed / snapshot.len().max(1);
+        let passing = all * allowed / catalog.len().max(1);
         let are_few = passing.pow(2) <= ROWS_PER_WALK * self.shards.len() * all;
         let mut way = match search.exact.unwrap_or(are_few) {
             true => Way::Exact,
-            false if allowed < snapshot.len() => Way::Filtered,
+            false if allowed < catalog.len() => Way::Filtered,
             false => Way::Open,
         };
         let parts = match way {
@@ -118,7 +118,7 @@ impl Fetched {
             Way::Open => vec![vec![0]; self.shards.len()],
             _ => self
                 .shards
-                .split_slots(snapshot.owners.slots().filter(|&slot| search.wants(slot))),
+                .split_slots(search.owners.slots().filter(|&slot| search.wants(slot))),
         };
         let mut limit =
             if way == Way::Exact { 10 } else { 3 } * search.most / self.shards.len() + 50;
@@ -156,7 +156,7 @@ impl Fetched {
         way: Way,
         slots: &[i32],
         limit: usize,
-    ) -> super::error::Result<Vec<(u32, f32)>> {
+    ) -> crate::error::store::Result<Vec<(u32, f32)>> {
         let (query, shards) = (halves(query.iter().copied()), self.shards.len());
         let bits = (way == Way::Filtered).then(|| bitmap(slots, shards));
         let (test, order, passing): (_, _, &(dyn tokio_postgres::types::ToSql + Sync)) = match way {

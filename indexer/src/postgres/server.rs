@@ -9,8 +9,8 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config};
 
 use super::address::{Address, Protection};
-use super::error::{Kind, Result, StoreError};
 use super::tls;
+use crate::error::store::{Kind, Result, StoreError};
 
 /// How long to wait for a connection, for a search, for other statements, and for an index to be built.
 const CONNECTING: Duration = Duration::from_secs(3);

@@ -3,9 +3,9 @@
 use futures::future::join_all;
 
 use super::address::Addresses;
-use super::error::Result;
 use super::partition::Partition;
 use super::server::{Server, wait};
+use crate::error::store::Result;
 
 struct Shard {
     primary: Server,

@@ -9,14 +9,13 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::address::Addresses;
-use super::error::Kind;
 use super::partition::Partition;
 use super::schema;
 use super::server::{LONG, Server, wait};
-use crate::embedding::{EmbedOptions, Pace, embed_jobs};
-use crate::error::{Error, Result};
+use crate::batches::{EmbedOptions, Pace, embed_jobs};
+use crate::error::store::Kind;
+use crate::error::{Error, Problem, Result};
 use crate::vectors::Row;
-use crate::watch::Problem;
 
 /// Batches under way for each server. While the database stores one, the cores work on another.
 const LANES: usize = 2;

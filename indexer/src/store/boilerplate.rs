@@ -3,10 +3,10 @@
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
-use super::{redraft, rows, run};
+use super::{rows, run};
+use crate::draft::Draft;
 use crate::error::Result;
-use crate::index::Index;
-use crate::snapshot::NoteId;
+use crate::note::NoteId;
 
 /// A line in this many notes is boilerplate.
 pub const BOILERPLATE_NOTES: usize = 8;
@@ -40,7 +40,7 @@ impl Boilerplate {
         for moves in self.moves.chunk_by(|a, b| a.0 == b.0) {
             let hash = moves[0].0;
             let lost = moves.iter().filter(|&&(_, _, gained)| !gained).count();
-            let before = holders(db, hash, BOILERPLATE_NOTES + lost)?;
+            let before = notes_with(db, hash, BOILERPLATE_NOTES + lost)?;
             let verdict = before.len() + (moves.len() - lost) >= BOILERPLATE_NOTES + lost;
             if verdict != (before.len() >= BOILERPLATE_NOTES) {
                 affected.extend(before);
@@ -67,7 +67,7 @@ impl Boilerplate {
     pub fn learn(&mut self, db: &Connection, lines: &[i64]) -> Result<()> {
         for &hash in lines {
             if let std::collections::hash_map::Entry::Vacant(unknown) = self.verdicts.entry(hash) {
-                unknown.insert(holders(db, hash, BOILERPLATE_NOTES)?.len() == BOILERPLATE_NOTES);
+                unknown.insert(notes_with(db, hash, BOILERPLATE_NOTES)?.len() == BOILERPLATE_NOTES);
             }
         }
         Ok(())
@@ -79,26 +79,16 @@ impl Boilerplate {
     }
 }
 
-impl Index {
-    /// A note's prose without markup and boilerplate, a line of it to a line.
-    pub fn own_text(&self, id: NoteId) -> Result<String> {
-        self.store.read(|db| {
-            let Some((_, draft)) = redraft(db, &[id])?.pop() else {
-                return Ok(String::new());
-            };
-            let mut boilerplate = Boilerplate::default();
-            boilerplate.learn(db, &draft.lines)?;
-            let own = draft
-                .cuts
-                .iter()
-                .flat_map(|cut| &cut.lines)
-                .filter(|line| !boilerplate.contains(line.hash));
-            Ok(own.flat_map(|line| [line.text.as_str(), "\n"]).collect())
-        })
-    }
+/// A note's prose without markup and boilerplate, a line of it to a line.
+pub(crate) fn own_text(db: &Connection, draft: &Draft) -> Result<String> {
+    let mut boilerplate = Boilerplate::default();
+    boilerplate.learn(db, &draft.lines)?;
+    let lines = draft.cuts.iter().flat_map(|cut| &cut.lines);
+    let own = lines.filter(|line| !boilerplate.contains(line.hash));
+    Ok(own.flat_map(|line| [line.text.as_str(), "\n"]).collect())
 }
 
-fn holders(db: &Connection, hash: i64, most: usize) -> Result<Vec<NoteId>> {
+fn notes_with(db: &Connection, hash: i64, most: usize) -> Result<Vec<NoteId>> {
     rows(
         db,
         "SELECT note FROM lines WHERE hash = ? LIMIT ? + 0",

@@ -1,15 +1,16 @@
 //! Writes one batch of changed notes as one generation.
 
-use notegraph_vault::Skipped;
 use notegraph_vault::path::is_note;
+use notegraph_vault::{Skipped, Stamp};
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
 use super::boilerplate::Boilerplate;
-use super::{GENERATION, NEEDS_PURGE, meta, notes, run, set_meta, slots, unpack, value};
+use super::state::want_purge;
+use super::{GENERATION, meta, run, set_meta, slots, unpack, value};
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::snapshot::{NoteId, PassageRef};
+use crate::note::{NO_SLOT, NoteId, PassageRef};
 use crate::text::name_key;
 
 /// A generation being written, inside a transaction and under the commit lock.
@@ -84,7 +85,8 @@ impl<'a> Commit<'a> {
     /// Stores a note. Returns `None` if only its stamp differs, else whether it is new.
     pub fn put(&mut self, draft: Draft) -> Result<Option<bool>> {
         let hash = blake3::hash(draft.text.as_bytes());
-        let (hash, stamp) = (&hash.as_bytes()[..16], notes::pack_stamp(draft.stamp));
+        let hash = &hash.as_bytes()[..16];
+        let stamp = draft.stamp.to_bytes();
         let mut touch = self.db.prepare_cached(
             "UPDATE notes SET stamp = ?, generation = ? WHERE path = ? AND hash = ?",
         )?;
@@ -171,9 +173,9 @@ impl<'a> Commit<'a> {
                 });
             let mut passages = Vec::with_capacity(texts.len());
             for (text, &terms_end) in texts.iter().zip(&draft.keywords.passage_ends) {
-                let slot = text.as_ref().map_or(Ok(slots::NONE), |text| {
-                    slots::acquire(self.db, text, priority)
-                })?;
+                let slot = text
+                    .as_ref()
+                    .map_or(Ok(NO_SLOT), |text| slots::acquire(self.db, text, priority))?;
                 passages.push(PassageRef { slot, terms_end });
             }
             let row = (
@@ -206,7 +208,7 @@ impl<'a> Commit<'a> {
                 .collect();
         if self.removed_hashes.iter().any(|hash| !kept.contains(hash)) {
             run(self.db, "DELETE FROM derived WHERE NOT durable", [])?;
-            set_meta(self.db, NEEDS_PURGE, true)?;
+            want_purge(self.db)?;
         }
         Ok(())
     }
@@ -231,12 +233,7 @@ impl<'a> Commit<'a> {
             (id, serde_json::to_string(&draft.note.properties)?),
         )?;
         run(self.db, "DELETE FROM unread WHERE path = ?", [&draft.path])?;
-        let links = draft
-            .note
-            .links
-            .iter()
-            .zip(&draft.links)
-            .filter(|(link, _)| !link.target.is_empty());
+        let links = draft.note.links.iter().zip(&draft.links);
         for (position, (link, extra)) in (0_u32..).zip(links) {
             let (start, line) = (link.range.start as i64, extra.line as i64);
             let row = params![
@@ -248,11 +245,12 @@ impl<'a> Commit<'a> {
                 link.relation,
                 start,
                 line,
-                extra.sentence
+                extra.sentence,
+                link.fragment
             ];
             run(
                 self.db,
-                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 row,
             )?;
         }
@@ -288,12 +286,7 @@ pub(crate) fn redraft(db: &Connection, ids: &[NoteId]) -> Result<Vec<(NoteId, Dr
     for &id in ids {
         let sql = "SELECT path, stamp, text FROM notes JOIN bodies USING (id) WHERE id = ?";
         stored.extend(super::rows(db, sql, [id], |row| {
-            Ok((
-                id,
-                row.get(0)?,
-                notes::unpack_stamp(row.get(1)?),
-                row.get(2)?,
-            ))
+            Ok((id, row.get(0)?, Stamp::from_bytes(row.get(1)?), row.get(2)?))
         })?);
     }
     Ok(stored

@@ -3,8 +3,8 @@
 use notegraph_vault::{Skipped, Stamp};
 use rusqlite::Connection;
 
-use super::notes::{pack_stamp, unpack_stamp};
-use super::{Commit, NEEDS_PURGE, rows, run, set_meta, value};
+use super::state::want_purge;
+use super::{Commit, rows, run, value};
 use crate::draft::Draft;
 use crate::error::Result;
 
@@ -56,11 +56,19 @@ pub(crate) fn records(db: &Connection, all: bool) -> Result<Vec<Record>> {
         let state = state.copied().unwrap_or(State::Done);
         Ok(Record {
             path: row.get(0)?,
-            stamp: unpack_stamp(row.get(1)?),
+            stamp: Stamp::from_bytes(row.get(1)?),
             recipe: row.get(2)?,
             state,
         })
     })
+}
+
+/// How many documents wait to be read.
+pub(crate) fn pending(db: &Connection) -> Result<usize> {
+    let waiting = records(db, false)?.into_iter();
+    Ok(waiting
+        .filter(|record| record.state != State::Blocked)
+        .count())
 }
 
 /// The text and the problem that came of reading this `content` before, under any path.
@@ -83,7 +91,7 @@ pub(super) fn forget(db: &Connection, path: &str) -> Result<()> {
     .is_some()
     {
         run(db, "DELETE FROM arrows WHERE canvas = ?", [path])?;
-        set_meta(db, NEEDS_PURGE, true)?;
+        want_purge(db)?;
     }
     Ok(())
 }
@@ -113,7 +121,7 @@ impl Commit<'_> {
             sql,
             (
                 &record.path,
-                pack_stamp(record.stamp),
+                record.stamp.to_bytes(),
                 &record.recipe,
                 record.state as u8,
                 from,
@@ -136,7 +144,7 @@ impl Commit<'_> {
             problem,
             arrows,
         } = reading;
-        let (db, stamp) = (self.db, pack_stamp(stamp));
+        let (db, stamp) = (self.db, stamp.to_bytes());
         let sql = "UPDATE documents SET state = ? WHERE path = ? AND stamp = ? RETURNING state";
         if value::<u8>(db, sql, (state as u8, &path, stamp))?.is_none() || state == State::Slow {
             return Ok(());

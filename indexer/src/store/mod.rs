@@ -3,46 +3,56 @@
 mod boilerplate;
 mod commit;
 pub(crate) mod documents;
-mod links;
 mod notes;
 mod requeue;
 pub(crate) mod slots;
+mod state;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-pub use boilerplate::BOILERPLATE_NOTES;
-pub(crate) use commit::{Commit, redraft};
-pub use links::LinkRow;
-pub use notes::Body;
-pub(crate) use notes::{changed_since, removed_since};
-pub(crate) use requeue::{reembed, requeue};
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
 use crate::error::{Error, Result};
-use crate::index::Index;
+use crate::locks::Lease;
+use crate::model::Model;
 
-/// Counts commits. A note carries the generation that last wrote it.
-pub(crate) const GENERATION: &str = "generation";
-/// The generation that last emptied the index. A reader from before it starts over.
-pub(crate) const CLEARED: &str = "cleared";
-/// Set while text of a removed note may linger in free pages or dead documents.
-pub(crate) const NEEDS_PURGE: &str = "needs_purge";
-/// The [`Model`](crate::Model) of the vectors, as JSON.
-pub(crate) const MODEL: &str = "model";
-/// How many rows the vector files must have at least.
-pub(crate) const VECTOR_ROWS: &str = "vector_rows";
-/// How many texts waited in PostgreSQL's queue when it was last counted, with those sent since.
-pub(crate) const SENT: &str = "sent";
+pub use boilerplate::BOILERPLATE_NOTES;
+pub(crate) use boilerplate::own_text;
+pub(crate) use commit::{Commit, redraft};
+pub(crate) use notes::{
+    changed_since, changes_since, link_keys, not_yet_written, removed_since, set_derived, unread,
+    visit_linkers,
+};
+pub(crate) use requeue::{reembed_all, requeue};
+pub(crate) use state::{
+    CATALOG, CLEARED, GENERATION, LastScan, SENT, VECTOR_ROWS, clear, mark_purged, meta, model,
+    purge_wanted_since, set_meta, set_model,
+};
 
-/// The KiB of pages that a connection keeps while it reads, and while it writes. A server has a
-/// connection for each call under way, and the system caches the file once for them all.
-const CACHE_KIB: (i64, i64) = (256, 32_000);
+/// The KiB of pages that a connection keeps while it reads. A server has a connection for each call
+/// under way, and the system caches the file once for them all.
+const READ_CACHE_KIB: i64 = 256;
+const WRITE_CACHE_KIB: i64 = 32_000;
+/// How long a write waits for another.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long emptying the log waits for searchers to finish.
+const READERS_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Which tables a database has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Schema {
+    None,
+    /// Those of the first release.
+    First,
+    Current,
+}
 
 /// A pool of connections, so that threads do not wait for each other.
 pub(crate) struct Store {
+    dir: PathBuf,
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
 }
@@ -50,37 +60,68 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(dir: &Path) -> Self {
         Self {
+            dir: dir.to_owned(),
             path: dir.join("index.sqlite"),
             idle: Mutex::default(),
         }
     }
 
+    /// The folder of the index.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The size of the database in bytes.
+    pub fn size(&self) -> u64 {
+        let files = [self.path.clone(), self.path.with_extension("sqlite-wal")];
+        let sizes = files.iter().filter_map(|file| file.metadata().ok());
+        sizes.map(|metadata| metadata.len()).sum()
+    }
+
     /// Fails from the moment that any process has met damage, so that the next to open the index
     /// starts a new one.
     pub fn check_unharmed(&self) -> Result<()> {
-        if self.damage_mark().exists() {
-            Err(malformed())
-        } else {
-            Ok(())
+        match self.damage_mark().exists() {
+            true => Err(malformed()),
+            false => Ok(()),
         }
     }
 
-    pub fn is_created(&self) -> Result<bool> {
+    /// Reads the whole database in search of damage.
+    pub fn verify(&self) -> Result<()> {
+        self.read(|db| {
+            let verdict: Option<String> = value(db, "PRAGMA quick_check(1)", [])?;
+            match verdict.as_deref() {
+                Some("ok") => Ok(()),
+                _ => Err(malformed()),
+            }
+        })
+    }
+
+    pub fn schema(&self) -> Result<Schema> {
         self.check_unharmed()?;
-        self.with(|db| Ok(db.pragma_query_value(None, "user_version", |row| row.get(0))?))
+        let version = |db: &mut Connection| value::<u32>(db, "PRAGMA user_version", []);
+        Ok(match self.with(version)? {
+            None | Some(0) => Schema::None,
+            Some(1) => Schema::First,
+            Some(_) => Schema::Current,
+        })
     }
 
     /// Creates the tables. The caller holds the commit lock.
     pub fn create(&self) -> Result<()> {
-        let schema = include_str!("schema.sql");
-        let script =
-            format!("PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = 1; COMMIT;");
-        self.with(|db| Ok(db.execute_batch(&script)?))
+        self.with(|db| Ok(db.execute_batch("PRAGMA journal_mode = WAL")?))?;
+        self.write(|db| Ok(db.execute_batch(include_str!("schema.sql"))?))
     }
 
-    /// Creates the tables of documents and canvases where they are missing.
-    pub fn create_for_documents(&self) -> Result<()> {
-        self.with(|db| Ok(db.execute_batch(include_str!("documents.sql"))?))
+    /// Turns the [first](Schema::First) tables into today's. The caller holds the commit lock.
+    pub fn upgrade(&self) -> Result<()> {
+        self.write(|db| Ok(db.execute_batch(include_str!("upgrade.sql"))?))
+    }
+
+    /// Only one may commit at a time. With `patience`, it waits no longer than that.
+    pub fn lock_commits(&self, patience: Option<Duration>) -> Result<Lease> {
+        Lease::take(&self.dir.join("commit.lock"), patience)
     }
 
     /// Runs `work` on one consistent state of the database. What it writes is committed if it succeeds.
@@ -88,12 +129,34 @@ impl Store {
         self.with(|db| transact(db, TransactionBehavior::Deferred, work))
     }
 
+    /// A reader that goes on seeing the state that it first reads.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        let db = self.take()?;
+        run(&db, "BEGIN", []).map_err(|error| self.diagnose(error))?;
+        Ok(Snapshot {
+            store: self,
+            db: Mutex::new(Some(db)),
+        })
+    }
+
     /// Runs `work` as one write.
     pub fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         self.with(|db| {
-            keep_pages(db, CACHE_KIB.1)?;
+            keep_pages(db, WRITE_CACHE_KIB)?;
             let result = transact(db, TransactionBehavior::Immediate, work)?;
-            keep_pages(db, CACHE_KIB.0).map(|()| result)
+            keep_pages(db, READ_CACHE_KIB).map(|()| result)
+        })
+    }
+
+    /// Runs `work` as one write, unless another model or store has taken over from `model`.
+    pub fn write_for(
+        &self,
+        model: &Model,
+        work: impl FnOnce(&Connection) -> Result<()>,
+    ) -> Result<()> {
+        self.write(|db| match is_current(db, model)? {
+            true => work(db),
+            false => Ok(()),
         })
     }
 
@@ -102,20 +165,29 @@ impl Store {
     pub fn scrub(&self) -> Result<bool> {
         self.with(|db| {
             db.execute_batch("VACUUM")?;
-            Ok(!db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
-                row.get::<_, bool>(0)
-            })?)
+            db.busy_timeout(READERS_TIMEOUT)?;
+            let was_blocked: Option<bool> = value(db, "PRAGMA wal_checkpoint(TRUNCATE)", [])?;
+            db.busy_timeout(BUSY_TIMEOUT)?;
+            Ok(was_blocked == Some(false))
         })
     }
 
+    /// A connection that meets an error is not used again.
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        let idle = self.idle.lock().expect("no panic while pooling").pop();
-        let mut db = idle
-            .map_or_else(|| self.connect(), Ok)
-            .map_err(|error| self.diagnose(error))?;
+        let mut db = self.take()?;
         let result = work(&mut db).map_err(|error| self.diagnose(error))?;
-        self.idle.lock().expect("no panic while pooling").push(db);
+        self.give_back(db);
         Ok(result)
+    }
+
+    fn take(&self) -> Result<Connection> {
+        let idle = self.idle.lock().expect("no panic while pooling").pop();
+        idle.map_or_else(|| self.connect(), Ok)
+            .map_err(|error| self.diagnose(error))
+    }
+
+    fn give_back(&self, db: Connection) {
+        self.idle.lock().expect("no panic while pooling").push(db);
     }
 
     /// Notes damage for the next process, and finds the cause behind SQLite's "disk I/O error".
@@ -127,18 +199,14 @@ impl Store {
                 let _ = std::fs::write(self.damage_mark(), "");
                 false
             }
-            Error::Database(cause) => {
-                matches!(
-                    cause.sqlite_error_code(),
-                    Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure)
-                )
-            }
+            Error::Database(cause) => matches!(
+                cause.sqlite_error_code(),
+                Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure)
+            ),
             other => matches!(other, Error::Keywords(_)),
         };
-        let folder = self.path.parent().filter(|_| may_be_the_disk);
-        folder
-            .and_then(|folder| notegraph_vault::check_writable(folder).err())
-            .map_or(error, Error::from)
+        let cause = may_be_the_disk.then(|| notegraph_vault::check_writable(&self.dir).err());
+        cause.flatten().map_or(error, Error::from)
     }
 
     fn damage_mark(&self) -> PathBuf {
@@ -147,25 +215,42 @@ impl Store {
 
     fn connect(&self) -> Result<Connection> {
         let db = Connection::open(&self.path)?;
-        db.busy_timeout(Duration::from_secs(60))?;
-        db.set_prepared_statement_cache_capacity(48);
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        db.set_prepared_statement_cache_capacity(64);
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")?;
-        keep_pages(&db, CACHE_KIB.0).map(|()| db)
+        keep_pages(&db, READ_CACHE_KIB).map(|()| db)
     }
 }
 
-impl Index {
-    /// Reads the whole database in search of damage. If there is any, the next process starts a new one.
-    pub fn verify(&self) -> Result<()> {
-        self.store.read(|db| {
-            let verdict: Option<String> = value(db, "PRAGMA quick_check(1)", [])?;
-            if verdict.as_deref() == Some("ok") {
-                Ok(())
-            } else {
-                Err(malformed())
-            }
-        })
+/// One state of the database, which later commits do not change. Threads take turns to read it.
+pub(crate) struct Snapshot<'a> {
+    store: &'a Store,
+    /// It is empty only while it is dropped.
+    db: Mutex<Option<Connection>>,
+}
+
+impl Snapshot<'_> {
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let db = self.db.lock().expect("no panic while reading");
+        let db = db
+            .as_ref()
+            .expect("it has a connection until it is dropped");
+        work(db).map_err(|error| self.store.diagnose(error))
     }
+}
+
+impl Drop for Snapshot<'_> {
+    fn drop(&mut self) {
+        let db = self.db.get_mut().ok().and_then(Option::take);
+        if let Some(db) = db.filter(|db| run(db, "ROLLBACK", []).is_ok()) {
+            self.store.give_back(db);
+        }
+    }
+}
+
+/// Whether `model` and its store are still the index's.
+pub(crate) fn is_current(db: &Connection, model: &Model) -> Result<bool> {
+    Ok(state::model(db)?.is_some_and(|current| current.is_same(model)))
 }
 
 fn transact<T>(
@@ -189,19 +274,6 @@ fn malformed() -> Error {
         None,
     )
     .into()
-}
-
-/// A value of the `meta` table, or the type's default.
-pub(crate) fn meta<T: FromSql + Default>(db: &Connection, key: &str) -> Result<T> {
-    let mut select = db.prepare_cached("SELECT value FROM meta WHERE key = ?")?;
-    Ok(select
-        .query_row([key], |row| row.get(0))
-        .optional()?
-        .unwrap_or_default())
-}
-
-pub(crate) fn set_meta(db: &Connection, key: &str, value: impl ToSql) -> Result<()> {
-    run(db, "REPLACE INTO meta VALUES (?, ?)", (key, value))
 }
 
 /// Runs a statement that returns no rows.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::slots::{self, Key};
 use super::{Commit, rows, run, unpack};
 use crate::error::Result;
-use crate::snapshot::{NoteId, PassageRef};
+use crate::note::{NoteId, PassageRef};
 
 /// Queues every text that neither waits in SQLite nor is held by the store. The caller holds the commit lock.
 pub(crate) fn requeue(db: &Connection, mut is_held: impl FnMut(u32, Key) -> bool) -> Result<()> {
@@ -36,8 +36,18 @@ pub(crate) fn requeue(db: &Connection, mut is_held: impl FnMut(u32, Key) -> bool
     reembed(db, &affected.into_iter().flatten().collect::<Vec<_>>())
 }
 
+/// Forgets every slot and queues every text, for another model.
+pub(crate) fn reembed_all(db: &Connection) -> Result<()> {
+    db.execute_batch(
+        "DELETE FROM slots; DELETE FROM free_slots; DELETE FROM queue;
+         DELETE FROM derived WHERE NOT durable; DELETE FROM sqlite_sequence WHERE name = 'slots';
+         UPDATE notes SET passages = x''",
+    )?;
+    reembed(db, &rows(db, "SELECT id FROM notes", [], |row| row.get(0))?)
+}
+
 /// Works out again what to embed for these notes, a bounded number at a time.
-pub(crate) fn reembed(db: &Connection, ids: &[NoteId]) -> Result<()> {
+fn reembed(db: &Connection, ids: &[NoteId]) -> Result<()> {
     for batch in ids.chunks(2000) {
         let mut commit = Commit::begin(db)?;
         commit.reembed(batch)?;

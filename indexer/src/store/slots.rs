@@ -5,9 +5,6 @@ use rusqlite::Connection;
 use super::{SENT, meta, rows, run, value};
 use crate::error::Result;
 
-/// The slot of a passage that has no vector. Real slots start at 1.
-pub(crate) const NONE: u32 = 0;
-
 /// A text that waits for its vector.
 #[derive(Clone)]
 pub(crate) struct Job {

@@ -11,4 +11,7 @@ pub(crate) use passages::{Cut, Line, cut};
 pub use phrases::phrases;
 pub use prose::{document_prose, estimate_tokens, prose};
 pub use sentences::{sentence_around, sentences};
-pub use words::{Word, fold, is_cjk, is_joining, name_key, stem, terms, words};
+pub use words::{
+    TermHash, Word, fold, is_cjk, is_joining, name_key, stem, term_hash, term_hashes, terms,
+    word_ranges, words,
+};

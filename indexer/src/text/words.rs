@@ -113,6 +113,27 @@ pub fn terms(text: &str, out: &mut String) -> u32 {
     count
 }
 
+/// A term as a number, for comparing many of them quickly.
+pub type TermHash = u64;
+
+/// The hash of a [`Word::term`].
+pub fn term_hash(term: &str) -> TermHash {
+    FxBuildHasher.hash_one(term)
+}
+
+/// The hashes of the terms of `text`, in order.
+pub fn term_hashes(text: &str) -> Vec<TermHash> {
+    let mut hashes = Vec::new();
+    each_word(text, |_, term| hashes.push(term_hash(term)));
+    hashes
+}
+
+/// Where the words of `text` stand. Each CJK character is a word of its own.
+pub fn word_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let tokens = tokens(text).filter(|token| token.kind != TokenKind::Emoji);
+    tokens.map(|token| token.range)
+}
+
 /// A name as a person would type it: folded words between single spaces. A name with no letters or
 /// digits stays as it is.
 pub fn name_key(name: &str) -> String {
@@ -150,37 +171,65 @@ fn each_word(text: &str, mut visit: impl FnMut(Range<usize>, &str)) {
     });
 }
 
+/// The ranges that become terms: each token, and each pair of neighbouring CJK characters.
 fn each_range(text: &str, mut emit: impl FnMut(Range<usize>)) {
-    let mut chars = text.char_indices().peekable();
     let mut last_cjk: Option<Range<usize>> = None;
-    while let Some((start, first)) = chars.next() {
-        let cjk = is_cjk(first);
-        let spaced = !cjk && first.is_alphanumeric();
-        if !cjk && !spaced {
-            if matches!(u32::from(first), 0x2600..=0x27BF | 0x1_F300..=0x1_FAFF) {
-                emit(start..start + first.len_utf8());
-            }
-            continue;
-        }
-        let mut length = 1;
-        while chars
-            .next_if(|&(_, c)| (spaced && c.is_alphanumeric() && !is_cjk(c)) || is_joining(c))
-            .is_some()
+    for token in tokens(text).filter(|token| token.length <= MAX_WORD_CHARS) {
+        if token.kind == TokenKind::Cjk
+            && let Some(before) = last_cjk.replace(token.range.clone())
+            && before.end == token.range.start
         {
+            emit(before.start..token.range.end);
+        }
+        emit(token.range);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TokenKind {
+    /// A run of letters and digits in a script that sets words off with spaces.
+    Spaced,
+    Cjk,
+    Emoji,
+}
+
+struct Token {
+    kind: TokenKind,
+    range: Range<usize>,
+    /// In characters.
+    length: usize,
+}
+
+/// The one place where text is split into words.
+fn tokens(text: &str) -> impl Iterator<Item = Token> {
+    let mut chars = text.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, kind) = chars.find_map(|(at, c)| Some((at, kind_of(c)?)))?;
+        let continues = |c: char| match kind {
+            TokenKind::Spaced => kind_of(c) == Some(TokenKind::Spaced) || is_joining(c),
+            TokenKind::Cjk => is_joining(c),
+            TokenKind::Emoji => false,
+        };
+        let mut length = 1;
+        while chars.next_if(|&(_, c)| continues(c)).is_some() {
             length += 1;
         }
         let end = chars.peek().map_or(text.len(), |&(at, _)| at);
-        if length > MAX_WORD_CHARS {
-            continue;
-        }
-        if cjk
-            && let Some(before) = last_cjk
-                .replace(start..end)
-                .filter(|before| before.end == start)
-        {
-            emit(before.start..end);
-        }
-        emit(start..end);
+        Some(Token {
+            kind,
+            range: start..end,
+            length,
+        })
+    })
+}
+
+fn kind_of(c: char) -> Option<TokenKind> {
+    match c {
+        _ if c.is_ascii() => c.is_ascii_alphanumeric().then_some(TokenKind::Spaced),
+        _ if is_cjk(c) => Some(TokenKind::Cjk),
+        _ if c.is_alphanumeric() => Some(TokenKind::Spaced),
+        '\u{2600}'..='\u{27BF}' | '\u{1F300}'..='\u{1FAFF}' => Some(TokenKind::Emoji),
+        _ => None,
     }
 }
 

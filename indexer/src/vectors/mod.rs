@@ -5,11 +5,13 @@ mod reading;
 mod row;
 mod store;
 
+pub use notegraph_graph::keep_best;
+
 pub use neighbours::nearest_among;
 pub use reading::Vectors;
 pub use row::Probe;
 pub(crate) use row::Row;
-pub(crate) use store::{Batch, Reader, Search, VectorStore};
+pub(crate) use store::{Batch, Reader, Requeue, Search, VectorStore};
 
 /// Scales `vector` to unit length, unless it is zero.
 pub fn normalise(vector: &mut [f32]) {
@@ -58,14 +60,4 @@ pub(crate) fn signs(vector: &[f32]) -> Vec<u64> {
 
 pub(crate) fn minus(a: &[f32], b: &[f32]) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-/// Keeps the `most` highest scores, best first. Equal scores go by key, so the result is repeatable.
-pub fn keep_best<K: Ord>(scored: &mut Vec<(K, f32)>, most: usize) {
-    let order = |a: &(K, f32), b: &(K, f32)| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0));
-    if most < scored.len() {
-        scored.select_nth_unstable_by(most, order);
-        scored.truncate(most);
-    }
-    scored.sort_unstable_by(order);
 }

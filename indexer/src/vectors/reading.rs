@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Probe, Reader, Search, VectorStore, keep_best, minus, normalise};
+use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::model::Model;
-use crate::snapshot::{NoteId, NoteMeta, Snapshot};
+use crate::note::{NoteId, NoteMeta};
 
 /// How many notes estimate the vault's mean.
 const MEAN_SAMPLE: usize = 512;
@@ -105,7 +106,7 @@ impl Vectors {
 
     /// The mean note of the vault, from an even sample. It leans on the model's centre while there
     /// are too few notes to tell what they share from what they are about.
-    pub fn mean(&self, snapshot: &Snapshot) -> Result<Vec<f32>> {
+    pub fn mean(&self, catalog: &Catalog) -> Result<Vec<f32>> {
         const CENTRE_WEIGHT: f32 = 8.0;
         let mut sum: Vec<f32> = self
             .model
@@ -115,8 +116,8 @@ impl Vectors {
             .collect();
         let mut count = CENTRE_WEIGHT;
         let sample =
-            (0..snapshot.id_limit() as NoteId).step_by(snapshot.len().div_ceil(MEAN_SAMPLE).max(1));
-        let sample = sample.filter_map(|id| snapshot.note(id));
+            (0..catalog.id_limit() as NoteId).step_by(catalog.len().div_ceil(MEAN_SAMPLE).max(1));
+        let sample = sample.filter_map(|id| catalog.note(id));
         self.fetch(sample.clone())?;
         for centroid in sample.filter_map(|note| self.centroid(note)) {
             sum.iter_mut()
@@ -130,25 +131,26 @@ impl Vectors {
     /// The `most` notes among the `allowed` whose best passage is closest to the probe, best first.
     pub fn nearest(
         &self,
-        snapshot: &Snapshot,
+        catalog: &Catalog,
         probe: &Probe,
         allowed: impl Fn(NoteId) -> bool,
         most: usize,
     ) -> Result<Vec<(NoteId, f32)>> {
-        self.nearest_by(snapshot, probe, allowed, most, None)
+        self.nearest_by(catalog, probe, allowed, most, None)
     }
 
     /// [`nearest`](Self::nearest), with the caller's say in whether every passage is compared.
     pub fn nearest_by(
         &self,
-        snapshot: &Snapshot,
+        catalog: &Catalog,
         probe: &Probe,
         allowed: impl Fn(NoteId) -> bool,
         most: usize,
         exact: Option<bool>,
     ) -> Result<Vec<(NoteId, f32)>> {
         let mut found = self.reader.nearest(&Search {
-            snapshot,
+            catalog,
+            owners: catalog.owners(),
             probe,
             allowed: &allowed,
             most,

@@ -20,7 +20,7 @@ impl Reading {
         }
         let (watcher, index, told) = (Arc::downgrade(&self.0), index.clone(), reporter.clone());
         reporter.spawn(move || {
-            if let Err(error) = index.extract(|_, _| watcher.strong_count() > 0) {
+            if let Err(error) = index.writer().extract(|_, _| watcher.strong_count() > 0) {
                 told.set_problem(|state| &mut state.text_problem, Some(&error));
             }
             Ok(())

@@ -129,13 +129,13 @@ impl Burst {
     }
 
     fn lacks_a_note(&self, index: &Index) -> bool {
-        let Ok(snapshot) = index.snapshot() else {
+        let Ok(catalog) = index.catalog() else {
             return false;
         };
         let mut notes = self
             .paths
             .iter()
-            .filter(|path| snapshot.note_at(path).is_some());
+            .filter(|path| catalog.note_at(path).is_some());
         notes.any(|path| {
             !index
                 .vault()

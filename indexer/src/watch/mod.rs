@@ -19,7 +19,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use hints::Hint;
 use report::Reporter;
-pub use report::{Problem, WatchEvent, WatchMode, WatchState};
+pub use report::{WatchEvent, WatchMode, WatchState};
 
 use crate::index::Index;
 

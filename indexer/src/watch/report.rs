@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 
 /// How a watcher learns of changes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -21,27 +21,6 @@ pub enum WatchMode {
     Polling,
     /// Another process watches, and this one takes over if that one ends.
     Standby,
-}
-
-/// Something that keeps a watcher from its work.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Problem {
-    /// A stable name for programs to act on.
-    pub code: &'static str,
-    /// What went wrong.
-    pub message: String,
-    /// What to do about it.
-    pub hint: Option<String>,
-}
-
-impl From<&Error> for Problem {
-    fn from(error: &Error) -> Self {
-        Self {
-            code: error.code(),
-            message: error.to_string(),
-            hint: error.hint(),
-        }
-    }
 }
 
 /// What a watcher is doing.

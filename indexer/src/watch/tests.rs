@@ -47,8 +47,9 @@ impl Live {
         let copy = Scratch::new(&[]);
         let vault = Vault::open(&scratch.root(), &copy.home()).unwrap();
         let fresh = Index::open(Arc::new(vault), copy.options()).unwrap();
-        fresh.update(notegraph_vault::Scope::All).unwrap();
+        fresh.writer().update(notegraph_vault::Scope::All).unwrap();
         fresh
+            .writer()
             .embed(crate::EmbedOptions::default(), |_| true)
             .unwrap();
         let (fresh, start) = (fresh.dump().unwrap(), Instant::now());
@@ -68,7 +69,7 @@ impl Live {
     }
 
     fn has(&self, path: &str) -> bool {
-        self.index.snapshot().unwrap().note_at(path).is_some()
+        self.index.catalog().unwrap().note_at(path).is_some()
     }
 }
 
@@ -130,7 +131,7 @@ fn a_checkout_of_thousands_and_lost_events_are_caught_up_with() {
     let scratch = Scratch::new(&[("a.md", "one")]);
     let live = Live::new(&scratch);
     (0..2000).for_each(|n| scratch.write(&format!("d{}/n{n}.md", n % 3), format!("word{n}")));
-    eventually(|| live.index.snapshot().unwrap().len() == 2001);
+    eventually(|| live.index.catalog().unwrap().len() == 2001);
 
     // A write through a link outside the vault makes no event, like one that the system dropped.
     let outside = scratch.root().with_file_name("outside.md");
@@ -229,7 +230,7 @@ fn a_new_rule_purges_and_a_renamed_hidden_folder_stays_hidden() {
     scratch.write("Open/new.md", "more marzipan");
     scratch.write("later.md", "two");
     eventually(|| live.has("later.md") && live.index.pending().unwrap() == 0);
-    assert_eq!(live.index.snapshot().unwrap().len(), 2);
+    assert_eq!(live.index.catalog().unwrap().len(), 2);
     assert_eq!(scratch.embedder.take_seen().len(), 1);
     assert_eq!(
         scratch.home_files_with("marzipan"),
@@ -330,8 +331,11 @@ fn it_refills_a_cleared_index_and_ends_when_the_index_is_deleted() {
     let scratch = Scratch::new(&[("a.md", "one")]);
     let live = Live::new(&scratch);
     live.settle(&scratch);
-    live.index.clear().unwrap();
-    live.index.update(notegraph_vault::Scope::All).unwrap();
+    live.index.writer().clear().unwrap();
+    live.index
+        .writer()
+        .update(notegraph_vault::Scope::All)
+        .unwrap();
     live.settle(&scratch);
     std::fs::rename(live.index.dir(), scratch.home_dir().join("trash")).unwrap();
     let ended = |event: &WatchEvent| matches!(event, WatchEvent::Ended(problem) if problem.code == "index_removed");

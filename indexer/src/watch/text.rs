@@ -12,7 +12,7 @@ use super::hints::{Burst, Hint, subscribe};
 use super::system::{Identity, identity, is_remote, release_memory};
 use super::vectors::Embedding;
 use super::{Reporter, WatchEvent, WatchMode, WatchOptions};
-use crate::embedding::EmbedOptions;
+use crate::batches::EmbedOptions;
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::locks::Lease;
@@ -99,7 +99,7 @@ impl Keeper {
                 batch_seconds: 0.5,
             };
             // What stays without a vector is counted as pending.
-            let _ = self.index.embed(options, |_| true);
+            let _ = self.index.writer().embed(options, |_| true);
         }
     }
 
@@ -184,7 +184,7 @@ impl Keeper {
         self.update(Scope::Paths(&folders));
         let changed = self.is_scan_due() && self.update(Scope::All);
         if self.last_change.elapsed() >= PURGE_AFTER
-            && let Err(error) = self.index.purge()
+            && let Err(error) = self.index.writer().purge()
         {
             self.fail(&error);
         }
@@ -226,6 +226,7 @@ impl Keeper {
         let start = Instant::now();
         let outcome = self
             .index
+            .writer()
             .update(scope)
             .map(|(updated, _)| (updated.added, updated.changed, updated.removed));
         if is_everything {
@@ -267,7 +268,7 @@ impl Keeper {
     /// keywords and vectors for it among the files of the new one. A damaged one is replaced
     /// only by a process that opens it.
     fn check_index(&self) -> Result<()> {
-        self.index.store.check_unharmed()?;
+        self.index.stores().store.check_unharmed()?;
         if identity(self.index.dir()) == self.index_folder {
             Ok(())
         } else {

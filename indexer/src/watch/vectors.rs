@@ -13,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::system::{backlog_threads, lower_thread_priority};
 use super::{Reporter, WatchEvent};
-use crate::embedding::embed_jobs;
+use crate::batches::embed_jobs;
 use crate::error::Result;
 use crate::index::Index;
 use crate::locks::Lease;
@@ -52,7 +52,11 @@ impl Embedding {
             .num_threads(backlog_threads())
             .start_handler(|_| lower_thread_priority());
         let queued = sender.clone();
-        *index.on_queued.lock().expect("no panic while telling") =
+        *index
+            .stores()
+            .on_queued
+            .lock()
+            .expect("no panic while telling") =
             Some(Box::new(move || drop(queued.send(Message::Queued))));
         let mut worker = Worker {
             index,
@@ -162,12 +166,15 @@ impl Worker {
         let Some(embedder) = self.embedder()? else {
             return Ok(());
         };
-        let snapshot = self.index.snapshot()?;
-        let notes = paths.iter().filter_map(|path| snapshot.note_at(path));
+        let catalog = self.index.catalog()?;
+        let notes = paths.iter().filter_map(|path| catalog.note_at(path));
         let mut wanted: Vec<u32> = notes.flat_map(|note| note.slots()).collect();
-        drop(snapshot);
+        drop(catalog);
         wanted.retain(|slot| self.batch.iter().all(|job| job.slot != *slot));
-        let jobs = self.index.claim(Some(&wanted), MAX_SAVED_PASSAGES)?;
+        let jobs = self
+            .index
+            .writer()
+            .claim(Some(&wanted), MAX_SAVED_PASSAGES)?;
         if jobs.is_empty() {
             return Ok(());
         }
@@ -187,6 +194,7 @@ impl Worker {
         };
         self.batch = self
             .index
+            .writer()
             .claim(None, BATCH * self.pool.current_num_threads())?;
         if self.batch.is_empty() {
             // Workers elsewhere may have done some.
@@ -203,20 +211,20 @@ impl Worker {
     /// The model, if there is work for it that no other process is doing.
     fn embedder(&mut self) -> Result<Option<Arc<dyn Embedder>>> {
         if self.lease.is_none() {
-            let model = Some(self.index.model_spec()?);
+            let model = Some(self.index.models().spec()?);
             if (model == self.model && self.index.pending()? == 0)
-                || self.index.snapshot()?.is_empty()
+                || self.index.catalog()?.is_empty()
             {
                 // A store may still have to remove some.
-                return self.index.catch_up_vectors().map(|()| None);
+                return self.index.writer().catch_up_vectors().map(|()| None);
             }
-            self.lease = self.index.try_embed_lease()?;
+            self.lease = self.index.writer().try_embed_lease()?;
             self.model = model.filter(|_| self.lease.is_some());
         }
         let embedder = self
             .lease
             .as_ref()
-            .map(|_| self.index.adopted_embedder(true))
+            .map(|_| self.index.writer().adopted_embedder(true))
             .transpose();
         embedder.inspect_err(|_| self.model = None)
     }
@@ -227,7 +235,9 @@ impl Worker {
         jobs: &[Job],
         embedded: notegraph_embed::Result<Embedded>,
     ) -> Result<()> {
-        self.index.store_vectors(embedder, jobs, embedded)?;
+        self.index
+            .writer()
+            .store_vectors(embedder, jobs, embedded)?;
         self.retry = None;
         self.reporter
             .set_problem(|state| &mut state.vector_problem, None);

@@ -53,12 +53,17 @@ fn a_half_embedded_note_stays_pending_and_is_finished_later() {
             .map(|n| format!("## Part {n}\nText {n}.\n"))
             .collect::<String>(),
     );
-    index.update(Scope::All).unwrap();
+    index.writer().update(Scope::All).unwrap();
     vault
         .embedder
         .fail_after
         .store(NOTES.len() + 5, Ordering::Relaxed);
-    assert!(index.embed(EmbedOptions::default(), |_| true).is_err());
+    assert!(
+        index
+            .writer()
+            .embed(EmbedOptions::default(), |_| true)
+            .is_err()
+    );
     assert!(index.pending().unwrap() >= 35);
     vault
         .embedder
@@ -142,5 +147,5 @@ fn files_as_people_save_them_embed_like_clean_ones() {
         .enumerate()
         .for_each(|(at, bytes): (_, &Vec<u8>)| vault.write(&format!("{at}/Pepper.MD"), bytes));
     assert_eq!(embedded_by_next_run(&vault), [""; 0]);
-    assert_eq!(vault.index().snapshot().unwrap().len(), 5);
+    assert_eq!(vault.index().catalog().unwrap().len(), 5);
 }

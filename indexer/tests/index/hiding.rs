@@ -1,6 +1,10 @@
 //! A hidden note leaves nothing in any file of the index.
 
+use std::path::PathBuf;
+
+use notegraph_indexer::Index;
 use notegraph_indexer::testing::Scratch;
+use notegraph_vault::Scope;
 
 const SECRET: &str =
     "---\ntags: [marzipan]\n---\n# About marzipan\nThe marzipan is kept with [[marzipan tin]].\n";
@@ -19,10 +23,7 @@ fn vault_with(path: &str) -> Scratch {
 fn assert_no_trace(vault: &Scratch) {
     // Held open, as by a server, so that closing the database cannot be what cleans its log.
     let index = vault.index();
-    assert_eq!(
-        vault.home_files_with("marzipan"),
-        Vec::<std::path::PathBuf>::new()
-    );
+    assert_eq!(vault.home_files_with("marzipan"), Vec::<PathBuf>::new());
     assert!(!index.dump().unwrap().contains("marzipan"));
     assert_eq!(index.dump().unwrap(), vault.fresh_dump());
 }
@@ -51,7 +52,11 @@ fn hiding_a_note_later_removes_it_and_its_older_versions() {
     for hide in ways {
         let vault = vault_with("Areas/a.md");
         let reader = vault.index();
-        reader.set_derived("labels", b"marzipan").unwrap();
+        let generation = reader.catalog().unwrap().generation;
+        reader
+            .writer()
+            .set_derived("labels", b"marzipan", generation)
+            .unwrap();
         vault.write("Areas/a.md", format!("{SECRET}\nMore marzipan."));
         vault.index();
         assert!(!vault.home_files_with("marzipan").is_empty());
@@ -64,10 +69,10 @@ fn hiding_a_note_later_removes_it_and_its_older_versions() {
 fn the_vector_of_a_hidden_note_is_wiped() {
     let vault = vault_with("a.md");
     let index = vault.index();
-    let snapshot = index.snapshot().unwrap();
-    let note = snapshot.note_at("a.md").unwrap();
+    let catalog = index.catalog().unwrap();
+    let note = catalog.note_at("a.md").unwrap();
     let is_stored = || {
-        let vectors = index.vectors(&snapshot).unwrap().unwrap();
+        let vectors = index.searcher().unwrap().vectors().unwrap().unwrap();
         vectors.fetch([note]).unwrap();
         vectors.centroid(note).is_some()
     };
@@ -75,4 +80,58 @@ fn the_vector_of_a_hidden_note_is_wiped() {
     vault.write(".notegraphignore", "a.md");
     vault.index();
     assert!(!is_stored());
+}
+
+/// A vault whose database is too large for a query to rewrite on the way, with a mapped catalog.
+fn large_vault() -> (Scratch, Index) {
+    let vault = vault_with("a.md");
+    (0..150).for_each(|n| vault.write(&format!("more {n}.md"), "Plain."));
+    let index = vault.index();
+    index
+        .writer()
+        .set_derived_durable("ballast", &vec![1; 9 << 20])
+        .unwrap();
+    (vault, index)
+}
+
+#[test]
+fn a_query_wipes_a_hidden_note_at_once_however_large_the_index() {
+    let ways: [fn(&Scratch); 2] = [
+        |vault| vault.write("a.md", "ai: deny"),
+        |vault| vault.rename("a.md", "Private/b.md"),
+    ];
+    for hide in ways {
+        let (vault, index) = large_vault();
+        vault.write(".notegraphignore", "Private/");
+        index.writer().refresh().unwrap();
+        // As an earlier release would leave it, if it ran again.
+        let earlier = index.dir().with_file_name("index-v1");
+        std::fs::create_dir(&earlier).unwrap();
+        std::fs::write(earlier.join("index.sqlite"), SECRET).unwrap();
+        hide(&vault);
+        index.writer().refresh().unwrap();
+        assert_eq!(vault.home_files_with("marzipan"), Vec::<PathBuf>::new());
+    }
+}
+
+#[test]
+fn a_query_leaves_a_deleted_note_to_the_next_index_until_that_is_overdue() {
+    let wipes: [fn(&Index); 2] = [
+        |index| drop(index.writer().update(Scope::Release).unwrap()),
+        |index| {
+            let a_day_ago = "UPDATE meta SET value = value - 86400 WHERE key = 'needs_purge'";
+            let db = rusqlite::Connection::open(index.dir().join("index.sqlite")).unwrap();
+            db.execute_batch(a_day_ago).unwrap();
+            index.writer().refresh().unwrap();
+        },
+    ];
+    for wipe in wipes {
+        let (vault, index) = large_vault();
+        vault.remove("a.md");
+        index.writer().refresh().unwrap();
+        assert!(index.catalog().unwrap().note_at("a.md").is_none());
+        assert!(!vault.home_files_with("marzipan").is_empty());
+        wipe(&index);
+        assert_eq!(vault.home_files_with("marzipan"), Vec::<PathBuf>::new());
+    }
 }

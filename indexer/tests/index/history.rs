@@ -58,6 +58,7 @@ fn any_history_equals_a_fresh_build() {
             }
             let index = &indexes[rng.usize(..2)];
             index
+                .writer()
                 .update(if rng.bool() {
                     Scope::Paths(&paths)
                 } else {
@@ -65,11 +66,17 @@ fn any_history_equals_a_fresh_build() {
                 })
                 .unwrap();
             if rng.bool() {
-                index.embed(EmbedOptions::default(), |_| false).unwrap();
+                index
+                    .writer()
+                    .embed(EmbedOptions::default(), |_| false)
+                    .unwrap();
             }
             if step % 15 == 14 {
-                index.update(Scope::Release).unwrap();
-                index.embed(EmbedOptions::default(), |_| true).unwrap();
+                index.writer().update(Scope::Release).unwrap();
+                index
+                    .writer()
+                    .embed(EmbedOptions::default(), |_| true)
+                    .unwrap();
                 let fresh = vault.fresh_dump();
                 indexes.iter().for_each(|index| {
                     assert_eq!(index.dump().unwrap(), fresh, "seed {seed}, step {step}")

@@ -1,7 +1,9 @@
 //! The index against changing vaults, with an embedder that records what it is given.
 
 mod freshness;
+mod generations;
 mod hiding;
 mod history;
 mod recovery;
+mod upgrade;
 mod vectors;

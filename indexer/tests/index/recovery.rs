@@ -70,8 +70,8 @@ fn a_missing_vault_is_an_error_and_not_a_deletion() {
     let vault = Scratch::new(NOTES);
     let index = vault.index();
     std::fs::rename(vault.root(), vault.root().with_file_name("away")).unwrap();
-    assert!(index.update(Scope::All).is_err());
-    assert_eq!(index.snapshot().unwrap().len(), 2);
+    assert!(index.writer().update(Scope::All).is_err());
+    assert_eq!(index.catalog().unwrap().len(), 2);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn another_process_follows_a_rebuild() {
     let vault = Scratch::new(NOTES);
     let server = vault.index();
     server.dump().unwrap();
-    vault.index().clear().unwrap();
+    vault.index().writer().clear().unwrap();
     vault.remove("kiln.md");
     vault.write("zinc.md", "White.");
     vault.index();

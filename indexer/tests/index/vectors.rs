@@ -28,13 +28,13 @@ fn sign_bits_first_find_the_notes_of_the_exact_scan() {
         );
     }
     let index = vault.index();
-    let snapshot = index.snapshot().unwrap();
-    let vectors = index.vectors(&snapshot).unwrap().unwrap();
+    let catalog = index.catalog().unwrap();
+    let vectors = index.searcher().unwrap().vectors().unwrap().unwrap();
     for every in [1, 40] {
         let probe = vectors.probe(&vault.embedder.embed_query(&words(12)).unwrap());
         let [exact, quick] = [true, false].map(|exact| {
             vectors
-                .nearest_by(&snapshot, &probe, |id| id % every == 0, 4, Some(exact))
+                .nearest_by(&catalog, &probe, |id| id % every == 0, 4, Some(exact))
                 .unwrap()
         });
         assert_eq!((exact.len(), &exact), (4, &quick));
@@ -107,11 +107,11 @@ fn waiting_for_the_model_does_not_use_up_the_time_for_embedding() {
         },
     )
     .unwrap();
-    index.update(Scope::All).unwrap();
+    index.writer().update(Scope::All).unwrap();
     late.1.store(true, Ordering::Relaxed);
     let options = EmbedOptions {
         deadline: Some(Instant::now() + Duration::from_secs(2)),
         ..Default::default()
     };
-    assert_eq!(index.embed(options, |_| true).unwrap().pending, 0);
+    assert_eq!(index.writer().embed(options, |_| true).unwrap().pending, 0);
 }

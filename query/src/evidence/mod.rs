@@ -26,7 +26,8 @@ pub use self::quote::{MAX_QUOTED_CHARS, unwrapped};
 use self::references::References;
 pub use self::source::{Source, clip_to_tokens, render_sources};
 use self::subject::Subject;
-use crate::search::{Allowed, Ranker};
+use crate::filter::Allowed;
+use crate::search::Ranker;
 use crate::view::View;
 use crate::{Engine, Error, Filters, Result, SearchRequest};
 
@@ -141,7 +142,7 @@ impl Engine {
     /// Gathers evidence from the index as it stands.
     pub fn evidence(&self, request: &EvidenceRequest) -> Result<Evidence> {
         let budget = checked_budget(request)?;
-        let view = self.view()?;
+        let view = View::of(self)?;
         let question = &request.question[..request
             .question
             .char_indices()
@@ -174,10 +175,13 @@ impl Engine {
             || has_subject(rest)
             || !is_about_the_vault(rest) && period.is_none() && references.is_empty();
 
+        let ranks_pinned = searches && !references.pinned.is_empty();
+        let ranker = ranks_pinned.then(|| Ranker::new(&view, &SearchRequest::new(rest)));
+        let ranker = ranker.transpose()?;
         let pinned = references
             .pinned
             .iter()
-            .map(|pin| Candidate::pinned(&view, pin, searches.then_some(rest)))
+            .map(|pin| Candidate::pinned(&view, pin, ranker.as_ref()))
             .collect::<Result<_>>()?;
         pack.share(pinned, if searches { budget * 2 / 3 } else { budget });
         evidence.found = !pack.is_empty();
@@ -267,17 +271,17 @@ impl Engine {
         let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::EPSILON));
         let fits = hits.iter().filter_map(|hit| {
             Some((
-                view.snapshot.note(hit.id)?.path.as_str(),
+                view.catalog.note(hit.id)?.path.as_str(),
                 scale * hit.score / best,
             ))
         });
         let mut notes: Vec<(&str, f32)> = fits.collect();
         notes.extend(carried.iter().map(|path| (path.as_str(), 0.9)));
         let paths: Vec<&str> = notes.iter().map(|(path, _)| *path).collect();
-        let scored = notes.iter().zip(self.passages_for(query, &paths)?);
+        let scored = notes.iter().zip(ranker.passages_of(&paths)?);
         let found = scored.filter_map(|(&(path, fit), passages)| {
             Some(Candidate::ranked(
-                view.snapshot.note_at(path)?,
+                view.catalog.note_at(path)?,
                 passages,
                 fit,
             ))
@@ -297,7 +301,7 @@ impl Engine {
     /// How close `text` is in meaning to the nearest of `others`: 0 if unrelated, 1 if the same.
     /// `None` if the vault's model cannot be used.
     pub fn closeness(&self, text: &str, others: &[&str]) -> Option<f32> {
-        let embedder = self.index().embedder(false).ok()?;
+        let embedder = self.index().models().embedder(false).ok()?;
         let vectors = embedder
             .embed_passages(&[&[text], others].concat())
             .ok()?
@@ -339,7 +343,7 @@ fn checked_budget(request: &EvidenceRequest) -> Result<usize> {
 fn selection<'a>(view: &'a View, filters: &Filters) -> Result<Vec<&'a NoteMeta>> {
     let allowed = Allowed::new(view, filters)?;
     let mut notes: Vec<&NoteMeta> = view
-        .snapshot
+        .catalog
         .notes()
         .filter(|note| allowed.contains(note.id))
         .collect();

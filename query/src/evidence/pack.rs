@@ -1,10 +1,13 @@
 //! Fills a budget of tokens with passages, without repeats.
 
-use notegraph_indexer::{NoteMeta, Passage, estimate_tokens, name_key, prose, sentences};
+use notegraph_indexer::{
+    NoteMeta, Passage, VisibleNote, estimate_tokens, name_key, prose, sentences,
+};
 use rustc_hash::FxHashSet;
 
 use super::references::Pin;
 use super::{Source, clip_to_tokens};
+use crate::search::Ranker;
 use crate::view::View;
 use crate::{Result, ScoredPassage};
 
@@ -70,10 +73,10 @@ impl<'a> Candidate<'a> {
     }
 
     /// The passages of a note, from the top.
-    pub fn in_order(view: &View, note: &'a NoteMeta) -> Result<Vec<Self>> {
-        let body = view.body(note.id)?;
+    pub fn in_order(view: &View, note: VisibleNote<'a>) -> Result<Vec<Self>> {
+        let body = view.searcher.body(note)?;
         let candidate = |passage: Passage| Self {
-            note,
+            note: note.into_inner(),
             text: body.text[passage.range.clone()].into(),
             passage,
             fit: 1.0,
@@ -82,19 +85,19 @@ impl<'a> Candidate<'a> {
         Ok(body.passages.iter().cloned().map(candidate).collect())
     }
 
-    /// The passages of a pinned note or section: the best for `query` first, or else from the top.
-    pub fn pinned(view: &View, pin: &Pin<'a>, query: Option<&str>) -> Result<Vec<Self>> {
-        let mut candidates = match query {
-            Some(query) => Self::ranked(
-                pin.note,
-                view.engine.passages_for(query, &[&pin.note.path])?.concat(),
+    /// The passages of a pinned note or section: the best for the `ranker`'s query first, or else from the top.
+    pub fn pinned(view: &View, pin: &Pin<'a>, ranker: Option<&Ranker>) -> Result<Vec<Self>> {
+        let mut candidates = match ranker {
+            Some(ranker) => Self::ranked(
+                pin.note.into_inner(),
+                ranker.passages_of(&[&pin.note.path])?.concat(),
                 1.0,
             ),
             None => Self::in_order(view, pin.note)?,
         };
         if let Some(fragment) = &pin.fragment
             && let Some(part) =
-                notegraph_vault::parse_note(&view.body(pin.note.id)?.text).fragment_range(fragment)
+                notegraph_vault::parse_note(&view.searcher.text(pin.note)?).fragment_range(fragment)
         {
             candidates.retain(|candidate| {
                 candidate.passage.range.start < part.end && part.start < candidate.passage.range.end

@@ -4,10 +4,10 @@
 
 use std::sync::LazyLock;
 
-use notegraph_indexer::{NoteMeta, name_key};
+use notegraph_indexer::{VisibleNote, name_key};
 use regex::Regex;
 
-use crate::search::Allowed;
+use crate::filter::Allowed;
 use crate::view::View;
 use crate::{Error, Filters, Result};
 
@@ -18,7 +18,7 @@ const MAX_REFERENCES: usize = 32;
 
 /// A note that the question names, or a heading or block of it.
 pub(super) struct Pin<'a> {
-    pub note: &'a NoteMeta,
+    pub note: VisibleNote<'a>,
     pub fragment: Option<String>,
 }
 
@@ -73,8 +73,8 @@ impl<'a> References<'a> {
                 if &mark[2] == "@" {
                     // Looking a name up in earnest also works out the nearest names, which is slow.
                     let stem = name_key(notegraph_vault::path::stem(name));
-                    if view.snapshot.named(&stem).is_empty()
-                        && view.snapshot.named(&name_key(name)).is_empty()
+                    if view.catalog.named(&stem).is_empty()
+                        && view.catalog.named(&name_key(name)).is_empty()
                     {
                         continue;
                     }
@@ -146,7 +146,7 @@ impl<'a> References<'a> {
 fn passing(view: &View, filters: &Filters) -> Result<Vec<String>> {
     let allowed = Allowed::new(view, filters)?;
     let notes = || {
-        view.snapshot
+        view.catalog
             .notes()
             .filter(|note| allowed.contains(note.id))
     };

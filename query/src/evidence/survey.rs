@@ -14,7 +14,7 @@ const CENTRAL: usize = 2;
 
 /// Fills `evidence` and `pack` from the topics. Returns false if the vault has none.
 pub(super) fn survey(view: &View, evidence: &mut Evidence, pack: &mut Pack) -> Result<bool> {
-    let topics = view.topics(false)?.topics;
+    let topics = crate::topics::topics(view, false)?.topics;
     if topics.is_empty() {
         return Ok(false);
     }
@@ -44,7 +44,7 @@ pub(super) fn survey(view: &View, evidence: &mut Evidence, pack: &mut Pack) -> R
             .iter()
             .filter_map(move |topic| topic.notes.get(rank))
     });
-    let notes = central.filter_map(|path| view.snapshot.note_at(path));
+    let notes = central.filter_map(|path| view.searcher.visible_at(path));
     let budget = pack
         .room()
         .saturating_sub(notegraph_indexer::estimate_tokens(&evidence.context));

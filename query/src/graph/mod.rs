@@ -9,25 +9,24 @@ mod tests;
 use notegraph_graph::export::{Format, render};
 use notegraph_graph::{Direction, Edge, Follow, Graph, Node, NodeKind, Walk};
 use notegraph_vault::Resolved;
-pub(crate) use ontology::classes_of;
 pub use requests::{
     ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse,
     Subgraph, VaultOntology,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::Source;
-pub(crate) use source::links_among;
 
+use crate::topics::{TopicsRequest, list_topics, topic_members};
 use crate::view::View;
 use crate::{Engine, Error, Result};
 
 impl Engine {
     /// A note and those around it, nearest first.
     pub fn neighbors(&self, request: &NeighborsRequest) -> Result<Subgraph> {
-        let view = self.view()?;
-        let start = &view.resolve_note(&request.note)?.path;
+        let view = View::of(self)?;
+        let start = &view.resolve_note(&request.note)?.into_inner().path;
         let (source, limit) = (
-            Source::new(&view, &request.edges)?,
+            Source::new(&view, &request.edges),
             request.limit.unwrap_or(usize::MAX),
         );
         let class = request
@@ -59,12 +58,12 @@ impl Engine {
 
     /// A shortest path: its notes in order, and an edge for each step. Empty if there is none.
     pub fn path(&self, request: &PathRequest) -> Result<Subgraph> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let (from, to) = (
             view.resolve_note(&request.from)?,
             view.resolve_note(&request.to)?,
         );
-        let source = Source::new(&view, &request.edges)?;
+        let source = Source::new(&view, &request.edges);
         let walk = view
             .follow(&request.edges)
             .path(&from.path, &to.path, |path| source.around(path))?;
@@ -73,8 +72,8 @@ impl Engine {
 
     /// The links in a note, in the order written, those to attachments and to missing notes too.
     pub fn links(&self, note: &str) -> Result<Subgraph> {
-        let view = self.view()?;
-        let (note, source) = (view.resolve_note(note)?, Source::written(&view)?);
+        let view = View::of(self)?;
+        let (note, source) = (view.resolve_note(note)?, Source::written(&view));
         Ok(source
             .graph(
                 vec![(note.path.as_str(), Some(0))],
@@ -85,12 +84,12 @@ impl Engine {
 
     /// The links to a note or an attachment.
     pub fn backlinks(&self, name: &str) -> Result<Subgraph> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let path = match (view.resolve_note(name), self.vault().resolve(name, "")) {
             (Err(Error::NoteNotFound { .. }), Resolved::Visible(attachment)) => attachment,
             (note, _) => note?.path.clone(),
         };
-        let source = Source::written(&view)?;
+        let source = Source::written(&view);
         Ok(source
             .graph(vec![(path.as_str(), Some(0))], source.links_to(&path)?)?
             .into())
@@ -98,7 +97,7 @@ impl Engine {
 
     /// The notes with no link to or from another note, templates aside.
     pub fn orphans(&self) -> Result<Subgraph> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let graph = view.whole_graph(&EdgeFilter::default())?;
         let nodes = graph
             .orphans()
@@ -113,16 +112,16 @@ impl Engine {
 
     /// The links that lead nowhere. Those in templates are placeholders, and are left out.
     pub fn broken_links(&self) -> Result<Subgraph> {
-        let view = self.view()?;
-        let source = Source::written(&view)?;
-        let mut notes = view.visible_notes();
+        let view = View::of(self)?;
+        let source = Source::written(&view);
+        let mut notes = view.searcher.visible_notes();
         notes.retain(|note| !view.config.is_template(&note.path));
         Ok(source.graph(Vec::new(), source.broken(&notes)?)?.into())
     }
 
     /// The graph, or a part of it, as the content of a file.
     pub fn export_graph(&self, request: &ExportRequest) -> Result<Export> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let (mut nodes, edges) = match request.note.clone() {
             Some(note) => {
                 let edges = request.edges.clone();
@@ -146,7 +145,7 @@ impl Engine {
         };
         if let Some(topic) = &request.topic {
             keep_notes(
-                self.topic_members(topic)?
+                topic_members(&view, topic)?
                     .iter()
                     .map(String::as_str)
                     .collect(),
@@ -157,7 +156,7 @@ impl Engine {
         }
         drop_loose_ends(&mut nodes, &edges);
         if matches!(request.format, Format::Canvas | Format::Graphml) && request.note.is_none() {
-            self.name_topics(&mut nodes, request.topic.clone())?;
+            name_topics(&view, &mut nodes, request.topic.clone())?;
         }
         let mut graph = Graph::new(nodes, edges);
         if let Some(limit) = request.limit {
@@ -169,30 +168,32 @@ impl Engine {
             edges: graph.edges().count(),
         })
     }
+}
 
-    /// Gives each node its topic; within one topic, its subtopic.
-    fn name_topics(&self, nodes: &mut [Node], within: Option<String>) -> Result<()> {
-        let is_within = within.is_some();
-        let topics = self
-            .topics(&crate::TopicsRequest {
-                topic: within,
-                ..Default::default()
-            })?
-            .topics;
-        let topics = if is_within && !topics[0].subtopics.is_empty() {
-            &topics[0].subtopics
-        } else {
-            &topics
-        };
-        let labels: FxHashMap<_, _> = topics
-            .iter()
-            .flat_map(|topic| topic.notes.iter().map(|path| (path, &topic.label)))
-            .collect();
-        for node in nodes {
-            node.topic = labels.get(&node.path).map(|&label| label.clone());
-        }
-        Ok(())
+/// Gives each node its topic; within one topic, its subtopic.
+fn name_topics(view: &View, nodes: &mut [Node], within: Option<String>) -> Result<()> {
+    let is_within = within.is_some();
+    let topics = list_topics(
+        view,
+        &TopicsRequest {
+            topic: within,
+            ..Default::default()
+        },
+    )?
+    .topics;
+    let topics = if is_within && !topics[0].subtopics.is_empty() {
+        &topics[0].subtopics
+    } else {
+        &topics
+    };
+    let labels: FxHashMap<_, _> = topics
+        .iter()
+        .flat_map(|topic| topic.notes.iter().map(|path| (path, &topic.label)))
+        .collect();
+    for node in nodes {
+        node.topic = labels.get(&node.path).map(|&label| label.clone());
     }
+    Ok(())
 }
 
 impl View<'_> {
@@ -202,7 +203,7 @@ impl View<'_> {
 
     /// Every note and its edges; for a filter by relation, only the notes that those join.
     fn whole_graph(&self, filter: &EdgeFilter) -> Result<Graph> {
-        let (source, notes) = (Source::new(self, filter)?, self.visible_notes());
+        let (source, notes) = (Source::new(self, filter), self.searcher.visible_notes());
         let follow = Follow::new(&self.ontology(), &filter.relations, Some(Direction::Both));
         let mut edges = source.all_from(&notes)?;
         edges.retain(|edge| follow.allows(edge));

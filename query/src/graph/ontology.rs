@@ -5,67 +5,19 @@ use std::collections::BTreeMap;
 
 use notegraph_graph::{Follow, Graph, Ontology, Relation, relation_key};
 use notegraph_indexer::{NoteMeta, name_key};
-use notegraph_vault::path::{file_name, stem};
-use notegraph_vault::{Gate, Resolved, parse_note};
+use notegraph_vault::path::stem;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::{Map, Value};
 
 use super::source::Source;
 use super::{ClassUse, RelationUse, Subgraph, VaultOntology};
+use crate::classes::classes_of;
 use crate::view::View;
 use crate::{Engine, Error, Result};
-
-const CLASS_PROPERTIES: [&str; 3] = ["type", "categories", "category"];
-
-/// The classes that the note at `path` states. A link to a hidden note states none.
-pub(crate) fn classes_of(properties: &Map<String, Value>, path: &str, gate: &Gate) -> Vec<String> {
-    let linked = |target: &str| match gate.resolve(target, path) {
-        Resolved::Visible(path) => Some(stem(&path).to_owned()),
-        Resolved::Missing => Some(file_name(target).trim_end_matches(".md").to_owned()),
-        Resolved::Hidden => None,
-    };
-    let mut classes = Vec::new();
-    let stated = properties.iter().filter(|(key, _)| {
-        CLASS_PROPERTIES
-            .iter()
-            .any(|name| key.eq_ignore_ascii_case(name))
-    });
-    let mut values: Vec<(&Value, u8)> = stated.map(|(_, value)| (value, 0)).rev().collect();
-    while let Some((value, nesting)) = values.pop() {
-        let text = match value {
-            Value::Array(items) => {
-                values.extend(
-                    items
-                        .iter()
-                        .rev()
-                        .map(|item| (item, nesting.saturating_add(1))),
-                );
-                continue;
-            }
-            // Without its quotes, `[[Book]]` is a list in a list to YAML.
-            Value::String(text) if nesting > 1 => format!("[[{text}]]"),
-            Value::String(text) => text.trim().to_owned(),
-            _ => continue,
-        };
-        let links = if text.contains('[') {
-            parse_note(&text).links
-        } else {
-            Vec::new()
-        };
-        if links.is_empty() {
-            classes.push(text);
-        }
-        classes.extend(links.iter().filter_map(|link| linked(&link.target)));
-    }
-    let mut seen = FxHashSet::default();
-    classes.retain(|class| !class.is_empty() && seen.insert(name_key(class)));
-    classes
-}
 
 impl Engine {
     /// The classes and relations in use, and the loops in hierarchies.
     pub fn ontology(&self) -> Result<VaultOntology> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let (ontology, graph) = (view.ontology(), view.relation_graph()?);
         let declared = view
             .config
@@ -102,7 +54,7 @@ impl Engine {
 
     /// The notes that a hierarchy puts above themselves, and the relations that do it.
     pub fn cycles(&self) -> Result<Subgraph> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let (ontology, graph) = (view.ontology(), view.relation_graph()?);
         let cycles = graph.cycles(&ontology);
         let mut cycle_of = FxHashMap::default();
@@ -121,7 +73,7 @@ impl Engine {
                 from.is_some() && from == to
             })
         });
-        let graph = Source::written(&view)?.graph(Vec::new(), looping.cloned().collect())?;
+        let graph = Source::written(&view).graph(Vec::new(), looping.cloned().collect())?;
         Ok(Subgraph {
             cycles,
             ..graph.into()
@@ -130,10 +82,10 @@ impl Engine {
 
     /// The notes of a class, and of each class whose note `is-a` it.
     pub fn class_members(&self, class: &str) -> Result<Subgraph> {
-        let view = self.view()?;
+        let view = View::of(self)?;
         let mut paths: Vec<_> = view.members_of(class)?.into_iter().collect();
         paths.sort_unstable();
-        Ok(Source::written(&view)?
+        Ok(Source::written(&view)
             .graph(
                 paths.into_iter().map(|path| (path, None)).collect(),
                 Vec::new(),
@@ -158,7 +110,7 @@ impl View<'_> {
         let mut names = vec![name_key(class)];
         if let Ok(note) = self.resolve_note(class) {
             let (source, follow) = (
-                Source::written(self)?,
+                Source::written(self),
                 Follow::new(&self.ontology(), &["has-kind".into()], None),
             );
             let beneath =
@@ -192,22 +144,21 @@ impl View<'_> {
 
     /// By [`name_key`], each class's name and notes. A template states a class without being of it.
     fn classes(&self) -> Result<BTreeMap<String, (String, Vec<&NoteMeta>)>> {
-        let gate = self.engine.vault().gate()?;
-        let properties: FxHashMap<_, _> =
-            self.engine.index().all_properties()?.into_iter().collect();
+        let gate = self.searcher.gate();
+        let properties = self.properties()?;
         let mut classes: BTreeMap<String, (String, Vec<&NoteMeta>)> = BTreeMap::new();
         for note in self
-            .snapshot
+            .catalog
             .notes_within("")
             .filter(|note| !self.config.is_template(&note.path))
         {
             let stated = properties
                 .get(&note.id)
-                .map(|properties| classes_of(properties, &note.path, &gate));
+                .map(|properties| classes_of(properties, &note.path, gate));
             for class in stated
                 .into_iter()
                 .flatten()
-                .filter(|_| gate.is_visible(&note.path))
+                .filter(|_| self.visible(note.id).is_some())
             {
                 classes
                     .entry(name_key(&class))
@@ -220,9 +171,8 @@ impl View<'_> {
     }
 
     fn relation_graph(&self) -> Result<Graph> {
-        let source = Source::written(self)?;
-        let mut edges = source.all_from(&self.visible_notes())?;
-        edges.retain(|edge| edge.relation.is_some());
+        let source = Source::written(self);
+        let edges = source.relations()?;
         source.graph(Vec::new(), edges)
     }
 }

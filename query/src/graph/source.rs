@@ -1,199 +1,130 @@
 //! Reads nodes and edges from the index, through the gate.
 
 use notegraph_graph::{Edge, EdgeKind, Graph, Node, NodeKind};
-use notegraph_indexer::{LinkRow, NoteMeta, Snapshot, sentence_around};
+use notegraph_indexer::{LinkRow, NoteMeta, Searcher, VisibleNote};
 use notegraph_vault::path::{file_name, fold, is_note};
-use notegraph_vault::{Gate, line_of, parse_note};
+use notegraph_vault::{Resolved, parse_note};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{EdgeFilter, classes_of};
+use super::EdgeFilter;
+use crate::classes::classes_of;
+use crate::error::Result;
 use crate::view::View;
-use crate::{ConnectionKind, Result};
-
-/// The links in `notes`, less those to any other indexed note. Of a link's possible targets, the index
-/// leaves only indexed notes for its caller to pass through the gate.
-pub(crate) fn links_among(view: &View, notes: &[&NoteMeta]) -> Result<Vec<LinkRow>> {
-    let ids: FxHashSet<_> = notes.iter().map(|note| note.id).collect();
-    let mut rows = view.engine.index().links(&view.snapshot)?;
-    rows.retain(|row| {
-        ids.contains(&row.source)
-            && dest_note(&view.snapshot, row).is_none_or(|dest| ids.contains(&dest.id))
-    });
-    Ok(rows)
-}
-
-fn dest_note<'s>(snapshot: &'s Snapshot, row: &LinkRow) -> Option<&'s NoteMeta> {
-    snapshot.note_at(row.dest.as_deref()?)
-}
 
 /// The edges of some kinds.
 pub(super) struct Source<'a> {
     view: &'a View<'a>,
-    gate: Gate<'a>,
+    searcher: &'a Searcher<'a>,
     kinds: &'a [EdgeKind],
     all_targets: bool,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(view: &'a View<'a>, filter: &'a EdgeFilter) -> Result<Self> {
-        let kinds = if filter.kinds.is_empty() {
-            &EdgeKind::WRITTEN[..]
-        } else {
-            &filter.kinds
+    pub fn new(view: &'a View<'a>, filter: &'a EdgeFilter) -> Self {
+        let kinds = match filter.kinds.is_empty() {
+            true => &EdgeKind::WRITTEN[..],
+            false => &filter.kinds,
         };
-        Ok(Self {
-            view,
-            gate: view.engine.vault().gate()?,
+        Self {
             kinds,
             all_targets: filter.all_targets,
-        })
+            ..Self::written(view)
+        }
     }
 
     /// Every link that a person wrote, wherever it leads.
-    pub fn written(view: &'a View<'a>) -> Result<Self> {
-        Ok(Self {
+    pub fn written(view: &'a View<'a>) -> Self {
+        Self {
             view,
-            gate: view.engine.vault().gate()?,
+            searcher: &view.searcher,
             kinds: &EdgeKind::WRITTEN,
             all_targets: true,
-        })
+        }
     }
 
     /// The edges out of a node and into it. A walk goes on through notes and tags, and ends at anything else.
     pub fn around(&self, path: &str) -> Result<Vec<Edge>> {
-        let Some(note) = self.view.snapshot.note_at(path) else {
-            let is_tag = path.starts_with('#') && self.kinds.contains(&EdgeKind::Tag);
-            let notes = self.view.snapshot.notes_within("").filter(|_| is_tag);
-            let tagged = notes
-                .flat_map(|note| self.tags(note))
-                .filter(|edge| edge.to == path);
-            return Ok(tagged
-                .filter(|edge| self.gate.is_visible(&edge.from))
-                .collect());
+        let Some(note) = self.searcher.visible_at(path) else {
+            return Ok(self.tagged_with(path));
         };
         let mut edges = self.links_from(note)?;
-        edges.extend(
-            self.links_to(path)?
-                .into_iter()
-                .filter(|edge| edge.from != path),
-        );
+        let inward = self.links_to(path)?.into_iter();
+        edges.extend(inward.filter(|edge| edge.from != path));
         edges.extend(self.inferred(note)?);
-        edges.extend(self.tags(note));
+        edges.extend(self.tags(&note));
         Ok(edges)
     }
 
     /// The links in a note, in the order written.
-    pub fn links_from(&self, note: &NoteMeta) -> Result<Vec<Edge>> {
-        let rows = self
-            .view
-            .engine
-            .index()
-            .links_from(&self.view.snapshot, note.id)?;
-        let rows = rows.into_iter().filter(|row| {
-            dest_note(&self.view.snapshot, row).is_none_or(|dest| self.gate.is_visible(&dest.path))
-        });
-        Ok(rows.filter_map(|row| self.link(row)).collect())
+    pub fn links_from(&self, note: VisibleNote) -> Result<Vec<Edge>> {
+        let rows = self.searcher.links_from(note)?;
+        Ok(rows.into_iter().filter_map(|row| self.link(row)).collect())
     }
 
     /// The links to a file, by the path of the note that holds them.
     pub fn links_to(&self, path: &str) -> Result<Vec<Edge>> {
-        let rows = self
-            .view
-            .engine
-            .index()
-            .links_to(&self.view.snapshot, path)?;
-        let mut edges: Vec<_> = rows.into_iter().filter_map(|row| self.link(row)).collect();
-        edges.retain(|edge| self.gate.is_visible(&edge.from));
-        edges.sort_by(|a, b| (&a.from, a.line).cmp(&(&b.from, b.line)));
+        Ok(self.by_place(self.searcher.links_to(path)?))
+    }
+
+    /// The edges out of `notes`, which are all the visible ones.
+    pub fn all_from(&self, notes: &[VisibleNote]) -> Result<Vec<Edge>> {
+        let mut edges = self.by_note(self.searcher.links(notes, |row| !row.is_internal())?);
+        let unwritten = |note: &VisibleNote| {
+            let inferred = self.inferred(*note)?.into_iter();
+            let own = inferred.filter(|edge| edge.from == note.path);
+            Ok(own.chain(self.tags(note)).collect())
+        };
+        let unwritten: Vec<Vec<Edge>> = notes.par_iter().map(unwritten).collect::<Result<_>>()?;
+        edges.extend(unwritten.into_iter().flatten());
         Ok(edges)
     }
 
-    /// The edges out of `notes`, which have passed the gate.
-    pub fn all_from(&self, notes: &[&NoteMeta]) -> Result<Vec<Edge>> {
-        let mut edges = self.links_in(notes, |_| true)?;
-        let unwritten = |note: &&NoteMeta| {
-            let own = self
-                .inferred(note)?
-                .into_iter()
-                .filter(|edge| edge.from == note.path);
-            Ok(own.chain(self.tags(note)).collect())
-        };
-        edges.extend(
-            notes
-                .par_iter()
-                .map(unwritten)
-                .collect::<Result<Vec<Vec<_>>>>()?
-                .into_iter()
-                .flatten(),
-        );
-        Ok(edges)
+    /// The typed links of the whole vault.
+    pub fn relations(&self) -> Result<Vec<Edge>> {
+        let is_typed = |row: &LinkRow| row.relation.is_some() && !row.is_internal();
+        Ok(self.by_note(self.searcher.links(&[], is_typed)?))
     }
 
     /// The links in `notes` that lead to no file, or to no heading or block of one of `notes`.
-    pub fn broken(&self, notes: &[&NoteMeta]) -> Result<Vec<Edge>> {
-        let mut edges = self.links_in(notes, |row| row.dest.is_none())?;
-        edges.extend(
-            self.to_missing_parts(notes)?
-                .into_iter()
-                .filter_map(|row| self.link(row)),
-        );
-        edges.sort_by(|a, b| (&a.from, a.line).cmp(&(&b.from, b.line)));
-        Ok(edges)
-    }
-
-    /// The index keeps neither fragments nor links within a note, so this parses the notes again.
-    fn to_missing_parts(&self, notes: &[&NoteMeta]) -> Result<Vec<LinkRow>> {
-        let parse = |note: &&NoteMeta| {
-            let text = self
-                .view
-                .engine
-                .index()
-                .body(note.id)?
-                .map(|body| body.text)
-                .unwrap_or_default();
-            let parsed = parse_note(&text);
-            let fragments = parsed.fragments();
-            Ok((note.path.clone(), (note.id, parsed.links, fragments, text)))
+    pub fn broken(&self, notes: &[VisibleNote]) -> Result<Vec<Edge>> {
+        let by_id: FxHashMap<_, _> = notes.iter().map(|note| (note.id, *note)).collect();
+        let may_be_broken = |row: &LinkRow| {
+            by_id.contains_key(&row.source) && (row.dest.is_none() || row.fragment.is_some())
         };
-        let notes = notes.par_iter().filter(|note| is_note(&note.path));
-        let parsed = notes.map(parse).collect::<Result<FxHashMap<_, _>>>()?;
-        let resolver = self.view.engine.vault().resolver();
-        let mut rows = Vec::new();
-        for (path, (source, links, _, text)) in &parsed {
-            // Lines are counted on from the last broken link, which keeps a long note linear.
-            let mut start = 0;
-            let mut line = 1;
-            rows.extend(links.iter().filter_map(|link| {
-                let fragment = link.fragment.as_deref()?;
-                let dest = resolver.resolve(&link.target, path)?;
-                let (_, _, fragments, _) = parsed.get(dest)?;
-                if fragments.contains(fragment) {
-                    return None;
-                }
-                line += line_of(&text[start..], link.range.start - start) - 1;
-                start = link.range.start;
-                Some(LinkRow {
-                    source: *source,
-                    target_text: format!("{dest}#{fragment}"),
-                    dest: None,
-                    embed: link.embed,
-                    relation: link.relation.clone(),
-                    start,
-                    line,
-                    sentence: sentence_around(text, link.range.clone()).to_owned(),
-                    canvas: None,
-                })
-            }));
+        let mut broken = Vec::new();
+        let mut to_parts: FxHashMap<_, Vec<LinkRow>> = FxHashMap::default();
+        for row in self.searcher.links(notes, may_be_broken)? {
+            let Some(dest) = &row.dest else {
+                broken.push(row);
+                continue;
+            };
+            let dest = self.view.catalog.id_at(dest).filter(|_| is_note(dest));
+            if let Some(dest) = dest.filter(|id| by_id.contains_key(id)) {
+                to_parts.entry(dest).or_default().push(row);
+            }
         }
-        Ok(rows)
+        let to_missing_parts = to_parts
+            .into_par_iter()
+            .map(|(dest, rows)| self.to_missing_parts(by_id[&dest], rows))
+            .collect::<Result<Vec<_>>>()?;
+        broken.extend(to_missing_parts.into_iter().flatten());
+        broken.sort_by_key(|row| row.start);
+        Ok(self.by_place(broken))
     }
 
-    fn links_in(&self, notes: &[&NoteMeta], keep: fn(&LinkRow) -> bool) -> Result<Vec<Edge>> {
-        let rows = links_among(self.view, notes)?.into_iter().filter(keep);
-        let mut edges: Vec<_> = rows.filter_map(|row| self.link(row)).collect();
-        edges.sort_by(|a, b| a.from.cmp(&b.from));
-        Ok(edges)
+    /// Those of the links to `dest` that name a heading or block which it lacks.
+    fn to_missing_parts(&self, dest: VisibleNote, rows: Vec<LinkRow>) -> Result<Vec<LinkRow>> {
+        let fragments = parse_note(&self.searcher.text(dest)?).fragments();
+        let missing = rows.into_iter().filter_map(|row| {
+            let fragment = row.fragment.as_ref().filter(|it| !fragments.contains(it))?;
+            Some(LinkRow {
+                target_text: format!("{}#{fragment}", dest.path),
+                dest: None,
+                ..row
+            })
+        });
+        Ok(missing.collect())
     }
 
     /// The graph of `nodes`, given with their depths, and of the ends of `edges`.
@@ -205,49 +136,57 @@ impl<'a> Source<'a> {
             ends.filter(|path| seen.insert(path))
                 .map(|path| (path, None)),
         );
-        let nodes = paths.into_par_iter().map(|(path, depth)| {
+        let node = |(path, depth)| {
             Ok(Node {
                 depth,
                 ..self.node(path)?
             })
-        });
-        Ok(Graph::new(nodes.collect::<Result<Vec<_>>>()?, edges))
+        };
+        let nodes: Vec<Node> = paths.into_par_iter().map(node).collect::<Result<_>>()?;
+        Ok(Graph::new(nodes, edges))
     }
 
     fn node(&self, path: &str) -> Result<Node> {
-        if let Some(note) = self.view.snapshot.note_at(path) {
-            let classes = classes_of(
-                &self.view.engine.index().properties(note.id)?,
-                path,
-                &self.gate,
-            );
+        let gate = self.searcher.gate();
+        if let Some(note) = self.searcher.visible_at(path) {
             return Ok(Node {
-                classes,
+                classes: classes_of(&self.searcher.properties(note)?, path, gate),
                 ..Node::new(path, &note.title, NodeKind::Note)
             });
         }
         // A link to a folder leads nowhere, though the gate lets the folder through.
-        Ok(match self.gate.resolve(&format!("/{path}"), "") {
-            notegraph_vault::Resolved::Visible(_) => {
-                Node::new(path, file_name(path), NodeKind::Attachment)
-            }
+        Ok(match gate.resolve(&format!("/{path}"), "") {
+            Resolved::Visible(_) => Node::new(path, file_name(path), NodeKind::Attachment),
             _ if path.starts_with('#') => Node::new(path, path, NodeKind::Tag),
             _ => Node::new(path, path, NodeKind::Missing),
         })
     }
 
+    /// As edges, by the path of the note that holds them.
+    fn by_note(&self, rows: Vec<LinkRow>) -> Vec<Edge> {
+        let mut edges: Vec<_> = rows.into_iter().filter_map(|row| self.link(row)).collect();
+        edges.sort_by(|a, b| a.from.cmp(&b.from));
+        edges
+    }
+
+    /// As edges, by path and then by line.
+    fn by_place(&self, mut rows: Vec<LinkRow>) -> Vec<Edge> {
+        rows.sort_by_key(|row| row.line);
+        self.by_note(rows)
+    }
+
     fn link(&self, row: LinkRow) -> Option<Edge> {
-        let from = &self.view.snapshot.note(row.source)?.path;
-        let kind = match (&row.relation, row.embed) {
-            (Some(_), _) => EdgeKind::Relation,
-            (None, true) => EdgeKind::Embed,
-            (None, false) => EdgeKind::Link,
-        };
-        let is_note = dest_note(&self.view.snapshot, &row).is_some();
+        let catalog = &self.view.catalog;
+        let from = &catalog.note(row.source)?.path;
+        let kind = EdgeKind::of_link(row.relation.is_some(), row.embed);
+        let is_indexed = row
+            .dest
+            .as_ref()
+            .is_some_and(|dest| catalog.id_at(dest).is_some());
         let to = row.dest.unwrap_or(row.target_text);
         // A link to one of its own headings joins a note to nothing. Being its own parent is a fault to report.
         let is_wanted = self.kinds.contains(&kind)
-            && (is_note || self.all_targets)
+            && (is_indexed || self.all_targets)
             && (to != *from || kind == EdgeKind::Relation);
         is_wanted.then(|| Edge {
             relation: row.relation,
@@ -258,47 +197,54 @@ impl<'a> Source<'a> {
     }
 
     /// Mentions, both ways, and shared phrases. A phrase has no direction, and is stated from the earlier path.
-    fn inferred(&self, note: &NoteMeta) -> Result<Vec<Edge>> {
-        if !self
-            .kinds
-            .iter()
-            .any(|kind| matches!(kind, EdgeKind::Mention | EdgeKind::Phrase))
-        {
+    fn inferred(&self, note: VisibleNote) -> Result<Vec<Edge>> {
+        let is_inferred = |kind: &EdgeKind| matches!(kind, EdgeKind::Mention | EdgeKind::Phrase);
+        if !self.kinds.iter().any(is_inferred) {
             return Ok(Vec::new());
         }
         let mut edges = Vec::new();
         let mut joined = FxHashSet::default();
-        for found in self.view.edges(note)?.iter() {
-            let kind = match found.kind {
-                ConnectionKind::Mention => EdgeKind::Mention,
-                ConnectionKind::Phrase => EdgeKind::Phrase,
-                _ => continue,
-            };
-            let is_new =
-                self.kinds.contains(&kind) && joined.insert((found.other, kind, found.inward));
-            let Some(other) = self.view.visible(found.other).filter(|_| is_new) else {
+        for found in self.view.neighbours(note)?.iter() {
+            let kind = found.kind;
+            let is_wanted = is_inferred(&kind) && self.kinds.contains(&kind);
+            if !is_wanted || !joined.insert((found.note, kind, found.inward)) {
+                continue;
+            }
+            let Some(other) = self.view.visible(found.note) else {
                 continue;
             };
             let inward = found.inward || (kind == EdgeKind::Phrase && other.path < note.path);
-            let (from, to) = if inward {
-                (&other.path, &note.path)
-            } else {
-                (&note.path, &other.path)
+            let edge = match inward {
+                true => Edge::new(&other.path, kind, &note.path),
+                false => Edge::new(&note.path, kind, &other.path),
             };
             edges.push(Edge {
-                sentence: Some(self.view.sentence_of(found)?),
-                ..Edge::new(from, kind, to)
+                sentence: Some(self.searcher.quote(found, other)?.sentence),
+                ..edge
             });
         }
         edges.sort();
         Ok(edges)
     }
 
-    fn tags(&self, note: &'a NoteMeta) -> impl Iterator<Item = Edge> {
+    fn tags<'n>(&'n self, note: &'n NoteMeta) -> impl Iterator<Item = Edge> {
         let tags = note
             .tags
             .iter()
             .filter(|_| self.kinds.contains(&EdgeKind::Tag));
         tags.map(|tag| Edge::new(&note.path, EdgeKind::Tag, format!("#{}", fold(tag))))
+    }
+
+    /// The edges from each visible note to `tag`, which is written with its `#`.
+    fn tagged_with(&self, tag: &str) -> Vec<Edge> {
+        if !tag.starts_with('#') || !self.kinds.contains(&EdgeKind::Tag) {
+            return Vec::new();
+        }
+        let notes = self.view.catalog.notes_within("");
+        let edges = notes.flat_map(|note| self.tags(note));
+        let is_visible = |edge: &Edge| self.searcher.visible_at(&edge.from).is_some();
+        edges
+            .filter(|edge| edge.to == tag && is_visible(edge))
+            .collect()
     }
 }

@@ -1,18 +1,17 @@
 //! One score per note from its words, its meaning and its names.
 
-use notegraph_indexer::{NoteId, NoteMeta};
+use notegraph_indexer::{Neighbour, NoteId, NoteMeta};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::expand::Step;
-use super::filter::{Allowed, notes_with};
-use super::keyword::Terms;
 use super::meaning::Meaning;
-use super::named::named_notes;
-use super::syntax::{self, Test};
+use super::named::{Naming, named_notes};
 use super::{Mode, SearchRequest, check_length};
+use crate::bm25::Terms;
 use crate::error::{Error, Result};
+use crate::filter::{Allowed, notes_with};
+use crate::syntax::{self, Test};
 use crate::view::View;
 
 /// How many notes each of keywords and meaning puts forward at least.
@@ -63,6 +62,15 @@ impl Signals {
     }
 }
 
+/// How the graph reached a note.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub seed: NoteId,
+    pub edge: Neighbour,
+    /// Whether the seed is a weak hit.
+    pub weak: bool,
+}
+
 /// A note in the ranking.
 #[derive(Clone)]
 pub(crate) struct Ranked {
@@ -89,8 +97,8 @@ pub(crate) struct Ranker<'a> {
     pub(super) meaning: Option<Meaning<'a>>,
     meaning_missing: Option<String>,
     pub allowed: Allowed,
-    /// The notes that the query names, with their `named` and `likeness`.
-    named: FxHashMap<NoteId, (f32, f32)>,
+    /// The notes that the query names.
+    named: FxHashMap<NoteId, Naming>,
     quoted: Vec<FxHashSet<NoteId>>,
     /// The notes that keywords put forward and those that meaning does, best first.
     by_words: Vec<(NoteId, f32)>,
@@ -113,7 +121,7 @@ impl<'a> Ranker<'a> {
             .iter()
             .any(|test| matches!(test, (Test::Phrase(_), true)));
         let needs_meaning =
-            request.mode != Mode::Keyword && !query.text.is_empty() && !view.snapshot.is_empty();
+            request.mode != Mode::Keyword && !query.text.is_empty() && !view.catalog.is_empty();
         let (text, most) = (query.text, request.limit.max(CANDIDATES));
         let by_meaning = || {
             let meaning = Meaning::of(view, &text)?;
@@ -197,7 +205,7 @@ impl<'a> Ranker<'a> {
     fn newest(&self, limit: usize) -> Vec<Ranked> {
         let passing = self
             .view
-            .snapshot
+            .catalog
             .notes()
             .filter(|note| !self.allowed.is_everything() && self.allowed.contains(note.id));
         let mut notes: Vec<_> = passing.collect();
@@ -244,7 +252,7 @@ impl<'a> Ranker<'a> {
     pub(super) fn fetch(&self, ids: &[NoteId]) -> Result<()> {
         if self.meaning.is_some() {
             self.view
-                .vectors_of(ids.iter().filter_map(|&id| self.view.snapshot.note(id)))?;
+                .vectors_of(ids.iter().filter_map(|&id| self.view.catalog.note(id)))?;
         }
         Ok(())
     }
@@ -258,13 +266,13 @@ impl<'a> Ranker<'a> {
         let passages = terms.passage_scores(view, ids.iter().copied())?;
         let rank = |note: &NoteMeta| {
             let id = note.id;
-            let (named, likeness) = self.named.get(&id).copied().unwrap_or_default();
+            let Naming { named, likeness } = self.named.get(&id).copied().unwrap_or_default();
             let closeness = self
                 .meaning
                 .as_ref()
                 .and_then(|meaning| meaning.closeness(note));
             let signals = Signals {
-                text: terms.share(terms.earned(view, id)),
+                text: terms.share(terms.term_scores(view, id)),
                 passage: passages[&id].iter().copied().fold(0.0, f32::max),
                 name_words: terms.share(terms.terms.iter().map(|term| term.in_names(id))),
                 coverage: if self.is_exact {
@@ -298,7 +306,7 @@ impl<'a> Ranker<'a> {
         };
         let mut ranking: Vec<_> = ids
             .iter()
-            .filter_map(|&id| view.snapshot.note(id))
+            .filter_map(|&id| view.catalog.note(id))
             .map(rank)
             .collect();
         self.order(&mut ranking);
@@ -318,7 +326,7 @@ impl<'a> Ranker<'a> {
         let best = self
             .by_words
             .first()
-            .map_or(0.0, |(_, score)| score / self.terms.mass)
+            .map_or(0.0, |(_, score)| score / self.terms.total_idf)
             .max(0.2);
         let words = (0.32 * signals.text + 0.2 * signals.passage + 0.08 * signals.name_words)
             / (2.0 * best).sqrt();
@@ -338,7 +346,7 @@ impl<'a> Ranker<'a> {
 
     /// Best first. Ties go by path, because ids depend on the order in which notes were indexed.
     pub(super) fn order(&self, ranking: &mut [Ranked]) {
-        let path = |ranked: &Ranked| self.view.snapshot.note(ranked.id).map(|note| &note.path);
+        let path = |ranked: &Ranked| self.view.catalog.note(ranked.id).map(|note| &note.path);
         ranking.sort_by(|a, b| {
             b.score
                 .total_cmp(&a.score)

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use notegraph_indexer::{NoteId, NoteMeta, Probe, Vectors, cosine};
 
-use crate::engine::describe;
 use crate::error::{Error, Result};
 use crate::view::View;
 
@@ -37,19 +36,21 @@ impl<'a> Meaning<'a> {
         let embedder = view
             .engine
             .index()
+            .models()
             .embedder(false)
-            .map_err(|error| missing(describe(&error.into())))?;
+            .map_err(|error| missing(Error::from(error).with_hint()))?;
         let id = &embedder.info().id;
         let vectors = view.vectors().filter(|vectors| vectors.model().id == *id);
         let vectors = vectors
             .ok_or_else(|| missing("no passage has been embedded with this model yet".into()))?;
         let vector = view
             .engine
+            .caches
             .query_vectors
             .get(0, (id.clone(), text.to_owned()), || {
                 Ok(embedder.embed_query(text)?)
             });
-        let vector = vector.map_err(|error| missing(describe(&error)))?;
+        let vector = vector.map_err(|error| missing(error.with_hint()))?;
         Ok(Self {
             probe: vectors.probe(&vector),
             vectors,
@@ -67,7 +68,7 @@ impl<'a> Meaning<'a> {
         let found =
             view.reached(
                 self.vectors
-                    .nearest(&view.snapshot, &self.probe, allowed, most),
+                    .nearest(&view.catalog, &self.probe, allowed, most),
             )?;
         found.ok_or_else(|| Error::NoMeaning(view.store_failure().unwrap_or_default()))
     }

@@ -2,33 +2,28 @@
 //! and turned into hits.
 
 mod expand;
-mod filter;
 mod fuse;
-pub(crate) mod keyword;
 mod meaning;
 mod named;
 mod passages;
 mod rerank;
-pub(crate) mod snippet;
-mod spelling;
-mod syntax;
 
-pub(crate) use filter::Allowed;
-pub use filter::Filters;
-pub(crate) use fuse::Ranker;
-pub use fuse::Signals;
-pub use passages::ScoredPassage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::edges::ConnectionKind;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::filter::Filters;
+use crate::hit::Hit;
+use crate::limits::{check_limit, default_limit};
+use crate::view::View;
+
+pub(crate) use fuse::Ranker;
+pub use fuse::Signals;
+pub use passages::ScoredPassage;
 
 /// The most characters in a query.
 const MAX_QUERY_CHARS: usize = 10_000;
-/// The most hits that one request may ask for.
-const MAX_LIMIT: usize = 10_000;
 
 /// What a search goes by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -65,10 +60,6 @@ pub struct SearchRequest {
     pub rerank: bool,
 }
 
-pub(crate) fn default_limit() -> usize {
-    10
-}
-
 fn yes() -> bool {
     true
 }
@@ -102,76 +93,23 @@ pub struct SearchResults {
     pub hits: Vec<Hit>,
 }
 
-/// A note that was found, at its best passage.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Hit {
-    /// The note's path.
-    pub path: String,
-    /// The note's title.
-    pub title: String,
-    /// Higher is better. Only comparable within one reply.
-    pub score: f32,
-    /// Whether it is merely the nearest thing in a vault that may have nothing on the subject.
-    pub weak: bool,
-    /// The heading above the snippet.
-    pub heading: Option<String>,
-    /// The line of the snippet, from 1.
-    pub line: usize,
-    /// The best sentences of the best passage, as plain text.
-    pub snippet: String,
-    /// Where the query's words stand in the snippet: start and end, counted in characters.
-    pub marks: Vec<[usize; 2]>,
-    /// How the graph led here, if it did.
-    pub via: Option<Via>,
-    /// Why a note is similar.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-}
-
-/// The step from a better hit that led to this one.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Via {
-    /// The path of the hit that it started from.
-    pub seed: String,
-    /// What made the edge.
-    pub edge: ConnectionKind,
-    /// Whether this note holds the link or mention, and not the seed.
-    pub inward: bool,
-    /// The relation, name or phrase.
-    pub label: String,
-    /// The sentence that made the edge.
-    pub sentence: String,
-}
-
 impl Engine {
     /// Searches the index as it stands.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults> {
         check_limit(request.limit)?;
-        let view = self.view()?;
+        let view = View::of(self)?;
         let ranker = Ranker::new(&view, request)?;
-        let hits = ranker
-            .rank(request)?
-            .iter()
-            .map(|ranked| ranker.hit(ranked))
-            .collect::<Result<_>>()?;
-        let (query, pending) = (request.query.clone(), view.pending()?);
+        let mut hits = Vec::new();
+        for ranked in ranker.rank(request)? {
+            hits.extend(ranker.hit(&ranked)?);
+        }
         Ok(SearchResults {
-            query,
-            pending,
+            query: request.query.clone(),
+            pending: view.pending()?,
             meaning_missing: ranker.meaning_missing(),
             hits,
         })
     }
-}
-
-pub(crate) fn check_limit(limit: usize) -> Result<()> {
-    if (1..=MAX_LIMIT).contains(&limit) {
-        return Ok(());
-    }
-    Err(Error::bad_request(
-        format!("the limit is {limit}"),
-        format!("ask for 1 to {MAX_LIMIT} results"),
-    ))
 }
 
 fn check_length(query: &str) -> Result<()> {

@@ -1,11 +1,13 @@
 //! From a ranked note to its best passage, and to a hit.
 
-use notegraph_indexer::{Body, NoteId, Passage};
+use notegraph_indexer::{Body, NoteMeta, Passage, VisibleNote};
 
-use super::fuse::{Ranked, Ranker};
-use super::{Hit, SearchRequest, Via, snippet};
+use super::SearchRequest;
+use super::fuse::{Ranked, Ranker, Step};
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::hit::{Hit, Via};
+use crate::view::View;
 
 /// A passage of a note against a query.
 #[derive(Debug, Clone)]
@@ -26,35 +28,8 @@ impl Engine {
     /// For each of `paths`, the note's passages in order, scored against `query`. A note that is
     /// missing or hidden has none.
     pub fn passages_for(&self, query: &str, paths: &[&str]) -> Result<Vec<Vec<ScoredPassage>>> {
-        let view = self.view()?;
-        let ranker = Ranker::new(&view, &SearchRequest::new(query))?;
-        ranker.fetch(&Vec::from_iter(
-            paths
-                .iter()
-                .filter_map(|path| Some(view.snapshot.note_at(path)?.id)),
-        ))?;
-        let score = |path: &&str| {
-            let Some(note) = view
-                .snapshot
-                .note_at(path)
-                .and_then(|note| view.visible(note.id))
-            else {
-                return Ok(Vec::new());
-            };
-            let Body { text, passages } = view.body(note.id)?;
-            let scored = passages
-                .into_iter()
-                .zip(ranker.passage_scores(note.id)?)
-                .map(|(passage, (words, meaning))| ScoredPassage {
-                    text: text[passage.range.clone()].to_owned(),
-                    passage,
-                    score: blend(words, meaning),
-                    words,
-                    meaning,
-                });
-            Ok(scored.collect())
-        };
-        paths.iter().map(score).collect()
+        let view = View::of(self)?;
+        Ranker::new(&view, &SearchRequest::new(query))?.passages_of(paths)
     }
 }
 
@@ -63,74 +38,88 @@ fn blend(words: f32, meaning: Option<f32>) -> f32 {
 }
 
 impl Ranker<'_> {
-    /// The words and the meaning of each passage of a note.
-    fn passage_scores(&self, id: NoteId) -> Result<Vec<(f32, Option<f32>)>> {
-        let words = self
-            .terms
-            .passage_scores(self.view, [id].into_iter())?
-            .remove(&id)
-            .unwrap_or_default();
-        let meanings = self
-            .meaning
-            .as_ref()
-            .zip(self.view.snapshot.note(id))
-            .map(|(meaning, note)| meaning.passages(note));
-        Ok(words
-            .into_iter()
-            .zip(
-                meanings
-                    .into_iter()
-                    .flatten()
-                    .chain(std::iter::repeat(None)),
-            )
-            .collect())
+    /// [`Engine::passages_for`], for this query.
+    pub fn passages_of(&self, paths: &[&str]) -> Result<Vec<Vec<ScoredPassage>>> {
+        let ids = paths
+            .iter()
+            .filter_map(|path| self.view.catalog.id_at(path));
+        self.fetch(&ids.collect::<Vec<_>>())?;
+        let score = |path: &&str| match self.view.searcher.visible_at(path) {
+            Some(note) => self.scored_passages(note),
+            None => Ok(Vec::new()),
+        };
+        paths.iter().map(score).collect()
     }
 
-    pub(super) fn best_passage(&self, id: NoteId) -> Result<(Body, Passage)> {
-        let body = self.view.body(id)?;
-        let scores = if body.passages.len() > 1 {
-            self.passage_scores(id)?
-        } else {
-            Vec::new()
+    fn scored_passages(&self, note: VisibleNote) -> Result<Vec<ScoredPassage>> {
+        let Body { text, passages } = self.view.searcher.body(note)?;
+        let scored = passages.into_iter().zip(self.passage_scores(&note)?);
+        let scored = scored.map(|(passage, (words, meaning))| ScoredPassage {
+            text: text[passage.range.clone()].to_owned(),
+            passage,
+            score: blend(words, meaning),
+            words,
+            meaning,
+        });
+        Ok(scored.collect())
+    }
+
+    /// The words and the meaning of each passage of a note.
+    fn passage_scores(&self, note: &NoteMeta) -> Result<Vec<(f32, Option<f32>)>> {
+        let mut words = self
+            .terms
+            .passage_scores(self.view, [note.id].into_iter())?;
+        let words = words.remove(&note.id).unwrap_or_default();
+        let meanings = self
+            .meaning
+            .iter()
+            .flat_map(|meaning| meaning.passages(note));
+        let meanings = meanings.chain(std::iter::repeat(None));
+        Ok(words.into_iter().zip(meanings).collect())
+    }
+
+    pub(super) fn best_passage(&self, note: VisibleNote) -> Result<(Body, Passage)> {
+        let body = self.view.searcher.body(note)?;
+        let scores = match body.passages.len() {
+            0 | 1 => Vec::new(),
+            _ => self.passage_scores(&note)?,
         };
-        // Reversed, so that the first of equals wins.
-        let scored = scores
+        let scores = scores
             .into_iter()
-            .map(|(words, meaning)| blend(words, meaning))
-            .enumerate()
-            .rev();
-        let best = scored
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map_or(0, |(at, _)| at);
-        let passage = body
-            .passages
-            .get(best)
-            .or(body.passages.first())
-            .cloned()
-            .unwrap_or_default();
+            .map(|(words, meaning)| blend(words, meaning));
+        // Reversed, so that the first of equals wins.
+        let best = scores.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        let passage = body.passages.get(best.map_or(0, |(at, _)| at));
+        let passage = passage.cloned().unwrap_or_default();
         Ok((body, passage))
     }
 
-    pub fn hit(&self, ranked: &Ranked) -> Result<Hit> {
-        let note = |id| {
-            self.view
-                .snapshot
-                .note(id)
-                .expect("ranked from this snapshot")
+    /// The hit for a ranked note, unless that has been hidden since.
+    pub fn hit(&self, ranked: &Ranked) -> Result<Option<Hit>> {
+        let Some(note) = self.view.visible(ranked.id) else {
+            return Ok(None);
         };
-        let (body, passage) = self.best_passage(ranked.id)?;
-        let mut hit = snippet::hit(note(ranked.id), &body.text, passage, &self.terms);
-        hit.score = ranked.score;
-        hit.weak = ranked.signals.is_weak() && ranked.step.as_ref().is_none_or(|step| step.weak);
-        if let Some(step) = &ranked.step {
-            hit.via = Some(Via {
-                seed: note(step.seed).path.clone(),
-                edge: step.edge.kind,
-                inward: step.edge.inward,
-                label: step.edge.label.to_string(),
-                sentence: self.view.sentence_of(&step.edge)?,
-            });
-        }
-        Ok(hit)
+        let (body, passage) = self.best_passage(note)?;
+        let step = ranked.step.as_ref();
+        Ok(Some(Hit {
+            score: ranked.score,
+            weak: ranked.signals.is_weak() && step.is_none_or(|step| step.weak),
+            via: step.map_or(Ok(None), |step| self.via(step, note))?,
+            ..Hit::at(&note, &body.text, passage, &self.terms)
+        }))
+    }
+
+    fn via(&self, step: &Step, note: VisibleNote) -> Result<Option<Via>> {
+        let Some(seed) = self.view.visible(step.seed) else {
+            return Ok(None);
+        };
+        let quote = self.view.searcher.quote(&step.edge, note)?;
+        Ok(Some(Via {
+            seed: seed.path.clone(),
+            edge: step.edge.kind,
+            inward: step.edge.inward,
+            label: quote.label,
+            sentence: quote.sentence,
+        }))
     }
 }

@@ -22,7 +22,10 @@ impl Ranker<'_> {
         let reranker = match engine.reranker.get() {
             Some(reranker) => reranker,
             None => {
-                let loaded = Reranker::load(DEFAULT_RERANKER, &engine.index().load_options(true)?)?;
+                let loaded = Reranker::load(
+                    DEFAULT_RERANKER,
+                    &engine.index().models().load_options(true)?,
+                )?;
                 engine.reranker.get_or_init(|| loaded)
             }
         };
@@ -35,12 +38,12 @@ impl Ranker<'_> {
             .collect();
         let mut texts = Vec::new();
         for hit in &judged {
-            let (body, passage) = self.best_passage(hit.id)?;
-            let title = self
-                .view
-                .snapshot
-                .note(hit.id)
-                .map_or("", |note| &note.title);
+            let Some(note) = self.view.visible(hit.id) else {
+                texts.push(String::new());
+                continue;
+            };
+            let (body, passage) = self.best_passage(note)?;
+            let title = &note.title;
             let lines: Vec<_> = body.text[passage.range].lines().map(prose).collect();
             texts.push(format!("{title}\n{}", lines.join(" ")));
         }

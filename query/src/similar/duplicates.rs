@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::search::check_limit;
+use crate::limits::check_limit;
+use crate::view::View;
 
 /// Pairs that are closer than this in meaning have their words compared.
 const MIN_COSINE: f32 = 0.6;
@@ -21,7 +22,7 @@ const MIN_OVERLAP: f32 = 0.7;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct DuplicatesRequest {
     /// The most pairs to return.
-    #[serde(default = "crate::search::default_limit")]
+    #[serde(default = "crate::limits::default_limit")]
     pub limit: usize,
 }
 
@@ -47,7 +48,7 @@ impl Engine {
     /// Lists pairs of notes that are near copies. A template that they share does not make them so.
     pub fn duplicates(&self, request: &DuplicatesRequest) -> Result<Duplicates> {
         check_limit(request.limit)?;
-        let view = self.view()?;
+        let view = View::of(self)?;
         let missing = || {
             Error::NoMeaning(
                 view.store_failure()
@@ -55,7 +56,7 @@ impl Engine {
             )
         };
         let (mean, vectors) = view.mean()?.zip(view.vectors()).ok_or_else(missing)?;
-        let notes: Vec<&NoteMeta> = view.snapshot.notes().collect();
+        let notes: Vec<&NoteMeta> = view.catalog.notes().collect();
         let directions = vectors.pass(&notes, |vectors, note| vectors.direction(note, &mean))?;
         let directed = notes
             .into_iter()
@@ -71,21 +72,25 @@ impl Engine {
         }
         close.sort_unstable();
         close.dedup();
-        let index = self.index();
+        let shingles_of = |at: usize| {
+            let text = view
+                .visible(notes[at].id)
+                .map(|it| view.searcher.own_text(it));
+            Ok::<_, Error>(shingles(&text.transpose()?.unwrap_or_default()))
+        };
         let compare = |pair: &[usize; 2]| {
-            let [a, b] = pair.map(|at| index.own_text(notes[at].id).map(|text| shingles(&text)));
-            let mut paths = pair.map(|at| (&notes[at].path, notes[at].id));
+            let mut paths = pair.map(|at| &notes[at].path);
             paths.sort();
-            Ok((paths, overlap(&a?, &b?)))
+            Ok((
+                paths,
+                overlap(&shingles_of(pair[0])?, &shingles_of(pair[1])?),
+            ))
         };
         let mut scored: Vec<_> = close.par_iter().map(compare).collect::<Result<_>>()?;
         scored.retain(|(_, overlap)| *overlap >= MIN_OVERLAP);
-        keep_best(&mut scored, usize::MAX);
-        let visible = scored
-            .into_iter()
-            .filter(|(pair, _)| pair.iter().all(|&(_, id)| view.visible(id).is_some()));
-        let pairs = visible.take(request.limit).map(|(pair, overlap)| Pair {
-            paths: pair.map(|(path, _)| path.clone()),
+        keep_best(&mut scored, request.limit);
+        let pairs = scored.into_iter().map(|(paths, overlap)| Pair {
+            paths: paths.map(String::clone),
             overlap,
         });
         Ok(Duplicates {

@@ -3,24 +3,25 @@
 mod duplicates;
 
 pub use duplicates::{Duplicates, DuplicatesRequest};
+use notegraph_graph::EdgeKind;
 use notegraph_indexer::{
-    Field, NoteId, NoteMeta, Probe, Vectors, cosine, is_cjk, keep_best, prose, words,
+    MAX_SHARING, NoteId, NoteMeta, Probe, Vectors, VisibleNote, cosine, keep_best,
 };
+use notegraph_vault::link_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::edges::{ConnectionKind, MAX_SHARING};
+use crate::bm25::{Terms, key_terms};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::search::keyword::Terms;
-use crate::search::{Hit, check_limit, default_limit, snippet};
+use crate::hit::Hit;
+use crate::limits::{check_limit, default_limit};
 use crate::view::View;
 
 /// How many notes each signal puts forward at least.
 const CANDIDATES: usize = 60;
-/// How many of the note's most telling words, passages and neighbours stand for it.
-const KEY_TERMS: usize = 40;
+/// How many of the note's passages and neighbours stand for it.
 const KEY_PASSAGES: usize = 16;
 const KEY_NEIGHBOURS: usize = 48;
 /// A word that one note in this many has is no reason to give.
@@ -68,7 +69,7 @@ struct Likeness {
     /// How rare a name it is by which one mentions the other, from 0 to 1, each way.
     mention: [f32; 2],
     /// How many notes link to the other.
-    linkers: u32,
+    linkers: usize,
 }
 
 impl Likeness {
@@ -114,12 +115,12 @@ impl Engine {
     /// The notes most like one, never itself.
     pub fn similar(&self, request: &SimilarRequest) -> Result<SimilarNotes> {
         check_limit(request.limit)?;
-        let view = self.view()?;
+        let view = View::of(self)?;
         let note = view.resolve_note(&request.note)?;
         let (terms, spellings) = key_terms(&view, note)?;
         let likenesses = likenesses(&view, note, &terms, request)?;
         let score = |(&id, likeness): (&NoteId, &Likeness)| {
-            let other = view.snapshot.note(id)?;
+            let other = view.catalog.note(id)?;
             let score = likeness.score(request.unlinked);
             Some((
                 (&other.path, id),
@@ -138,7 +139,8 @@ impl Engine {
             .filter_map(|((_, id), score)| Some((view.visible(id)?, score)))
             .take(request.limit)
         {
-            let (likeness, body) = (&likenesses[&other.id], view.body(other.id)?);
+            let likeness = &likenesses[&other.id];
+            let body = view.searcher.body(other)?;
             let at = match likeness.pair {
                 Some((_, at)) => at,
                 None => position_of_max(
@@ -154,14 +156,14 @@ impl Engine {
                 .zip(&spellings)
                 .filter(|(term, _)| term.count(other.id) > 0.0);
             let shared = shared
-                .filter(|(term, _)| term.notes() <= (view.snapshot.len() / COMMON_SHARE).max(2));
+                .filter(|(term, _)| term.notes() <= (view.catalog.len() / COMMON_SHARE).max(2));
             let shared: Vec<&str> = shared
                 .map(|(_, word)| word.as_str())
                 .filter(|word| word.len() > 3)
                 .take(3)
                 .collect();
-            let hit = snippet::hit(
-                other,
+            let hit = Hit::at(
+                &other,
                 &body.text,
                 body.passages.get(at).cloned().unwrap_or_default(),
                 &terms,
@@ -183,86 +185,26 @@ impl Engine {
     }
 }
 
-/// The words that best tell the note from others while some other has them, and how it spells them.
-fn key_terms(view: &View, note: &NoteMeta) -> Result<(Terms, Vec<String>)> {
-    let body = view.body(note.id)?;
-    let step = body.passages.len().div_ceil(200).max(1);
-    let lines = body
-        .passages
-        .iter()
-        .step_by(step)
-        .flat_map(|passage| body.text[passage.range.clone()].lines());
-    let text = note
-        .names
-        .iter()
-        .cloned()
-        .chain(lines.map(prose))
-        .collect::<Vec<_>>()
-        .join("\n");
-    let mut counts: FxHashMap<String, (f32, &str)> = FxHashMap::default();
-    for word in words(&text) {
-        counts
-            .entry(word.term)
-            .or_insert((0.0, &text[word.range]))
-            .0 += 1.0;
-    }
-    let telling = |(term, &(count, spelling)): (&String, &(f32, &str))| {
-        let notes = view.keywords.frequency(Field::Body, term) as usize;
-        let is_word = spelling.chars().count() > 1
-            && (spelling.contains(char::is_alphabetic) || spelling.contains(is_cjk));
-        (is_word && notes + usize::from(view.keywords.frequency(Field::Names, term) > 0) > 1)
-            .then(|| (term.clone(), (1.0 + count.ln()) * view.idf(notes)))
-    };
-    let mut best: Vec<_> = counts.iter().filter_map(telling).collect();
-    keep_best(&mut best, KEY_TERMS);
-    let spellings = best
-        .iter()
-        .map(|(term, _)| counts[term].1.to_lowercase())
-        .collect();
-    Ok((
-        Terms::weighted(
-            view,
-            best.iter()
-                .map(|(term, _)| (term.clone(), 1.0 + counts[term].0.ln())),
-        )?,
-        spellings,
-    ))
-}
-
 fn likenesses(
     view: &View,
-    note: &NoteMeta,
+    note: VisibleNote,
     terms: &Terms,
     request: &SimilarRequest,
 ) -> Result<FxHashMap<NoteId, Likeness>> {
-    let (index, snapshot, most) = (
-        view.engine.index(),
-        &view.snapshot,
-        request.limit.max(CANDIDATES),
-    );
-    let outward = index
-        .links_from(snapshot, note.id)?
-        .into_iter()
-        .filter_map(|link| Some(snapshot.note_at(&link.dest?)?.id));
-    let linked: FxHashSet<NoteId> = outward
-        .chain(
-            index
-                .links_to(snapshot, &note.path)?
-                .iter()
-                .map(|link| link.source),
-        )
-        .collect();
+    let catalog = &view.catalog;
+    let most = request.limit.max(CANDIDATES);
+    let linked = view.searcher.linked_notes(note)?;
     let allowed = |id| id != note.id && !(request.unlinked && linked.contains(&id));
     let mut found = through_the_graph(view, note, &linked, most)?;
     found.retain(|&id, _| allowed(id));
     let mean = view.mean()?.unwrap_or_default();
     let direction = view
-        .vectors_of([note])?
-        .and_then(|vectors| Some((vectors, vectors.direction(note, &mean)?)));
+        .vectors_of([*note])?
+        .and_then(|vectors| Some((vectors, vectors.direction(&note, &mean)?)));
     let near = direction
         .as_ref()
         .map_or(Ok(None), |(vectors, direction)| {
-            view.reached(vectors.nearest(snapshot, &vectors.probe(direction), allowed, 2 * most))
+            view.reached(vectors.nearest(catalog, &vectors.probe(direction), allowed, 2 * most))
         })?;
     for (id, _) in near
         .into_iter()
@@ -271,20 +213,17 @@ fn likenesses(
     {
         found.entry(id).or_default();
     }
-    let others: Vec<&NoteMeta> = found.keys().filter_map(|&id| snapshot.note(id)).collect();
+    let others: Vec<&NoteMeta> = found.keys().filter_map(|&id| catalog.note(id)).collect();
     let direction = view.vectors_of(others.iter().copied())?.and(direction);
-    let paths: Vec<&str> = others.iter().map(|other| other.path.as_str()).collect();
+
     let probes = direction
         .as_ref()
-        .map(|(vectors, _)| passage_probes(vectors, note, &mean))
+        .map(|(vectors, _)| passage_probes(vectors, &note, &mean))
         .unwrap_or_default();
-    for (other, linkers) in others
-        .iter()
-        .zip(index.linker_counts(&paths, MAX_SHARING as u32)?)
-    {
+    for other in others {
         let likeness = found.entry(other.id).or_default();
-        likeness.linkers = linkers;
-        likeness.words = terms.share(terms.earned(view, other.id));
+        likeness.linkers = catalog.linker_count(&link_key(&other.path), MAX_SHARING);
+        likeness.words = terms.share(terms.term_scores(view, other.id));
         if let Some((vectors, direction)) = &direction {
             likeness.whole = vectors
                 .direction(other, &mean)
@@ -298,14 +237,14 @@ fn likenesses(
 /// The notes that share neighbours with `note`, or that it mentions or is mentioned by.
 fn through_the_graph(
     view: &View,
-    note: &NoteMeta,
+    note: VisibleNote,
     linked: &FxHashSet<NoteId>,
     most: usize,
 ) -> Result<FxHashMap<NoteId, Likeness>> {
     let mut found: FxHashMap<NoteId, Likeness> = FxHashMap::default();
     let mut neighbours: Vec<&NoteMeta> = linked
         .iter()
-        .filter_map(|&id| view.snapshot.note(id))
+        .filter_map(|&id| view.catalog.note(id))
         .collect();
     neighbours.sort_by_key(|neighbour| &neighbour.path);
     for neighbour in neighbours
@@ -314,9 +253,10 @@ fn through_the_graph(
         .take(KEY_NEIGHBOURS)
     {
         let theirs: FxHashSet<NoteId> = view
-            .link_edges(neighbour)?
+            .searcher
+            .link_neighbours(neighbour)?
             .iter()
-            .map(|edge| edge.other)
+            .map(|edge| edge.note)
             .collect();
         for &other in theirs.iter().filter(|&&other| other != neighbour.id) {
             let likeness = found.entry(other).or_default();
@@ -332,12 +272,12 @@ fn through_the_graph(
     let bar = best.last().map_or(0.0, |(_, score)| *score);
     found.retain(|_, likeness| best.len() < 2 * most || likeness.neighbours > bar);
     for edge in view
-        .edges(note)?
+        .neighbours(note)?
         .iter()
-        .filter(|edge| edge.kind == ConnectionKind::Mention && edge.sharing <= MAX_SHARING)
+        .filter(|edge| edge.kind == EdgeKind::Mention && edge.sharing <= MAX_SHARING)
     {
         let rarity = view.idf(edge.sharing) / view.idf(1).max(1e-6);
-        found.entry(edge.other).or_default().mention[usize::from(edge.inward)] =
+        found.entry(edge.note).or_default().mention[usize::from(edge.inward)] =
             rarity / edge.meanings.max(1) as f32;
     }
     Ok(found)

@@ -1,20 +1,21 @@
 //! The topics of a vault, found once for each state of its index.
 
+mod cache;
 mod overview;
 mod reading;
 
 use notegraph_graph::topics::{Memory, Topic, Topics, find};
-use notegraph_indexer::{NoteMeta, name_key};
+use notegraph_indexer::{VisibleNote, name_key};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Engine;
+use crate::error::{Error, Result};
 use crate::view::View;
-use crate::{Engine, Error, Result};
+use cache::Cached;
 
-/// The last result, after the fingerprint of what it was found in. It holds the notes' words.
-const CACHE: &str = "topics";
-/// The [`Memory`], which holds none. The number is its format.
+/// The key of the [`Memory`], which holds no word of any note. The number is its format.
 const MEMORY: &str = "topic-memory-1";
 
 /// A request for topics.
@@ -48,111 +49,78 @@ pub struct TopicList {
 impl Engine {
     /// The vault's topics, or one of them.
     pub fn topics(&self, request: &TopicsRequest) -> Result<TopicList> {
-        let view = self.view()?;
-        let mut found = view.topics(request.fresh)?;
-        if let Some(name) = &request.topic {
-            found = Topics {
-                topics: vec![pick(&found, name)?.clone()],
-                unsorted: Vec::new(),
-            };
-        }
-        let max_notes = request.max_notes.unwrap_or(usize::MAX);
-        shorten(
-            &mut found.topics,
-            request.levels.unwrap_or(usize::MAX),
-            max_notes,
-        );
-        found.unsorted.truncate(max_notes);
-        Ok(TopicList {
-            topics: found.topics,
-            unsorted: found.unsorted,
-            pending: view.pending()?,
-            meaning_missing: view.store_failure(),
-        })
-    }
-
-    /// The paths of the notes in the topic with this id or label, on any level.
-    pub fn topic_members(&self, id_or_label: &str) -> Result<Vec<String>> {
-        Ok(pick(&self.view()?.topics(false)?, id_or_label)?
-            .notes
-            .clone())
+        list_topics(&View::of(self)?, request)
     }
 }
 
-impl View<'_> {
-    /// The topics of the notes that the gate lets through now.
-    pub fn topics(&self, fresh: bool) -> Result<Topics> {
-        let index = self.engine.index();
-        let notes = self.visible_notes();
-        let fingerprint = self.fingerprint(&notes)?;
-        let cached = index.derived(CACHE)?.filter(|_| !fresh);
-        if let Some(topics) =
-            cached.and_then(|bytes| serde_json::from_slice(bytes.strip_prefix(&fingerprint)?).ok())
-        {
-            return Ok(topics);
-        }
-
-        let memory = index
-            .derived(MEMORY)?
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut memory: Memory = memory.unwrap_or_default();
-        if fresh {
-            memory.loosen();
-        }
-        let (reading, nearest) = rayon::join(
-            || reading::read(self, &notes),
-            || reading::nearest(self, &notes),
-        );
-        let (reading, nearest) = (reading?, nearest?);
-        let (mut found, memory) = find(&reading.corpus, &nearest, &memory);
-        let lines = notes
-            .iter()
-            .zip(&reading.lines)
-            .map(|(note, lines)| (note.path.as_str(), &lines[..]))
-            .collect();
-        found
-            .topics
-            .par_iter_mut()
-            .for_each(|topic| overview::write(topic, &lines));
-
-        if self.store_failure().is_some() {
-            // Found from links and words alone, these must not outlast the failure.
-            return Ok(found);
-        }
-        index.set_derived_durable(MEMORY, &to_json(&memory))?;
-        // A commit in the meantime may have hidden a note and wiped the cache: its words must not return.
-        if index.snapshot()?.generation == self.snapshot.generation {
-            index.set_derived(CACHE, &[&fingerprint[..], &to_json(&found)].concat())?;
-        }
-        Ok(found)
+pub(crate) fn list_topics(view: &View, request: &TopicsRequest) -> Result<TopicList> {
+    let mut found = topics(view, request.fresh)?;
+    if let Some(name) = &request.topic {
+        found = Topics {
+            topics: vec![pick(&found, name)?.clone()],
+            unsorted: Vec::new(),
+        };
     }
-
-    /// Every note that the gate lets through, by path, so that the order of past edits does not matter.
-    pub fn visible_notes(&self) -> Vec<&NoteMeta> {
-        let indexed: Vec<_> = self.snapshot.notes_within("").collect();
-        indexed
-            .into_par_iter()
-            .filter_map(|note| self.visible(note.id))
-            .collect()
-    }
-
-    /// Changes with anything that topics depend on.
-    fn fingerprint(&self, notes: &[&NoteMeta]) -> Result<[u8; 32]> {
-        let state = (
-            env!("CARGO_PKG_VERSION"),
-            self.snapshot.generation,
-            self.pending()?,
-        );
-        let notes: Vec<_> = notes
-            .iter()
-            .map(|note| (note.id, reading::is_minor(self, note)))
-            .collect();
-        Ok(blake3::hash(&to_json(&(state, self.vectors().is_some(), notes))).into())
-    }
+    let max_notes = request.max_notes.unwrap_or(usize::MAX);
+    shorten(
+        &mut found.topics,
+        request.levels.unwrap_or(usize::MAX),
+        max_notes,
+    );
+    found.unsorted.truncate(max_notes);
+    Ok(TopicList {
+        topics: found.topics,
+        unsorted: found.unsorted,
+        pending: view.pending()?,
+        meaning_missing: view.store_failure(),
+    })
 }
 
-fn to_json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("strings and numbers have a JSON form")
+/// The paths of the notes in the topic with this id or label, on any level.
+pub(crate) fn topic_members(view: &View, id_or_label: &str) -> Result<Vec<String>> {
+    Ok(pick(&topics(view, false)?, id_or_label)?.notes.clone())
+}
+
+/// The topics of the notes that the gate lets through now.
+pub(crate) fn topics(view: &View, fresh: bool) -> Result<Topics> {
+    let notes = view.searcher.visible_notes();
+    if !fresh && let Some(topics) = Cached::current(view, &notes)? {
+        return Ok(topics);
+    }
+    let cached = Cached::new(view, &notes, group(view, &notes, fresh)?)?;
+    cached.store(view)?;
+    Ok(cached.topics)
+}
+
+/// Groups all `notes`, starting from their last topics unless the result is to be `fresh`.
+fn group(view: &View, notes: &[VisibleNote], fresh: bool) -> Result<Topics> {
+    let memory = view.searcher.derived(MEMORY)?;
+    let memory = memory.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut memory: Memory = memory.unwrap_or_default();
+    if fresh {
+        memory.loosen();
+    }
+    let (reading, nearest) = rayon::join(
+        || reading::read(view, notes),
+        || reading::nearest(view, notes),
+    );
+    let reading = reading?;
+    let (mut found, memory) = find(&reading.corpus, &nearest?, &memory);
+    let paths = notes.iter().map(|note| note.path.as_str());
+    let lines = paths.zip(reading.lines.iter().map(Vec::as_slice)).collect();
+    found
+        .topics
+        .par_iter_mut()
+        .for_each(|topic| overview::write(topic, &lines));
+    // Groups that were found from links and words alone must not outlast a failure of the store.
+    if view.store_failure().is_none() {
+        let memory = serde_json::to_vec(&memory).expect("numbers have a JSON form");
+        view.engine
+            .index()
+            .writer()
+            .set_derived_durable(MEMORY, &memory)?;
+    }
+    Ok(found)
 }
 
 /// The topic with this id or label; failing that, the only one of its level whose label holds these words.

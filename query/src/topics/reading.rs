@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use notegraph_graph::topics::{Corpus, NEAREST, Nearest, Note};
 use notegraph_indexer::{
-    BOILERPLATE_NOTES, LinkRow, NoteId, NoteMeta, Snapshot, Vectors, nearest_among, normalise,
-    prose, words,
+    BOILERPLATE_NOTES, Catalog, LinkRow, NoteId, NoteMeta, Vectors, VisibleNote, nearest_among,
+    normalise, prose, words,
 };
 use notegraph_vault::path::is_note;
 use notegraph_vault::{BlockKind, Gate, parse_note};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::Result;
-use crate::graph::{classes_of, links_among};
+use crate::classes::classes_of;
+use crate::error::Result;
 use crate::view::View;
 
 /// The prose of the visible notes, which are numbered by their position.
@@ -38,37 +38,37 @@ struct Page {
     classes: Vec<String>,
 }
 
-pub(super) fn read(view: &View, notes: &[&NoteMeta]) -> Result<Reading> {
-    let (snapshot, gate) = (&view.snapshot, &view.engine.vault().gate()?);
-    let rows = links_among(view, notes)?;
+pub(super) fn read(view: &View, notes: &[VisibleNote]) -> Result<Reading> {
+    let catalog = &view.catalog;
+    let gate = view.searcher.gate();
+    let rows = view.searcher.links(notes, |link| !link.is_internal())?;
     let shown: FxHashSet<(NoteId, usize)> = rows
         .iter()
         .filter(|link| link.dest.as_deref().is_none_or(is_note))
         .map(|link| (link.source, link.start))
         .collect();
-    let page = |note: &&NoteMeta| {
-        let body = view.body(note.id)?;
-        let text = beginning(&body.text, Corpus::text_limit(notes.len()));
+    let page = |note: &VisibleNote| {
+        let text = view.searcher.text(*note)?;
+        let text = beginning(&text, Corpus::text_limit(notes.len()));
         Ok(page(text, &note.path, gate, |start| {
             shown.contains(&(note.id, start))
         }))
     };
     let pages: Vec<Page> = notes.par_iter().map(page).collect::<Result<_>>()?;
 
-    let mut holders: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
+    let mut notes_with_line: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
     for (position, page) in pages.iter().enumerate() {
         for line in &page.lines {
-            let (count, last) = holders
+            let (count, last) = notes_with_line
                 .entry(FxBuildHasher.hash_one(&line.text))
                 .or_insert((1, position));
             *count += usize::from(std::mem::replace(last, position) != position);
         }
     }
     let own_prose = |page: Page| {
-        let own = page
-            .lines
-            .into_iter()
-            .filter(|line| holders[&FxBuildHasher.hash_one(&line.text)].0 < BOILERPLATE_NOTES);
+        let own = page.lines.into_iter().filter(|line| {
+            notes_with_line[&FxBuildHasher.hash_one(&line.text)].0 < BOILERPLATE_NOTES
+        });
         (own.collect::<Vec<_>>(), page.classes)
     };
     let (lines, classes): (Vec<_>, Vec<_>) = pages.into_par_iter().map(own_prose).unzip();
@@ -94,7 +94,7 @@ pub(super) fn read(view: &View, notes: &[&NoteMeta]) -> Result<Reading> {
     let corpus = Corpus::new(
         entries.collect(),
         texts,
-        link_pairs(snapshot, notes, &rows),
+        link_pairs(catalog, notes, &rows),
         tokenize,
     );
     Ok(Reading { corpus, lines })
@@ -187,14 +187,14 @@ fn property_value(line: &str) -> (&str, bool) {
     }
 }
 
-fn link_pairs(snapshot: &Snapshot, notes: &[&NoteMeta], rows: &[LinkRow]) -> Vec<(u32, u32)> {
-    let mut positions = vec![None; snapshot.id_limit()];
+fn link_pairs(catalog: &Catalog, notes: &[VisibleNote], rows: &[LinkRow]) -> Vec<(u32, u32)> {
+    let mut positions = vec![None; catalog.id_limit()];
     notes
         .iter()
         .zip(0..)
         .for_each(|(note, position)| positions[note.id as usize] = Some(position));
     let pair = |link: &LinkRow| {
-        let dest = snapshot.note_at(link.dest.as_deref()?)?;
+        let dest = catalog.note_at(link.dest.as_deref()?)?;
         Some((
             positions[link.source as usize]?,
             positions[dest.id as usize]?,
@@ -204,7 +204,7 @@ fn link_pairs(snapshot: &Snapshot, notes: &[&NoteMeta], rows: &[LinkRow]) -> Vec
 }
 
 /// For each of `notes`, the others nearest to it in meaning.
-pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Result<Vec<Nearest>> {
+pub(super) fn nearest(view: &View, notes: &[VisibleNote]) -> Result<Vec<Nearest>> {
     let mut nearest = vec![None; notes.len()];
     let Some(vectors) = view.vectors() else {
         return Ok(nearest);
@@ -221,8 +221,9 @@ pub(super) fn nearest(view: &View, notes: &[&NoteMeta]) -> Result<Vec<Nearest>> 
                 .collect(),
         )
     };
+    let notes: Vec<&NoteMeta> = notes.iter().map(|note| note.into_inner()).collect();
     let directions = view
-        .reached(vectors.pass(notes, direction))?
+        .reached(vectors.pass(&notes, direction))?
         .into_iter()
         .flatten()
         .enumerate();

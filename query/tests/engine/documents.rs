@@ -32,10 +32,9 @@ fn a_canvas_has_searchable_cards_and_its_arrows_are_typed_links_while_it_is_visi
         ("Plan.canvas", Some("Ideas"))
     );
     let arrows = || {
-        let snapshot = engine.index().snapshot().unwrap();
-        let links = engine
-            .index()
-            .links_from(&snapshot, snapshot.note_at("Clay.md").unwrap().id)
+        let searcher = engine.index().searcher().unwrap();
+        let links = searcher
+            .links_from(searcher.visible_at("Clay.md").unwrap())
             .unwrap();
         json!(
             links

@@ -1,7 +1,7 @@
 //! Hits that the graph leads to.
 
 use notegraph_indexer::testing::Scratch;
-use notegraph_query::{ConnectionKind, Hit, SearchRequest};
+use notegraph_query::{EdgeKind, Hit, SearchRequest};
 
 use crate::{built, paths, search};
 
@@ -35,10 +35,10 @@ fn smith(hits: &[Hit]) -> Option<&Hit> {
 #[test]
 fn each_kind_of_edge_leads_on_and_says_how() {
     let kinds = [
-        ("It came from [[Orla Venn|her]].", ConnectionKind::Link),
-        ("\nby:: [[Orla Venn]]", ConnectionKind::Relation),
-        ("It came from Orla Venn.", ConnectionKind::Mention),
-        ("It came from the Harbour Guild.", ConnectionKind::Phrase),
+        ("It came from [[Orla Venn|her]].", EdgeKind::Link),
+        ("\nby:: [[Orla Venn]]", EdgeKind::Relation),
+        ("It came from Orla Venn.", EdgeKind::Mention),
+        ("It came from the Harbour Guild.", EdgeKind::Phrase),
     ];
     for (made, kind) in kinds {
         let vault = vault(made);

@@ -38,13 +38,23 @@ fn a_name_past_the_limit_makes_no_edge() {
         ("Within.md", &within),
         ("Past.md", &past),
     ]);
-    let names_her = |note| {
-        let edges = engine
-            .mentions(engine.resolve_note(note).unwrap().id)
-            .unwrap();
-        edges.iter().any(|edge| edge.path == "Orla Venn.md")
+    let searcher = engine.index().searcher().unwrap();
+    let orla = searcher.catalog().id_at("Orla Venn.md").unwrap();
+    let names_her = |path| {
+        let edges = searcher.neighbours(searcher.visible_at(path).unwrap());
+        edges.unwrap().iter().any(|edge| edge.note == orla)
     };
-    assert!(names_her("Within") && !names_her("Past"));
+    assert!(names_her("Within.md") && !names_her("Past.md"));
+}
+
+#[test]
+fn a_link_past_the_limit_makes_no_edge() {
+    let hub = "[[Near]]\n".repeat(200) + "[[Far]]";
+    let (_vault, engine) = indexed(&[("Near.md", "Mud."), ("Far.md", "Ash."), ("Hub.md", &hub)]);
+    let searcher = engine.index().searcher().unwrap();
+    let edges = searcher.link_neighbours(searcher.visible_at("Hub.md").unwrap());
+    let others: Vec<_> = edges.unwrap().iter().map(|edge| edge.note).collect();
+    assert_eq!(others, [searcher.catalog().id_at("Near.md").unwrap(); 200]);
 }
 
 #[test]

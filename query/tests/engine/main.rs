@@ -7,6 +7,7 @@ mod limits;
 mod reading;
 mod search;
 mod similar;
+mod topics;
 
 use notegraph_indexer::testing::Scratch;
 use notegraph_query::{Engine, Hit, Mode, SearchRequest};

@@ -83,7 +83,7 @@ fn vaults_share_a_database_and_a_rebuild_leaves_no_tables_behind() {
         vault_in(&store, &[("bread.md", "Knead the dough.")]),
     );
     let bread = built(&other);
-    built(&pots).index().clear().unwrap();
+    built(&pots).index().writer().clear().unwrap();
     assert_eq!(by_meaning(&built(&pots), "knead the dough").len(), 3);
     std::fs::remove_dir_all(pots.home().cache).unwrap();
     built(&pots);

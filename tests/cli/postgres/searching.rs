@@ -21,13 +21,21 @@ fn the_graphs_find_what_the_exact_scan_finds_with_any_filter() {
         );
     }
     let embedded = built(&vault);
-    let snapshot = embedded.index().snapshot().unwrap();
-    let scanned = embedded.index().vectors(&snapshot).unwrap().unwrap();
+    let catalog = embedded.index().catalog().unwrap();
+    let scanned = embedded
+        .index()
+        .searcher()
+        .unwrap()
+        .vectors()
+        .unwrap()
+        .unwrap();
     vault.store = empty_store();
     let engine = built(&vault);
     let stored = engine
         .index()
-        .vectors(&engine.index().snapshot().unwrap())
+        .searcher()
+        .unwrap()
+        .vectors()
         .unwrap()
         .unwrap();
     for (every, exact) in [(1, false), (3, false), (100, false), (1, true), (100, true)] {
@@ -36,7 +44,7 @@ fn the_graphs_find_what_the_exact_scan_finds_with_any_filter() {
             let probe = scanned.probe(&vault.embedder.embed_query(&words(8)).unwrap());
             let [wanted, found] = [(&scanned, true), (&stored, exact)].map(|(vectors, exact)| {
                 vectors
-                    .nearest_by(&snapshot, &probe, |id| id % every == 0, 10, Some(exact))
+                    .nearest_by(&catalog, &probe, |id| id % every == 0, 10, Some(exact))
                     .unwrap()
             });
             assert!(found.len() == 10 && found.iter().all(|(id, _)| id % every == 0));

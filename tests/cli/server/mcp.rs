@@ -137,7 +137,7 @@ fn bad_messages_get_an_error_and_the_server_goes_on() {
 fn it_answers_while_the_first_index_builds_and_says_what_is_pending() {
     let sandbox = Sandbox::new(NOTES);
     let index = sandbox.index();
-    index.clear().unwrap();
+    index.writer().clear().unwrap();
     // As a long first commit by another process would.
     let lock = std::fs::File::open(index.dir().join("commit.lock")).unwrap();
     lock.lock().unwrap();

@@ -96,3 +96,18 @@ fn tools_add_to_a_note_that_has_changed_but_do_not_overwrite_it() {
     let overwritten = mcp.tool("overwrite", json!({"path": "Log", "text": "Mine."}));
     assert_eq!(overwritten["error"]["code"], "stale");
 }
+
+#[test]
+fn links_and_moves_of_many_commands_all_land() {
+    let sandbox = Sandbox::new(LOG);
+    for number in 0..CLIENTS {
+        sandbox.write(&format!("old{number}.md"), "Words.");
+    }
+    at_once(CLIENTS, |number| {
+        let old = format!("old{number}");
+        sandbox.json(&["link", "Log", &old]);
+        sandbox.json(&["move", &old, &format!("new{number}")])
+    });
+    let text = text_of(&sandbox, "Log.md");
+    assert_eq!(text.matches("[[new").count(), CLIENTS, "{text}");
+}

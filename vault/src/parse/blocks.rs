@@ -209,7 +209,6 @@ fn task(text: &str, item: Range<usize>) -> Option<Task> {
     let words = rest.lines().next().unwrap_or_default().trim().to_owned();
     Some(Task {
         status,
-        done: status != ' ',
         text: words,
         range: range_in(text, boxed.lines().next()?.trim_end()),
     })

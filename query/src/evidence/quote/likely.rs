@@ -11,6 +11,7 @@ use super::SOURCES;
 use super::reading::{MAX_SENTENCE_CHARS, Sentence};
 use crate::evidence::Evidence;
 use crate::evidence::subject::Subject;
+use crate::view::View;
 use crate::{Engine, Result};
 
 /// A sentence this much less likely than the likeliest is padding.
@@ -66,7 +67,7 @@ impl Signs {
 impl Engine {
     /// The sentences worth quoting, those that promise most for their length first.
     pub(super) fn likeliest(&self, evidence: &Evidence, all: &[Sentence]) -> Result<Vec<usize>> {
-        let subject = Subject::of(&self.view()?, &evidence.subject);
+        let subject = Subject::of(&View::of(self)?, &evidence.subject);
         let sources = &evidence.sources[..evidence.sources.len().min(SOURCES)];
         let in_caption: Vec<Vec<bool>> = sources
             .iter()

@@ -1,0 +1,122 @@
+//! Which model embeds a vault, and loading it.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use notegraph_embed::{DEFAULT_MODEL, Embedder, Endpoint, LoadOptions};
+use notegraph_vault::{Home, Vault, write_private};
+use serde::Deserialize;
+
+use crate::error::{Result, at};
+
+/// The file in a vault's data folder that names its model.
+const CHOICE_FILE: &str = "model";
+
+/// Called with a file's name, the bytes downloaded and the bytes in all.
+pub type DownloadProgress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;
+
+/// The `[embedding]` section of the user's settings.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EmbeddingSettings {
+    model: Option<String>,
+    url: Option<String>,
+    key: Option<String>,
+}
+
+/// The model in the user's settings, else the default.
+pub fn default_model(home: &Home) -> Result<String> {
+    let settings: EmbeddingSettings = home.settings()?.section("embedding")?;
+    Ok(settings.model.unwrap_or_else(|| DEFAULT_MODEL.to_owned()))
+}
+
+/// How models are loaded for the user of `home`. A missing one is downloaded.
+pub fn load_options(home: &Home) -> Result<LoadOptions> {
+    let EmbeddingSettings { url, key, .. } = home.settings()?.section("embedding")?;
+    Ok(LoadOptions {
+        endpoint: url.map(|url| Endpoint { url, key }),
+        ..LoadOptions::new(home.cache.join("models"))
+    })
+}
+
+/// The embedding model of one vault.
+pub struct Models {
+    vault: Arc<Vault>,
+    /// Takes the place of the model that the user chose.
+    fixed: Option<Arc<dyn Embedder>>,
+    download_progress: Option<DownloadProgress>,
+    loaded: Mutex<Option<Loaded>>,
+}
+
+/// A model in memory, and the name that it was loaded by.
+struct Loaded {
+    spec: String,
+    embedder: Arc<dyn Embedder>,
+}
+
+impl Models {
+    pub(crate) fn new(
+        vault: Arc<Vault>,
+        fixed: Option<Arc<dyn Embedder>>,
+        download_progress: Option<DownloadProgress>,
+    ) -> Self {
+        Self {
+            vault,
+            fixed,
+            download_progress,
+            loaded: Mutex::default(),
+        }
+    }
+
+    /// The model chosen for this vault, else the one in the user's settings, else the default.
+    pub fn spec(&self) -> Result<String> {
+        std::fs::read_to_string(self.vault.data_dir().join(CHOICE_FILE))
+            .or_else(|_| default_model(self.vault.home()))
+    }
+
+    /// Remembers `spec`, a model's id or folder, for this vault. One that does not load changes nothing.
+    pub fn choose(&self, spec: &str) -> Result<()> {
+        let spec = if Path::new(spec).is_dir() {
+            let folder = std::path::absolute(spec).map_err(at(spec))?;
+            folder.to_string_lossy().into_owned()
+        } else {
+            spec.to_owned()
+        };
+        notegraph_embed::load(&spec, &self.load_options(true)?)?;
+        let file = self.vault.data_dir().join(CHOICE_FILE);
+        Ok(write_private(&file, spec.as_bytes())?)
+    }
+
+    /// How models are loaded for this user.
+    pub fn load_options(&self, download: bool) -> Result<LoadOptions> {
+        Ok(LoadOptions {
+            download,
+            progress: self.download_progress.clone(),
+            ..load_options(self.vault.home())?
+        })
+    }
+
+    /// The vault's model. With `download`, one that is not on this machine is fetched.
+    pub fn embedder(&self, download: bool) -> Result<Arc<dyn Embedder>> {
+        if let Some(embedder) = &self.fixed {
+            return Ok(embedder.clone());
+        }
+        let spec = self.spec()?;
+        let loaded = || self.loaded.lock().expect("no panic while loading");
+        if let Some(loaded) = loaded().as_ref().filter(|loaded| loaded.spec == spec) {
+            return Ok(loaded.embedder.clone());
+        }
+        // Not under the lock, or a query would wait for a download.
+        let embedder = notegraph_embed::load(&spec, &self.load_options(download)?)?;
+        *loaded() = Some(Loaded {
+            spec,
+            embedder: embedder.clone(),
+        });
+        Ok(embedder)
+    }
+
+    /// Has the model loaded again when it is next asked for.
+    pub(crate) fn unload(&self) {
+        self.loaded.lock().expect("no panic while loading").take();
+    }
+}

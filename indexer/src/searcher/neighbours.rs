@@ -1,0 +1,358 @@
+//! The edges at one note: links, relations, mentions and shared rare phrases.
+//!
+//! Only links are stored. A mention or a shared phrase depends on what all other notes are called
+//! and say, so it is read from the names and the keyword index when it is needed, and is never stale.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use notegraph_graph::EdgeKind;
+use notegraph_vault::{Resolver, link_key};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Searcher, VisibleNote};
+use crate::error::Result;
+use crate::keywords::Field;
+use crate::note::{NoteId, NoteMeta};
+use crate::store::rows;
+use crate::text::{TermHash, phrases, sentence_around, term_hashes, words};
+
+/// A name or link target in more notes than this says little about any of them, and makes no edge inward.
+pub const MAX_SHARING: usize = 64;
+/// A phrase in more notes than this is not rare.
+const MAX_PHRASE_NOTES: usize = 24;
+/// A name that more notes go by mentions none of them.
+const MAX_MEANINGS: usize = 8;
+/// How much of a note is read for mentions and phrases.
+const MAX_BYTES: usize = 32 << 10;
+/// How many of a note's links, mentions, phrases and own names are followed.
+const MAX_LINKS: usize = 200;
+const MAX_MENTIONS: usize = 800;
+const MAX_PHRASES: usize = 200;
+const MAX_OWN_NAMES: usize = 12;
+/// A shorter name is not looked for in other notes.
+const MIN_NAME_BYTES: usize = 3;
+
+/// An edge as seen from one of its notes.
+pub type Neighbour = notegraph_graph::expand::Neighbour<Arc<Wording>>;
+
+/// The words that made an edge. They may be another note's, so only [`Searcher::quote`] gives them as text.
+pub struct Wording {
+    /// The relation, name or phrase.
+    label: String,
+    sentence: Sentence,
+    terms: OnceLock<[Vec<TermHash>; 2]>,
+}
+
+enum Sentence {
+    Stored(String),
+    /// The one around this range of a note's text.
+    Around(Arc<str>, Range<usize>),
+    /// Only the text of the note that mentions the name can give it.
+    Unread,
+}
+
+impl Wording {
+    fn new(label: String, sentence: Sentence) -> Arc<Self> {
+        Arc::new(Self {
+            label,
+            sentence,
+            terms: OnceLock::new(),
+        })
+    }
+
+    fn at(text: &Arc<str>, range: Range<usize>) -> Arc<Self> {
+        let label = text[range.clone()].to_owned();
+        Self::new(label, Sentence::Around(text.clone(), range))
+    }
+
+    /// The terms of the label, and those of the sentence.
+    pub fn terms(&self) -> &[Vec<TermHash>; 2] {
+        let read = || [self.label.as_str(), self.sentence()].map(term_hashes);
+        self.terms.get_or_init(read)
+    }
+
+    fn sentence(&self) -> &str {
+        match &self.sentence {
+            Sentence::Stored(sentence) => sentence,
+            Sentence::Around(text, range) => sentence_around(text, range.clone()),
+            Sentence::Unread => "",
+        }
+    }
+}
+
+/// The words that made an edge, as text.
+#[derive(Debug, Clone)]
+pub struct Quote {
+    /// The relation, name or phrase.
+    pub label: String,
+    /// The sentence that holds it.
+    pub sentence: String,
+}
+
+/// A row of `links` or of `arrows`.
+struct StoredLink {
+    source: NoteId,
+    target: String,
+    embed: bool,
+    relation: Option<String>,
+    sentence: String,
+}
+
+impl StoredLink {
+    fn into_neighbour(self, note: NoteId, inward: bool, sharing: usize) -> Neighbour {
+        let kind = EdgeKind::of_link(self.relation.is_some(), self.embed);
+        let label = self.relation.unwrap_or(self.target);
+        Neighbour {
+            note,
+            kind,
+            inward,
+            sharing,
+            meanings: 1,
+            is_lower_case: false,
+            wording: Wording::new(label, Sentence::Stored(self.sentence)),
+        }
+    }
+}
+
+impl Searcher<'_> {
+    /// Every edge at `note`. Two notes may be joined by several, and the other note may be hidden by now.
+    pub fn neighbours(&self, note: VisibleNote) -> Result<Vec<Neighbour>> {
+        let text = self.text(note)?;
+        let text: Arc<str> = text[..text.floor_char_boundary(MAX_BYTES)].into();
+        let mut edges = self.link_neighbours(note)?;
+        self.add_mentions_in(note.id, &text, &mut edges)?;
+        self.add_mentions_of(&note, &mut edges)?;
+        self.add_phrases(&text, &mut edges)?;
+        edges.retain(|edge| edge.note != note.id);
+        Ok(edges)
+    }
+
+    /// The edges that links make, outward and inward.
+    pub fn link_neighbours(&self, note: VisibleNote) -> Result<Vec<Neighbour>> {
+        let sharing = |path: &str| self.catalog.linker_count(&link_key(path), MAX_SHARING + 1);
+        let mut edges = Vec::new();
+        for (dest, link) in self.links_out_of(&note)?.take(MAX_LINKS) {
+            edges.push(link.into_neighbour(dest.id, false, sharing(&dest.path)));
+        }
+        let linkers = sharing(&note.path);
+        if linkers <= MAX_SHARING {
+            for link in self.links_into(&note)? {
+                let source = link.source;
+                edges.push(link.into_neighbour(source, true, linkers));
+            }
+        }
+        Ok(edges)
+    }
+
+    /// All the notes that `note` links to or that link to it, however many they are.
+    pub fn linked_notes(&self, note: VisibleNote) -> Result<FxHashSet<NoteId>> {
+        let outward = self.links_out_of(&note)?.map(|(dest, _)| dest.id);
+        let inward = self.links_into(&note)?.into_iter().map(|link| link.source);
+        Ok(outward.chain(inward).collect())
+    }
+
+    /// The words that made an edge to `other`.
+    pub fn quote(&self, edge: &Neighbour, other: VisibleNote) -> Result<Quote> {
+        assert_eq!(edge.note, other.id, "the edge leads to this note");
+        let label = edge.wording.label.clone();
+        let sentence = match edge.wording.sentence {
+            Sentence::Unread => sentence_with(&self.text(other)?, &label).to_owned(),
+            _ => edge.wording.sentence().to_owned(),
+        };
+        Ok(Quote { label, sentence })
+    }
+
+    /// The links and arrows from `note` to indexed notes, each after the note that it leads to.
+    fn links_out_of(
+        &self,
+        note: &NoteMeta,
+    ) -> Result<impl Iterator<Item = (&NoteMeta, StoredLink)>> {
+        let mut destinations = Destinations::new(self);
+        let links = self.stored_links("source = ?", note.id)?.into_iter();
+        let links = links.filter_map(move |link| Some((destinations.of(&link)?, link)));
+        let arrows = self
+            .stored_arrows("WHERE source = ?", &note.path)?
+            .into_iter();
+        let arrows = arrows.filter_map(|arrow| Some((self.catalog.note_at(&arrow.target)?, arrow)));
+        Ok(links.chain(arrows))
+    }
+
+    fn links_into(&self, note: &NoteMeta) -> Result<Vec<StoredLink>> {
+        let mut destinations = Destinations::new(self);
+        let mut links = self.stored_links("key = ?", link_key(&note.path))?;
+        links.retain(|link| destinations.of(link).is_some_and(|dest| dest.id == note.id));
+        links.extend(self.stored_arrows("WHERE target = ?", &note.path)?);
+        Ok(links)
+    }
+
+    fn stored_links(&self, test: &str, value: impl rusqlite::ToSql) -> Result<Vec<StoredLink>> {
+        let sql = format!(
+            "SELECT source, target, embed, relation, sentence FROM links \
+             WHERE {test} AND target != ''"
+        );
+        self.db.read(|db| {
+            rows(db, &sql, [value], |row| {
+                Ok(StoredLink {
+                    source: row.get(0)?,
+                    target: row.get(1)?,
+                    embed: row.get(2)?,
+                    relation: row.get(3)?,
+                    sentence: row.get(4)?,
+                })
+            })
+        })
+    }
+
+    fn stored_arrows(&self, filter: &str, path: &str) -> Result<Vec<StoredLink>> {
+        if self.catalog.document_count() == 0 {
+            return Ok(Vec::new());
+        }
+        let arrows = self.arrows(filter, [path])?.into_iter();
+        let arrows = arrows.map(|arrow| StoredLink {
+            source: arrow.source,
+            target: arrow.target_text,
+            embed: false,
+            relation: arrow.relation,
+            sentence: arrow.sentence,
+        });
+        Ok(arrows.collect())
+    }
+
+    /// The notes that `text`, which is that of the note `own`, names.
+    fn add_mentions_in(
+        &self,
+        own: NoteId,
+        text: &Arc<str>,
+        edges: &mut Vec<Neighbour>,
+    ) -> Result<()> {
+        // A link's own words would mention its target again.
+        let mut seen = neighbour_ids(edges, false);
+        seen.insert(own);
+        let names = self.catalog.names_in(text).into_iter();
+        let names = names.filter(|name| name.notes.len() <= MAX_MEANINGS);
+        for name in names.take(MAX_MENTIONS) {
+            let fresh: Vec<_> = name.notes.iter().filter(|&&id| seen.insert(id)).collect();
+            if fresh.is_empty() {
+                continue;
+            }
+            let wording = Wording::at(text, name.range);
+            let label = &wording.label;
+            let sharing = self.keywords.mentioning(label, MAX_SHARING + 1)?.len();
+            let is_lower_case =
+                label.contains(char::is_lowercase) && !label.contains(char::is_uppercase);
+            edges.extend(fresh.into_iter().map(|&note| Neighbour {
+                note,
+                kind: EdgeKind::Mention,
+                inward: false,
+                sharing,
+                meanings: name.notes.len(),
+                is_lower_case,
+                wording: wording.clone(),
+            }));
+        }
+        Ok(())
+    }
+
+    /// The notes that name `note`.
+    fn add_mentions_of(&self, note: &NoteMeta, edges: &mut Vec<Neighbour>) -> Result<()> {
+        let mut seen = neighbour_ids(edges, true);
+        let names = note
+            .spoken_names()
+            .filter(|name| name.len() >= MIN_NAME_BYTES);
+        for name in names.take(MAX_OWN_NAMES) {
+            let mentioning = self.keywords.mentioning(&name, MAX_SHARING + 1)?;
+            if mentioning.len() > MAX_SHARING {
+                continue;
+            }
+            let meanings = self.catalog.named(&name).len();
+            let wording = Wording::new(name, Sentence::Unread);
+            let fresh = mentioning.iter().filter(|&&id| seen.insert(id));
+            edges.extend(fresh.map(|&note| Neighbour {
+                note,
+                kind: EdgeKind::Mention,
+                inward: true,
+                sharing: mentioning.len(),
+                meanings,
+                is_lower_case: false,
+                wording: wording.clone(),
+            }));
+        }
+        Ok(())
+    }
+
+    fn add_phrases(&self, text: &Arc<str>, edges: &mut Vec<Neighbour>) -> Result<()> {
+        let phrases = phrases(text);
+        let mut seen = FxHashSet::default();
+        let distinct = phrases.iter().filter(|(_, key)| seen.insert(key));
+        for (range, key) in distinct.take(MAX_PHRASES) {
+            // The frequency counts old versions of notes too, so it only rules phrases out.
+            let frequency = self.keywords.frequency(Field::Phrases, key) as usize;
+            if !(2..=2 * MAX_PHRASE_NOTES).contains(&frequency) {
+                continue;
+            }
+            let postings = self.keywords.postings(Field::Phrases, key)?;
+            if postings.len() > MAX_PHRASE_NOTES {
+                continue;
+            }
+            let wording = Wording::at(text, range.clone());
+            edges.extend(postings.iter().map(|&(note, _)| Neighbour {
+                note,
+                kind: EdgeKind::Phrase,
+                inward: false,
+                sharing: postings.len(),
+                meanings: 1,
+                is_lower_case: false,
+                wording: wording.clone(),
+            }));
+        }
+        Ok(())
+    }
+}
+
+fn neighbour_ids(edges: &[Neighbour], inward: bool) -> FxHashSet<NoteId> {
+    let edges = edges.iter().filter(|edge| edge.inward == inward);
+    edges.map(|edge| edge.note).collect()
+}
+
+/// The first sentence of `text` that has the words of `name`.
+fn sentence_with<'t>(text: &'t str, name: &str) -> &'t str {
+    let name = words(name);
+    let text_words = words(text);
+    let place = text_words.windows(name.len().max(1)).find(|place| {
+        let terms = place.iter().map(|word| &word.term);
+        terms.eq(name.iter().map(|word| &word.term))
+    });
+    place.map_or("", |place| sentence_around(text, place[0].range.clone()))
+}
+
+/// Resolves links among the indexed notes, without the gate's record of all files where it can.
+struct Destinations<'a> {
+    searcher: &'a Searcher<'a>,
+    /// By link key, a resolver over the notes that have it.
+    namesakes: FxHashMap<String, Resolver>,
+}
+
+impl<'a> Destinations<'a> {
+    fn new(searcher: &'a Searcher<'a>) -> Self {
+        Self {
+            searcher,
+            namesakes: FxHashMap::default(),
+        }
+    }
+
+    fn of(&mut self, link: &StoredLink) -> Option<&'a NoteMeta> {
+        let catalog = &self.searcher.catalog;
+        let source = &catalog.note(link.source)?.path;
+        let resolver = self
+            .namesakes
+            .entry(link_key(&link.target))
+            .or_insert_with_key(|key| Resolver::new(catalog.link_targets(key).map(|it| &it.path)));
+        let among_notes = resolver.resolve(&link.target, source)?;
+        if !self.searcher.gate.is_contested(&link.target) {
+            return catalog.note_at(among_notes);
+        }
+        let all_files = self.searcher.vault().resolver();
+        catalog.note_at(all_files.resolve(&link.target, source)?)
+    }
+}

@@ -1,0 +1,33 @@
+//! An index of the first release is taken over, and nothing is embedded again.
+
+use notegraph_indexer::testing::Scratch;
+
+#[test]
+fn the_first_releases_index_keeps_its_vectors() {
+    let vault = Scratch::new(&[
+        (
+            "kiln.md",
+            "## Heat\nFire the [[glaze#Dipping]] slowly, as in [[#Heat]].",
+        ),
+        ("glaze.md", "Dip it twice."),
+    ]);
+    let index = vault.index();
+    let whole = index.dump().unwrap();
+    let folder = index.dir().to_owned();
+    drop(index);
+    let to_first_tables = "
+        DELETE FROM links WHERE target = '';
+        ALTER TABLE links DROP COLUMN fragment;
+        DELETE FROM meta WHERE key IN ('catalog', 'last_scan');
+        PRAGMA user_version = 1";
+    let db = rusqlite::Connection::open(folder.join("index.sqlite")).unwrap();
+    db.execute_batch(to_first_tables).unwrap();
+    drop(db);
+    let earlier = folder.with_file_name("index-v1");
+    std::fs::rename(&folder, &earlier).unwrap();
+
+    vault.embedder.take_seen();
+    assert_eq!(vault.index().dump().unwrap(), whole);
+    assert_eq!(vault.embedder.take_seen(), [""; 0]);
+    assert!(!earlier.exists());
+}

@@ -1,0 +1,43 @@
+//! The words that stand for a note when others like it are looked for.
+
+use notegraph_indexer::{Field, VisibleNote, is_cjk, keep_best, prose, words};
+use rustc_hash::FxHashMap;
+
+use super::Terms;
+use crate::error::Result;
+use crate::view::View;
+
+const KEY_TERMS: usize = 40;
+/// Of a longer note, this many passages are read, evenly spread.
+const MAX_PASSAGES: usize = 200;
+
+/// The words that best tell the note from others while some other has them, and how it spells them.
+pub(crate) fn key_terms(view: &View, note: VisibleNote) -> Result<(Terms, Vec<String>)> {
+    let body = view.searcher.body(note)?;
+    let step = body.passages.len().div_ceil(MAX_PASSAGES).max(1);
+    let passages = body.passages.iter().step_by(step);
+    let lines = passages.flat_map(|passage| body.text[passage.range.clone()].lines());
+    let lines: Vec<String> = note.names.iter().cloned().chain(lines.map(prose)).collect();
+    let text = lines.join("\n");
+    let mut counts: FxHashMap<String, (f32, &str)> = FxHashMap::default();
+    for word in words(&text) {
+        counts
+            .entry(word.term)
+            .or_insert((0.0, &text[word.range]))
+            .0 += 1.0;
+    }
+    let weight = |term: &String| 1.0 + counts[term].0.ln();
+    let tf_idf = |(term, &(_, spelling)): (&String, &(f32, &str))| {
+        let is_word = spelling.chars().count() > 1
+            && (spelling.contains(char::is_alphabetic) || spelling.contains(is_cjk));
+        let notes = view.keywords.frequency(Field::Body, term) as usize;
+        let is_shared =
+            notes > 1 || (notes == 1 && view.keywords.frequency(Field::Names, term) > 0);
+        (is_word && is_shared).then(|| (term.clone(), weight(term) * view.idf(notes)))
+    };
+    let mut best: Vec<_> = counts.iter().filter_map(tf_idf).collect();
+    keep_best(&mut best, KEY_TERMS);
+    let spellings = best.iter().map(|(term, _)| counts[term].1.to_lowercase());
+    let weighted = best.iter().map(|(term, _)| (term.clone(), weight(term)));
+    Ok((Terms::weighted(view, weighted)?, spellings.collect()))
+}

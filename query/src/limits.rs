@@ -1,0 +1,19 @@
+//! How many results a request may ask for.
+
+use crate::error::{Error, Result};
+
+const MAX_LIMIT: usize = 10_000;
+
+pub(crate) fn default_limit() -> usize {
+    10
+}
+
+pub(crate) fn check_limit(limit: usize) -> Result<()> {
+    if (1..=MAX_LIMIT).contains(&limit) {
+        return Ok(());
+    }
+    Err(Error::bad_request(
+        format!("the limit is {limit}"),
+        format!("ask for 1 to {MAX_LIMIT} results"),
+    ))
+}
