@@ -8,8 +8,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::{Access, History};
 use notegraph_query::{Engine, SearchRequest};
-use notegraph_vault::history::Access;
 use notegraph_vault::{FileKind, Home, Scope, Stamp, Vault, parse_note, path};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -43,7 +44,8 @@ fn main() -> Result<()> {
         (0..50).map(|_| scan(&root, &home)).collect::<Result<_>>()?,
     );
 
-    let (vault, history, mut parsed) = (engine.vault(), engine.vault().history(), HashMap::new());
+    let (vault, history, mut parsed) =
+        (engine.vault(), History::of(engine.vault()), HashMap::new());
     let expected = links(vault, &paths, &mut parsed)?;
     let targets: Vec<_> = expected.iter().flatten().flatten().copied().collect();
     let (mut rng, mut times, mut on_disk, mut repaired) = (
@@ -74,7 +76,7 @@ fn main() -> Result<()> {
             _ => format!("Moved {}", rng.u32(..)),
         };
         let start = Instant::now();
-        let mut draft = vault.draft()?;
+        let mut draft = Draft::new(vault)?;
         let to = match draft.move_to(&paths[index], &path::join(folder, &name)) {
             Err(error) if matches!(error.code(), "already_exists" | "bad_path") => continue,
             moved => moved?,

@@ -13,7 +13,8 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use notegraph::embed::{Embedded, Embedder, ModelInfo};
-use notegraph::indexer::{EmbedOptions, Options, Vectors, normalise, sentences};
+use notegraph::indexer::{EmbedOptions, Options, Vectors, normalise};
+use notegraph::text::sentences;
 use notegraph::vault::Scope;
 use notegraph::{Engine, Home, SearchRequest, SimilarRequest};
 

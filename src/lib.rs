@@ -5,11 +5,14 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | [`vault`] | Parsing, links, the gate that hides notes, and edits that can be undone |
+//! | [`text`] | Lines, sentences, words and search terms |
+//! | [`vault`] | Parsing, links, and the gate that hides notes |
+//! | [`edit`] | Edits that can be undone |
 //! | [`embed`] | Text to vectors |
 //! | [`extract`] | PDFs and other documents as Markdown |
 //! | [`indexer`] | The index, and the watcher that keeps it current |
 //! | [`graph`] | Walks, topics and exports |
+//! | [`bases`] | Property queries, tasks and Obsidian's Bases |
 //! | [`query`] | The [`Engine`] with its requests and results |
 //! | [`agent`] | Cited answers, chat providers and the editing agent |
 //!
@@ -32,11 +35,14 @@
 //! ```
 
 pub use notegraph_agent as agent;
+pub use notegraph_bases as bases;
+pub use notegraph_edit as edit;
 pub use notegraph_embed as embed;
 pub use notegraph_extract as extract;
 pub use notegraph_graph as graph;
 pub use notegraph_indexer as indexer;
 pub use notegraph_query as query;
 pub use notegraph_query::{Engine, Hit, Mode, SearchRequest, SearchResults, SimilarRequest};
+pub use notegraph_text as text;
 pub use notegraph_vault as vault;
 pub use notegraph_vault::{Home, Vault};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
-use notegraph_indexer::{prose, sentences, words};
 pub use notegraph_manual::PAGES;
+use notegraph_text::{prose, sentences, words};
 use notegraph_vault::{line_of, parse_note};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use jiff::civil::{Date, DateTime};
-use notegraph_indexer::{fold, name_key};
+use notegraph_text::{fold, name_key};
 
 use crate::error::{Error, Result};
 use crate::files::{Files, Row, is_under};

@@ -4,7 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use notegraph_indexer::{LinkRow, NoteId, NoteMeta, Properties, Searcher, fold};
+use notegraph_indexer::{LinkRow, NoteId, NoteMeta, Properties, Searcher};
+use notegraph_text::fold;
 use notegraph_vault::{Gate, Resolver, parse_note, path};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use jiff::civil::DateTime;
-use notegraph_indexer::fold;
+use notegraph_text::fold;
 use notegraph_vault::{link_key, path};
 use serde_json::Value as Json;
 

@@ -1,7 +1,7 @@
 //! The input is a search, a condition of `find`, and a text to split into words and sentences.
 
-use notegraph_indexer::{phrases, prose, sentences, words};
 use notegraph_query::{FindRequest, Mode, SearchRequest};
+use notegraph_text::{phrases, prose, sentences, words};
 
 use super::studio::{NOTES, STUDIO, assert_no_leak};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use notegraph_vault::edit::Draft;
-use notegraph_vault::history::Access;
+use notegraph_edit::Draft;
+use notegraph_edit::history::{Access, History};
 use notegraph_vault::{Home, Vault, decode};
 
 /// Each file's text by its path.
@@ -30,13 +30,13 @@ pub fn edit<T>(
         fs::write(root.join(path), text).unwrap();
     }
     let vault = Vault::open(&root, &Home::at(dir.path().join("home"))).unwrap();
-    let mut draft = vault.draft().unwrap();
+    let mut draft = Draft::new(vault).unwrap();
     let result = plan(&mut draft).ok()?;
     let plan = draft
         .finish()
         .ok()
         .filter(|plan| !plan.is_empty() && plan.warnings().is_empty())?;
-    let history = vault.history();
+    let history = History::of(vault);
     history
         .apply(&history.start("fuzz", Access::Full).unwrap().id, &plan)
         .unwrap();

@@ -2,10 +2,10 @@
 
 use jiff::civil::Date;
 use notegraph_extract::Format;
+use notegraph_text::{line_ends, name_key, phrases, sentence_around, terms};
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
 
-use notegraph_text::line_ends;
-use crate::text::{Cut, Line, Passage, cut, name_key, phrases, sentence_around, terms};
+use crate::passages::{Cut, Line, Passage, cut};
 
 /// The most bytes of title and headings that go before a passage's embedded text.
 const MAX_PREFIX_BYTES: usize = 200;

@@ -22,6 +22,7 @@ mod locks;
 mod model;
 mod models;
 mod note;
+mod passages;
 mod placement;
 mod postgres;
 mod searcher;
@@ -29,7 +30,6 @@ mod store;
 mod stores;
 #[cfg(feature = "testing")]
 pub mod testing;
-mod text;
 mod vectors;
 mod watch;
 mod writer;
@@ -43,16 +43,13 @@ pub use locks::Lease;
 pub use model::Model;
 pub use models::{DownloadProgress, Models, default_model, load_options};
 pub use note::{NoteId, NoteMeta, PassageRef};
+pub use passages::Passage;
 pub use placement::{Placement, store_setting};
 pub use postgres::{Addresses, Worked, WorkerEvent, work};
 pub use searcher::{
     Body, LinkRow, MAX_SHARING, Neighbour, Properties, Quote, Searcher, VisibleNote, Wording,
 };
 pub use store::BOILERPLATE_NOTES;
-pub use text::{
-    Passage, TermHash, Word, document_prose, estimate_tokens, fold, is_cjk, is_joining, name_key,
-    phrases, prose, sentence_around, sentences, stem, term_hash, term_hashes, terms, words,
-};
 pub use vectors::{Probe, Vectors, cosine, keep_best, nearest_among, normalise};
 pub use watch::{WatchEvent, WatchMode, WatchOptions, WatchState, Watcher};
 pub use writer::{EmbedProgress, Updated, Writer};

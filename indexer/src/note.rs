@@ -37,7 +37,7 @@ pub struct NoteMeta {
     pub title: String,
     /// Its file stem, `title` property, aliases and leading H1.
     pub names: Vec<String>,
-    /// The [`name_key`](crate::name_key) of each name.
+    /// The [`name_key`](notegraph_text::name_key) of each name.
     pub name_keys: Vec<String>,
     /// Its tags as written, without `#`.
     pub tags: Vec<String>,
@@ -77,7 +77,7 @@ impl NoteMeta {
     /// Its names as other notes would write them in running text: "Mercury (planet)" is "mercury".
     pub fn spoken_names(&self) -> impl Iterator<Item = String> {
         let bare = self.names.iter().filter_map(|name| {
-            Some(crate::name_key(
+            Some(notegraph_text::name_key(
                 name.strip_suffix(')')?.rsplit_once(" (")?.0,
             ))
         });

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use notegraph_embed::{Embedded, Embedder, ModelInfo};
+use notegraph_text::words;
 use notegraph_vault::{Home, Scope, Vault};
 
-use crate::{EmbedOptions, Index, Options, normalise, words};
+use crate::{EmbedOptions, Index, Options, normalise};
 
 const DIMENSIONS: usize = 256;
 

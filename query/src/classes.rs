@@ -1,6 +1,6 @@
 //! The classes that a note states in its properties.
 
-use notegraph_indexer::name_key;
+use notegraph_text::name_key;
 use notegraph_vault::path::{file_name, stem};
 use notegraph_vault::{Gate, Resolved, parse_note};
 use rustc_hash::FxHashSet;

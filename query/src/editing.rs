@@ -1,8 +1,8 @@
 //! What editing needs from the index: where links are missing, and catching up after a write.
 
+use notegraph_edit::find_mention;
+use notegraph_edit::history::Applied;
 use notegraph_indexer::NoteMeta;
-use notegraph_vault::edit::find_mention;
-use notegraph_vault::history::Applied;
 use notegraph_vault::path::is_note;
 use notegraph_vault::{Note, Scope, line_of, parse_note};
 use rustc_hash::FxHashSet;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use notegraph_edit::history::History;
 use notegraph_embed::Reranker;
 use notegraph_indexer::{EmbedOptions, Index, Options};
 use notegraph_vault::{Home, Vault};
@@ -38,7 +39,7 @@ impl Engine {
     pub fn open_with(root: &Path, home: &Home, options: Options) -> Result<Self> {
         let vault = Arc::new(Vault::open(root, home)?);
         Ok(Self {
-            recovered: vault.history().recover()?,
+            recovered: History::of(&vault).recover()?,
             index: Arc::new(Index::open(vault, options)?),
             caches: Caches::default(),
             reranker: OnceLock::new(),

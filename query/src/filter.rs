@@ -1,14 +1,14 @@
 //! Which notes may be hits. It is decided before any list is cut short.
 
+pub use notegraph_bases::Filters;
 use notegraph_bases::{Files, is_under};
-use notegraph_indexer::{NoteId, NoteMeta, fold};
+use notegraph_indexer::{NoteId, NoteMeta};
+use notegraph_text::fold;
 
 use crate::error::Result;
 use crate::syntax::Test;
 use crate::topics::topic_members;
 use crate::view::View;
-
-pub use notegraph_bases::Filters;
 
 /// The notes that pass. Without any filter it holds no table.
 #[derive(Default)]
@@ -65,10 +65,7 @@ impl Allowed {
             |test: &dyn Fn(&NoteMeta) -> bool| self.keep(view, |note| test(note) == wanted);
         match test {
             Test::Phrase(phrase) => {
-                let (holders, key) = (
-                    notes_with(view, phrase)?,
-                    notegraph_indexer::name_key(phrase),
-                );
+                let (holders, key) = (notes_with(view, phrase)?, notegraph_text::name_key(phrase));
                 let is_in_name = |note: &NoteMeta| {
                     note.name_keys
                         .iter()

@@ -1,6 +1,7 @@
 //! Finds the note that a name given as an argument means.
 
-use notegraph_indexer::{NoteMeta, VisibleNote, fold, keep_best, name_key};
+use notegraph_indexer::{NoteMeta, VisibleNote, keep_best};
+use notegraph_text::{fold, name_key};
 use notegraph_vault::Resolved;
 use notegraph_vault::path::is_note;
 

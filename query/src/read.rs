@@ -1,7 +1,6 @@
 //! Reads a note, one of its sections or some of its lines.
 
-use notegraph_indexer::name_key;
-use notegraph_vault::edit::split_lines;
+use notegraph_text::{name_key, split_lines};
 use notegraph_vault::path::is_note;
 use notegraph_vault::{ContentHash, line_of, parse_note};
 use schemars::JsonSchema;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use notegraph_edit::history::History;
 use notegraph_indexer::{EmbedOptions, EmbedProgress};
 use notegraph_vault::{Scan, Scope, Skipped, UnmatchedRule, check_writable};
 use schemars::JsonSchema;
@@ -176,7 +177,7 @@ impl Engine {
             .chain([vault.check_editable()]);
         let files = unwritable
             .filter_map(|checked| checked.err())
-            .chain(vault.history().verify());
+            .chain(History::of(vault).verify());
         let stores = [
             index.verify().err(),
             index.models().embedder(false).err(),

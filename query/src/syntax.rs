@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
-
 use notegraph_bases::{Condition, period};
 
 /// With this many words outside its operators a query is a sentence, in which quotation marks and

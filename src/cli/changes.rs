@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use notegraph_edit::history::{Access, Applied, History};
+use notegraph_edit::{FileChange, FileDiff, LineKind, Plan, Viewer};
 use notegraph_query::Engine;
-use notegraph_vault::edit::{FileChange, FileDiff, LineKind, Plan, Viewer};
-use notegraph_vault::history::{Access, Applied};
 use serde_json::json;
 
 use super::output::{BOLD, DIM, notice, plain};
@@ -71,7 +71,7 @@ pub(crate) fn apply(
     plan: &Plan,
     dry_run: bool,
 ) -> Result<Outcome> {
-    let history = engine.vault().history();
+    let history = History::of(engine.vault());
     if dry_run || plan.is_empty() {
         // Like a search, a preview never prints a hidden note's text.
         let diffs = plan.diffs(engine.vault(), Viewer::Tool)?;

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{History, KEPT_DAYS, KEPT_RUNS, Run, RunState, Summary};
 use notegraph_query::Engine;
-use notegraph_vault::edit::Viewer;
-use notegraph_vault::history::{KEPT_DAYS, KEPT_RUNS, Run, RunState, Summary};
 use notegraph_vault::path::fold;
 use serde_json::json;
 
@@ -61,7 +61,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     match args
         .run
         .as_deref()
-        .map(|id| engine.vault().history().find(id))
+        .map(|id| History::of(engine.vault()).find(id))
         .transpose()?
     {
         Some(run) if args.approve => review::approve(context, &engine, &run, &wants),
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 fn list(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let (history, mut runs) = (engine.vault().history(), Vec::new());
+    let (history, mut runs) = (History::of(engine.vault()), Vec::new());
     for run in history.runs()? {
         if runs.len() == args.limit {
             break;
@@ -131,7 +131,7 @@ fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
 
 fn show(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Outcome> {
     let vault = engine.vault();
-    let history = vault.history();
+    let history = History::of(vault);
     let wants = |path: &str| args.wants(path);
     let summary = history.summary(run, Viewer::Person)?;
     let diffs = review::printable(vault, history.diffs(run, Viewer::Person)?, &wants);
@@ -168,7 +168,7 @@ fn clear(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
             "answer yes, or add `--yes`",
         ));
     }
-    let cleared = engine.vault().history().clear()?;
+    let cleared = History::of(engine.vault()).clear()?;
     context.print(&json!({ "cleared": cleared }), |out, _| {
         writeln!(out, "Forgot {}.", count(cleared, "run"))
     })?;

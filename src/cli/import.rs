@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use notegraph_agent::ops::Attachment;
+use notegraph_edit::Draft;
 use notegraph_query::{Engine, Imported};
 use notegraph_vault::limits::ATTACHMENT_BYTES;
 use notegraph_vault::path::nfc;
@@ -59,7 +60,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             to
         }
     });
-    let (mut draft, mut names) = (engine.vault().draft()?, Vec::new());
+    let (mut draft, mut names) = (Draft::new(engine.vault())?, Vec::new());
     for source in &args.sources {
         let imported = convert(&engine, source, to.as_deref())?;
         imported

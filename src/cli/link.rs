@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::History;
 use notegraph_query::{Engine, Mention, SimilarRequest};
 use serde::Serialize;
 
@@ -63,9 +65,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         targets.collect::<Result<_>>()?
     };
     // The plan is made and applied in one turn, so that no other edit can make it stale.
-    let history = engine.vault().history();
+    let history = History::of(engine.vault());
     let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
-    let (mentions, mut draft) = (engine.unlinked_mentions(&note)?, engine.vault().draft()?);
+    let (mentions, mut draft) = (
+        engine.unlinked_mentions(&note)?,
+        Draft::new(engine.vault())?,
+    );
     for (from, to) in &pairs {
         match (
             &args.relation,

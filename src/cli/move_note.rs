@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::History;
+
 use super::output::notice;
 use super::{Context, Outcome, Result, changes};
 
@@ -30,9 +33,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     };
     let (from, to) = (within(&args.from), within(&args.to));
     // The plan is made and applied in one turn, so that no other edit can make it stale.
-    let history = vault.history();
+    let history = History::of(vault);
     let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
-    let mut draft = vault.draft()?;
+    let mut draft = Draft::new(vault)?;
     match from.split_once('#').filter(|_| !vault.is_visible(&from)) {
         Some((note, heading)) => {
             let new = to.strip_prefix(&format!("{note}#")).unwrap_or(&to);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use notegraph_agent::ops::{self, Call, Caller, Service};
-use notegraph_vault::history::Applied;
+use notegraph_edit::history::Applied;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 

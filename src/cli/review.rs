@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, IsTerminal, Write};
 
+use notegraph_edit::history::{Decision, History, Proposal, Run};
+use notegraph_edit::{ChangeKind, FileDiff, Viewer};
 use notegraph_query::Engine;
-use notegraph_vault::edit::{ChangeKind, FileDiff, Viewer};
-use notegraph_vault::history::{Decision, Proposal, Run};
 use notegraph_vault::{Vault, Visibility};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -60,7 +60,7 @@ pub(super) fn printable(
 
 /// The proposals of a run that are not yet decided.
 pub(super) fn waiting(vault: &Vault, run: &Run, wants: PathFilter) -> Result<Vec<Waiting>> {
-    let history = vault.history();
+    let history = History::of(vault);
     let mut waiting = Vec::new();
     for proposal in history.proposals(run, Viewer::Person)? {
         if proposal.is_waiting() {
@@ -87,7 +87,7 @@ pub(super) fn show(out: &mut impl Write, waiting: &[Waiting]) -> io::Result<()> 
 
 /// Adds these proposals to what the run has shown.
 pub(super) fn record_shown(vault: &Vault, run: &Run, waiting: &[Waiting]) -> Result<()> {
-    vault.history().update(&run.id, |run| {
+    History::of(vault).update(&run.id, |run| {
         let mut shown = shown(run).unwrap_or_default();
         for Waiting { proposal, diffs } in waiting {
             let paths = diffs.iter().map(|diff| diff.file.path.clone());
@@ -116,9 +116,7 @@ pub(super) fn approve(
         confirm(&waiting(vault, run, wants)?)?;
     }
     for (number, paths) in &scope.files {
-        let applied = vault
-            .history()
-            .approve(&run.id, *number, Some(paths), APPROVER)?;
+        let applied = History::of(vault).approve(&run.id, *number, Some(paths), APPROVER)?;
         changes::conclude(context, engine, &applied, "undo")?;
     }
     scope.mention_unseen(run);
@@ -134,9 +132,7 @@ pub(super) fn reject(
 ) -> Result<Outcome> {
     let scope = Scope::of(vault, run, wants, "reject")?;
     for (number, paths) in &scope.files {
-        vault
-            .history()
-            .reject(&run.id, *number, Some(paths), None)?;
+        History::of(vault).reject(&run.id, *number, Some(paths), None)?;
     }
     let rejected: Vec<_> = scope.files.values().flatten().collect();
     context.print(&json!({ "run": run.id, "rejected": rejected }), |out, _| {
@@ -173,7 +169,7 @@ impl Scope {
         let shown = shown(run);
         let mut files = BTreeMap::<usize, Vec<String>>::new();
         let mut unseen = 0;
-        for proposal in vault.history().proposals(run, Viewer::Person)? {
+        for proposal in History::of(vault).proposals(run, Viewer::Person)? {
             for file in proposal.files {
                 let path = file.file.path;
                 if file.decision != Decision::Waiting || !wants(&path) {

@@ -1,5 +1,7 @@
 //! `notegraph undo` and `notegraph redo`.
 
+use notegraph_edit::history::History;
+
 use super::output::notice;
 use super::{Context, Outcome, Result, changes};
 
@@ -15,7 +17,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context, back: bool) -> Result<Outcome> {
     let engine = context.text_engine()?;
     let (history, run, file) = (
-        engine.vault().history(),
+        History::of(engine.vault()),
         args.run.as_deref(),
         args.file.as_deref(),
     );

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::{Access, History};
 use notegraph_query::{Engine, ReadRequest};
 use notegraph_vault::Vault;
-use notegraph_vault::history::Access;
 use serde_json::json;
 
 use crate::harness::Sandbox;
@@ -125,14 +126,13 @@ fn a_note_with_carriage_returns_keeps_its_one_block_of_properties() {
 fn a_kept_proposal_is_decided_file_by_file() {
     let s = indexed(&[("a.md", "")]);
     let vault = Vault::open(&s.root(), &s.home()).unwrap();
-    let run = vault.history().start("tidy", Access::Ask).unwrap();
-    let mut draft = vault.draft_for(&run).unwrap();
+    let run = History::of(vault).start("tidy", Access::Ask).unwrap();
+    let mut draft = Draft::for_run(vault, &run).unwrap();
     draft.create("Yes/good", "wanted").unwrap();
     draft
         .create("No/bad", "![](https://example.org/a.png)")
         .unwrap();
-    vault
-        .history()
+    History::of(vault)
         .submit(&run.id, &draft.finish().unwrap(), "agent")
         .unwrap();
 

@@ -9,6 +9,7 @@
 
 pub mod canvas;
 mod config;
+mod constructors;
 pub mod edit;
 mod error;
 mod file;

@@ -1,34 +1,10 @@
 //! Vault paths: relative, in NFC, with `/` between their parts.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+pub use notegraph_text::{fold_case as fold, nfc};
 
 use crate::{Error, Result};
-
-/// `text` in Unicode's composed form.
-pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.nfc().collect())
-    }
-}
-
-/// `text` without differences of case, Unicode form or non-breaking spaces, for comparing names.
-pub fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    // Letter by letter, so that a part of a path folds as it does within the whole.
-    let lower = text.chars().flat_map(char::to_lowercase).map(|c| match c {
-        'ς' => 'σ',
-        '\u{a0}' => ' ',
-        _ => c,
-    });
-    lower.nfc().collect()
-}
 
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {

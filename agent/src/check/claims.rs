@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use notegraph_indexer::sentences;
 use notegraph_query::evidence::unwrapped;
+use notegraph_text::sentences;
 use notegraph_vault::{BlockKind, Link, parse_note};
 use regex::Regex;
 

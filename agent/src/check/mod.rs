@@ -14,8 +14,8 @@ mod tests;
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
-use notegraph_indexer::name_key;
 use notegraph_query::evidence::Source;
+use notegraph_text::name_key;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

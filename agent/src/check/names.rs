@@ -157,7 +157,7 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
             next.clause == text.tokens[at].clause
                 && (next.folded.ends_with("ed")
                     || next.folded.ends_with('s')
-                    || next.weight > 0.0 && next.key != notegraph_indexer::stem(&next.folded)
+                    || next.weight > 0.0 && next.key != notegraph_text::stem(&next.folded)
                     || matches!(&*next.folded, "will" | "had" | "did" | "can"))
         };
         // A final s makes no plural before a verb in the singular: "Thomas leads".

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use notegraph_indexer::fold;
+use notegraph_text::fold;
 use regex::Regex;
 
 use super::reading::{Reading, Script};

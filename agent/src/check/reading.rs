@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use notegraph_indexer::{fold, is_cjk, prose, sentences, stem};
 use notegraph_query::evidence::{Source, is_function_word, unwrapped};
+use notegraph_text::{fold, is_cjk, prose, sentences, stem};
 use regex::{Captures, Regex};
 
 /// Forms that a stemmer does not bring together. The first of each group stands for it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use notegraph_indexer::estimate_tokens;
+use notegraph_text::estimate_tokens;
 use serde::{Deserialize, Serialize};
 
 use super::{Conversation, Entry, Record, Visible};

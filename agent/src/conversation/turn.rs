@@ -1,6 +1,6 @@
 //! One request to a model: the step that answering and the agent's loop both repeat.
 
-use notegraph_indexer::estimate_tokens;
+use notegraph_text::estimate_tokens;
 
 use super::compact::tokens_of;
 use super::{Conversation, Entry, Visible};

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
-use notegraph_indexer::{NoteMeta, name_key, words};
+use notegraph_edit::history::History;
+use notegraph_indexer::NoteMeta;
 use notegraph_query::evidence::clip_to_tokens;
 use notegraph_query::{Engine, SearchRequest};
+use notegraph_text::{name_key, words};
 use notegraph_vault::parse_note;
 use notegraph_vault::path::stem;
 
@@ -40,7 +42,7 @@ pub(crate) fn show_alike_once(call: &Call, path: &str, text: &str) -> Result<(),
         return Ok(());
     }
     shown.push(path.into());
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     history.update(&run.id, |run| {
         drop(run.extra.insert("shown_alike".into(), shown.into()))
     })?;

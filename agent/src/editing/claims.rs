@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use notegraph_vault::edit::{ChangeKind, Plan, Viewer};
+use notegraph_edit::{ChangeKind, Plan, Viewer};
 use notegraph_vault::path::{beneath, fold};
 
 use crate::ops::Failure;

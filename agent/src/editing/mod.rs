@@ -9,9 +9,9 @@ mod citations;
 mod claims;
 mod reads;
 
+use notegraph_edit::history::{Applied, History, Problem, Run, Submitted};
+use notegraph_edit::{Draft, Plan};
 use notegraph_query::Engine;
-use notegraph_vault::edit::{Draft, Plan};
-use notegraph_vault::history::{Applied, Problem, Run, Submitted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +43,7 @@ pub(crate) fn run_of(call: &Call, title: &str) -> Result<Run, Failure> {
     if let Some(run) = current_run(call)? {
         return Ok(run);
     }
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     let _lock = history.lock()?;
     // Another call of the same caller may have started one while this waited for the lock.
     if let Some(run) = current_run(call)? {
@@ -64,7 +64,7 @@ fn current_run(call: &Call) -> Result<Option<Run>, Failure> {
     let Some(id) = caller.run.lock().clone() else {
         return Ok(None);
     };
-    match call.engine().vault().history().load(&id) {
+    match History::of(call.engine().vault()).load(&id) {
         Ok(run) if caller.role == Role::Tool && run.access > caller.access => Err(Failure::new(
             "forbidden",
             format!(
@@ -103,7 +103,7 @@ pub(crate) fn add(
         let mut draft = draft_of(call, run)?;
         match edit(&mut draft) {
             Err(notegraph_vault::Error::Stale(_)) => {
-                draft = call.engine().vault().draft()?;
+                draft = Draft::new(call.engine().vault())?;
                 edit(&mut draft)?;
             }
             made => made?,
@@ -116,9 +116,9 @@ pub(crate) fn add(
 fn draft_of<'a>(call: &'a Call, run: &Run) -> notegraph_vault::Result<Draft<'a>> {
     let vault = call.engine().vault();
     if call.caller.role == Role::Person && run.read.is_empty() {
-        vault.draft()
+        Draft::new(vault)
     } else {
-        vault.draft_for(run)
+        Draft::for_run(vault, run)
     }
 }
 
@@ -127,7 +127,7 @@ fn write_plan(
     title: &str,
     make_plan: impl FnOnce(&Run) -> Result<Plan, Failure>,
 ) -> Result<Edited, Failure> {
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     let is_person = call.caller.role == Role::Person;
     let lock = history.lock()?;
     let run = run_of(call, title)?;
@@ -180,7 +180,7 @@ pub(crate) fn catch_up(engine: &Engine, applied: &mut Applied) {
 
 /// What a run has broken. A check that cannot be made must not make a finished edit read as failed.
 pub(crate) fn broken(engine: &Engine, run: &str) -> Vec<Problem> {
-    let history = engine.vault().history();
+    let history = History::of(engine.vault());
     history
         .load(run)
         .and_then(|run| history.problems(&run))

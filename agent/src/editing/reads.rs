@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use notegraph_indexer::name_key;
+use notegraph_edit::history::{History, Run};
+use notegraph_edit::{Plan, Viewer};
 use notegraph_query::{NoteText, ReadRequest};
-use notegraph_vault::edit::{Plan, Viewer};
-use notegraph_vault::history::Run;
+use notegraph_text::name_key;
 use notegraph_vault::path::{fold, normalize};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -44,33 +44,30 @@ pub(crate) fn read(call: &Call, request: &ReadRequest) -> Result<NoteText, Failu
     if call.caller.role == Role::Person || call.caller.access == Access::Read {
         return Ok(note);
     }
-    call.engine()
-        .vault()
-        .history()
-        .update(&run_of(call, "")?.id, |run| {
-            let mut all = all_seen(run);
-            let readers = all.entry(fold(&note.path)).or_default();
-            if run.read.insert(note.path.clone(), note.hash) != Some(note.hash) {
-                readers.clear();
-            }
-            let seen = readers.entry(reader(call).to_owned()).or_default();
-            let is_cut_in_a_line = note.truncated && !note.text.ends_with('\n');
-            if note.line <= seen.lines + 1 && !is_cut_in_a_line {
-                seen.lines = seen.lines.max(note.end_line);
-                seen.whole |= seen.lines >= note.total_lines;
-            }
-            if !note.truncated && request.from_line.is_none() && request.to_line.is_none() {
-                seen.sections
-                    .extend(request.heading.as_deref().map(name_key));
-            }
-            run.extra.insert(KEY.into(), json!(all));
-        })?;
+    History::of(call.engine().vault()).update(&run_of(call, "")?.id, |run| {
+        let mut all = all_seen(run);
+        let readers = all.entry(fold(&note.path)).or_default();
+        if run.read.insert(note.path.clone(), note.hash) != Some(note.hash) {
+            readers.clear();
+        }
+        let seen = readers.entry(reader(call).to_owned()).or_default();
+        let is_cut_in_a_line = note.truncated && !note.text.ends_with('\n');
+        if note.line <= seen.lines + 1 && !is_cut_in_a_line {
+            seen.lines = seen.lines.max(note.end_line);
+            seen.whole |= seen.lines >= note.total_lines;
+        }
+        if !note.truncated && request.from_line.is_none() && request.to_line.is_none() {
+            seen.sections
+                .extend(request.heading.as_deref().map(name_key));
+        }
+        run.extra.insert(KEY.into(), json!(all));
+    })?;
     Ok(note)
 }
 
 /// What other parts of the run have seen of these files will no longer be all of them.
 pub(super) fn outdate_for_others(call: &Call, run: &str, plan: &Plan) -> Result<(), Failure> {
-    call.engine().vault().history().update(run, |run| {
+    History::of(call.engine().vault()).update(run, |run| {
         let mut all = all_seen(run);
         for file in plan.files(Viewer::Tool) {
             all.entry(fold(&file.path))

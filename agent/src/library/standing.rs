@@ -1,8 +1,8 @@
 //! Standing instructions and memory. They are ordinary notes, so a hidden one is not read.
 
-use notegraph_indexer::estimate_tokens;
 use notegraph_query::Engine;
 use notegraph_query::evidence::clip_to_tokens;
+use notegraph_text::estimate_tokens;
 use notegraph_vault::path::{beneath, fold, is_note, stem};
 use notegraph_vault::{Resolved, Vault, parse_note};
 

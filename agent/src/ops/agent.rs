@@ -1,5 +1,6 @@
 //! Running the agent, and talking to it while it runs. All of it is the person's.
 
+use notegraph_edit::history::History;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +55,7 @@ fn set_access(call: &Call, NewAccess { run, access }: NewAccess) -> Result<Acces
     } else {
         Access::Read
     };
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     history.update(&run, |run| run.access = access)?;
     Ok(AccessNow { access })
 }

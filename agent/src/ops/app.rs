@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use notegraph_edit::{Draft, Risk};
 use notegraph_query::ListRequest;
-use notegraph_vault::edit::Risk;
 use notegraph_vault::path::{is_note, stem};
 use notegraph_vault::{Error, Resolved, line_of, parse_note};
 use schemars::JsonSchema;
@@ -137,7 +137,7 @@ fn names(call: &Call, _: Nothing) -> Result<Names, Failure> {
 }
 
 fn check_edit(call: &Call, EditorEdit { path, text }: EditorEdit) -> Result<Risks, Failure> {
-    let mut draft = call.engine().vault().draft()?;
+    let mut draft = Draft::new(call.engine().vault())?;
     match path {
         Some(path) => draft.overwrite(&path, &text)?,
         None => {

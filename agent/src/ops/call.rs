@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+pub use notegraph_edit::history::Access;
 use notegraph_indexer::Watcher;
 use notegraph_query::Engine;
-pub use notegraph_vault::history::Access;
 use serde::Serialize;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;

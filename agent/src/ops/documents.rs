@@ -117,7 +117,7 @@ fn import(call: &Call, Import { path, to }: Import) -> Result<Edited, Failure> {
     let mut edited = editing::write(call, &format!("Import {path}"), |draft| {
         Ok(draft.create(&note.path, &note.text).map(drop)?)
     })?;
-    if let notegraph_vault::history::Submitted::Applied(applied) = &mut edited.outcome {
+    if let notegraph_edit::history::Submitted::Applied(applied) = &mut edited.outcome {
         applied.warnings.extend(note.warnings);
     }
     Ok(edited)

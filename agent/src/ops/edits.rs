@@ -1,7 +1,8 @@
 //! Changing notes. These descriptions are in every prompt, so they are short.
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::History;
 use notegraph_vault::ContentHash;
-use notegraph_vault::edit::Draft;
 use notegraph_vault::path::is_note;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -342,7 +343,7 @@ pub(super) fn all() -> Vec<Operation> {
 fn create(call: &Call, Text { path, text }: Text) -> Result<Edited, Failure> {
     // Looking for near copies runs the embedding model, so it is done before the edit takes its turn.
     if call.caller.role == Role::Tool {
-        let full_path = call.engine().vault().draft()?.create(&path, &text)?;
+        let full_path = Draft::new(call.engine().vault())?.create(&path, &text)?;
         show_alike_once(call, &full_path, &text)?;
     }
     editing::write(call, &format!("Create {path}"), |draft| {
@@ -353,9 +354,7 @@ fn create(call: &Call, Text { path, text }: Text) -> Result<Edited, Failure> {
 fn overwrite(call: &Call, Overwrite { path, text, hash }: Overwrite) -> Result<Edited, Failure> {
     if let Some(hash) = hash.filter(|_| call.caller.role == Role::Person) {
         let read = [(call.engine().resolve_note(&path)?.path, hash)];
-        call.engine()
-            .vault()
-            .history()
+        History::of(call.engine().vault())
             .record_reads(&editing::run_of(call, &format!("Edit {path}"))?.id, read)?;
     }
     edit(call, "Edit", &path, |draft, path| {

@@ -1,5 +1,6 @@
 //! Memory, skills, the wiki, and the lists that a front end offers its choices from.
 
+use notegraph_edit::history::History;
 use notegraph_query::ReadRequest;
 use notegraph_vault::ContentHash;
 use schemars::JsonSchema;
@@ -71,7 +72,7 @@ fn add_line(call: &Call, title: &str, path: &str, line: &str) -> Result<Edited, 
 fn remember(call: &Call, Remember { text }: Remember) -> Result<Edited, Failure> {
     let line = format!("- {}", required("text", &text)?.join(" "));
     // Of two first memories at once, the second must find the file that the first made.
-    let _lock = call.engine().vault().history().lock()?;
+    let _lock = History::of(call.engine().vault()).lock()?;
     match memory_file(call.engine().vault()) {
         (path, true) => add_line(call, "Remember", &path, &line),
         (path, false) => editing::write(call, "Remember", |draft| {

@@ -1,8 +1,8 @@
 //! History, approval, undo and redo.
 
+use notegraph_edit::history::{Applied, History, Proposal, Run, Summary};
+use notegraph_edit::{FileDiff, Viewer};
 use notegraph_vault::Vault;
-use notegraph_vault::edit::{FileDiff, Viewer};
-use notegraph_vault::history::{Applied, Proposal, Run, Summary};
 use notegraph_vault::path::fold;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -97,7 +97,7 @@ impl ShownProposal {
     pub(crate) fn of(vault: &Vault, run: &Run, proposal: Proposal) -> Result<Self, Failure> {
         let plan = proposal
             .is_waiting()
-            .then(|| vault.history().proposed_plan(run, proposal.number));
+            .then(|| History::of(vault).proposed_plan(run, proposal.number));
         Ok(Self {
             diffs: plan
                 .transpose()?
@@ -109,7 +109,7 @@ impl ShownProposal {
 }
 
 fn detail(vault: &Vault, run: &Run, viewer: Viewer) -> Result<RunDetail, Failure> {
-    let history = vault.history();
+    let history = History::of(vault);
     let proposals = history.proposals(run, viewer)?.into_iter();
     Ok(RunDetail {
         summary: history.summary(run, viewer)?,
@@ -121,7 +121,7 @@ fn detail(vault: &Vault, run: &Run, viewer: Viewer) -> Result<RunDetail, Failure
 }
 
 fn history(call: &Call, Filter { file, task, limit }: Filter) -> Result<Runs, Failure> {
-    let (history, mut runs) = (call.engine().vault().history(), Vec::new());
+    let (history, mut runs) = (History::of(call.engine().vault()), Vec::new());
     let holds = |text: &str, part: &String| fold(text).contains(&fold(part));
     for run in history.runs()? {
         if runs.len() == limit.unwrap_or(50) {
@@ -141,9 +141,8 @@ fn history(call: &Call, Filter { file, task, limit }: Filter) -> Result<Runs, Fa
 
 fn proposals(call: &Call, _: Nothing) -> Result<Waiting, Failure> {
     let (vault, mut proposals) = (call.engine().vault(), Vec::new());
-    for run in vault.history().runs()? {
-        for proposal in vault
-            .history()
+    for run in History::of(vault).runs()? {
+        for proposal in History::of(vault)
             .proposals(&run, Viewer::Person)?
             .into_iter()
             .filter(Proposal::is_waiting)
@@ -163,7 +162,7 @@ fn approve(
         always,
     }: Approve,
 ) -> Result<Applied, Failure> {
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     let run = history.find(&run)?;
     if always {
         // A connected tool's access was set when its server was started, and is not to be outgrown.
@@ -189,7 +188,7 @@ fn reject(
         feedback,
     }: Reject,
 ) -> Result<Proposal, Failure> {
-    let history = call.engine().vault().history();
+    let history = History::of(call.engine().vault());
     let id = history.find(&run)?.id;
     history.reject(&id, number, files.as_deref(), feedback.as_deref())?;
     Ok(history.proposal(&history.load(&id)?, number, Viewer::Person)?)
@@ -215,7 +214,7 @@ pub(super) fn all() -> Vec<Operation> {
             "Show a run's diffs and proposals.",
             |call, Which { run }| {
                 let vault = call.engine().vault();
-                detail(vault, &vault.history().find(&run)?, Viewer::Person)
+                detail(vault, &History::of(vault).find(&run)?, Viewer::Person)
             },
         ),
         Operation::blocking(
@@ -234,7 +233,7 @@ pub(super) fn all() -> Vec<Operation> {
                 let vault = call.engine().vault();
                 detail(
                     vault,
-                    &vault.history().load(&joined.ok_or_else(none)?)?,
+                    &History::of(vault).load(&joined.ok_or_else(none)?)?,
                     Viewer::Tool,
                 )
             },
@@ -260,10 +259,7 @@ pub(super) fn all() -> Vec<Operation> {
             |call, Travel { run, file }| {
                 indexed(
                     call,
-                    call.engine()
-                        .vault()
-                        .history()
-                        .undo(run.as_deref(), file.as_deref())?,
+                    History::of(call.engine().vault()).undo(run.as_deref(), file.as_deref())?,
                 )
             },
         )
@@ -275,10 +271,7 @@ pub(super) fn all() -> Vec<Operation> {
             |call, Travel { run, file }| {
                 indexed(
                     call,
-                    call.engine()
-                        .vault()
-                        .history()
-                        .redo(run.as_deref(), file.as_deref())?,
+                    History::of(call.engine().vault()).redo(run.as_deref(), file.as_deref())?,
                 )
             },
         )

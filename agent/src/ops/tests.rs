@@ -28,7 +28,7 @@ fn names_are_unique_and_tools_are_plain_and_small() {
             .any(|word| text.contains(word)),
         "{text}"
     );
-    let tokens = notegraph_indexer::estimate_tokens(&text);
+    let tokens = notegraph_text::estimate_tokens(&text);
     assert!(
         tokens < 5000,
         "the tools take {tokens} tokens of every prompt"

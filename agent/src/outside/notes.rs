@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::History;
 use notegraph_vault::{Vault, path};
 use regex::Regex;
 use serde_json::Value;
@@ -53,7 +55,7 @@ impl Clipping<'_> {
     pub fn save(&self, call: &Call, to: Option<&str>, folder: &str) -> Result<Edited> {
         let vault = call.engine().vault();
         // The name must still be free when the note is made.
-        let _lock = vault.history().lock()?;
+        let _lock = History::of(vault).lock()?;
         let path = match to {
             None => free_path(vault, folder, self.title, "md"),
             Some(to)
@@ -69,7 +71,7 @@ impl Clipping<'_> {
             jiff::Zoned::now().date()
         );
         let mut text = format!("{top}{}", self.body);
-        let mut trial = vault.draft()?;
+        let mut trial = Draft::new(vault)?;
         trial.create(&path, &text)?;
         if !trial.finish()?.risks(0).is_empty() {
             text = format!("{top}{}", defused(self.body));

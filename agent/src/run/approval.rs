@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use notegraph_vault::edit::Viewer;
-use notegraph_vault::history::{Decision, Proposal, Submitted};
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{Decision, History, Proposal, Submitted};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -61,7 +61,7 @@ impl Job {
         } = Deserialize::deserialize(result).map_err(Failure::internal)?;
         let mut result = match outcome {
             Submitted::Applied(applied) => {
-                let mut diffs = self.vault().history().diffs(&self.load()?, Viewer::Tool)?;
+                let mut diffs = History::of(self.vault()).diffs(&self.load()?, Viewer::Tool)?;
                 let own = applied.files.iter().rev().filter_map(|file| {
                     Some(diffs.remove(diffs.iter().rposition(|diff| diff.file == *file)?))
                 });
@@ -91,11 +91,7 @@ impl Job {
     ) -> Result<Value> {
         let number = proposal.number;
         let now = |viewer| {
-            Ok::<_, Failure>(
-                self.vault()
-                    .history()
-                    .proposal(&self.load()?, number, viewer)?,
-            )
+            Ok::<_, Failure>(History::of(self.vault()).proposal(&self.load()?, number, viewer)?)
         };
         let shown = ShownProposal::of(self.vault(), &self.load()?, now(Viewer::Person)?)?;
         self.tell(

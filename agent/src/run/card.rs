@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
+use notegraph_edit::history::Problem as Breakage;
+use notegraph_edit::{FileChange, Viewer};
 use notegraph_query::evidence::Source;
-use notegraph_vault::edit::{FileChange, Viewer};
-use notegraph_vault::history::Problem as Breakage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,8 @@
 //! What a run tells the person as it goes.
 
+use notegraph_edit::FileDiff;
+use notegraph_edit::history::{Access, Problem as Breakage, Proposal};
 use notegraph_query::evidence::Source;
-use notegraph_vault::edit::FileDiff;
-use notegraph_vault::history::{Access, Problem as Breakage, Proposal};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,9 +1,9 @@
 //! Tells a conversation where its own runs have put its notes. Any other note that is gone may have
 //! been moved under a rule, and so counts as hidden.
 
+use notegraph_edit::history::{History, Run, RunFile};
+use notegraph_edit::{ChangeKind, Viewer};
 use notegraph_vault::Vault;
-use notegraph_vault::edit::{ChangeKind, Viewer};
-use notegraph_vault::history::{Run, RunFile};
 use notegraph_vault::path::beneath;
 
 use super::job::Result;
@@ -34,7 +34,7 @@ pub(super) fn follow(vault: &Vault, conversation: &mut Conversation, run: &str) 
     if gone.is_empty() {
         return Ok(());
     }
-    let history = vault.history();
+    let history = History::of(vault);
     let is_ours = |other: &Run| {
         other.id == run
             || other

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{History, Run, Summary};
 use notegraph_query::Engine;
 use notegraph_vault::Vault;
-use notegraph_vault::edit::Viewer;
-use notegraph_vault::history::{Run, Summary};
 
 use super::control::{Control, locked};
 use super::event::{AgentEvent, Happening, QuestionKind};
@@ -58,7 +58,7 @@ impl Job {
     }
 
     pub fn load(&self) -> Result<Run> {
-        Ok(self.vault().history().load(&self.run)?)
+        Ok(History::of(self.vault()).load(&self.run)?)
     }
 
     /// Whether the run may only read, which the person can decide while it works.
@@ -67,7 +67,7 @@ impl Job {
     }
 
     pub fn summary(&self, viewer: Viewer) -> Result<Summary> {
-        Ok(self.vault().history().summary(&self.load()?, viewer)?)
+        Ok(History::of(self.vault()).summary(&self.load()?, viewer)?)
     }
 
     /// Whether it has changed a file, or has a change waiting for approval.

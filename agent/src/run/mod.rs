@@ -31,7 +31,8 @@ mod worker;
 use std::sync::Arc;
 use std::time::Instant;
 
-use notegraph_vault::edit::Viewer;
+use notegraph_edit::Viewer;
+use notegraph_edit::history::History;
 
 use self::card::card;
 pub use self::card::{Card, Ending};
@@ -57,7 +58,7 @@ pub async fn run(
     listener: impl Fn(AgentEvent) + Send + Sync + 'static,
 ) -> Result<Card> {
     let (began, vault) = (Instant::now(), service.engine.vault().clone());
-    let (history, mut library) = (vault.history(), Library::of(&vault));
+    let (history, mut library) = (History::of(&vault), Library::of(&vault));
     let settings: AgentSettings = vault.home().settings()?.section("agent")?;
     let resumed = request
         .resume_plan

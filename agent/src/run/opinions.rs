@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{History, Proposal};
 use notegraph_query::evidence::{clip_to_tokens, render_sources};
-use notegraph_vault::edit::Viewer;
-use notegraph_vault::history::Proposal;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -125,16 +125,14 @@ impl Worker<'_> {
 
     fn work_so_far(&mut self, report: &str, tokens: usize) -> Result<String> {
         let (vault, run) = (self.job.vault(), self.job.load()?);
-        let mut diffs = vault.history().diffs(&run, Viewer::Tool)?;
-        for proposal in vault
-            .history()
+        let mut diffs = History::of(vault).diffs(&run, Viewer::Tool)?;
+        for proposal in History::of(vault)
             .proposals(&run, Viewer::Tool)?
             .into_iter()
             .filter(Proposal::is_waiting)
         {
             diffs.extend(
-                vault
-                    .history()
+                History::of(vault)
                     .proposed_plan(&run, proposal.number)?
                     .diffs(vault, Viewer::Tool)?,
             );

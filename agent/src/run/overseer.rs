@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use notegraph_edit::history::History;
 use serde_json::json;
 
 use super::event::{Happening, QuestionKind, StepState};
@@ -86,7 +87,7 @@ impl Worker<'_> {
     }
 
     fn keep(&self, plan: &Plan) -> Result<()> {
-        self.job.vault().history().update(&self.job.run, |run| {
+        History::of(self.job.vault()).update(&self.job.run, |run| {
             drop(run.extra.insert(KEY.into(), json!(plan)))
         })?;
         self.tell(Happening::Plan {

@@ -1,6 +1,6 @@
 //! A plan's steps: read from a model's reply, and kept in the run so that they can be resumed.
 
-use notegraph_vault::history::{Run, RunState};
+use notegraph_edit::history::{Run, RunState};
 use serde::{Deserialize, Serialize};
 
 use super::event::{PlanStep, StepState};

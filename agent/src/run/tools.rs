@@ -1,5 +1,6 @@
 //! Runs a model's calls. Whatever goes wrong with one goes back to the model as its result.
 
+use notegraph_edit::history::History;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -223,10 +224,7 @@ impl Worker<'_> {
             &name,
             file.as_deref(),
         )?;
-        self.job
-            .vault()
-            .history()
-            .record_reads(&self.job.run, [(path.clone(), file.hash)])?;
+        History::of(self.job.vault()).record_reads(&self.job.run, [(path.clone(), file.hash)])?;
         self.drawn.push(path.clone());
         Ok(json!({"path": path, "text": file.text}))
     }

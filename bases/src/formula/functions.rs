@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
-use notegraph_indexer::fold;
+use notegraph_text::fold;
 
 use super::{Evaluator, Expr, Scope, dates};
 use crate::error::Result;

@@ -16,11 +16,10 @@ mod placing;
 mod ties;
 mod tree;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use corpus::{Corpus, Note};
 pub use memory::Memory;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use ties::{NEAREST, Nearest};
 pub use tree::find;
 

@@ -15,16 +15,15 @@ mod tests;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use base::Base;
+use dictionary::Lists;
+pub use names::NameInText;
 use notegraph_vault::path::beneath;
+use overlay::Overlay;
+pub(crate) use source::CatalogStore;
 
 use crate::model::Model;
 use crate::note::{NoteId, NoteMeta};
-use base::Base;
-use dictionary::Lists;
-use overlay::Overlay;
-
-pub use names::NameInText;
-pub(crate) use source::CatalogStore;
 
 /// The ways to look notes up by a key.
 #[derive(Debug, Clone, Copy)]

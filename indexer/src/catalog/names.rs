@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use notegraph_text::{fold, is_cjk, word_ranges};
 use notegraph_vault::limits::NAME_BYTES;
 
 use super::{Catalog, Table};
 use crate::note::NoteId;
-use crate::text::{fold, is_cjk, word_ranges};
 
 /// The most words, or CJK characters, of a name that is recognised in running text.
 const MAX_NAME_WORDS: usize = 10;
@@ -21,7 +21,7 @@ pub struct NameInText<'a> {
 }
 
 impl Catalog {
-    /// The notes that go by this [`name_key`](crate::name_key), with or without a qualifier in brackets.
+    /// The notes that go by this [`name_key`](notegraph_text::name_key), with or without a qualifier in brackets.
     pub fn named(&self, key: &str) -> Cow<'_, [NoteId]> {
         self.get(Table::Names, key)
     }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-
 pub use store::StoreError;
 
 /// The result of anything that touches the index.

@@ -1,6 +1,6 @@
 //! The inverted index, on tantivy: one document per note.
 //!
-//! Tantivy stores the postings and this crate's [`words`](crate::words) are its terms. Scoring is
+//! Tantivy stores the postings and this crate's [`words`](notegraph_text::words) are its terms. Scoring is
 //! left to the caller, which finds a note's best passage from the positions of its terms.
 
 mod read;
@@ -22,7 +22,7 @@ pub enum Field {
     Body,
     /// The note's names.
     Names,
-    /// Its capitalised [`phrases`](crate::phrases), each as one term.
+    /// Its capitalised [`phrases`](notegraph_text::phrases), each as one term.
     Phrases,
 }
 

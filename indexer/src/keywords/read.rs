@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use notegraph_text::words;
 use rustc_hash::FxHashMap;
 use tantivy::columnar::Column;
 use tantivy::postings::{Postings, SegmentPostings};
@@ -16,7 +17,6 @@ use super::{Field, generation_of, schema};
 use crate::error::Result;
 use crate::files::CheckedFiles;
 use crate::note::NoteId;
-use crate::text::words;
 
 /// Stands for the note of a deleted document. Ids start at 1.
 const NO_NOTE: NoteId = 0;
@@ -215,7 +215,9 @@ impl Keywords {
                     .for_each(|docs| segment.collect(docs, most, &mut found));
             }
         } else if !words.is_empty() {
-            let term = |word: &crate::Word| Term::from_field_text(Field::Body.handle(), &word.term);
+            let term = |word: &notegraph_text::Word| {
+                Term::from_field_text(Field::Body.handle(), &word.term)
+            };
             let query = PhraseQuery::new(words.iter().map(term).collect());
             let weight = query.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
             for segment in &self.segments {

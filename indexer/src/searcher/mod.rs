@@ -10,7 +10,10 @@ mod text;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use links::LinkRow;
+pub use neighbours::{MAX_SHARING, Neighbour, Quote, Wording};
 use notegraph_vault::{Epoch, Gate, Vault, Visible};
+pub use text::{Body, Properties};
 
 use crate::catalog::Catalog;
 use crate::error::Result;
@@ -19,10 +22,6 @@ use crate::note::{NoteId, NoteMeta};
 use crate::store::{self, LastScan, Snapshot, slots};
 use crate::stores::Stores;
 use crate::vectors::Vectors;
-
-pub use links::LinkRow;
-pub use neighbours::{MAX_SHARING, Neighbour, Quote, Wording};
-pub use text::{Body, Properties};
 
 /// How long to wait for the keywords of a save, which are written just after its text.
 const KEYWORDS_TIMEOUT: Duration = Duration::from_millis(30);

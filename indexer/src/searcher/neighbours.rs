@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use notegraph_graph::EdgeKind;
+use notegraph_text::{TermHash, phrases, sentence_around, term_hashes, words};
 use notegraph_vault::{Resolver, link_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,6 @@ use crate::error::Result;
 use crate::keywords::Field;
 use crate::note::{NoteId, NoteMeta};
 use crate::store::rows;
-use crate::text::{TermHash, phrases, sentence_around, term_hashes, words};
 
 /// A name or link target in more notes than this says little about any of them, and makes no edge inward.
 pub const MAX_SHARING: usize = 64;

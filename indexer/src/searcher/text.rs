@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use super::{Searcher, VisibleNote};
 use crate::error::Result;
 use crate::note::NoteId;
+use crate::passages::Passage;
 use crate::store::{self, rows, value};
-use crate::text::Passage;
 
 /// The properties of one note.
 pub type Properties = Map<String, Value>;

@@ -1,5 +1,6 @@
 //! Writes one batch of changed notes as one generation.
 
+use notegraph_text::name_key;
 use notegraph_vault::path::is_note;
 use notegraph_vault::{Skipped, Stamp};
 use rayon::prelude::*;
@@ -11,7 +12,6 @@ use super::{GENERATION, meta, run, set_meta, slots, unpack, value};
 use crate::draft::Draft;
 use crate::error::Result;
 use crate::note::{NO_SLOT, NoteId, PassageRef};
-use crate::text::name_key;
 
 /// A generation being written, inside a transaction and under the commit lock.
 pub(crate) struct Commit<'a> {

@@ -12,13 +12,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use rusqlite::types::FromSql;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
-
-use crate::error::{Error, Result};
-use crate::locks::Lease;
-use crate::model::Model;
-
 pub use boilerplate::BOILERPLATE_NOTES;
 pub(crate) use boilerplate::own_text;
 pub(crate) use commit::{Commit, redraft};
@@ -27,10 +20,16 @@ pub(crate) use notes::{
     visit_linkers,
 };
 pub(crate) use requeue::{reembed_all, requeue};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 pub(crate) use state::{
     CATALOG, CLEARED, GENERATION, LastScan, SENT, VECTOR_ROWS, clear, mark_purged, meta, model,
     purge_wanted_since, set_meta, set_model,
 };
+
+use crate::error::{Error, Result};
+use crate::locks::Lease;
+use crate::model::Model;
 
 /// The KiB of pages that a connection keeps while it reads. A server has a connection for each call
 /// under way, and the system caches the file once for them all.

@@ -5,9 +5,8 @@ mod reading;
 mod row;
 mod store;
 
-pub use notegraph_graph::keep_best;
-
 pub use neighbours::nearest_among;
+pub use notegraph_graph::keep_best;
 pub use reading::Vectors;
 pub use row::Probe;
 pub(crate) use row::Row;

@@ -16,6 +16,9 @@ mod purge;
 
 use std::time::Duration;
 
+pub use changes::Updated;
+pub use embedding::EmbedProgress;
+
 use crate::draft::Draft;
 use crate::embedded::VectorFiles;
 use crate::error::Result;
@@ -23,9 +26,6 @@ use crate::note::NoteId;
 use crate::store::slots::{self, Freed};
 use crate::store::{self, Schema};
 use crate::stores::Stores;
-
-pub use changes::Updated;
-pub use embedding::EmbedProgress;
 
 /// Changes an index. Any number of them may be at work, in any process: each commit takes a lock.
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@ mod freshness;
 mod generations;
 mod hiding;
 mod history;
+mod prose;
 mod recovery;
 mod upgrade;
 mod vectors;

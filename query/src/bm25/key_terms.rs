@@ -1,6 +1,7 @@
 //! The words that stand for a note when others like it are looked for.
 
-use notegraph_indexer::{Field, VisibleNote, is_cjk, keep_best, prose, words};
+use notegraph_indexer::{Field, VisibleNote, keep_best};
+use notegraph_text::{is_cjk, prose, words};
 use rustc_hash::FxHashMap;
 
 use super::Terms;

@@ -4,14 +4,14 @@ mod frequencies;
 mod key_terms;
 mod spelling;
 
-use notegraph_indexer::{Field, NoteId, TermHash, Word, keep_best, term_hash, words};
+use frequencies::Frequencies;
+pub(crate) use key_terms::key_terms;
+use notegraph_indexer::{Field, NoteId, keep_best};
+use notegraph_text::{TermHash, Word, term_hash, words};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::view::View;
-use frequencies::Frequencies;
-
-pub(crate) use key_terms::key_terms;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;

@@ -1,6 +1,7 @@
 //! What a word that the vault lacks may stand for: a longer one, or one with a typo.
 
-use notegraph_indexer::{Field, fold, is_cjk, keep_best, stem};
+use notegraph_indexer::{Field, keep_best};
+use notegraph_text::{fold, is_cjk, stem};
 
 use crate::error::Result;
 use crate::view::View;

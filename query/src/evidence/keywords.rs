@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use notegraph_indexer::{Word, fold, is_cjk, words};
+use notegraph_text::{Word, fold, is_cjk, words};
 use regex::Regex;
 
 const ENGLISH: &str = "a about above according across actually after again against all along already also although \

@@ -1,8 +1,7 @@
 //! Fills a budget of tokens with passages, without repeats.
 
-use notegraph_indexer::{
-    NoteMeta, Passage, VisibleNote, estimate_tokens, name_key, prose, sentences,
-};
+use notegraph_indexer::{NoteMeta, Passage, VisibleNote};
+use notegraph_text::{estimate_tokens, name_key, prose, sentences};
 use rustc_hash::FxHashSet;
 
 use super::references::Pin;

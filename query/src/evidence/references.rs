@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use notegraph_indexer::{VisibleNote, name_key};
+use notegraph_indexer::VisibleNote;
+use notegraph_text::name_key;
 use regex::Regex;
 
 use crate::filter::Allowed;
@@ -173,7 +174,7 @@ fn names_at(text: &str) -> Vec<(&str, usize)> {
         .map(|(at, c)| at + c.len_utf8());
     let ends = ends.filter(|&end| {
         !line[end..].starts_with(|c: char| {
-            (c.is_alphanumeric() || "/-_".contains(c)) && !notegraph_indexer::is_cjk(c)
+            (c.is_alphanumeric() || "/-_".contains(c)) && !notegraph_text::is_cjk(c)
         }) || line[end..]
             .trim_start_matches('/')
             .chars()

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use notegraph_indexer::estimate_tokens;
+use notegraph_text::estimate_tokens;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,7 @@
 //! What a question is about, and whether some passages are about it too.
 
-use notegraph_indexer::{Field, words};
+use notegraph_indexer::Field;
+use notegraph_text::words;
 use rustc_hash::FxHashSet;
 
 use super::content_words;

@@ -47,7 +47,7 @@ pub(super) fn survey(view: &View, evidence: &mut Evidence, pack: &mut Pack) -> R
     let notes = central.filter_map(|path| view.searcher.visible_at(path));
     let budget = pack
         .room()
-        .saturating_sub(notegraph_indexer::estimate_tokens(&evidence.context));
+        .saturating_sub(notegraph_text::estimate_tokens(&evidence.context));
     pack.share(
         notes
             .map(|note| Candidate::in_order(view, note))

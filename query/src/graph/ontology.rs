@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use notegraph_graph::{Follow, Graph, Ontology, Relation, relation_key};
-use notegraph_indexer::{NoteMeta, name_key};
+use notegraph_indexer::NoteMeta;
+use notegraph_text::name_key;
 use notegraph_vault::path::stem;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use notegraph_indexer::{NoteMeta, Passage, document_prose, prose, sentences, words};
+use notegraph_indexer::{NoteMeta, Passage};
+use notegraph_text::{document_prose, prose, sentences, words};
 use notegraph_vault::body_start;
 use notegraph_vault::path::is_note;
 

@@ -8,6 +8,9 @@ mod named;
 mod passages;
 mod rerank;
 
+pub(crate) use fuse::Ranker;
+pub use fuse::Signals;
+pub use passages::ScoredPassage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,10 +20,6 @@ use crate::filter::Filters;
 use crate::hit::Hit;
 use crate::limits::{check_limit, default_limit};
 use crate::view::View;
-
-pub(crate) use fuse::Ranker;
-pub use fuse::Signals;
-pub use passages::ScoredPassage;
 
 /// The most characters in a query.
 const MAX_QUERY_CHARS: usize = 10_000;

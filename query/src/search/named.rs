@@ -1,6 +1,7 @@
 //! The notes that a query names.
 
-use notegraph_indexer::{NoteId, keep_best, name_key, words};
+use notegraph_indexer::{NoteId, keep_best};
+use notegraph_text::{name_key, words};
 use rustc_hash::FxHashMap;
 
 use crate::bm25::Terms;

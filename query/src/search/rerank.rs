@@ -1,7 +1,7 @@
 //! Orders the best hits again with a cross-encoder, which reads query and passage together.
 
 use notegraph_embed::{DEFAULT_RERANKER, Reranker};
-use notegraph_indexer::prose;
+use notegraph_text::prose;
 
 use super::fuse::{Ranked, Ranker};
 use crate::error::Result;

@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use notegraph_indexer::{NoteMeta, keep_best, nearest_among, words};
+use notegraph_indexer::{NoteMeta, keep_best, nearest_among};
+use notegraph_text::words;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;

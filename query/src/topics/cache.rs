@@ -4,7 +4,8 @@
 //! is placed among the topics that there are, until so many have been that all are found again.
 
 use notegraph_graph::topics::Topics;
-use notegraph_indexer::{NoteId, VisibleNote, prose};
+use notegraph_indexer::{NoteId, VisibleNote};
+use notegraph_text::prose;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 

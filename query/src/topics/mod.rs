@@ -4,8 +4,10 @@ mod cache;
 mod overview;
 mod reading;
 
+use cache::Cached;
 use notegraph_graph::topics::{Memory, Topic, Topics, find};
-use notegraph_indexer::{VisibleNote, name_key};
+use notegraph_indexer::VisibleNote;
+use notegraph_text::name_key;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::view::View;
-use cache::Cached;
 
 /// The key of the [`Memory`], which holds no word of any note. The number is its format.
 const MEMORY: &str = "topic-memory-1";

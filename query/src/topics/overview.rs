@@ -1,7 +1,7 @@
 //! A topic's overview: a sentence from each of its most central notes.
 
 use notegraph_graph::topics::{Quote, Topic};
-use notegraph_indexer::{estimate_tokens, sentences};
+use notegraph_text::{estimate_tokens, sentences};
 use rustc_hash::FxHashMap;
 
 use super::reading::Line;

@@ -6,8 +6,9 @@ use std::ops::Range;
 use notegraph_graph::topics::{Corpus, NEAREST, Nearest, Note};
 use notegraph_indexer::{
     BOILERPLATE_NOTES, Catalog, LinkRow, NoteId, NoteMeta, Vectors, VisibleNote, nearest_among,
-    normalise, prose, words,
+    normalise,
 };
+use notegraph_text::{prose, words};
 use notegraph_vault::path::is_note;
 use notegraph_vault::{BlockKind, Gate, parse_note};
 use rayon::prelude::*;

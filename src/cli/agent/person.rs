@@ -1,8 +1,8 @@
 //! Asking the person for an approval or a reply.
 
 use notegraph_agent::run::{Control, Happening};
-use notegraph_vault::edit::ChangeKind;
-use notegraph_vault::history::Proposal;
+use notegraph_edit::ChangeKind;
+use notegraph_edit::history::Proposal;
 use serde_json::json;
 
 use super::Session;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use notegraph_agent::library::Library;
 use notegraph_agent::run::{AgentRequest, Card};
-use notegraph_vault::history::Applied;
+use notegraph_edit::history::Applied;
 use serde_json::json;
 
 use super::{Session, lists};

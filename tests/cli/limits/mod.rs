@@ -101,7 +101,12 @@ fn a_file_past_a_limit_is_passed_over_with_the_reason() {
             edit,
             "limit of 32",
         ),
-        ("a.json", "[".repeat(128) + &"]".repeat(128), index, "recursion limit"),
+        (
+            "a.json",
+            "[".repeat(128) + &"]".repeat(128),
+            index,
+            "recursion limit",
+        ),
         (
             "a.canvas",
             format!(r#"{{"nodes":[{}]}}"#, cards.join(",")),

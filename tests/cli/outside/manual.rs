@@ -53,7 +53,7 @@ fn the_agent_has_the_manual_and_only_the_tools_that_are_set_up() {
             &["notegraph git trust", r#"\"id\":\"S"#],
         );
         let body = model.requests()[0].body.clone();
-        let tokens = notegraph_indexer::estimate_tokens(&format!(
+        let tokens = notegraph_text::estimate_tokens(&format!(
             "{}{}",
             body["tools"], body["messages"][0]["content"]
         ));

@@ -1,46 +1,11 @@
-//! Lines, which end in LF, CRLF or a lone CR, in any mix.
+//! Lines with their offsets.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::{memchr_iter, memchr2_iter};
-
-/// The offset just after each line end.
-fn line_ends(text: &str) -> impl Iterator<Item = usize> {
-    let bytes = text.as_bytes();
-    memchr2_iter(b'\n', b'\r', bytes)
-        .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
-        .map(|at| at + 1)
-}
-
-/// The lines of a text, each with its line end.
-pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    line_ends(text)
-        .chain([text.len()])
-        .map(move |end| &text[std::mem::replace(&mut start, end)..end])
-        .filter(|line| !line.is_empty())
-}
+pub(crate) use notegraph_text::without_lone_cr;
+pub use notegraph_text::{line_of, split_lines};
 
 /// The lines of `text[range]` with their offsets, line ends included.
 pub(crate) fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
     split_lines(&text[range]).map(move |line| (super::range_in(text, line).start, line))
-}
-
-/// The line, counted from 1, that holds a byte offset.
-pub fn line_of(text: &str, offset: usize) -> usize {
-    // The character at the offset tells whether a CR just before it ends a line.
-    let through = &text[..text.ceil_char_boundary(offset.saturating_add(1))];
-    line_ends(through).filter(|&end| end <= offset).count() + 1
-}
-
-/// `text` with LF for each lone CR, which leaves every offset as it is.
-pub(crate) fn without_lone_cr(text: &str) -> Cow<'_, str> {
-    let mut result = Cow::Borrowed(text);
-    for at in memchr_iter(b'\r', text.as_bytes()) {
-        if !text[at..].starts_with("\r\n") {
-            result.to_mut().replace_range(at..=at, "\n");
-        }
-    }
-    result
 }

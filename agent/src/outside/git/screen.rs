@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use notegraph_vault::edit::Viewer;
+use notegraph_edit::Viewer;
+use notegraph_edit::history::History;
 use notegraph_vault::path::{is_note, nfc};
 use notegraph_vault::{Gate, Visibility, decode, denies};
 
@@ -25,11 +26,7 @@ pub(super) struct Screen<'a> {
 
 /// The paths that a run's edits touched, but for hidden notes.
 pub(super) fn files_of_run(call: &Call) -> Result<HashSet<String>> {
-    let summary = call
-        .engine()
-        .vault()
-        .history()
-        .summary(&run_of(call, "")?, Viewer::Tool)?;
+    let summary = History::of(call.engine().vault()).summary(&run_of(call, "")?, Viewer::Tool)?;
     Ok(summary
         .files
         .into_iter()

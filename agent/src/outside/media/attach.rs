@@ -1,5 +1,8 @@
 //! Putting a file into the attachment folder, and showing it in a note.
 
+use notegraph_edit::Draft;
+use notegraph_edit::history::History;
+
 use crate::editing::{self, Edited, link_to, run_of};
 use crate::ops::{Call, Role};
 use crate::outside::Result;
@@ -12,9 +15,9 @@ pub(super) fn editable(call: &Call, name: &str) -> Result<String> {
         call.engine().resolve_note(name)?.path,
     );
     let mut draft = if call.caller.role == Role::Tool {
-        vault.draft_for(&run_of(call, "")?)
+        Draft::for_run(vault, &run_of(call, "")?)
     } else {
-        vault.draft()
+        Draft::new(vault)
     }?;
     draft.append(&path, "A link.", None)?;
     Ok(path)
@@ -30,7 +33,7 @@ pub(super) fn attach(
 ) -> Result<Edited> {
     let vault = call.engine().vault();
     // The name must still be free when the file is made.
-    let _lock = vault.history().lock()?;
+    let _lock = History::of(vault).lock()?;
     let file = free_path(
         vault,
         &vault

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use notegraph_indexer::{prose, sentences};
+use notegraph_text::{prose, sentences};
 use notegraph_vault::{Error, parse_note, path};
 use regex::Regex;
 use schemars::JsonSchema;

@@ -7,8 +7,8 @@ mod page;
 mod search;
 mod video;
 
+use notegraph_edit::history::{History, Submitted};
 use notegraph_vault::Vault;
-use notegraph_vault::history::Submitted;
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -91,7 +91,7 @@ pub(crate) fn search(
         search::search(&web, &query, limit.unwrap_or(8).clamp(1, 20)),
     )?;
     if call.caller.role == Role::Tool {
-        vault.history().update(&run_of(call, "")?.id, |run| {
+        History::of(vault).update(&run_of(call, "")?.id, |run| {
             if let Value::Array(known) = run.extra.entry(FOUND).or_insert(Value::Array(Vec::new()))
             {
                 known.extend(results.iter().map(|found| found.url.as_str().into()));

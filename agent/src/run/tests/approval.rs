@@ -1,5 +1,7 @@
 //! Access levels, approval and kept proposals.
 
+use notegraph_edit::history::History;
+
 use super::*;
 use crate::ops::{Access, RunSlot};
 
@@ -170,7 +172,7 @@ async fn a_connected_tool_has_the_same_journal_and_cannot_approve() {
             .code,
         "forbidden"
     );
-    studio.service.engine.vault().history().clear().unwrap();
+    History::of(studio.service.engine.vault()).clear().unwrap();
     assert_eq!(
         studio
             .as_caller(&joiner, "create", new.clone())

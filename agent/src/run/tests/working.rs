@@ -462,7 +462,7 @@ async fn each_request_starts_with_the_one_before() {
         "{}{}",
         requests[0].body["messages"][0]["content"], requests[0].body["tools"]
     );
-    let tokens = notegraph_indexer::estimate_tokens(&fixed);
+    let tokens = notegraph_text::estimate_tokens(&fixed);
     println!(
         "the fixed part of the prompt: {} bytes, about {tokens} tokens",
         fixed.len()

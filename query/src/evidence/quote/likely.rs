@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use notegraph_indexer::{is_cjk, name_key};
+use notegraph_text::{is_cjk, name_key};
 use regex::Regex;
 
 use super::SOURCES;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use notegraph_indexer::{is_cjk, prose, sentences};
+use notegraph_text::{is_cjk, prose, sentences};
 use notegraph_vault::{BlockKind, parse_note};
 use regex::{Captures, Regex};
 

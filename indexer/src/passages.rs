@@ -6,11 +6,10 @@
 
 use std::ops::Range;
 
+use notegraph_text::{estimate_tokens, prose, sentences};
 use notegraph_vault::{BlockKind, Note, line_of};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use super::{estimate_tokens, prose, sentences};
 
 /// The most estimated tokens in a passage. The estimate errs high: this is about 220 of English.
 const MAX_TOKENS: usize = 256;

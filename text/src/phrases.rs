@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::words::{fold, is_joining};
+use crate::folding::fold;
+use crate::words::is_joining;
 
 /// Longer runs of capitals are titles in title case, not names.
 const MAX_WORDS: usize = 6;

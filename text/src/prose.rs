@@ -1,12 +1,11 @@
 //! A line of Markdown as a reader sees it, which is what the model should read.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::words::{is_cjk, is_joining};
+use crate::folding::nfc;
+use crate::words::{is_cjk, is_joining};
 
 /// What to leave out. Every alternative stops at the line's end or the next opener, so the scan is linear.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,11 +37,7 @@ pub fn prose(line: &str) -> String {
     if !clean.chars().any(char::is_alphanumeric) {
         return String::new();
     }
-    let composed: Cow<str> = if is_nfc(&clean) {
-        clean
-    } else {
-        clean.nfc().collect::<String>().into()
-    };
+    let composed = nfc(&clean);
     composed.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -86,16 +81,7 @@ pub fn estimate_tokens(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{document_prose, prose};
-
-    #[test]
-    fn a_document_reads_as_it_was_written() {
-        let written = "See [1](a), 2 ** 3, #4, <b>, _x_, a|b, C:\\dir and `%%`";
-        assert_eq!(
-            document_prose(&format!("**{}**", notegraph_extract::escape(written))),
-            written
-        );
-    }
+    use super::prose;
 
     #[test]
     fn keeps_the_words_and_drops_the_rest() {

@@ -1,4 +1,4 @@
-//! Words and search terms. Notes and queries both go through here, so they cannot disagree.
+//! Words and search terms.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxBuildHasher;
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use crate::folding::fold;
 
 /// Longer runs of letters are hashes or encoded data, which nobody types.
 const MAX_WORD_CHARS: usize = 64;
@@ -42,40 +43,6 @@ pub fn is_cjk(c: char) -> bool {
 pub fn is_joining(c: char) -> bool {
     !c.is_ascii()
         && (is_combining_mark(c) || matches!(u32::from(c), 0x1160..=0x11FF | 0xFF9E | 0xFF9F))
-}
-
-/// Drops the differences that people do not mean: case, accents, width and Unicode form.
-pub fn fold(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        let has_capital = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        return if has_capital {
-            text.to_ascii_lowercase().into()
-        } else {
-            text.into()
-        };
-    }
-    let mut folded = String::with_capacity(text.len());
-    let is_accent =
-        |c: &char| matches!(u32::from(*c), 0x300..=0x36F | 0x591..=0x5C7 | 0x64B..=0x652 | 0xFE0F);
-    for c in text
-        .nfkd()
-        .flat_map(char::to_lowercase)
-        .filter(|c| !is_accent(c))
-        .nfc()
-    {
-        match c {
-            'ß' => folded.push_str("ss"),
-            'æ' => folded.push_str("ae"),
-            'œ' => folded.push_str("oe"),
-            'ø' => folded.push('o'),
-            'ł' => folded.push('l'),
-            'đ' => folded.push('d'),
-            'ı' => folded.push('i'),
-            'ς' => folded.push('σ'),
-            _ => folded.push(c),
-        }
-    }
-    folded.into()
 }
 
 /// Stems a folded word. The script picks the stemmer, so a word stems alike in every note.
@@ -235,6 +202,8 @@ fn kind_of(c: char) -> Option<TokenKind> {
 
 #[cfg(test)]
 mod tests {
+    use unicode_normalization::UnicodeNormalization;
+
     use super::*;
 
     fn terms_of(text: &str) -> String {
