@@ -30,13 +30,13 @@ pub fn edit<T>(
         fs::write(root.join(path), text).unwrap();
     }
     let vault = Vault::open(&root, &Home::at(dir.path().join("home"))).unwrap();
-    let mut draft = Draft::new(vault).unwrap();
+    let mut draft = Draft::new(&vault).unwrap();
     let result = plan(&mut draft).ok()?;
     let plan = draft
         .finish()
         .ok()
         .filter(|plan| !plan.is_empty() && plan.warnings().is_empty())?;
-    let history = History::of(vault);
+    let history = History::of(&vault);
     history
         .apply(&history.start("fuzz", Access::Full).unwrap().id, &plan)
         .unwrap();

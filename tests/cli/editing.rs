@@ -126,13 +126,13 @@ fn a_note_with_carriage_returns_keeps_its_one_block_of_properties() {
 fn a_kept_proposal_is_decided_file_by_file() {
     let s = indexed(&[("a.md", "")]);
     let vault = Vault::open(&s.root(), &s.home()).unwrap();
-    let run = History::of(vault).start("tidy", Access::Ask).unwrap();
-    let mut draft = Draft::for_run(vault, &run).unwrap();
+    let run = History::of(&vault).start("tidy", Access::Ask).unwrap();
+    let mut draft = Draft::for_run(&vault, &run).unwrap();
     draft.create("Yes/good", "wanted").unwrap();
     draft
         .create("No/bad", "![](https://example.org/a.png)")
         .unwrap();
-    History::of(vault)
+    History::of(&vault)
         .submit(&run.id, &draft.finish().unwrap(), "agent")
         .unwrap();
 

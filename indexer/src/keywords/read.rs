@@ -28,8 +28,11 @@ const MAX_REMEMBERED_NAMES: usize = 8192;
 pub struct Keywords {
     generation: i64,
     segments: Vec<Segment>,
-    mentioning: Mutex<FxHashMap<(String, usize), Arc<[NoteId]>>>,
+    mentioning: Mutex<Remembered>,
 }
+
+/// The answers of [`Keywords::mentioning`], by its arguments.
+type Remembered = FxHashMap<(String, usize), Arc<[NoteId]>>;
 
 struct Segment {
     reader: SegmentReader,

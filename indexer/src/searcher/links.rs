@@ -1,12 +1,10 @@
 //! Links as they were written, resolved against the vault as it is now.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
-
-use notegraph_vault::{Resolver, Visibility, link_key};
+use notegraph_vault::{Visibility, link_key};
 use rusqlite::{Params, Row};
 use rustc_hash::FxHashMap;
 
+use super::destinations::Destinations;
 use super::{Searcher, VisibleNote};
 use crate::error::Result;
 use crate::note::NoteId;
@@ -127,7 +125,7 @@ impl Searcher<'_> {
 /// Resolves stored links, asking the gate once about each file.
 struct Resolution<'a> {
     searcher: &'a Searcher<'a>,
-    resolver: OnceCell<Arc<Resolver>>,
+    destinations: Destinations<'a>,
     notes: FxHashMap<NoteId, bool>,
     other_files: FxHashMap<String, Visibility>,
 }
@@ -136,7 +134,7 @@ impl<'a> Resolution<'a> {
     fn new(searcher: &'a Searcher<'a>) -> Self {
         Self {
             searcher,
-            resolver: OnceCell::new(),
+            destinations: Destinations::new(searcher),
             notes: FxHashMap::default(),
             other_files: FxHashMap::default(),
         }
@@ -168,15 +166,17 @@ impl<'a> Resolution<'a> {
         if !self.is_visible(source.id) {
             return None;
         }
-        let resolver = self.resolver.get_or_init(|| searcher.vault().resolver());
-        let dest = resolver.resolve(&link.target_text, &source.path);
-        let Some(dest) = dest.map(str::to_owned) else {
+        let note = self.destinations.note(&link.target_text, source.id);
+        let dest = match note {
+            Some(note) => Some(note.path.clone()),
+            None => self
+                .destinations
+                .other_file(&link.target_text, &source.path),
+        };
+        let Some(dest) = dest else {
             return Some(link);
         };
-        let is_passed = searcher
-            .catalog
-            .id_at(&dest)
-            .is_some_and(|id| self.is_visible(id));
+        let is_passed = note.is_some_and(|note| self.is_visible(note.id));
         if !is_passed {
             let verdict = self.other_files.entry(dest.clone());
             match verdict.or_insert_with(|| searcher.gate.why(&dest)) {

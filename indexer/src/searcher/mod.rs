@@ -2,6 +2,7 @@
 //!
 //! Whatever gives out a note's text asks for a [`VisibleNote`], which only the gate can make.
 
+mod destinations;
 mod dump;
 mod links;
 mod neighbours;

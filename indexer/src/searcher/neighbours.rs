@@ -8,9 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 use notegraph_graph::EdgeKind;
 use notegraph_text::{TermHash, phrases, sentence_around, term_hashes, words};
-use notegraph_vault::{Resolver, link_key};
-use rustc_hash::{FxHashMap, FxHashSet};
+use notegraph_vault::link_key;
+use rustc_hash::FxHashSet;
 
+use super::destinations::Destinations;
 use super::{Searcher, VisibleNote};
 use crate::error::Result;
 use crate::keywords::Field;
@@ -170,7 +171,8 @@ impl Searcher<'_> {
     ) -> Result<impl Iterator<Item = (&NoteMeta, StoredLink)>> {
         let mut destinations = Destinations::new(self);
         let links = self.stored_links("source = ?", note.id)?.into_iter();
-        let links = links.filter_map(move |link| Some((destinations.of(&link)?, link)));
+        let links = links
+            .filter_map(move |link| Some((destinations.note(&link.target, link.source)?, link)));
         let arrows = self
             .stored_arrows("WHERE source = ?", &note.path)?
             .into_iter();
@@ -181,7 +183,11 @@ impl Searcher<'_> {
     fn links_into(&self, note: &NoteMeta) -> Result<Vec<StoredLink>> {
         let mut destinations = Destinations::new(self);
         let mut links = self.stored_links("key = ?", link_key(&note.path))?;
-        links.retain(|link| destinations.of(link).is_some_and(|dest| dest.id == note.id));
+        links.retain(|link| {
+            destinations
+                .note(&link.target, link.source)
+                .is_some_and(|dest| dest.id == note.id)
+        });
         links.extend(self.stored_arrows("WHERE target = ?", &note.path)?);
         Ok(links)
     }
@@ -324,35 +330,4 @@ fn sentence_with<'t>(text: &'t str, name: &str) -> &'t str {
         terms.eq(name.iter().map(|word| &word.term))
     });
     place.map_or("", |place| sentence_around(text, place[0].range.clone()))
-}
-
-/// Resolves links among the indexed notes, without the gate's record of all files where it can.
-struct Destinations<'a> {
-    searcher: &'a Searcher<'a>,
-    /// By link key, a resolver over the notes that have it.
-    namesakes: FxHashMap<String, Resolver>,
-}
-
-impl<'a> Destinations<'a> {
-    fn new(searcher: &'a Searcher<'a>) -> Self {
-        Self {
-            searcher,
-            namesakes: FxHashMap::default(),
-        }
-    }
-
-    fn of(&mut self, link: &StoredLink) -> Option<&'a NoteMeta> {
-        let catalog = &self.searcher.catalog;
-        let source = &catalog.note(link.source)?.path;
-        let resolver = self
-            .namesakes
-            .entry(link_key(&link.target))
-            .or_insert_with_key(|key| Resolver::new(catalog.link_targets(key).map(|it| &it.path)));
-        let among_notes = resolver.resolve(&link.target, source)?;
-        if !self.searcher.gate.is_contested(&link.target) {
-            return catalog.note_at(among_notes);
-        }
-        let all_files = self.searcher.vault().resolver();
-        catalog.note_at(all_files.resolve(&link.target, source)?)
-    }
 }

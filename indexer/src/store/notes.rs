@@ -63,7 +63,10 @@ pub(crate) fn link_keys(db: &Connection, id: NoteId) -> Result<Vec<String>> {
 /// Visits the key of each link to another file, once for each note that has one, in order of both.
 pub(crate) fn visit_linkers(db: &Connection, mut visit: impl FnMut(&str, NoteId)) -> Result<()> {
     let sql = "SELECT DISTINCT key, source FROM links WHERE key > '' ORDER BY key, source";
-    let read = |row: &Row| Ok(visit(row.get_ref(0)?.as_str()?, row.get(1)?));
+    let read = |row: &Row| {
+        visit(row.get_ref(0)?.as_str()?, row.get(1)?);
+        Ok(())
+    };
     rows(db, sql, [], read).map(drop)
 }
 

@@ -110,3 +110,17 @@ fn a_refresh_notices_a_note_that_was_indexed_alone_and_deleted_again() {
     index.writer().refresh().unwrap();
     assert_eq!(index.catalog().unwrap().len(), 1);
 }
+
+#[test]
+fn another_process_resolves_links_to_files_that_only_the_watcher_has_seen() {
+    let vault = Scratch::new(&[("a.md", "[[b]] ![[c.png]]")]);
+    let watching = settled(&vault);
+    let new = ["b.md".to_owned(), "c.png".to_owned()];
+    new.iter().for_each(|path| vault.write(path, "New."));
+    watching.writer().update(Scope::Paths(&new)).unwrap();
+    let index = reopened(&vault);
+    let searcher = index.searcher().unwrap();
+    let links = searcher.links_from(searcher.visible_at("a.md").unwrap());
+    let destinations: Vec<_> = links.unwrap().into_iter().map(|link| link.dest).collect();
+    assert_eq!(destinations, new.map(Some));
+}

@@ -19,22 +19,21 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use denial::denies;
+use outline::Outline;
+pub use outline::{Epoch, Fingerprint};
+use record::{Found, Kind, Record};
+pub use rules::{SETTINGS_NOTE, UnmatchedRule};
+pub use scan::{Entry, FileKind, Hidden, Scan, Scope, Skipped};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use survey::Trust;
+pub use visible::{IndexedFile, Visible};
+pub use walk::INSTRUCTION_FOLDERS;
 
 use crate::file::{is_absent, read_regular};
 use crate::path::{self, ancestors, file_name, has_extension};
 use crate::{ContentHash, Error, NoteFile, Resolved, Result, Stamp, Vault, decode, limits};
-use outline::Outline;
-use record::{Found, Kind, Record};
-use survey::Trust;
-
-pub use denial::denies;
-pub use outline::{Epoch, Fingerprint};
-pub use rules::{SETTINGS_NOTE, UnmatchedRule};
-pub use scan::{Entry, FileKind, Hidden, Scan, Scope, Skipped};
-pub use visible::{IndexedFile, Visible};
-pub use walk::INSTRUCTION_FOLDERS;
 
 /// How the gate treats a path, and why. Only the person may be told more than "missing".
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -186,17 +185,21 @@ impl<'a> Gate<'a> {
             .unwrap_or_else(|error| Visibility::Skipped(error.to_string()))
     }
 
+    /// The path that a link in the note `source` leads to, even if that is hidden.
+    pub fn destination(&self, target: &str, source: &str) -> Option<String> {
+        self.load_records().ok()?;
+        let state = self.vault.state();
+        state.resolver().resolve(target, source).map(str::to_owned)
+    }
+
+    /// Learns of files that came or went while another process watched. If that fails, the next scan says why.
+    pub fn list_again(&self) {
+        let _ = self.vault.catch_up(None, Trust::Nothing);
+    }
+
     /// Where a link in the note `source` leads. Hidden files take part, so none is stepped around.
     pub fn resolve(&self, target: &str, source: &str) -> Resolved {
-        if self.load_records().is_err() {
-            return Resolved::Missing;
-        }
-        let found = self
-            .vault
-            .state()
-            .resolver()
-            .resolve(target, source)
-            .map(str::to_owned);
+        let found = self.destination(target, source);
         match found.map(|path| (self.why(&path), path)) {
             Some((Visibility::Visible, path)) => Resolved::Visible(path),
             Some((Visibility::Hidden(_) | Visibility::Control, _)) => Resolved::Hidden,

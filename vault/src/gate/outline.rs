@@ -38,7 +38,7 @@ impl Outline {
         for (path, record) in &stored.records {
             match record.found.kind {
                 Kind::Folder | Kind::Other => {}
-                Kind::Note if !record.is_hidden() => {
+                Kind::Note if !record.is_hidden() && record.content.problem.is_none() => {
                     dotted_notes.extend(stem(path).contains('.').then(|| key_print(path)));
                 }
                 Kind::Attachment if !record.is_hidden() => attachments.push(path),
