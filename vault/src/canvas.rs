@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::parse::references::possible_targets;
 use crate::parse_note;
 
 /// A JSON string in a canvas that may refer to a file.
@@ -63,4 +64,12 @@ pub fn targets(json: &str) -> Vec<String> {
             _ => vec![format!("/{}", reference.value)],
         });
     targets.collect()
+}
+
+/// The [`possible_targets`] of the references in a canvas's text cards.
+pub(crate) fn possible_card_targets(json: &str) -> Vec<String> {
+    let cards = references(json).into_iter().filter(|it| it.key == "text");
+    cards
+        .flat_map(|card| possible_targets(&card.value))
+        .collect()
 }

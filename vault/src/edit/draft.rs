@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::overlay::Overlay;
 use super::text::Text;
 use super::{Edit, Op, Plan, Rewrite, Warning, carried, in_trash, permit};
 use crate::file::read_regular;
@@ -11,8 +12,8 @@ use crate::gate::survey::Trust;
 use crate::gate::walk;
 use crate::history::Run;
 use crate::history::disk::locate;
-use crate::path::{self, ancestors, fold, is_dotted, join};
-use crate::{ContentHash, Error, Resolver, Result, Vault, Visibility, limits};
+use crate::path::{self, ancestors, file_name, fold, is_dotted, join};
+use crate::{ContentHash, Error, Result, Vault, Visibility, limits};
 
 /// Edits being worked out. Each sees those before it, and nothing is written.
 ///
@@ -20,8 +21,9 @@ use crate::{ContentHash, Error, Resolver, Result, Vault, Visibility, limits};
 pub struct Draft<'a> {
     pub(super) vault: &'a Vault,
     pub(super) nodes: BTreeMap<String, Node>,
+    /// The paths that no link leads to, such as folders, by their folded form.
     by_folded: HashMap<String, String>,
-    pub(super) resolver: Arc<Resolver>,
+    pub(super) resolver: Arc<Overlay>,
     pub(super) plan: Plan,
     hidden_warnings: Vec<String>,
     /// What a run has read. `None` for the person, who need not read first.
@@ -35,30 +37,30 @@ pub(super) struct Node {
     pub hidden: bool,
     /// Why its content cannot be had.
     pub problem: Option<String>,
-    /// Where it is on disk now.
-    pub origin: String,
+    /// Where it is on disk now, if the draft has moved it.
+    moved_from: Option<String>,
     /// The draft has created it.
     pub is_new: bool,
     /// Its content, if the draft has changed it.
     bytes: Option<Vec<u8>>,
-    /// The keys of its links, if they are known.
+    /// The keys of its links, sorted, if they are known.
     keys: Option<Arc<[u32]>>,
 }
 
 impl Node {
-    fn new(kind: Kind, path: &str) -> Self {
+    fn new(kind: Kind) -> Self {
         Self {
             kind,
             hidden: false,
             problem: None,
-            origin: path.to_owned(),
+            moved_from: None,
             is_new: false,
             bytes: None,
             keys: None,
         }
     }
 
-    fn of(path: &str, record: &Record) -> Self {
+    fn of(record: &Record) -> Self {
         let problem = match record.visibility() {
             // A note that is not text can still be moved, or removed by an undo.
             Visibility::Skipped(reason)
@@ -76,12 +78,17 @@ impl Node {
             hidden: record.is_hidden(),
             problem,
             keys,
-            ..Self::new(record.found.kind, path)
+            ..Self::new(record.found.kind)
         }
     }
 
     pub fn is_file(&self) -> bool {
         !matches!(self.kind, Kind::Folder | Kind::Other)
+    }
+
+    /// Where the file that the draft has at `path` is on disk now.
+    pub fn origin<'a>(&'a self, path: &'a str) -> &'a str {
+        self.moved_from.as_deref().unwrap_or(path)
     }
 
     /// Whether the draft has given it new content.
@@ -91,9 +98,14 @@ impl Node {
 
     /// Whether it may have a link with one of these keys.
     pub fn may_have_key(&self, wanted: &HashSet<u32>) -> bool {
-        self.keys
-            .as_ref()
-            .is_none_or(|keys| keys.iter().any(|key| wanted.contains(key)))
+        let Some(keys) = &self.keys else {
+            return true;
+        };
+        if wanted.len() < keys.len() {
+            wanted.iter().any(|key| keys.binary_search(key).is_ok())
+        } else {
+            keys.iter().any(|key| wanted.contains(key))
+        }
     }
 }
 
@@ -107,13 +119,14 @@ impl Vault {
             vault: self,
             nodes: records
                 .iter()
-                .map(|(path, record)| (path.clone(), Node::of(path, record)))
+                .map(|(path, record)| (path.clone(), Node::of(record)))
                 .collect(),
             by_folded: records
-                .keys()
-                .map(|path| (fold(path), path.clone()))
+                .iter()
+                .filter(|(_, record)| !record.found.is_file())
+                .map(|(path, _)| (fold(path), path.clone()))
                 .collect(),
-            resolver: state.resolver().clone(),
+            resolver: Arc::new(Overlay::over_vault(state.resolver().clone())),
             plan: Plan::default(),
             hidden_warnings: Vec::new(),
             read: None,
@@ -181,21 +194,27 @@ impl Draft<'_> {
             return;
         }
         if self.probed.insert(top.to_owned()) {
-            self.insert(top.to_owned(), Node::new(Kind::Folder, top));
+            self.insert(top.to_owned(), Node::new(Kind::Folder));
         }
         if let Some(name) = parts
             .next()
             .filter(|name| self.probed.insert(join(top, name)))
         {
             for (path, found) in walk::subtree(root, top, name).found {
-                self.insert(path.clone(), Node::new(found.kind, &path));
+                self.insert(path, Node::new(found.kind));
             }
         }
     }
 
     /// The file or folder at a path, or at the same path in another case.
     pub(super) fn find(&self, path: &str) -> Option<(&String, &Node)> {
-        let other_case = || self.nodes.get_key_value(self.by_folded.get(&fold(path))?);
+        let other_case = || {
+            let folded = fold(path);
+            let mut namesakes = self.resolver.named(file_name(path)).into_iter();
+            let file = namesakes.rfind(|namesake| fold(namesake) == folded);
+            let found = file.or(self.by_folded.get(&folded).map(String::as_str))?;
+            self.nodes.get_key_value(found)
+        };
         self.nodes.get_key_value(path).or_else(other_case)
     }
 
@@ -244,7 +263,7 @@ impl Draft<'_> {
                 problem: Some(problem),
                 ..
             } => Err(unreadable(problem.clone())),
-            Node { origin, .. } => locate(self.vault.root(), origin)
+            node => locate(self.vault.root(), node.origin(path))
                 .and_then(|file| Ok(read_regular(&file, limits::ATTACHMENT_BYTES)?.0))
                 .map_err(|error| unreadable(error.to_string())),
         }
@@ -260,7 +279,7 @@ impl Draft<'_> {
             .read
             .as_ref()
             .filter(|_| node.bytes.is_none())
-            .map(|read| read.get(&node.origin))
+            .map(|read| read.get(node.origin(path)))
         {
             Some(None) => Err(Error::NotRead(path.to_owned())),
             Some(Some(hash)) if *hash != ContentHash::of(&bytes) => {
@@ -350,7 +369,7 @@ impl Draft<'_> {
                         Node {
                             bytes: after.clone(),
                             is_new: true,
-                            ..Node::new(kind, path)
+                            ..Node::new(kind)
                         },
                     );
                 }
@@ -358,7 +377,7 @@ impl Draft<'_> {
         }
         match &edit.op {
             Op::Write(_) => {}
-            Op::MakeFolder(path) => self.insert(path.clone(), Node::new(Kind::Folder, path)),
+            Op::MakeFolder(path) => self.insert(path.clone(), Node::new(Kind::Folder)),
             Op::RemoveFolder(path) => drop(self.remove(path)),
             Op::Move { from, to, .. } => {
                 for path in self
@@ -366,7 +385,10 @@ impl Draft<'_> {
                     .map(|(path, _)| path.clone())
                     .collect::<Vec<_>>()
                 {
-                    if let Some((node, moved)) = self.remove(&path).zip(carried(&path, from, to)) {
+                    if let Some((mut node, moved)) =
+                        self.remove(&path).zip(carried(&path, from, to))
+                    {
+                        node.moved_from.get_or_insert(path);
                         self.insert(moved, node);
                     }
                 }
@@ -394,8 +416,9 @@ impl Draft<'_> {
     fn insert(&mut self, path: String, node: Node) {
         if node.is_file() && !is_dotted(&path) {
             Arc::make_mut(&mut self.resolver).insert(&path);
+        } else {
+            self.by_folded.insert(fold(&path), path.clone());
         }
-        self.by_folded.insert(fold(&path), path.clone());
         self.nodes.insert(path, node);
     }
 
@@ -413,9 +436,10 @@ impl Draft<'_> {
             .ok()
             .filter(|path| self.nodes[path].is_file());
         let by_name = || self.resolver.resolve(name, source).map(str::to_owned);
+        let is_open = |node: &Node| !node.hidden && node.kind != Kind::Control;
         let found = by_path
             .or_else(by_name)
-            .filter(|path| !self.nodes[path].hidden && self.nodes[path].kind != Kind::Control);
+            .filter(|path| self.nodes.get(path).is_some_and(is_open));
         found.ok_or_else(|| Error::NotFound(name.to_owned()))
     }
 }

@@ -26,6 +26,7 @@ mod linking;
 mod mentions;
 mod merge;
 mod moving;
+mod overlay;
 pub(crate) mod permit;
 mod properties;
 mod relink;

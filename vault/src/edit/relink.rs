@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::overlay::Overlay;
 use super::text::splice;
 use super::{Warning, yaml};
 use crate::note::Quoting;
@@ -9,7 +10,7 @@ use crate::parse::html::path_part;
 use crate::parse::references::references;
 use crate::path::{file_name, fold, has_extension, is_note, join, nfc, parent};
 use crate::resolve::anchor;
-use crate::{Link, LinkPath, LinkStyle, LinkSyntax, Resolver, canvas, line_of, parse_note};
+use crate::{Link, LinkPath, LinkStyle, LinkSyntax, canvas, line_of, parse_note};
 
 /// The most lines of one file that a warning lists.
 const LISTED_LINES: usize = 10;
@@ -295,14 +296,14 @@ pub(super) fn retarget(
 
 /// A new link from `source` to `path`, in the vault's style, shown as `label` if one is given.
 pub(super) fn write(
-    resolver: &Resolver,
+    resolver: &Overlay,
     style: LinkStyle,
     source: &str,
     path: &str,
     label: Option<&str>,
 ) -> Option<String> {
     let wanted = match style.path {
-        LinkPath::Shortest if resolver.named(file_name(path)).count() == 1 => {
+        LinkPath::Shortest if resolver.named(file_name(path)).len() == 1 => {
             file_name(path).to_owned()
         }
         LinkPath::Relative => relative(path, source),

@@ -9,10 +9,11 @@ use super::relink::{Change, has_links, is_portable, relink, retarget};
 use super::shift::Shift;
 use super::text::Text;
 use super::{Draft, Rewrite, Warning, permit};
+use crate::canvas::possible_card_targets;
 use crate::gate::record::{Kind, key_print};
 use crate::gate::walk::parallel;
 use crate::parse::references::possible_targets;
-use crate::path::is_dotted;
+use crate::path::{is_dotted, is_note};
 use crate::{Error, Link, Result, decode};
 
 /// What to do about one link.
@@ -58,7 +59,14 @@ impl Draft<'_> {
     pub(super) fn referring_to(&self, wanted: &HashSet<u32>) -> BTreeSet<String> {
         let refers = |path: &str| {
             let text = decode(&self.bytes(path).unwrap_or_default()).0;
-            possible_targets(&text).any(|target| wanted.contains(&key_print(&target)))
+            let targets = if is_note(path) {
+                possible_targets(&text)
+            } else {
+                possible_card_targets(&text)
+            };
+            targets
+                .iter()
+                .any(|target| wanted.contains(&key_print(target)))
         };
         let files: Vec<_> = self.linking_files().collect();
         parallel(|| {
@@ -103,6 +111,9 @@ impl Draft<'_> {
     }
 
     fn keep_target(&self, shift: &Shift, source: &str, link: &Link, path: &str) -> Result<Verdict> {
+        if !shift.affects(&link.target, source) {
+            return Ok(Verdict::Keep);
+        }
         let new_source = shift.new_path(source);
         let old_file = shift.before(&link.target, source);
         let new_file = shift.after(&link.target, source);

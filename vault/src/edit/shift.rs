@@ -3,74 +3,56 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Draft, Op, Rewrite, carried};
-use crate::Resolver;
+use super::overlay::Overlay;
+use super::{Draft, Op, carried};
 use crate::gate::record::key_print;
-use crate::path::{file_name, fold, is_dotted};
+use crate::path::is_dotted;
 
 /// The change that one operation makes to the set of files.
 pub(super) struct Shift {
     /// The new path of each file that moves, by its old path.
     pub moved: HashMap<String, String>,
-    before: Arc<Resolver>,
-    /// The folded names of the files that come or go. Only a link by one of them can lead elsewhere.
-    names: HashSet<String>,
-    /// The files that a link by one of `names` can lead to afterwards.
-    namesakes: Resolver,
-    /// Whether there is more than one such file, so that a link can pass from one to another.
+    /// Whether several files share the names involved, so that a link can pass from one to another.
     pub is_contested: bool,
+    before: Arc<Overlay>,
+    after: Overlay,
 }
 
 impl Draft<'_> {
     /// What `op` would do to the files as they stand in the draft.
     pub(super) fn shift(&self, op: &Op) -> Shift {
         let mut moved = HashMap::new();
-        let mut going = HashSet::new();
-        let mut coming = Vec::new();
+        let mut going = Vec::new();
+        let mut coming = HashSet::new();
         match op {
-            Op::Write(Rewrite {
-                path, before: None, ..
-            }) => coming.push(path.clone()),
-            Op::Write(Rewrite {
-                path, after: None, ..
-            }) => drop(going.insert(path.clone())),
+            Op::Write(new) if new.before.is_none() => drop(coming.insert(new.path.as_str())),
+            Op::Write(gone) if gone.after.is_none() => going.push(gone.path.as_str()),
             Op::Move { from, to, .. } => {
                 moved = self
                     .under(from)
                     .filter(|(_, node)| node.is_file())
                     .filter_map(|(path, _)| Some((path.clone(), carried(path, from, to)?)))
                     .collect();
-                going.extend(moved.keys().cloned());
-                coming.extend(moved.values().cloned());
+                going.extend(moved.keys().map(String::as_str));
+                coming.extend(moved.values().map(String::as_str));
             }
             Op::Write(_) | Op::MakeFolder(_) | Op::RemoveFolder(_) => {}
         }
-        // No link leads into a dot-folder, such as the trash.
-        going.retain(|path| !is_dotted(path));
-        coming.retain(|path| !is_dotted(path));
 
-        let names: HashSet<_> = going
-            .iter()
-            .chain(&coming)
-            .map(|path| fold(file_name(path)))
-            .collect();
-        // A link can mean a file by its name with or without `.md`.
-        let spellings = names.iter().flat_map(|name| {
-            let short = name.strip_suffix(".md").unwrap_or(name);
-            [name.clone(), format!("{name}.md"), short.to_owned()]
-        });
-        let staying: HashSet<_> = spellings
-            .flat_map(|name| self.resolver.named(&name))
-            .filter(|path| !going.contains(*path))
-            .collect();
-        let is_contested = !staying.is_empty() || moved.len() > 1;
-        let namesakes = staying.into_iter().chain(coming.iter().map(String::as_str));
+        // No link leads into a dot-folder, such as the trash.
+        let mut after = Overlay::over(self.resolver.clone());
+        for path in going.iter().filter(|path| !is_dotted(path)) {
+            after.remove(path);
+        }
+        for path in coming.iter().filter(|path| !is_dotted(path)) {
+            after.insert(path);
+        }
+        let is_contested = moved.len() > 1 || after.namesakes().any(|path| !coming.contains(path));
         Shift {
-            namesakes: Resolver::new(namesakes),
             moved,
-            before: self.resolver.clone(),
-            names,
             is_contested,
+            before: self.resolver.clone(),
+            after,
         }
     }
 }
@@ -78,7 +60,13 @@ impl Draft<'_> {
 impl Shift {
     /// The keys of the links that may lead elsewhere afterwards.
     pub fn keys(&self) -> HashSet<u32> {
-        self.names.iter().map(|name| key_print(name)).collect()
+        let names = self.after.changed_names();
+        names.map(|name| key_print(name)).collect()
+    }
+
+    /// Whether a link to `target` in the note at `source` may lead elsewhere afterwards.
+    pub fn affects(&self, target: &str, source: &str) -> bool {
+        self.moved.contains_key(source) || self.after.affects(target)
     }
 
     /// Where the file that is at `path` will be.
@@ -88,23 +76,11 @@ impl Shift {
 
     /// The file that `target` leads to now, from the note at `source`.
     pub fn before<'a>(&'a self, target: &str, source: &'a str) -> Option<&'a str> {
-        if target.is_empty() {
-            return Some(source);
-        }
         self.before.resolve(target, source)
     }
 
     /// The file that `target` will lead to, from the note that is now at `source`.
     pub fn after<'a>(&'a self, target: &str, source: &'a str) -> Option<&'a str> {
-        let source = self.new_path(source);
-        if target.is_empty() {
-            return Some(source);
-        }
-        let name = fold(file_name(target));
-        if self.names.contains(&name) || self.names.contains(&format!("{name}.md")) {
-            self.namesakes.resolve(target, source)
-        } else {
-            self.before.resolve(target, source)
-        }
+        self.after.resolve(target, self.new_path(source))
     }
 }

@@ -88,7 +88,7 @@ impl Draft<'_> {
     fn ended_hard_link(&self, rewrite: &Rewrite) -> Option<Warning> {
         let node = self.nodes.get(&rewrite.path)?;
         let is_replaced = rewrite.after.is_some() && !node.is_changed();
-        let file = locate(self.vault.root(), &node.origin).ok()?;
+        let file = locate(self.vault.root(), node.origin(&rewrite.path)).ok()?;
         (is_replaced && has_other_names(&file)).then(|| Warning {
             text: format!(
                 "`{}` was a hard link and is now a separate file; the edit does not reach its other names",
@@ -145,6 +145,9 @@ fn is_faithful(repair: &Rewrite, shift: &Shift) -> bool {
     let old_links = links_in(source, &before);
     let new_links = links_in(source, &after);
     let keeps_targets = old_links.iter().zip(&new_links).all(|(old, new)| {
+        if old.target == new.target && !shift.affects(&old.target, source) {
+            return true;
+        }
         let wanted = shift
             .before(&old.target, source)
             .map(|file| shift.new_path(file));

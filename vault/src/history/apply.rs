@@ -202,10 +202,11 @@ impl Work<'_> {
                 }
                 Step::Other(op) => folders.extend(self.other(op)?.map(parent)),
             }
-            folders
-                .into_iter()
-                .flat_map(|folder| self.place(folder))
-                .for_each(|folder| sync_folder(&folder));
+            // Side by side, they can share one flush of the disk's own journal.
+            let folders = folders
+                .into_par_iter()
+                .flat_map(|folder| self.place(folder));
+            parallel(|| folders.for_each(|folder| sync_folder(&folder)));
         }
         checkpoint().map_err(failed("the vault"))?;
         for &(slot, rewrite) in steps

@@ -59,7 +59,7 @@ pub(crate) fn references(text: &str, note: &Note) -> References {
 }
 
 /// The targets of all of a note's references, and maybe others, without parsing its Markdown.
-pub(crate) fn possible_targets(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn possible_targets(text: &str) -> Vec<String> {
     let body_start = frontmatter::split(text).map_or(0, |header| header.body_start);
     let body = body_start..text.len();
     let note = Note {
@@ -69,7 +69,8 @@ pub(crate) fn possible_targets(text: &str) -> impl Iterator<Item = String> {
         ..Note::default()
     };
     let References { certain, doubtful } = references(text, &note);
-    certain.into_iter().chain(doubtful).map(|link| link.target)
+    let all = certain.into_iter().chain(doubtful);
+    all.map(|link| link.target).collect()
 }
 
 impl References {

@@ -110,6 +110,20 @@ fn a_heading_is_renamed_with_its_links() {
 }
 
 #[test]
+fn a_heading_among_thousands_of_linked_ones_is_renamed_in_linear_time() {
+    let section = |n| format!("## Part {n}\n[[#Part {n}]] [[#^b{n}]] ^b{n}\n");
+    let text: String = (0..10_000).map(section).collect();
+    let f = Fixture::new(&[("a.md", &text)]);
+    let applied = f
+        .edit(|d| d.rename_heading("a", "Part 9999", "Last"))
+        .unwrap();
+    assert_eq!(f.text("a.md"), text.replace("Part 9999", "Last"));
+    let history = f.vault.history();
+    let run = history.load(&applied.run).unwrap();
+    assert_eq!(history.problems(&run).unwrap(), []);
+}
+
+#[test]
 fn nothing_is_overwritten_and_names_must_travel() {
     let f = Fixture::new(&[("a.md", "a"), ("Dir/b.md", "b")]);
     let before = f.tree();

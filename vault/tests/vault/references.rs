@@ -32,6 +32,14 @@ fn addresses_in_html_are_repaired() {
 }
 
 #[test]
+fn an_address_on_a_canvas_card_is_repaired() {
+    let canvas = r#"{"nodes":[{"text":"<a href=\"scan.pdf\">lease</a>"}]}"#;
+    let f = Fixture::new(&[("scan.pdf", ""), ("c.canvas", canvas)]);
+    f.edit(|d| d.move_to("scan.pdf", "new.pdf")).unwrap();
+    assert_eq!(f.text("c.canvas"), canvas.replace("scan", "new"));
+}
+
+#[test]
 fn code_prose_and_remote_addresses_are_left_alone() {
     let text = "`<img src=\"pic.png\">` pic.png <img src=\"https://example.org/pic.png\" \
                 alt=\"pic.png\">\n\n```html\n<img src=\"pic.png\">\n```\n";
