@@ -29,6 +29,7 @@ mod moving;
 mod overlay;
 pub(crate) mod permit;
 mod properties;
+mod raw_bytes;
 mod relink;
 mod repair;
 mod replay;
@@ -141,7 +142,9 @@ pub(crate) enum Op {
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Rewrite {
     pub path: String,
+    #[serde(with = "raw_bytes")]
     pub before: Option<Vec<u8>>,
+    #[serde(with = "raw_bytes")]
     pub after: Option<Vec<u8>>,
     pub hidden: bool,
 }

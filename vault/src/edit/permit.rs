@@ -42,6 +42,23 @@ pub(crate) fn check_name(path: &str) -> Result<()> {
     }
 }
 
+/// Refuses a rewrite that adds `ai: deny` to a note or takes it away.
+///
+/// The answer rests on its bytes alone, so it is asked once, when the edit joins a plan.
+pub(super) fn check_denial(rewrite: &Rewrite) -> Result<()> {
+    let path = &rewrite.path;
+    let hides = |bytes: &Option<Vec<u8>>| is_note(path) && bytes.as_deref().is_some_and(denies);
+    match (hides(&rewrite.before), hides(&rewrite.after)) {
+        (false, true) => Err(Error::Forbidden {
+            path: path.clone(),
+            cause: "only the person can hide a note",
+        }),
+        (true, false) if rewrite.hidden => Err(off_limits("a linking note")),
+        (true, false) => Err(off_limits(path)),
+        _ => Ok(()),
+    }
+}
+
 /// Checks that `edits` touch nothing hidden, but to repair its links, and expose nothing.
 ///
 /// An undo may put back a link that makes an attachment visible, since it was visible before.
@@ -53,28 +70,6 @@ pub(crate) fn check(vault: &Vault, edits: &[Edit], is_undo: bool) -> Result<()> 
         .map(|file| (file.trash.unwrap_or(file.path), ()));
     let destinations: BTreeMap<_, _> = destinations.collect();
     for edit in edits {
-        for Rewrite {
-            path,
-            before,
-            after,
-            hidden,
-        } in edit.rewrites()
-        {
-            let [was, is] =
-                [before, after].map(|bytes| is_note(path) && bytes.as_deref().is_some_and(denies));
-            match (was, is) {
-                (false, true) => {
-                    return Err(Error::Forbidden {
-                        path: path.clone(),
-                        cause: "only the person can hide a note",
-                    });
-                }
-                (true, false) => {
-                    return Err(off_limits(if *hidden { "a linking note" } else { path }));
-                }
-                _ => {}
-            }
-        }
         match &edit.op {
             Op::Write(Rewrite { path, .. }) => check_place(vault, &gate, path, false)?,
             // A folder on the way to something is judged by that.

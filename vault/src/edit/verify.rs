@@ -1,5 +1,6 @@
 //! The check that every edit passes before it joins a plan, whichever planner made it.
 //!
+//! - No note is hidden or made visible by its own text.
 //! - Properties that were valid stay valid, and repairing a link changes nothing else in them.
 //! - In a file whose links are repaired, every link leads where it did.
 //! - A link in any other file that comes to lead to another file is reported.
@@ -13,7 +14,7 @@ use serde_json::Value;
 use super::relink::links_in;
 use super::repair::unlinkable;
 use super::shift::Shift;
-use super::{Draft, Edit, Rewrite, Warning, in_trash};
+use super::{Draft, Edit, Rewrite, Warning, in_trash, permit};
 use crate::gate::walk::parallel;
 use crate::history::disk::{has_other_names, locate};
 use crate::parse::parse_header;
@@ -23,9 +24,12 @@ use crate::{Error, Note, Result, decode};
 impl Draft<'_> {
     /// Refuses an edit that would do harm, and returns warnings of what else it would cause.
     ///
-    /// `stored` is the edit from the history that it repeats or takes back. What that gives a file
-    /// is never refused, since an undo must be able to bring back any text.
+    /// `stored` is the edit from the history that it repeats or takes back. The properties and links
+    /// that it gives a file are never refused, since an undo must be able to bring back any text.
     pub(super) fn verify(&self, edit: &Edit, stored: Option<&Edit>) -> Result<Vec<Warning>> {
+        let rewrites: Vec<_> = edit.rewrites().collect();
+        parallel(|| rewrites.into_par_iter().try_for_each(permit::check_denial))?;
+
         let shift = self.shift(&edit.op);
         let stored: HashMap<_, _> = stored
             .into_iter()
