@@ -47,6 +47,21 @@ pub(crate) struct Section<T> {
     kind: PhantomData<T>,
 }
 
+impl<T> Section<T> {
+    /// Maps all of its pages now, where the system can. That is faster than a fault for each few
+    /// pages, and a CPU ignores requests to prefetch from a page that is not mapped yet.
+    pub(crate) fn populate(self) -> Self {
+        // An older kernel refuses the advice, and maps the pages when they are read.
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise_range(
+            memmap2::Advice::PopulateRead,
+            self.range.start,
+            self.range.len(),
+        );
+        self
+    }
+}
+
 impl<T: Pod> Deref for Section<T> {
     type Target = [T];
 

@@ -8,7 +8,7 @@ use super::checkpoint::Tensors;
 use super::shape::{Family, Shape};
 use crate::Result;
 use crate::kernels::linear::GROUP;
-use crate::kernels::quantise::pack;
+use crate::kernels::quantise::{Bits, pack};
 use crate::prepared::Writer;
 
 /// The four products of a layer, in the order in which they run.
@@ -85,21 +85,22 @@ pub(super) fn write_tables(
 pub(super) fn write_products(
     tensors: &Tensors,
     shape: &Shape,
+    bits: Bits,
     observed: &[Vec<f32>],
     out: &mut Writer,
 ) -> Result<()> {
     let pack_layer = |layer: usize| {
         let products = read_products(tensors, shape, layer)?
             .into_iter()
-            .zip(shape.products())
+            .zip(shape.products(bits))
             .enumerate();
-        let packed = products.map(|(index, ([weights, biases], (_, run)))| {
+        let packed = products.map(|(index, ([weights, biases], (_, format)))| {
             let squares = observed
                 .get(layer * PRODUCTS.len() + index)
                 .map(Vec::as_slice);
             (
                 format!("{layer}.{}", PRODUCTS[index]),
-                pack(&weights, &biases, squares, run),
+                pack(&weights, &biases, squares, format),
             )
         });
         Ok(packed.collect::<Vec<_>>())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::network::{Layer, Network};
 use crate::kernels::attention::{self, Head};
 use crate::kernels::linear::{GROUP, Linear};
-use crate::kernels::quantise::Activations;
+use crate::kernels::quantise::{Activations, Band, ROWS};
 use crate::kernels::{Buffer, Simd, math, vectorised};
 
 /// Memory that a thread keeps between passes.
@@ -16,7 +16,8 @@ pub(super) struct Workspace {
     /// Queries, keys and values, head by head.
     heads: Buffer,
     attended: Buffer,
-    row: Buffer,
+    /// One band of normalised rows.
+    normalised: Buffer,
     narrow: Activations,
     wide: Activations,
     attention: attention::Scratch,
@@ -59,7 +60,7 @@ impl Pass<'_> {
             stream,
             heads,
             attended,
-            row,
+            normalised,
             narrow,
             wide,
             attention,
@@ -73,7 +74,8 @@ impl Pass<'_> {
         let width = shape.width;
         let mut spans = self.spans.to_vec();
         let mut stream = stream.take(rows(&spans) * width);
-        let (heads, row) = (heads.take(3 * stream.len()), row.take(width));
+        let heads = heads.take(3 * stream.len());
+        let normalised = normalised.take(ROWS * width);
         // BERT's norms change the stream. ModernBERT's change only what the next part reads.
         let in_place = !shape.is_modern();
 
@@ -115,7 +117,7 @@ impl Pass<'_> {
                 s,
                 stream,
                 Some(&layer.norms[0]),
-                (!in_place).then_some(row),
+                (!in_place).then_some(normalised),
                 layer.expand.linear(),
                 narrow,
             );
@@ -127,7 +129,7 @@ impl Pass<'_> {
                     s,
                     stream,
                     Some(&layer.norms[1]),
-                    (!in_place).then_some(row),
+                    (!in_place).then_some(normalised),
                     next.project.linear(),
                     narrow,
                 ),
@@ -157,15 +159,19 @@ impl Pass<'_> {
         let shape = &self.network.shape;
         input.reshape(rows.len() / shape.width, &product);
         vectorised!(s, {
-            for (index, mut row) in rows.chunks_exact_mut(shape.width).enumerate() {
+            for (index, mut band) in rows.chunks_mut(ROWS * shape.width).enumerate() {
                 if let Some(copy) = &mut copy {
-                    copy.copy_from_slice(row);
-                    row = copy;
+                    let copy = &mut copy[..band.len()];
+                    copy.copy_from_slice(band);
+                    band = copy;
                 }
                 if let Some(norm) = norm {
-                    math::normalise(s, row, norm, shape.epsilon);
+                    for row in band.chunks_exact_mut(shape.width) {
+                        math::normalise(s, row, norm, shape.epsilon);
+                    }
                 }
-                input.set(s, index, 0, row, product.balance);
+                let band = Band::dense(band, shape.width);
+                input.set(s, index * ROWS, 0, band, product.balance);
             }
         });
     }
@@ -186,19 +192,21 @@ impl Pass<'_> {
                 s,
                 input,
                 #[inline(always)]
-                |row, column, results| {
+                |row, column, band| {
+                    // Queries and keys are rotated. Values, the last third, are not.
+                    let turns = turns.filter(|_| column < 2 * width);
                     for start in (0..GROUP).step_by(size) {
-                        let head = &mut results[start..start + size];
-                        if let Some(turns) = turns.filter(|_| column < 2 * width) {
-                            math::rotate(s, head, &turns[positions[row] * size..]);
-                        }
-                        let out =
-                            &mut heads[(column + start) * positions.len() + row * size..][..size];
-                        for (out, lanes) in out
-                            .chunks_exact_mut(S::LANES)
-                            .zip(head.chunks_exact(S::LANES))
-                        {
-                            s.store(out, s.load(lanes));
+                        let head = &mut heads[(column + start) * positions.len()..];
+                        for (row, results) in (row..).zip(&*band) {
+                            let from = &results[start..start + size];
+                            let to = &mut head[row * size..][..size];
+                            match turns {
+                                Some(turns) => {
+                                    let turn = &turns[positions[row] * size..][..size];
+                                    math::rotate(s, from, turn, to);
+                                }
+                                None => math::copy(s, from, to),
+                            }
                         }
                     }
                 },
@@ -253,15 +261,23 @@ impl Pass<'_> {
                 s,
                 input,
                 #[inline(always)]
-                |row, column, results| {
+                |row, column, band| {
                     if is_gated {
-                        let (values, gates) = results.split_at_mut(GROUP / 2);
-                        activation.apply(s, values);
-                        math::multiply(s, values, gates);
+                        for results in &mut *band {
+                            let (values, gates) = results.split_at_mut(GROUP / 2);
+                            activation.apply(s, values);
+                            math::multiply(s, values, gates);
+                        }
+                        let values = Band {
+                            floats: band.as_flattened(),
+                            stride: GROUP,
+                            columns: GROUP / 2,
+                        };
                         out.set(s, row, column / 2, values, balance);
                     } else {
-                        activation.apply(s, results);
-                        out.set(s, row, column, results, balance);
+                        let values = band.as_flattened_mut();
+                        activation.apply(s, values);
+                        out.set(s, row, column, Band::dense(values, GROUP), balance);
                     }
                 },
             );
@@ -292,8 +308,10 @@ fn add_product<S: Simd>(
             s,
             input,
             #[inline(always)]
-            |row, column, results| {
-                math::add(s, &mut stream[row * width + column..][..GROUP], results)
+            |row, column, band| {
+                for (row, results) in (row..).zip(band) {
+                    math::add(s, &mut stream[row * width + column..][..GROUP], results);
+                }
             },
         );
     });

@@ -17,6 +17,7 @@ use shape::Shape;
 
 use crate::hub::{self, Wanted};
 use crate::kernels::Isa;
+use crate::kernels::quantise::Bits;
 use crate::prepared::{Prepared, Writer};
 use crate::tokenizer::{self, Tokenizer};
 use crate::usage::{self, Pooling, Usage};
@@ -51,7 +52,7 @@ impl Model {
     ) -> Result<(Self, Prepared)> {
         hub::open(spec, &FILES, options, |folder| {
             let sources = FILES.paths(folder);
-            let key = format!("{purpose} {}", folder.display());
+            let key = format!("{purpose} {:?} {}", fastest_bits(), folder.display());
             let prepared = Prepared::open_or_build(&options.cache_dir, &key, &sources, |out| {
                 let checkpoint = Checkpoint::open(&folder.join(WEIGHTS))?;
                 let tensors = checkpoint.tensors()?;
@@ -87,10 +88,10 @@ impl Model {
         tokenizer.write(out)?;
         // A first, rougher quantisation reads the sample, which shows how to balance the second.
         let observed = out.draft(|out| {
-            convert::write_products(tensors, &shape, &[], out)?;
+            convert::write_products(tensors, &shape, fastest_bits(), &[], out)?;
             Self::open(&out.preview()?, folder)?.observe()
         })?;
-        convert::write_products(tensors, &shape, &observed, out)?;
+        convert::write_products(tensors, &shape, fastest_bits(), &observed, out)?;
         Ok(blake3::hash(
             serde_json::json!([shape, usage, tokenizer.hash.to_string()])
                 .to_string()
@@ -125,11 +126,20 @@ impl Model {
         let usage: Usage = prepared.json("usage")?;
         Ok(Self {
             tokenizer: Tokenizer::open(prepared, usage.max_tokens)?,
-            network: Network::open(prepared, Checkpoint::open(&folder.join(WEIGHTS))?)?,
+            network: Network::open(
+                prepared,
+                Checkpoint::open(&folder.join(WEIGHTS))?,
+                fastest_bits(),
+            )?,
             usage,
             isa: Isa::chosen().1,
         })
     }
+}
+
+/// Weights are packed for the instruction set of this process.
+fn fastest_bits() -> Bits {
+    Isa::chosen().1.fastest_bits()
 }
 
 pub(crate) struct Encoder {

@@ -9,7 +9,7 @@ use super::convert::PRODUCTS;
 use super::forward::{Pass, Workspace, rows, stack};
 use super::shape::Shape;
 use crate::kernels::linear::Linear;
-use crate::kernels::quantise::{Run, WeightBlock};
+use crate::kernels::quantise::{Bits, Format, WeightBlock};
 use crate::kernels::{Isa, Plain, dispatch, math};
 use crate::prepared::{Prepared, Section};
 use crate::usage::Pooling;
@@ -19,12 +19,12 @@ pub(super) struct Product {
     blocks: Section<WeightBlock>,
     terms: Section<f32>,
     inputs: usize,
-    run: Run,
+    format: Format,
 }
 
 impl Product {
     pub(super) fn linear(&self) -> Linear<'_> {
-        Linear::new(&self.blocks, &self.terms, self.inputs, self.run)
+        Linear::new(&self.blocks, &self.terms, self.inputs, self.format)
     }
 }
 
@@ -57,17 +57,17 @@ thread_local! {
 }
 
 impl Network {
-    pub(super) fn open(prepared: &Prepared, checkpoint: Checkpoint) -> Result<Self> {
+    pub(super) fn open(prepared: &Prepared, checkpoint: Checkpoint, bits: Bits) -> Result<Self> {
         let shape: Shape = prepared.json("shape")?;
         let layer = |layer: usize| {
             let product = |index: usize| {
-                let (inputs, run) = shape.products()[index];
+                let (inputs, format) = shape.products(bits)[index];
                 let name = format!("{layer}.{}", PRODUCTS[index]);
                 Ok(Product {
-                    blocks: prepared.section(&name)?,
+                    blocks: prepared.section(&name)?.populate(),
                     terms: prepared.section(&format!("{name}.terms"))?,
                     inputs,
-                    run,
+                    format,
                 })
             };
             let reach = shape.reach(layer);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernels::linear::GROUP;
 use crate::kernels::math::Activation;
-use crate::kernels::quantise::Run;
+use crate::kernels::quantise::{Bits, Format, Run};
 use crate::usage::read_json;
 use crate::{Error, Result};
 
@@ -128,18 +128,25 @@ impl Shape {
         }
     }
 
-    /// The inputs of each of a layer's four products, and how many share a scale. Runs are short where huge
-    /// activations stand beside small ones: inside the feed-forward part, and anywhere in BERT's stream.
-    pub(super) fn products(&self) -> [(usize, Run); 4] {
-        let narrow = (
-            self.width,
-            if self.is_modern() {
-                Run::Long
-            } else {
-                Run::Short
-            },
-        );
-        [narrow, narrow, narrow, (self.inner, Run::Short)]
+    /// The inputs of each of a layer's four products, and how they are quantised.
+    ///
+    /// Runs are short where huge activations stand beside small ones: inside the feed-forward part,
+    /// and anywhere in BERT's stream. BERT's first and last products lose too much in seven bits.
+    pub(super) fn products(&self, fastest: Bits) -> [(usize, Format); 4] {
+        let format = |run, bits| Format { run, bits };
+        let long = format(Run::Long, fastest);
+        let short = format(Run::Short, fastest);
+        let finest = format(Run::Short, Bits::Eight);
+        let [project, mix, expand, contract] = match self.family {
+            Family::ModernBert { .. } => [long, long, long, short],
+            Family::Bert => [finest, short, short, finest],
+        };
+        [
+            (self.width, project),
+            (self.width, mix),
+            (self.width, expand),
+            (self.inner, contract),
+        ]
     }
 
     /// How many of a text's leading tokens must come out of `layer` for the first token's final vector.

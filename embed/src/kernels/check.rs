@@ -3,7 +3,7 @@
 use super::attention::{Head, attend};
 use super::linear::{GROUP, Linear};
 use super::math::{self, Activation};
-use super::quantise::{Activations, BLOCK, Packed, Run, pack};
+use super::quantise::{self, Activations, BLOCK, Band, Bits, Format, Packed, Run, pack};
 use super::{Isa, Plain, Simd, dispatch, vectorised};
 
 const ROWS: usize = 7;
@@ -11,11 +11,20 @@ const ROWS: usize = 7;
 const TOLERANCE: f32 = 0.05;
 
 pub(super) fn agrees_with_plain(isa: Isa) -> bool {
-    let weights = pack(&pattern(GROUP * BLOCK), &pattern(GROUP), None, Run::Short);
-    let found = dispatch!(isa, s => exercise(s, &weights));
+    let fastest = isa.fastest_bits();
+    agrees_in(isa, Bits::Eight) && (fastest == Bits::Eight || agrees_in(isa, fastest))
+}
+
+fn agrees_in(isa: Isa, bits: Bits) -> bool {
+    let format = Format {
+        run: Run::Short,
+        bits,
+    };
+    let weights = pack(&pattern(GROUP * BLOCK), &pattern(GROUP), None, format);
+    let found = dispatch!(isa, s => exercise(s, &weights, format));
     found
         .iter()
-        .zip(exercise(Plain, &weights))
+        .zip(exercise(Plain, &weights, format))
         .all(|(found, expected)| (found - expected).abs() < TOLERANCE)
 }
 
@@ -26,24 +35,30 @@ fn pattern(len: usize) -> Vec<f32> {
         .collect()
 }
 
-fn exercise<S: Simd>(s: S, weights: &Packed) -> Vec<f32> {
+fn exercise<S: Simd>(s: S, weights: &Packed, format: Format) -> Vec<f32> {
     vectorised!(s, {
-        let linear = Linear::new(&weights.blocks, &weights.terms, BLOCK, Run::Short);
+        let linear = Linear::new(&weights.blocks, &weights.terms, BLOCK, format);
         let mut input = Activations::default();
         input.reshape(ROWS, &linear);
-        for (row, values) in pattern(ROWS * BLOCK).chunks(BLOCK).enumerate() {
-            input.set(s, row, 0, values, linear.balance);
+        let values = pattern(ROWS * BLOCK);
+        for (index, band) in values.chunks(quantise::ROWS * BLOCK).enumerate() {
+            let band = Band::dense(band, BLOCK);
+            input.set(s, index * quantise::ROWS, 0, band, linear.balance);
         }
-        let (mut rows, terms) = (Vec::new(), pattern(2 * GROUP));
+        let mut rows = Vec::new();
+        let terms = pattern(2 * GROUP);
         linear.apply(
             s,
             &input,
             #[inline(always)]
-            |_, _, results| {
-                Activation::Gelu.apply(s, results);
-                math::normalise(s, results, &terms, 1e-5);
-                math::rotate(s, results, &terms);
-                rows.extend_from_slice(results);
+            |_, _, band| {
+                Activation::Gelu.apply(s, band.as_flattened_mut());
+                for results in band {
+                    math::normalise(s, results, &terms, 1e-5);
+                    let mut rotated = [0.0; GROUP];
+                    math::rotate(s, results, &terms, &mut rotated);
+                    rows.extend(rotated);
+                }
             },
         );
         let head = Head {

@@ -9,6 +9,12 @@ use super::Simd;
 /// Adding this to a small float leaves the nearest integer in the low bits of the sum.
 const ROUNDER: f32 = 12_582_912.0;
 
+/// The terms of the cubic whose sigmoid is closest to the normal distribution's curve.
+const GELU_LINEAR: f32 = 1.600_314;
+const GELU_CUBIC: f32 = 0.069_401_78;
+/// With two to this power in its denominator, a sigmoid is as good as zero.
+const HIGHEST_POWER: f32 = 30.0;
+
 /// The nearest integer to a value within ±127, in two's complement.
 #[inline(always)]
 pub(super) fn round_to_byte(value: f32) -> u8 {
@@ -40,18 +46,18 @@ impl Activation {
     /// Both curves are `x` times a sigmoid: of `x` itself for SiLU, of a cubic in `x` for GELU.
     #[inline(always)]
     pub(crate) fn apply<S: Simd>(self, s: S, row: &mut [f32]) {
-        let (linear, cubic) = match self {
-            Self::Gelu => (1.600_314, 0.069_401_78),
-            Self::Silu => (1.0, 0.0),
-        };
-        let (linear, cubic) = (s.splat(-LOG2_E * linear), s.splat(-LOG2_E * cubic));
         for lanes in row.chunks_exact_mut(S::LANES) {
             let x = s.load(lanes);
-            let power = s.min(
-                s.mul(x, s.mul_add(s.mul(x, x), cubic, linear)),
-                s.splat(30.0),
-            );
-            s.store(lanes, s.div(x, s.add(exp2(s, power), s.splat(1.0))));
+            let slope = match self {
+                Self::Gelu => {
+                    let cubic = s.splat(-LOG2_E * GELU_CUBIC);
+                    s.mul_add(s.mul(x, x), cubic, s.splat(-LOG2_E * GELU_LINEAR))
+                }
+                Self::Silu => s.splat(-LOG2_E),
+            };
+            let power = s.min(s.mul(x, slope), s.splat(HIGHEST_POWER));
+            let denominator = s.add(exp2(s, power), s.splat(1.0));
+            s.store(lanes, s.div(x, denominator));
         }
     }
 }
@@ -114,14 +120,24 @@ fn total<S: Simd>(s: S, [a, b, c, d]: [S::Floats; 4]) -> f32 {
     s.sum(s.add(s.add(a, b), s.add(c, d)))
 }
 
-/// Turns each pair `(head[i], head[i + half])` by an angle. `turn` holds the cosines, then the sines.
+/// Turns each pair `(from[i], from[i + half])` by an angle. `turn` holds the cosines, then the sines.
 #[inline(always)]
-pub(crate) fn rotate<S: Simd>(s: S, head: &mut [f32], turn: &[f32]) {
-    let half = head.len() / 2;
+pub(crate) fn rotate<S: Simd>(s: S, from: &[f32], turn: &[f32], to: &mut [f32]) {
+    let half = from.len() / 2;
     for i in (0..half).step_by(S::LANES) {
-        let (x, y) = (s.load(&head[i..]), s.load(&head[half + i..]));
-        let (cos, sin) = (s.load(&turn[i..]), s.load(&turn[half + i..]));
-        s.store(&mut head[i..], s.sub(s.mul(x, cos), s.mul(y, sin)));
-        s.store(&mut head[half + i..], s.mul_add(x, sin, s.mul(y, cos)));
+        let x = s.load(&from[i..]);
+        let y = s.load(&from[half + i..]);
+        let cos = s.load(&turn[i..]);
+        let sin = s.load(&turn[half + i..]);
+        s.store(&mut to[i..], s.sub(s.mul(x, cos), s.mul(y, sin)));
+        s.store(&mut to[half + i..], s.mul_add(x, sin, s.mul(y, cos)));
+    }
+}
+
+/// For rows so short that a call to `memcpy` costs more than the copy.
+#[inline(always)]
+pub(crate) fn copy<S: Simd>(s: S, from: &[f32], to: &mut [f32]) {
+    for i in (0..from.len()).step_by(S::LANES) {
+        s.store(&mut to[i..], s.load(&from[i..]));
     }
 }

@@ -17,21 +17,33 @@ macro_rules! intrinsics {
 
 pub(crate) mod attention;
 mod check;
+mod inner_product;
+#[cfg(target_arch = "x86_64")]
+mod int16;
 pub(crate) mod linear;
 pub(crate) mod math;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 pub(crate) mod peak;
 mod plain;
+mod precision;
 pub(crate) mod quantise;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod winograd;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use std::sync::OnceLock;
 
+use inner_product::InnerProduct;
 pub(crate) use plain::Plain;
+use precision::Precision;
+use quantise::Bits;
+
+/// Floats in the widest vector of any instruction set.
+const MAX_LANES: usize = 16;
 
 /// Vector operations of one instruction set. Holding a value proves that the CPU has it.
 ///
@@ -44,6 +56,10 @@ pub(crate) trait Simd: Copy {
     type Floats: Copy;
     /// `LANES` groups of four bytes.
     type Ints: Copy;
+    /// The number format in which attention is fastest.
+    type Attention: Precision<Self>;
+    /// How products in [`Bits::Seven`] are computed.
+    type SevenBit: InnerProduct<Self>;
 
     /// Runs `work` in a function of its own that is compiled for this instruction set.
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
@@ -52,6 +68,7 @@ pub(crate) trait Simd: Copy {
     fn add(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn sub(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn mul(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
+    /// `a / b`, within 0.01%.
     fn div(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn min(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn max(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
@@ -134,6 +151,9 @@ pub(crate) trait Simd: Copy {
 #[derive(Clone, Copy)]
 pub(crate) enum Isa {
     #[cfg(target_arch = "x86_64")]
+    /// The same instructions as the next, with products in seven bits.
+    Avx512Amd(x86::Avx512Vnni),
+    #[cfg(target_arch = "x86_64")]
     Avx512Vnni(x86::Avx512Vnni),
     #[cfg(target_arch = "x86_64")]
     AvxVnni(x86::Avx2<true>),
@@ -149,7 +169,9 @@ macro_rules! dispatch {
     ($isa:expr, $simd:ident => $body:expr) => {
         match $isa {
             #[cfg(target_arch = "x86_64")]
-            $crate::kernels::Isa::Avx512Vnni($simd) => $body,
+            $crate::kernels::Isa::Avx512Amd($simd) | $crate::kernels::Isa::Avx512Vnni($simd) => {
+                $body
+            }
             #[cfg(target_arch = "x86_64")]
             $crate::kernels::Isa::AvxVnni($simd) => $body,
             #[cfg(target_arch = "x86_64")]
@@ -179,6 +201,11 @@ impl Isa {
         let sets = [
             #[cfg(target_arch = "x86_64")]
             (
+                "avx512-amd",
+                x86::Avx512Vnni::detect_on_amd().map(Self::Avx512Amd),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            (
                 "avx512-vnni",
                 x86::Avx512Vnni::detect().map(Self::Avx512Vnni),
             ),
@@ -193,6 +220,15 @@ impl Isa {
         sets.into_iter()
             .filter_map(|(name, isa)| Some((name, isa?)))
             .collect()
+    }
+
+    /// The width in which this set multiplies fastest. Every set can also use [`Bits::Eight`].
+    pub(crate) fn fastest_bits(self) -> Bits {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Amd(_) => Bits::Seven,
+            _ => Bits::Eight,
+        }
     }
 
     /// The fastest set that passes the self-check, starting at the one that `NOTEGRAPH_KERNELS` names.

@@ -4,6 +4,8 @@ use std::arch::aarch64::*;
 use std::mem::transmute;
 
 use super::Simd;
+use super::inner_product::Direct;
+use super::precision::Float32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Neon(());
@@ -40,6 +42,8 @@ impl Simd for Neon {
     const LANES: usize = 4;
     type Floats = float32x4_t;
     type Ints = int32x4_t;
+    type Attention = Float32;
+    type SevenBit = Direct;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {

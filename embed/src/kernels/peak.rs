@@ -9,7 +9,7 @@ const ROUNDS: usize = 10_000_000;
 const SUMS: usize = 12;
 
 /// Int8 multiply-adds a second on the current rayon pool, when its threads run nothing but the encoder's
-/// innermost instructions on registers. Takes about 20 ms.
+/// multiplying instructions on registers. Takes about 20 ms.
 pub fn int8_peak() -> f64 {
     let isa = Isa::chosen().1;
     rayon::broadcast(|_| dispatch!(isa, s => spin(s)))

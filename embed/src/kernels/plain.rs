@@ -3,6 +3,8 @@
 use std::array::from_fn;
 
 use super::Simd;
+use super::inner_product::Direct;
+use super::precision::Float32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plain;
@@ -20,6 +22,8 @@ impl Simd for Plain {
     const LANES: usize = 4;
     type Floats = [f32; 4];
     type Ints = [i32; 4];
+    type Attention = Float32;
+    type SevenBit = Direct;
 
     #[inline(never)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {

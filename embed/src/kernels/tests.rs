@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::attention::{Head, attend};
 use super::linear::{GROUP, Linear};
 use super::math::{self, Activation};
-use super::quantise::{Activations, Run, pack};
+use super::precision::Precision;
+use super::quantise::{Activations, Band, Format, ROWS, Run, pack};
 use super::{Isa, Plain, Simd, check, dispatch, vectorised};
 
 const INPUTS: usize = 256;
@@ -25,12 +26,20 @@ fn product<S: Simd>(s: S, rows: &[f32], linear: Linear, outputs: usize) -> Vec<f
     vectorised!(s, {
         let mut input = Activations::default();
         input.reshape(rows.len() / INPUTS, &linear);
-        for (row, values) in rows.chunks(INPUTS).enumerate() {
-            input.set(s, row, 0, values, linear.balance);
+        for (index, band) in rows.chunks(ROWS * INPUTS).enumerate() {
+            input.set(
+                s,
+                index * ROWS,
+                0,
+                Band::dense(band, INPUTS),
+                linear.balance,
+            );
         }
         let mut out = vec![f32::NAN; rows.len() / INPUTS * outputs];
-        linear.apply(s, &input, |row, column, results| {
-            out[row * outputs + column..][..GROUP].copy_from_slice(results)
+        linear.apply(s, &input, |row, column, band| {
+            for (row, results) in (row..).zip(band) {
+                out[row * outputs + column..][..GROUP].copy_from_slice(results);
+            }
         });
         out
     })
@@ -40,11 +49,15 @@ fn product<S: Simd>(s: S, rows: &[f32], linear: Linear, outputs: usize) -> Vec<f
 fn check_product(rows: &[f32], weights: &[f32], tolerance: f64) {
     let outputs = weights.len() / INPUTS;
     let biases: Vec<f32> = (0..outputs).map(|column| column as f32 / 64.0).collect();
-    for run in [Run::Short, Run::Long] {
-        let packed = pack(weights, &biases, None, run);
-        let linear = Linear::new(&packed.blocks, &packed.terms, INPUTS, run);
-        let plain = product(Plain, rows, linear, outputs);
-        for (name, isa) in Isa::available() {
+    for (name, isa) in Isa::available() {
+        for run in [Run::Short, Run::Long] {
+            let format = Format {
+                run,
+                bits: isa.fastest_bits(),
+            };
+            let packed = pack(weights, &biases, None, format);
+            let linear = Linear::new(&packed.blocks, &packed.terms, INPUTS, format);
+            let plain = product(Plain, rows, linear, outputs);
             for (at, found) in dispatch!(isa, s => product(s, rows, linear, outputs))
                 .into_iter()
                 .enumerate()
@@ -111,6 +124,14 @@ fn zeros_give_the_bias() {
     check_product(&[1.0; INPUTS], &vec![0.0; GROUP * INPUTS], 0.0);
 }
 
+/// Pairs of 16-bit integers round more than floats do.
+fn attention_tolerance<S: Simd>(_: S) -> f64 {
+    match S::Attention::PER_WORD {
+        1 => 3e-4,
+        _ => 4e-3,
+    }
+}
+
 #[test]
 fn attention_matches_a_softmax_within_its_window() {
     let mut rng = Rng::with_seed(3);
@@ -120,6 +141,7 @@ fn attention_matches_a_softmax_within_its_window() {
         (70, 70, 64, 8),
         (150, 1, 32, 64),
         (150, 65, 32, 64),
+        (33, 33, 128, 33),
     ] {
         let [keys, values] = [(); 2].map(|()| random(&mut rng, len * size));
         let asked: Vec<f32> = random(&mut rng, queries * size)
@@ -136,6 +158,7 @@ fn attention_matches_a_softmax_within_its_window() {
         for (name, isa) in Isa::available() {
             let mut found = vec![f32::NAN; queries * size];
             dispatch!(isa, s => attend(s, &head, &mut Default::default(), &mut found, size));
+            let tolerance = dispatch!(isa, s => attention_tolerance(s));
             for (row, (query, found)) in asked.chunks(size).zip(found.chunks(size)).enumerate() {
                 let weight = |(at, key): (usize, &[f32])| {
                     if at.abs_diff(row) <= reach {
@@ -153,12 +176,34 @@ fn attention_matches_a_softmax_within_its_window() {
                         .sum();
                     let exact = sum / weights.iter().sum::<f64>();
                     assert!(
-                        (f64::from(*found) - exact).abs() < 3e-4,
+                        (f64::from(*found) - exact).abs() < tolerance,
                         "{name}: {found} for {exact}"
                     );
                 }
             }
         }
+    }
+}
+
+#[test]
+fn attention_sums_do_not_wrap_when_every_number_is_at_its_peak() {
+    const SIZE: usize = 128;
+    const LEN: usize = 1025;
+    // The first key points away from the query, so only a wrapped score could give it any weight.
+    let mut keys = vec![1.0; LEN * SIZE];
+    keys[..SIZE].fill(-1.0);
+    let head = Head {
+        queries: &[1.0; SIZE],
+        keys: &keys,
+        values: &keys,
+        size: SIZE,
+        reach: LEN,
+    };
+    for (name, isa) in Isa::available() {
+        let mut found = [f32::NAN; SIZE];
+        dispatch!(isa, s => attend(s, &head, &mut Default::default(), &mut found, SIZE));
+        let is_close = found.iter().all(|value| (value - 1.0).abs() < 1e-3);
+        assert!(is_close, "{name}: {found:?}");
     }
 }
 

@@ -4,6 +4,9 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::Simd;
+use super::inner_product::Direct;
+use super::int16::{Int16, Pairs};
+use super::winograd::Winograd;
 
 /// 256-bit vectors, with or without the dot product instruction of AVX-VNNI.
 #[derive(Clone, Copy)]
@@ -53,10 +56,34 @@ fn dot_in_halves(mut sums: __m256i, activations: __m256i, weights: __m256i) -> _
     sums
 }
 
+/// Multiplies 16-bit integers and adds the pairs to 32-bit sums.
+///
+/// This is assembly, and is not declared free of side effects, because the compiler would move all
+/// of a loop's loads ahead of it and then run out of registers.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn dot_of_pairs(mut sums: __m256i, a: __m256i, b: __m256i) -> __m256i {
+    // SAFETY: two AVX2 instructions on registers alone.
+    unsafe {
+        std::arch::asm!(
+            "vpmaddwd {pairs}, {a}, {b}",
+            "vpaddd {sums}, {sums}, {pairs}",
+            pairs = out(ymm_reg) _,
+            a = in(ymm_reg) a,
+            b = in(ymm_reg) b,
+            sums = inout(ymm_reg) sums,
+            options(nostack, preserves_flags),
+        );
+    }
+    sums
+}
+
 impl<const VNNI: bool> Simd for Avx2<VNNI> {
     const LANES: usize = 8;
     type Floats = __m256;
     type Ints = __m256i;
+    type Attention = Int16;
+    type SevenBit = Direct;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -121,6 +148,30 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 }
 
+impl<const VNNI: bool> Pairs for Avx2<VNNI> {
+    intrinsics! {
+        fn round_in_order(first: __m256, second: __m256) -> __m256 {
+            let words = _mm256_packs_epi32(_mm256_cvtps_epi32(first), _mm256_cvtps_epi32(second));
+            _mm256_castsi256_ps(_mm256_permute4x64_epi64::<0b11_01_10_00>(words))
+        }
+        fn round_interleaved(low: __m256, high: __m256) -> __m256 {
+            let high = _mm256_slli_epi32::<16>(_mm256_cvtps_epi32(high));
+            _mm256_castsi256_ps(_mm256_blend_epi16::<0xAA>(_mm256_cvtps_epi32(low), high))
+        }
+        fn dot_pairs(sums: __m256, a: __m256, b: __m256) -> __m256 {
+            let sums = _mm256_castps_si256(sums);
+            let a = _mm256_castps_si256(a);
+            let b = _mm256_castps_si256(b);
+            _mm256_castsi256_ps(if VNNI {
+                _mm256_dpwssd_avx_epi32(sums, a, b)
+            } else {
+                dot_of_pairs(sums, a, b)
+            })
+        }
+        fn ints_to_floats(ints: __m256) -> __m256 { _mm256_cvtepi32_ps(_mm256_castps_si256(ints)) }
+    }
+}
+
 /// 512-bit vectors with the dot product instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct Avx512Vnni(Avx2<false>);
@@ -134,12 +185,21 @@ impl Avx512Vnni {
             && is_x86_feature_detected!("avx512vnni");
         Avx2::detect().filter(|_| wide).map(Self)
     }
+
+    /// Intel's processors have only two units for 512-bit vectors, so [`Winograd`] would slow them.
+    pub(super) fn detect_on_amd() -> Option<Self> {
+        let vendor = __cpuid(0);
+        let name = [vendor.ebx, vendor.edx, vendor.ecx].map(u32::to_le_bytes);
+        Self::detect().filter(|_| name.as_flattened() == b"AuthenticAMD")
+    }
 }
 
 impl Simd for Avx512Vnni {
     const LANES: usize = 16;
     type Floats = __m512;
     type Ints = __m512i;
+    type Attention = Int16;
+    type SevenBit = Winograd;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -157,7 +217,7 @@ impl Simd for Avx512Vnni {
         fn add(a: __m512, b: __m512) -> __m512 { _mm512_add_ps(a, b) }
         fn sub(a: __m512, b: __m512) -> __m512 { _mm512_sub_ps(a, b) }
         fn mul(a: __m512, b: __m512) -> __m512 { _mm512_mul_ps(a, b) }
-        fn div(a: __m512, b: __m512) -> __m512 { _mm512_div_ps(a, b) }
+        fn div(a: __m512, b: __m512) -> __m512 { _mm512_mul_ps(a, _mm512_rcp14_ps(b)) }
         fn min(a: __m512, b: __m512) -> __m512 { _mm512_min_ps(a, b) }
         fn max(a: __m512, b: __m512) -> __m512 { _mm512_max_ps(a, b) }
         fn mul_add(a: __m512, b: __m512, c: __m512) -> __m512 { _mm512_fmadd_ps(a, b, c) }
@@ -184,5 +244,24 @@ impl Simd for Avx512Vnni {
         fn dot_finish(sums: __m512i, multipliers: __m512i) -> __m512 {
             _mm512_mul_ps(_mm512_cvtepi32_ps(sums), _mm512_cvtepi32_ps(_mm512_srli_epi32::<16>(multipliers)))
         }
+    }
+}
+
+impl Pairs for Avx512Vnni {
+    intrinsics! {
+        fn round_in_order(first: __m512, second: __m512) -> __m512 {
+            let words = _mm512_packs_epi32(_mm512_cvtps_epi32(first), _mm512_cvtps_epi32(second));
+            let order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+            _mm512_castsi512_ps(_mm512_permutexvar_epi64(order, words))
+        }
+        fn round_interleaved(low: __m512, high: __m512) -> __m512 {
+            let high = _mm512_slli_epi32::<16>(_mm512_cvtps_epi32(high));
+            _mm512_castsi512_ps(_mm512_mask_blend_epi16(0xAAAA_AAAA, _mm512_cvtps_epi32(low), high))
+        }
+        fn dot_pairs(sums: __m512, a: __m512, b: __m512) -> __m512 {
+            let sums = _mm512_castps_si512(sums);
+            _mm512_castsi512_ps(_mm512_dpwssd_epi32(sums, _mm512_castps_si512(a), _mm512_castps_si512(b)))
+        }
+        fn ints_to_floats(ints: __m512) -> __m512 { _mm512_cvtepi32_ps(_mm512_castps_si512(ints)) }
     }
 }
