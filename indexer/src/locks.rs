@@ -75,12 +75,31 @@ impl Drop for Lease {
     }
 }
 
-/// Whether a process is stopped, as by Ctrl-Z. Only Linux tells.
+/// Whether a process is stopped, as by Ctrl-Z.
+#[cfg(target_os = "linux")]
 fn is_suspended(process: u32) -> bool {
     let status = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
     status
         .rsplit_once(") ")
         .is_some_and(|(_, state)| state.starts_with('T'))
+}
+
+#[cfg(target_os = "macos")]
+fn is_suspended(process: u32) -> bool {
+    // SAFETY: zeroes are a valid `proc_bsdinfo`, and the call is given its address and its size.
+    unsafe {
+        let mut info: libc::proc_bsdinfo = std::mem::zeroed();
+        let size = size_of_val(&info) as libc::c_int;
+        let buffer = (&raw mut info).cast();
+        let written = libc::proc_pidinfo(process as i32, libc::PROC_PIDTBSDINFO, 0, buffer, size);
+        written == size && info.pbi_status == libc::SSTOP
+    }
+}
+
+/// Windows has no Ctrl-Z.
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn is_suspended(_process: u32) -> bool {
+    false
 }
 
 fn open(path: &Path) -> Result<File> {
