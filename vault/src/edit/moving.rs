@@ -149,7 +149,7 @@ impl Draft<'_> {
         self.warn(relinked.warning(&path, false));
         file.text = relinked.text;
 
-        let mut sources = self.referring_to(&[key_print(&path)].into());
+        let mut sources = self.with_keys(&[key_print(&path)].into());
         sources.remove(&path);
         let repairs = self.repair(&sources, &|draft, source, link| {
             Ok(change(draft, source, link).map_or(Verdict::Keep, Verdict::Change))
@@ -178,7 +178,7 @@ impl Draft<'_> {
         }
 
         let shift = self.shift(&op(Vec::new()));
-        let mut sources = self.referring_to(&shift.keys());
+        let mut sources = self.with_keys(&shift.keys());
         sources.extend(shift.moved.keys().filter(|path| has_links(path)).cloned());
         let mut repairs = Vec::new();
         if let Some(stored) = stored {

@@ -4,16 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
-use super::draft::Node;
 use super::relink::{Change, has_links, is_portable, relink, retarget};
 use super::shift::Shift;
 use super::text::Text;
 use super::{Draft, Rewrite, Warning, permit};
-use crate::canvas::possible_card_targets;
-use crate::gate::record::{Kind, key_print};
+use crate::gate::record::Kind;
 use crate::gate::walk::parallel;
-use crate::parse::references::possible_targets;
-use crate::path::{is_dotted, is_note};
+use crate::path::is_dotted;
 use crate::{Error, Link, Result, decode};
 
 /// What to do about one link.
@@ -45,45 +42,15 @@ pub(super) fn unlinkable(path: &str) -> Error {
 }
 
 impl Draft<'_> {
-    /// The notes and canvases, hidden ones too, that may have a link with one of these keys.
-    pub(crate) fn with_keys(&self, wanted: &HashSet<u32>) -> Vec<String> {
-        self.linking_files()
-            .filter(|(_, node)| node.may_have_key(wanted))
-            .map(|(path, _)| path.clone())
-            .collect()
-    }
-
-    /// The files that may have a link or another reference with one of these keys.
-    ///
-    /// The gate's keys cover links alone, so the other notes have to be read.
-    pub(super) fn referring_to(&self, wanted: &HashSet<u32>) -> BTreeSet<String> {
-        let refers = |path: &str| {
-            let text = decode(&self.bytes(path).unwrap_or_default()).0;
-            let targets = if is_note(path) {
-                possible_targets(&text)
-            } else {
-                possible_card_targets(&text)
-            };
-            targets
-                .iter()
-                .any(|target| wanted.contains(&key_print(target)))
-        };
-        let files: Vec<_> = self.linking_files().collect();
-        parallel(|| {
-            files
-                .par_iter()
-                .filter(|(path, node)| node.may_have_key(wanted) || refers(path))
-                .map(|(path, _)| (*path).clone())
-                .collect()
-        })
-    }
-
-    fn linking_files(&self) -> impl Iterator<Item = (&String, &Node)> {
-        self.nodes.iter().filter(|(path, node)| {
+    /// The notes and canvases, hidden ones too, that may name a file with one of these keys.
+    pub(crate) fn with_keys(&self, wanted: &HashSet<u32>) -> BTreeSet<String> {
+        let files = self.nodes.iter().filter(|(path, node)| {
             matches!(node.kind, Kind::Note | Kind::Attachment)
+                && node.may_have_key(wanted)
                 && has_links(path)
                 && !is_dotted(path)
-        })
+        });
+        files.map(|(path, _)| path.clone()).collect()
     }
 
     /// The files with a link that could pass from one file to another.
@@ -91,7 +58,7 @@ impl Draft<'_> {
         if !shift.is_contested {
             return BTreeSet::new();
         }
-        let mut sources = self.referring_to(&shift.keys());
+        let mut sources = self.with_keys(&shift.keys());
         // A note that this same draft makes, as in an import, may well mean the file that follows it.
         sources.retain(|source| !self.nodes[source].is_new);
         sources

@@ -9,8 +9,10 @@ use super::Visibility;
 use super::attachments::{LinkPrint, link_prints, targets};
 use super::denial::denies_ai;
 use super::mentions::Mentions;
+use crate::canvas::possible_card_targets;
 use crate::file::{ContentHash, Stamp, decode, read_regular};
 use crate::parse::QUERY_LANGUAGES;
+use crate::parse::references::possible_targets;
 use crate::path::has_extension;
 use crate::{limits, link_key};
 
@@ -55,7 +57,7 @@ pub(crate) struct Content {
     /// Recognises the content after a move to another disk; 0 for an empty file.
     pub print: u64,
     pub links: Vec<LinkPrint>,
-    /// The [`key_print`] of every link, sorted, so that a move need not open every note.
+    /// The [`key_print`] of every link and reference, sorted, so that a move need not open every note.
     pub keys: Arc<[u32]>,
     /// Known only for a hidden file.
     pub mentions: Option<Mentions>,
@@ -214,7 +216,13 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
     };
     let (text, _) = decode(&bytes);
     let targets = targets(path, &text);
-    let mut keys: Vec<_> = targets.iter().map(|target| key_print(target)).collect();
+    let references = if is_canvas {
+        possible_card_targets(&text)
+    } else {
+        possible_targets(&text)
+    };
+    let named = targets.iter().chain(&references);
+    let mut keys: Vec<_> = named.map(|target| key_print(target)).collect();
     let has_fence = |language| {
         ["```", "~~~"]
             .iter()

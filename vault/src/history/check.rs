@@ -94,8 +94,6 @@ impl History<'_> {
             .collect();
         let mut paths = self.vault.draft()?.with_keys(&keys);
         paths.extend(originals.keys().cloned());
-        paths.sort_unstable();
-        paths.dedup();
         let mut links = Links {
             gate: self.vault.gate()?,
             fragments: HashMap::new(),
