@@ -18,7 +18,6 @@ WORKSPACE = Path(__file__).resolve().parents[2]
 # Crates that still have a cycle. Take a crate off once it has none, and add no other.
 EXEMPT = {
     "notegraph-agent",
-    "notegraph-vault",
 }
 
 

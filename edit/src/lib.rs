@@ -1,4 +1,14 @@
 //! Edits to a vault: plans, the journal that applies them, and undo.
+//!
+//! Only [`history::History`] writes in the vault: a whole [`Plan`] or nothing, never over something
+//! that it has not seen, and so that it can be undone.
 
-pub use notegraph_vault::edit::*;
-pub use notegraph_vault::history;
+pub mod history;
+mod id;
+mod plan;
+
+pub use notegraph_text::split_lines;
+pub use plan::{
+    ChangeKind, DiffLine, Draft, FileChange, FileDiff, Hunk, LineKind, Plan, Risk, Span, Viewer,
+    find_mention,
+};

@@ -1,5 +1,6 @@
 //! The input is a line that names a file, a line with its new path, and the text of `a/Note.md`.
 
+use notegraph_vault::parse::references::references;
 use notegraph_vault::{Resolver, decode, parse_note};
 
 use super::scratch::{arguments, edit};
@@ -53,10 +54,12 @@ pub fn check(input: &str) {
     );
 }
 
+/// Quotation marks are left out too, since a link in a property may need them for its new name.
 fn without_destinations(text: &str) -> String {
-    let links = parse_note(text).links;
+    let note = parse_note(text);
+    let links = [references(text, &note).certain, note.links].concat();
     let kept = text
         .char_indices()
         .filter(|(at, _)| !links.iter().any(|link| link.destination.contains(at)));
-    kept.map(|(_, c)| c).collect()
+    kept.map(|(_, c)| c).filter(|&c| c != '"').collect()
 }

@@ -1,8 +1,10 @@
 //! Everything that can be worked out from one note alone, so that it runs on all cores.
 
+use std::borrow::Cow;
+
 use jiff::civil::Date;
 use notegraph_extract::Format;
-use notegraph_text::{line_ends, name_key, phrases, sentence_around, terms};
+use notegraph_text::{line_ends, name_key, phrases, sentence_around, terms, without_lone_cr};
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
 
 use crate::passages::{Cut, Line, Passage, cut};
@@ -70,7 +72,13 @@ impl KeywordDoc {
 
 impl Draft {
     pub fn new(path: String, stamp: Stamp, text: String) -> Self {
-        let (mut note, format) = (parse_note(&text), Format::of(&path));
+        // With every offset kept, no reader of the index has to know of a third kind of line end.
+        let text = match without_lone_cr(&text) {
+            Cow::Owned(changed) => changed,
+            Cow::Borrowed(_) => text,
+        };
+        let mut note = parse_note(&text);
+        let format = Format::of(&path);
         if format.is_some_and(|format| format != Format::Canvas) {
             // In a document, what looks like a link, a tag or a property is none.
             note = Note {

@@ -6,9 +6,10 @@ use crate::parse::references::possible_targets;
 use crate::parse_note;
 
 /// A JSON string in a canvas that may refer to a file.
-pub(crate) struct Reference {
+pub struct Reference {
     /// `file` or `background` for a path, `subpath` for a fragment, `text` for Markdown, or `url`.
     pub key: &'static str,
+    /// The string, decoded.
     pub value: String,
     /// The string as written, with its quotes.
     pub range: Range<usize>,
@@ -16,7 +17,8 @@ pub(crate) struct Reference {
     pub node: usize,
 }
 
-pub(crate) fn references(json: &str) -> Vec<Reference> {
+/// Every string in a canvas that can name a file or an address, in order.
+pub fn references(json: &str) -> Vec<Reference> {
     let (mut found, mut objects) = (Vec::new(), Vec::new());
     let (mut at, mut previous) = (0, String::new());
     while let Some(next) = json[at..].find(['"', '{', '}']) {

@@ -9,10 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::file::{Stamp, decode, read_regular};
-use crate::gate::rules::{Globs, pattern_list};
 use crate::parse::strings;
 use crate::path::{self, beneath, fold, parent, stem};
-use crate::{Note, SETTINGS_NOTE, limits, parse_note};
+use crate::patterns::{Globs, pattern_list};
+use crate::{Note, limits, parse_note};
+
+/// The note whose properties are a vault's own settings.
+pub const SETTINGS_NOTE: &str = "_notegraph.md";
 
 const FILES: [&str; 5] = [
     SETTINGS_NOTE,

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use notegraph_text::nfc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -161,7 +162,7 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
 }
 
 /// Reads a regular file of at most `limit` bytes, never through a link and never waiting on a pipe.
-pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Stamp)> {
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Stamp)> {
     let mut options = File::options();
     #[cfg(unix)]
     {
@@ -184,8 +185,30 @@ pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Stam
     Ok((bytes, Stamp::of(&metadata)))
 }
 
+/// The place on disk for a vault path, in the disk's own Unicode form and through no link.
+pub fn locate(root: &Path, path: &str) -> io::Result<PathBuf> {
+    let mut place = root.to_owned();
+    for name in path.split('/') {
+        let spelt = || {
+            fs::read_dir(&place)
+                .ok()?
+                .flatten()
+                .find(|e| nfc(&e.file_name().to_string_lossy()) == name)
+        };
+        let is_as_given = name.is_ascii() || place.join(name).symlink_metadata().is_ok();
+        place = (!is_as_given)
+            .then(spelt)
+            .flatten()
+            .map_or_else(|| place.join(name), |entry| entry.path());
+        if place.is_symlink() {
+            return Err(io::Error::other("a symbolic link is in the way"));
+        }
+    }
+    Ok(place)
+}
+
 /// Whether an error says only that nothing is at the path.
-pub(crate) fn is_absent(error: &io::Error) -> bool {
+pub fn is_absent(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result, Settings};
+use crate::{Error, Result};
 
 /// Where notegraph keeps what is not a note. Folders are made on first use, private to the user.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,11 +40,6 @@ impl Home {
             data: dir.join("data"),
             config: dir.join("config"),
         }
-    }
-
-    /// The user's settings, empty if none were ever saved.
-    pub fn settings(&self) -> Result<Settings> {
-        Settings::load(self.settings_file())
     }
 
     /// Where the settings are stored.
@@ -109,12 +104,12 @@ fn scratch_file(folder: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFi
 }
 
 /// Makes renames in a folder durable, on the systems that can.
-pub(crate) fn sync_folder(folder: &Path) {
+pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// Waits for a lock shared between processes, held until the returned file is dropped.
-pub(crate) fn lock(path: &Path) -> Result<File> {
+pub fn lock_file(path: &Path) -> Result<File> {
     // Windows locks no file that is open for appending alone.
     let file = File::options()
         .create(true)

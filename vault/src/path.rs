@@ -80,6 +80,27 @@ pub fn subtree<'a, T>(
         .chain(map.range(format!("{path}/")..format!("{path}0")))
 }
 
+/// Where `path` is after `from` has moved to `to`, if it went along.
+pub fn carried(path: &str, from: &str, to: &str) -> Option<String> {
+    if path == from {
+        Some(to.to_owned())
+    } else {
+        beneath(path, from).map(|rest| format!("{to}/{rest}"))
+    }
+}
+
+/// Renames the keys at and beneath `from`.
+pub fn move_keys<T>(map: &mut BTreeMap<String, T>, from: &str, to: &str) {
+    for path in subtree(map, from)
+        .map(|(path, _)| path.clone())
+        .collect::<Vec<_>>()
+    {
+        if let Some((moved, value)) = carried(&path, from, to).zip(map.remove(&path)) {
+            map.insert(moved, value);
+        }
+    }
+}
+
 /// Whether any part of a path starts with a dot.
 pub fn is_dotted(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with('.'))

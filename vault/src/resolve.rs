@@ -218,7 +218,7 @@ impl Resolver {
 }
 
 /// Rewrites a link that starts with `./` or `../` against the folder of its note.
-pub(crate) fn anchor(link: String, mut folder: &str) -> String {
+pub fn anchor(link: String, mut folder: &str) -> String {
     let mut rest = link.as_str();
     loop {
         if let Some(after) = rest.strip_prefix("./") {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::home::{lock, read_if_present};
-use crate::{Error, Result, create_private_dir, decode, write_private};
+use crate::home::{lock_file, read_if_present};
+use crate::{Error, Home, Result, create_private_dir, decode, write_private};
 
 const FORMAT: i64 = 1;
 
@@ -17,6 +17,13 @@ pub struct Settings {
     table: Table,
     /// The keys that were set, or with `None` unset, since the file was read, in order.
     changes: Vec<(String, Option<Value>)>,
+}
+
+impl Home {
+    /// The user's settings, empty if none were ever saved.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::load(self.settings_file())
+    }
 }
 
 impl Settings {
@@ -101,7 +108,7 @@ impl Settings {
     /// has saved under other keys in the meantime stays.
     pub fn save(&mut self) -> Result<()> {
         self.file.parent().map_or(Ok(()), create_private_dir)?;
-        let _lock = lock(&self.file.with_extension("lock"))?;
+        let _lock = lock_file(&self.file.with_extension("lock"))?;
         let mut latest = Self::load(self.file.clone())?;
         for (key, value) in &self.changes {
             match value {

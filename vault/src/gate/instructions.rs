@@ -1,9 +1,8 @@
 //! The reader of commands and skills. They are control files, but the hiding rules hold for them too.
 
+use super::editing::check_name;
 use super::{denies, walk};
-use crate::edit::permit::check_name;
-use crate::file::{is_absent, read_regular};
-use crate::history::disk::locate;
+use crate::file::{is_absent, locate, read_regular};
 use crate::{ContentHash, Error, NoteFile, Result, Vault, decode, limits, path};
 
 impl Vault {

@@ -1,19 +1,21 @@
 //! The gate that every read passes: which paths are visible, hidden or control files.
 
-pub(crate) mod attachments;
+mod attachments;
 mod copies;
 mod denial;
+pub mod editing;
 mod format;
 mod instructions;
 mod mentions;
-pub(crate) mod outline;
-pub(crate) mod record;
-pub(crate) mod rules;
+mod outline;
+mod record;
+mod rules;
 mod scan;
-pub(crate) mod state;
-pub(crate) mod survey;
+mod state;
+mod survey;
+mod vault;
 mod visible;
-pub(crate) mod walk;
+mod walk;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,17 +25,18 @@ pub use denial::denies;
 use outline::Outline;
 pub use outline::{Epoch, Fingerprint};
 use record::{Found, Kind, Record};
-pub use rules::{SETTINGS_NOTE, UnmatchedRule};
+pub use rules::UnmatchedRule;
 pub use scan::{Entry, FileKind, Hidden, Scan, Scope, Skipped};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use survey::Trust;
+pub use vault::Vault;
 pub use visible::{IndexedFile, Visible};
 pub use walk::INSTRUCTION_FOLDERS;
 
 use crate::file::{is_absent, read_regular};
 use crate::path::{self, ancestors, file_name, has_extension};
-use crate::{ContentHash, Error, NoteFile, Resolved, Result, Stamp, Vault, decode, limits};
+use crate::{ContentHash, Error, NoteFile, Resolved, Result, Stamp, decode, limits};
 
 /// How the gate treats a path, and why. Only the person may be told more than "missing".
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

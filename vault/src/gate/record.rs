@@ -16,11 +16,16 @@ use crate::parse::references::possible_targets;
 use crate::path::has_extension;
 use crate::{limits, link_key};
 
+/// What stands at a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Kind {
+pub enum Kind {
+    /// A folder.
     Folder,
+    /// A Markdown file.
     Note,
+    /// Any other file of the person's.
     Attachment,
+    /// A rule file, a command or a skill.
     Control,
     /// A link, a pipe, or a name that cannot be used.
     Other,
@@ -158,10 +163,10 @@ impl Record {
 }
 
 /// Stands among a note's keys when it has a query fence.
-pub(crate) const HAS_QUERY: u32 = 0;
+pub const HAS_QUERY: u32 = 0;
 
 /// A hash of the [`link_key`], blind to what YAML's quoting adds.
-pub(crate) fn key_print(target_or_path: &str) -> u32 {
+pub fn key_print(target_or_path: &str) -> u32 {
     ContentHash::of(
         link_key(target_or_path)
             .replace(['\'', '\\'], "")

@@ -206,7 +206,7 @@ impl Vault {
                 return Ok(released);
             }
             home::create_private_dir(self.data_dir())?;
-            let _lock = home::lock(&self.data_dir().join("gate.lock"))?;
+            let _lock = home::lock_file(&self.data_dir().join("gate.lock"))?;
             // What another process decided meanwhile must be built upon, not overwritten.
             if trust != Trust::Release && tries < 3 && state.is_outdated(&file) {
                 (*state, tries) = (State::load(&file)?, tries + 1);

@@ -22,7 +22,7 @@ pub const INSTRUCTION_FOLDERS: [&str; 4] = [
 ];
 
 /// Whether a path lies in one of the [`INSTRUCTION_FOLDERS`].
-pub(crate) fn is_instruction(path: &str) -> bool {
+pub fn is_instruction(path: &str) -> bool {
     INSTRUCTION_FOLDERS.iter().any(|folder| {
         let head = path
             .get(..folder.len())
@@ -35,7 +35,7 @@ pub(crate) fn is_instruction(path: &str) -> bool {
 ///
 /// A rayon worker that waits takes on other jobs, which may want that same lock. So the work has a
 /// pool of its own, and a worker of another pool waits for it without rayon's knowledge.
-pub(crate) fn parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let threads = std::thread::available_parallelism()
             .map_or(1, usize::from)

@@ -5,15 +5,16 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Spans, line_of, links, range_in};
-use crate::note::{Block, BlockKind, Fence, Heading, Link, Note, Task};
+use crate::parse::note::{Block, BlockKind, Fence, Heading, Link, Note, Task};
 use crate::path::nfc;
 
-pub(crate) const OPTIONS: Options = Options::ENABLE_TABLES
+/// The extensions of Markdown that Obsidian has.
+pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_MATH);
 
 /// Fences that hold a query over the vault.
-pub(crate) const QUERY_LANGUAGES: [&str; 5] = ["dataview", "dataviewjs", "query", "tasks", "base"];
+pub const QUERY_LANGUAGES: [&str; 5] = ["dataview", "dataviewjs", "query", "tasks", "base"];
 
 pub(super) struct Structure {
     /// Code, mathematics and HTML, where links and tags do not count.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::note::{Note, heading_key};
+use crate::parse::note::{Note, heading_key};
 
 const DEEPEST_LEVEL: u8 = 6;
 
@@ -16,7 +16,8 @@ pub struct Fragments {
 }
 
 impl Fragments {
-    pub(crate) fn new(note: &Note) -> Self {
+    /// Indexes the headings and blocks of `note`.
+    pub fn new(note: &Note) -> Self {
         let mut headings = HashMap::<_, BTreeSet<_>>::new();
         for (index, heading) in note.headings.iter().enumerate() {
             let places = headings.entry(heading_key(&heading.text)).or_default();
@@ -38,17 +39,17 @@ impl Fragments {
     }
 
     /// The index of the block with this id.
-    pub(crate) fn block(&self, id: &str) -> Option<usize> {
+    pub fn block(&self, id: &str) -> Option<usize> {
         self.blocks.get(&id.to_ascii_lowercase()).copied()
     }
 
     /// The index of the heading that a fragment ends at.
-    pub(crate) fn heading(&self, fragment: &str) -> Option<usize> {
+    pub fn heading(&self, fragment: &str) -> Option<usize> {
         self.heading_trail(fragment)?.pop()
     }
 
     /// The heading for each part of a fragment. Each lies later and deeper than the one before.
-    pub(crate) fn heading_trail(&self, fragment: &str) -> Option<Vec<usize>> {
+    pub fn heading_trail(&self, fragment: &str) -> Option<Vec<usize>> {
         let mut trail = Vec::new();
         let mut outer_level = 0;
         for part in fragment.split('#').filter(|part| !part.trim().is_empty()) {

@@ -6,18 +6,20 @@ use serde_json::{Map, Value};
 
 use super::{lines, links, yaml};
 use crate::limits::FRONTMATTER_BYTES;
-use crate::note::Note;
+use crate::parse::note::Note;
 use crate::path::fold;
 
 /// Where the frontmatter lies.
-pub(crate) struct Frontmatter {
+pub struct Frontmatter {
     /// The lines between the two `---`.
     pub yaml: Range<usize>,
+    /// Just after the closing line.
     pub body_start: usize,
 }
 
 /// One top-level property as lines of text.
-pub(crate) struct Entry<'a> {
+pub struct Entry<'a> {
+    /// Its name as written.
     pub key: &'a str,
     /// Just after the colon.
     pub value_start: usize,
@@ -25,7 +27,8 @@ pub(crate) struct Entry<'a> {
     pub range: Range<usize>,
 }
 
-pub(crate) fn split(text: &str) -> Option<Frontmatter> {
+/// Finds the frontmatter, if `text` has some.
+pub fn split(text: &str) -> Option<Frontmatter> {
     let mut lines = lines(text, 0..text.len());
     let (_, first) = lines
         .next()
@@ -38,7 +41,7 @@ pub(crate) fn split(text: &str) -> Option<Frontmatter> {
 }
 
 /// Finds the properties by their layout alone, so that it works in broken YAML too.
-pub(crate) fn entries(text: &str, yaml: Range<usize>) -> Vec<Entry<'_>> {
+pub fn entries(text: &str, yaml: Range<usize>) -> Vec<Entry<'_>> {
     let mut entries: Vec<Entry> = Vec::new();
     let mut margin = None;
     for (at, line) in lines(text, yaml) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::links::{link, percent_decode};
 use super::range_in;
-use crate::note::{Link, LinkSyntax};
+use crate::parse::note::{Link, LinkSyntax};
 
 /// Attributes whose value is one address.
 const ADDRESS_ATTRIBUTES: [&str; 6] = ["src", "href", "poster", "data", "data-src", "data-href"];
@@ -72,7 +72,7 @@ fn css_address(rest: &str) -> Option<&str> {
 }
 
 /// An address without its query and fragment.
-pub(crate) fn path_part(written: &str) -> &str {
+pub fn path_part(written: &str) -> &str {
     let end = written
         .match_indices(['?', '#'])
         .find(|(at, _)| !written[..*at].ends_with('&'));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Spans, lines, range_in};
-use crate::note::{BlockId, BlockKind, Field, Note};
+use crate::parse::note::{BlockId, BlockKind, Field, Note};
 use crate::path::fold;
 
 const LONGEST_KEY: usize = 80;
@@ -58,7 +58,7 @@ fn is_tag_character(c: char) -> bool {
 }
 
 /// Whether Obsidian takes `name`, without its `#`, for a tag.
-pub(crate) fn is_tag(name: &str) -> bool {
+pub fn is_tag(name: &str) -> bool {
     name.chars().all(is_tag_character) && !name.bytes().all(|byte| byte.is_ascii_digit())
 }
 

@@ -6,14 +6,14 @@ use memchr::memmem;
 
 use super::scalars::Scalar;
 use super::{Spans, lines, range_in};
-use crate::note::{Link, LinkSyntax, Quoting};
+use crate::parse::note::{Link, LinkSyntax, Quoting};
 use crate::path::nfc;
 
 /// The characters that JavaScript's `decodeURI`, which Obsidian uses for links, leaves encoded.
 const URI_RESERVED: &[u8] = b";/?:@&=+$,#";
 
 /// The wikilinks in `text[within]` that do not start in a `literal` span.
-pub(crate) fn wikilinks(text: &str, within: Range<usize>, literal: &Spans) -> Vec<Link> {
+pub fn wikilinks(text: &str, within: Range<usize>, literal: &Spans) -> Vec<Link> {
     let bytes = &text.as_bytes()[..within.end];
     let mut links = Vec::new();
     let mut open = None;

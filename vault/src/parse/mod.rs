@@ -2,27 +2,26 @@
 //! tags, fields, comments) is then read from the source, outside code.
 
 mod blocks;
-pub(crate) mod fragments;
-pub(crate) mod frontmatter;
-pub(crate) mod html;
+pub mod fragments;
+pub mod frontmatter;
+pub mod html;
 mod inline;
 mod lines;
-pub(crate) mod links;
-pub(crate) mod references;
+pub mod links;
+pub mod note;
+pub mod references;
 mod scalars;
-pub(crate) mod yaml;
+pub mod yaml;
 
 use std::ops::Range;
 
+pub use blocks::{OPTIONS, QUERY_LANGUAGES};
+pub use inline::is_tag;
+pub use lines::{line_of, lines, split_lines, without_lone_cr};
 use serde_json::Value;
 
-use crate::note::{Note, distinct};
+use crate::parse::note::{Note, distinct};
 use crate::path::nfc;
-
-pub(crate) use blocks::{OPTIONS, QUERY_LANGUAGES};
-pub(crate) use inline::is_tag;
-pub use lines::{line_of, split_lines};
-pub(crate) use lines::{lines, without_lone_cr};
 
 /// Parses a note. Anything malformed becomes a diagnostic, and the rest is still read.
 ///
@@ -78,7 +77,7 @@ pub fn parse_note(text: &str) -> Note {
 }
 
 /// The part of a [`Note`] that its frontmatter gives.
-pub(crate) fn parse_header(text: &str) -> Note {
+pub fn parse_header(text: &str) -> Note {
     let mut note = Note::default();
     frontmatter::read(text, &mut note);
     note
@@ -90,7 +89,7 @@ pub fn body_start(text: &str) -> usize {
 }
 
 /// A property's value as a list of texts, whether it was written as one or as several.
-pub(crate) fn strings(value: &Value) -> Vec<String> {
+pub fn strings(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) if !text.trim().is_empty() => vec![nfc(text.trim()).into_owned()],
         Value::Number(_) | Value::Bool(_) => vec![value.to_string()],
@@ -112,17 +111,18 @@ pub(crate) fn plain(markdown: &str) -> String {
 }
 
 /// Where `part`, a slice of `text`, lies in it.
-pub(crate) fn range_in(text: &str, part: &str) -> Range<usize> {
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr() as usize - text.as_ptr() as usize;
     start..start + part.len()
 }
 
 /// Sorted ranges that do not overlap.
 #[derive(Debug, Default)]
-pub(crate) struct Spans(Vec<Range<usize>>);
+pub struct Spans(Vec<Range<usize>>);
 
 impl Spans {
-    pub(crate) fn new(mut ranges: Vec<Range<usize>>) -> Self {
+    /// Sorts `ranges`, and joins those that overlap.
+    pub fn new(mut ranges: Vec<Range<usize>>) -> Self {
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| {
             let overlaps = next.start < kept.end;
@@ -134,7 +134,8 @@ impl Spans {
         Self(ranges)
     }
 
-    pub(crate) fn contains(&self, at: usize) -> bool {
+    /// Whether one of them holds the byte `at`.
+    pub fn contains(&self, at: usize) -> bool {
         self.0
             .get(self.0.partition_point(|range| range.end <= at))
             .is_some_and(|range| range.start <= at)

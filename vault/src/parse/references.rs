@@ -7,21 +7,21 @@ use std::ops::Range;
 use super::scalars::{Scalar, scalars};
 use super::{Spans, frontmatter, html, inline, links, range_in};
 use crate::limits::PATH_BYTES;
-use crate::note::{Link, LinkSyntax, Note, Quoting};
+use crate::parse::note::{Link, LinkSyntax, Note, Quoting};
 use crate::path::{file_name, fold};
 
 /// A property whose name holds one of these words shows a picture, in a plugin or on a site.
 const PICTURE_WORDS: [&str; 6] = ["cover", "banner", "image", "thumbnail", "poster", "icon"];
 
 /// Whether a property of this name shows a picture.
-pub(crate) fn shows_picture(property: &str) -> bool {
+pub fn shows_picture(property: &str) -> bool {
     let property = fold(property);
     PICTURE_WORDS.iter().any(|word| property.contains(word))
 }
 
 /// A note's references, each in order.
 #[derive(Default)]
-pub(crate) struct References {
+pub struct References {
     /// Addresses in HTML, and paths in properties that show a picture.
     pub certain: Vec<Link>,
     /// Paths in other properties, and what is written like a link where it is none. Their ranges
@@ -30,7 +30,7 @@ pub(crate) struct References {
 }
 
 /// The references in a note.
-pub(crate) fn references(text: &str, note: &Note) -> References {
+pub fn references(text: &str, note: &Note) -> References {
     let mut found = References::default();
     if let Some(header) = frontmatter::split(text).filter(|_| note.body_start > 0) {
         for link in link_like(text, header.yaml.clone()) {
@@ -59,7 +59,7 @@ pub(crate) fn references(text: &str, note: &Note) -> References {
 }
 
 /// The targets of all of a note's references, and maybe others, without parsing its Markdown.
-pub(crate) fn possible_targets(text: &str) -> Vec<String> {
+pub fn possible_targets(text: &str) -> Vec<String> {
     let body_start = frontmatter::split(text).map_or(0, |header| header.body_start);
     let body = body_start..text.len();
     let note = Note {

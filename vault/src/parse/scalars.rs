@@ -6,7 +6,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::frontmatter::entries;
 use crate::limits::FRONTMATTER_BYTES;
-use crate::note::Quoting;
+use crate::parse::note::Quoting;
 
 /// A key or a value in YAML.
 pub(super) struct Scalar {

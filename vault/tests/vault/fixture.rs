@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use notegraph_vault::edit::Draft;
-use notegraph_vault::history::{Access, Applied};
-use notegraph_vault::{Error, Home, Scan, Scope, Vault, decode};
+use notegraph_vault::{Home, Scan, Scope, Vault};
 
 pub struct Fixture {
     pub dir: tempfile::TempDir,
@@ -45,26 +43,6 @@ impl Fixture {
 
     pub fn remove(&self, path: &str) {
         fs::remove_file(self.path(path)).unwrap();
-    }
-
-    /// A file's text, hidden or not.
-    pub fn text(&self, path: &str) -> String {
-        decode(&fs::read(self.path(path)).unwrap()).0
-    }
-
-    pub fn tree(&self) -> BTreeMap<String, Option<Vec<u8>>> {
-        tree(self.vault.root())
-    }
-
-    /// Plans an edit and applies it as a run of its own.
-    pub fn edit<T>(
-        &self,
-        edit: impl FnOnce(&mut Draft) -> Result<T, Error>,
-    ) -> Result<Applied, Error> {
-        let (history, mut draft) = (self.vault.history(), self.vault.draft()?);
-        edit(&mut draft)?;
-        let plan = draft.finish()?;
-        history.apply(&history.start("test", Access::Full)?.id, &plan)
     }
 
     /// The same vault as another process would see it.

@@ -2,8 +2,8 @@
 
 use fancy_regex::{Regex, RegexBuilder};
 
-use super::globs::Globs;
 use crate::path::{fold, nfc};
+use crate::patterns::Globs;
 
 /// How many steps back an expression with look-around or back-references may take on one path.
 /// Any other expression is matched in linear time.

@@ -2,10 +2,10 @@
 
 use super::excluded::Filter;
 use super::files::is_obsidian;
-use super::globs::Globs;
 use super::{Source, bad};
 use crate::Result;
 use crate::path::{beneath, fold, join};
+use crate::patterns::Globs;
 
 /// The name of a note that does not exist. A folder is hidden if any new note in it would be.
 const ANY_NOTE: &str = "\u{1}.md";

@@ -2,28 +2,23 @@
 
 mod excluded;
 mod files;
-mod globs;
 mod matchers;
-mod readings;
 mod unmatched;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+pub(crate) use files::is_rule_name;
+use files::{RULE_FILES, is_obsidian};
+use matchers::Matcher;
+pub(crate) use matchers::Matchers;
 use serde::{Deserialize, Serialize};
+pub use unmatched::UnmatchedRule;
 
 use crate::file::{Stamp, is_absent};
 use crate::path::{file_name, join, nfc, parent};
 use crate::{Error, Home, Result};
-use files::{RULE_FILES, is_obsidian};
-use matchers::Matcher;
-
-pub use files::SETTINGS_NOTE;
-pub(crate) use files::{is_rule_name, pattern_list};
-pub(crate) use globs::Globs;
-pub(crate) use matchers::Matchers;
-pub use unmatched::UnmatchedRule;
 
 /// An error may quote a rule of any length.
 const MAX_CAUSE_BYTES: usize = 400;
