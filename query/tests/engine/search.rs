@@ -267,7 +267,7 @@ fn a_hit_has_the_same_line_and_snippet_whatever_the_line_ends() {
     let hits = ["\n", "\r\n", "\r"].map(|line_end| {
         let text = ["# Pots", "", "Wedge the clay.", "Trim the marzipan foot."].join(line_end);
         let (_vault, engine) = indexed(&[("a.md", &text)]);
-        let hit = search(&engine, "marzipan").hits.remove(0);
+        let hit = search(&engine, "marzipan").remove(0);
         (hit.line, hit.snippet)
     });
     assert_eq!(hits[0].0, 4);
