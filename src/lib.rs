@@ -14,7 +14,10 @@
 //! | [`graph`] | Walks, topics and exports |
 //! | [`bases`] | Property queries, tasks and Obsidian's Bases |
 //! | [`query`] | The [`Engine`] with its requests and results |
-//! | [`agent`] | Cited answers, chat providers and the editing agent |
+//! | [`llm`] | Chat providers and coding agents |
+//! | [`answer`] | Cited answers and conversations |
+//! | [`ops`] | The operations that every front end calls |
+//! | [`agent`] | The editing agent |
 //!
 //! ```
 //! use notegraph::{Engine, Home, Mode, SearchRequest};
@@ -35,12 +38,15 @@
 //! ```
 
 pub use notegraph_agent as agent;
+pub use notegraph_answer as answer;
 pub use notegraph_bases as bases;
 pub use notegraph_edit as edit;
 pub use notegraph_embed as embed;
 pub use notegraph_extract as extract;
 pub use notegraph_graph as graph;
 pub use notegraph_indexer as indexer;
+pub use notegraph_llm as llm;
+pub use notegraph_ops as ops;
 pub use notegraph_query as query;
 pub use notegraph_query::{Engine, Hit, Mode, SearchRequest, SearchResults, SimilarRequest};
 pub use notegraph_text as text;

@@ -16,9 +16,7 @@ from modules import Graph, import_graph
 
 WORKSPACE = Path(__file__).resolve().parents[2]
 # Crates that still have a cycle. Take a crate off once it has none, and add no other.
-EXEMPT = {
-    "notegraph-agent",
-}
+EXEMPT: set[str] = set()
 
 
 def shortest_cycle(graph: Graph, start: str) -> list[str] | None:

@@ -1,22 +1,14 @@
-//! Operations, cited answers and the editing agent of notegraph.
+//! The agent of notegraph: its loop, its tools, approval, plans and skills.
 //!
 //! Invariant: nothing here reads or writes a terminal. Front ends get events, and may cancel.
-//! Invariant: no text leaves the machine until the person has chosen a provider.
+//! Invariant: what may be changed is decided by the run's access and the gate, never by any text.
 
-pub mod answer;
-pub mod check;
-mod child;
-pub mod conversation;
-mod editing;
-pub mod engines;
-mod error;
-mod json;
 pub mod library;
-pub mod manual;
 pub mod ops;
-mod outside;
-pub mod provider;
 pub mod run;
-mod stored;
+#[cfg(test)]
+mod tests;
 
-pub use error::{Error, Result};
+pub use notegraph_answer::{Failure, Result, answer, check, conversation};
+pub use notegraph_llm::{engines, provider};
+pub use notegraph_ops::manual;

@@ -1,12 +1,14 @@
-//! Showing edits, and applying those that the person asks for by a command.
+//! Showing edits.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
-use notegraph_edit::history::{Access, Applied, History};
-use notegraph_edit::{FileChange, FileDiff, LineKind, Plan, Viewer};
-use notegraph_query::Engine;
-use serde_json::json;
+use notegraph_edit::history::Applied;
+use notegraph_edit::{FileChange, FileDiff, LineKind};
+use notegraph_ops::editing::{EditStatus, Edited};
+use serde::Serialize;
 
 use super::output::{BOLD, DIM, notice, plain};
 use super::{Context, Outcome, Result};
@@ -63,46 +65,41 @@ pub(crate) fn show_files<'a>(
     })
 }
 
-/// Applies the person's own plan as a run of its own or, with `dry_run`, shows its diffs.
-pub(crate) fn apply(
-    context: &Context,
-    engine: &Engine,
-    title: &str,
-    plan: &Plan,
-    dry_run: bool,
-) -> Result<Outcome> {
-    let history = History::of(engine.vault());
-    if dry_run || plan.is_empty() {
-        // Like a search, a preview never prints a hidden note's text.
-        let diffs = plan.diffs(engine.vault(), Viewer::Tool)?;
-        let preview =
-            json!({ "run": null, "title": title, "files": diffs, "warnings": plan.warnings() });
-        context.print(&preview, |out, _| show_diffs(out, &diffs))?;
-        plan.warnings().iter().for_each(notice);
-        notice("Nothing was changed.");
-        return Ok(Outcome::Done);
+/// Shows what became of the person's own edit.
+pub(crate) fn show_edit(context: &Context, edited: &Edited) -> Result<Outcome> {
+    match &edited.outcome {
+        EditStatus::Applied(applied) => {
+            report_as(context, edited, applied, "undo")?;
+            // A preview, like JSON, tells nothing of hidden notes.
+            if !context.json {
+                edited.hidden_warnings.iter().for_each(notice);
+            }
+        }
+        EditStatus::Preview(preview) => {
+            context.print(edited, |out, _| show_diffs(out, &preview.files))?;
+            preview.warnings.iter().for_each(notice);
+            notice("Nothing was changed.");
+        }
+        EditStatus::Proposed(proposal) => context.print(edited, |out, _| {
+            writeln!(out, "It needs approval: notegraph history {}", proposal.run)
+        })?,
     }
-    let run = history.start(title, Access::Full)?;
-    conclude(context, engine, &history.apply(&run.id, plan)?, "undo")
+    Ok(Outcome::Done)
 }
 
-/// Indexes what was applied and reports it. `opposite` is the command that takes it back.
-pub(crate) fn conclude(
+/// Lists what was applied. `opposite` is the command that takes it back.
+pub(crate) fn report(context: &Context, applied: &Applied, opposite: &str) -> Result<Outcome> {
+    report_as(context, applied, applied, opposite)
+}
+
+/// [`report`], with `result` as the JSON.
+pub(crate) fn report_as(
     context: &Context,
-    engine: &Engine,
+    result: &impl Serialize,
     applied: &Applied,
     opposite: &str,
 ) -> Result<Outcome> {
-    // The files have changed whatever the index says, so this must not read as a failed edit.
-    if let Err(error) = engine.after_edit(applied) {
-        notice(format!("The index has not caught up: {error}"));
-    }
-    report(context, applied, opposite)
-}
-
-/// Lists what was applied.
-pub(crate) fn report(context: &Context, applied: &Applied, opposite: &str) -> Result<Outcome> {
-    context.print(applied, |out, applied| {
+    context.print(result, |out, _| {
         show_files(out, applied.files.iter().chain(&applied.hidden))
     })?;
     if !context.json {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use notegraph_agent::provider::{self, CancellationToken, ChatChoice, ChatModel, Usage};
+use notegraph_llm::provider::{
+    CancellationToken, ChatChoice, ChatModel, Usage, {self},
+};
 
 use super::{Context, Result};
 

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use notegraph_agent::provider::Ticket;
+use notegraph_answer::Code;
 use notegraph_indexer::Addresses;
+use notegraph_llm::provider::Ticket;
+use notegraph_ops::settings::{self, Key, Kind, secret_of};
 use notegraph_vault::Settings;
 use serde::Serialize;
 use toml::Value;
 
 use super::output::{BOLD, DIM, notice, plain};
-use super::settings_keys::{KEYS, Kind, secret_of};
 use super::{Context, Failure, Outcome, Result, providers};
 
 const MOVE: &str = " `notegraph index` in a vault moves its vectors.";
@@ -38,25 +39,27 @@ enum Action {
 
 #[derive(Serialize)]
 struct Entry {
-    key: &'static str,
+    key: String,
     value: Option<Value>,
-    description: &'static str,
+    description: String,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let mut settings = context.home.settings()?;
-    let entry = |&(key, kind, description): &(&'static str, Kind, &'static str)| {
-        let value = settings.get(key).map(|value| {
-            if kind == Kind::Secret {
+    let keys = settings::Settings::keys();
+    let known = |name: &str| known(&keys, name);
+    let entry = |key: &Key| {
+        let value = settings.get(&key.name).map(|value| {
+            if key.kind == Kind::Secret {
                 "(set)".into()
             } else {
                 value.clone()
             }
         });
         Entry {
-            key,
+            key: key.name.clone(),
             value,
-            description,
+            description: key.description.clone(),
         }
     };
     let text = |value: &Value| {
@@ -69,7 +72,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     };
     match args.action.unwrap_or(Action::List) {
         Action::List => context.print(
-            &KEYS.iter().map(entry).collect::<Vec<_>>(),
+            &keys.iter().map(entry).collect::<Vec<_>>(),
             |out, entries| {
                 entries.iter().try_for_each(
                     |Entry {
@@ -100,7 +103,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             return Ok(Outcome::found(entry.value.is_some()));
         }
         Action::Set { key, value } => {
-            let kind = known(&key)?.1;
+            let kind = known(&key)?.kind;
             let value = if value == "-" {
                 std::io::stdin()
                     .lines()
@@ -125,15 +128,20 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             if is_store {
                 Addresses::parse(value.as_str().unwrap_or_default())?;
             }
+            let was_valid = settings::Settings::of(&settings).is_ok();
             settings.set(&key, value);
             if key.starts_with("chat.") {
                 providers::check(&settings)?;
+            }
+            // A value of the wrong kind would make every later command fail.
+            if was_valid {
+                settings::Settings::of(&settings)?;
             }
             save(&mut settings, &key, context)?;
             notice(format!("Set {key}.{}", if is_store { MOVE } else { "" }));
         }
         Action::Unset { key } => {
-            settings.unset(known(&key)?.0);
+            settings.unset(&known(&key)?.name);
             if let Some(secret) = secret_of(&key) {
                 settings.unset(secret);
             }
@@ -160,16 +168,16 @@ fn save(settings: &mut Settings, key: &str, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn known(key: &str) -> Result<&'static (&'static str, Kind, &'static str)> {
+fn known<'a>(keys: &'a [Key], key: &str) -> Result<&'a Key> {
     let unknown = || {
         Failure::new(
-            "unknown_setting",
+            Code::UnknownSetting,
             format!("there is no setting `{key}`"),
             "`notegraph config` lists them",
         )
     };
-    KEYS.iter()
-        .find(|(known, ..)| *known == key)
+    keys.iter()
+        .find(|known| known.name == key)
         .ok_or_else(unknown)
 }
 
@@ -184,7 +192,7 @@ fn parse(key: &str, kind: Kind, text: &str) -> Result<Value> {
     };
     value.ok_or_else(|| {
         Failure::new(
-            "bad_setting",
+            Code::BadSetting,
             format!("`{text}` is no value for `{key}`"),
             format!("give {wanted}"),
         )

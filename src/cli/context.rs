@@ -2,8 +2,11 @@
 
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use notegraph_answer::Code;
 use notegraph_indexer::Options;
+use notegraph_ops::{Call, Caller, Op, Service};
 use notegraph_query::Engine;
 use notegraph_vault::{Home, Vault};
 use serde::Serialize;
@@ -31,7 +34,7 @@ impl Context {
     pub fn root(&self) -> Result<PathBuf> {
         self.vault.clone().or_else(|| Vault::find(Path::new("."), &self.home)).ok_or_else(|| {
             let hint = "name it with `--vault DIR`, or run `notegraph index` in the folder of your notes";
-            Failure::new("no_vault", "this folder is in no vault", hint)
+            Failure::new(Code::NoVault, "this folder is in no vault", hint)
         })
     }
 
@@ -72,6 +75,32 @@ impl Context {
         let mut out = Out::new();
         show(&mut out, value)?;
         Ok(out.flush()?)
+    }
+}
+
+/// An open vault, on which the person calls operations.
+pub(crate) struct Person {
+    service: Arc<Service>,
+}
+
+impl Person {
+    pub fn at(engine: impl Into<Arc<Engine>>) -> Self {
+        Self {
+            service: Service::new(engine.into()),
+        }
+    }
+
+    /// Runs an operation on this thread. It starts no runtime and builds no schema.
+    pub fn run<O: Op>(&self, args: O::Args) -> Result<O::Output> {
+        notegraph_ops::execute::<O>(&Call::new(self.service.clone(), Caller::person()), args)
+    }
+
+    pub fn engine(&self) -> &Arc<Engine> {
+        &self.service.engine
+    }
+
+    pub fn root(&self) -> &Path {
+        self.engine().vault().root()
     }
 }
 

@@ -1,11 +1,15 @@
 //! `notegraph conversations`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
-use notegraph_agent::conversation::{Conversations, Summary, Transcript};
-use notegraph_vault::Vault;
-use serde::Serialize;
+use notegraph_answer::conversation::{Summary, Transcript};
+use notegraph_ops::conversations::{
+    ConversationList, ConversationOp, ConversationsOp, DeleteConversationOp, Named, Rename,
+    RenameConversationOp, Search,
+};
 
+use super::context::Person;
 use super::output::{BOLD, DIM, count, notice, plain};
 use super::{Context, Outcome, Result};
 
@@ -39,39 +43,33 @@ enum Action {
     },
 }
 
-#[derive(Serialize)]
-struct Listed {
-    conversations: Vec<Summary>,
-}
-
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let saved = Conversations::at(Vault::open(&context.root()?, &context.home)?.data_dir());
+    let person = Person::at(context.open(&context.root()?)?);
+    let read = |conversation| person.run::<ConversationOp>(Named { conversation });
     let (conversations, done) = match args.action.unwrap_or(Action::List) {
-        Action::List => return list(context, &saved, ""),
-        Action::Search { words } => return list(context, &saved, &words.join(" ")),
+        Action::List => return list(context, &person, ""),
+        Action::Search { words } => return list(context, &person, &words.join(" ")),
         Action::Export { conversation } => {
-            return export(context, &saved.transcript(&conversation)?).map(|()| Outcome::Done);
+            return export(context, &read(conversation)?).map(|()| Outcome::Done);
         }
-        Action::Rename { conversation, name } => {
-            let mut conversation = saved.open(&conversation)?;
-            conversation.rename(&name)?;
-            (vec![conversation.transcript().summary], "Named")
-        }
+        Action::Rename { conversation, name } => (
+            vec![person.run::<RenameConversationOp>(Rename { conversation, name })?],
+            "Named",
+        ),
         Action::Delete { conversations } => {
             // All are looked up first, so that a slip in one name deletes nothing.
             let ids = conversations
-                .iter()
-                .map(|name| Ok(saved.transcript(name)?.summary.id));
-            let ids = ids.collect::<Result<std::collections::BTreeSet<_>>>()?;
+                .into_iter()
+                .map(|name| Ok(read(name)?.summary.id));
+            let ids = ids.collect::<Result<BTreeSet<_>>>()?;
+            let delete = |conversation| person.run::<DeleteConversationOp>(Named { conversation });
             (
-                ids.iter()
-                    .map(|id| Ok(saved.delete(id)?))
-                    .collect::<Result<_>>()?,
+                ids.into_iter().map(delete).collect::<Result<_>>()?,
                 "Deleted",
             )
         }
     };
-    context.print(&Listed { conversations }, |out, listed| {
+    context.print(&ConversationList { conversations }, |out, listed| {
         listed.conversations.iter().try_for_each(|summary| {
             writeln!(out, "{done} {}: {}", summary.id, plain(&summary.name))
         })
@@ -79,10 +77,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-pub(super) fn list(context: &Context, saved: &Conversations, search: &str) -> Result<Outcome> {
-    let listed = Listed {
-        conversations: saved.list(search)?,
-    };
+pub(super) fn list(context: &Context, person: &Person, search: &str) -> Result<Outcome> {
+    let listed = person.run::<ConversationsOp>(Search {
+        search: search.into(),
+    })?;
     context.print(&listed, |out, listed| {
         listed.conversations.iter().try_for_each(
             |Summary {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use notegraph_answer::Code;
 use notegraph_query::{Engine, LabelledQuery, Scores};
 use notegraph_vault::{ContentHash, create_private_dir, decode};
 use serde::Deserialize;
@@ -200,7 +201,7 @@ fn read_lines<T>(
 
 fn bad_labels(message: String) -> Failure {
     Failure::new(
-        "bad_labels",
+        Code::BadLabels,
         message,
         "`notegraph eval --help` describes the formats",
     )

@@ -1,12 +1,15 @@
 //! `notegraph find`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 
+use notegraph_ops::documents::FindOp;
 use notegraph_query::{Filters, FindRequest, FindResults, TaskState};
 use serde_json::{Map, Value};
 
-use super::context::answer_lines;
+use super::context::{Person, answer_lines};
 use super::output::{BOLD, DIM, Out, count, link, notice, plain};
 use super::{Context, Outcome, Result};
 
@@ -65,8 +68,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
-    let engine = context.text_engine()?;
-    let root = engine.vault().root();
+    let person = Person::at(context.text_engine()?);
+    let root = person.root();
     let is_base = |text: &String| {
         let file = text.split('#').next().unwrap_or_default().to_lowercase();
         !file.contains(['=', '<', '>', '('])
@@ -109,13 +112,13 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
                 .cloned()
                 .chain([line.to_owned()])
                 .collect();
-            Ok(engine.find(&FindRequest {
+            person.run::<FindOp>(FindRequest {
                 conditions,
                 ..request.clone()
-            })?)
+            })
         });
     }
-    let results = engine.find(&request)?;
+    let results = person.run::<FindOp>(request.clone())?.value;
     if args.csv {
         let (header, rows) = if args.count {
             counts(&results, request.group.as_deref())

@@ -5,7 +5,9 @@ use std::io::Write;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::operate::{self, field, items};
+use super::operate::{
+    field, items, {self},
+};
 use super::output::{DIM, Out, PATH, plain};
 use super::{Context, Outcome, Result};
 

@@ -1,16 +1,23 @@
 //! `notegraph history`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use notegraph_answer::Code;
 use notegraph_edit::Viewer;
 use notegraph_edit::history::{History, KEPT_DAYS, KEPT_RUNS, Run, RunState, Summary};
+use notegraph_ops::runs::{Filter, HistoryOp};
 use notegraph_query::Engine;
 use notegraph_vault::path::fold;
 use serde_json::json;
 
-use super::changes::{self, show_diffs};
+use super::changes::{
+    show_diffs, {self},
+};
+use super::context::Person;
 use super::output::{BOLD, DIM, MARK, count, notice, plain};
 use super::{Context, Failure, Outcome, Result, review};
 
@@ -56,7 +63,8 @@ impl Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = context.open(&context.root()?)?;
+    let person = Person::at(context.open(&context.root()?)?);
+    let engine = person.engine();
     let wants = |path: &str| args.wants(path);
     match args
         .run
@@ -64,37 +72,24 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         .map(|id| History::of(engine.vault()).find(id))
         .transpose()?
     {
-        Some(run) if args.approve => review::approve(context, &engine, &run, &wants),
-        Some(run) if args.reject => review::reject(context, engine.vault(), &run, &wants),
-        Some(run) => show(&args, &run, &engine, context),
-        None if args.clear => clear(&args, &engine, context),
-        None => list(&args, &engine, context),
+        Some(run) if args.approve => review::approve(context, &person, &run, &wants),
+        Some(run) if args.reject => review::reject(context, &person, &run, &wants),
+        Some(run) => show(&args, &run, engine, context),
+        None if args.clear => clear(&args, engine, context),
+        None => list(&args, &person, context),
     }
 }
 
-fn list(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let (history, mut runs) = (History::of(engine.vault()), Vec::new());
-    for run in history.runs()? {
-        if runs.len() == args.limit {
-            break;
-        }
-        let run = history.summary(&run, Viewer::Person)?;
-        let mut paths = run
-            .files
-            .iter()
-            .flat_map(|file| std::iter::once(&file.file.path).chain(&file.file.from));
-        let is_wanted = (args.file.is_none() || paths.any(|path| args.wants(path)))
-            && args
-                .since
-                .is_none_or(|day| run.started.to_zoned(TimeZone::system()).date() >= day)
-            && args
-                .task
-                .as_ref()
-                .is_none_or(|words| fold(&run.title).contains(&fold(words)))
-            && (!args.waiting || run.waiting > 0);
-        runs.extend(is_wanted.then_some(run));
-    }
-    context.print(&json!({ "runs": runs }), |out, _| {
+fn list(args: &Args, person: &Person, context: &Context) -> Result<Outcome> {
+    let listed = person.run::<HistoryOp>(Filter {
+        file: args.file.clone(),
+        task: args.task.clone(),
+        since: args.since,
+        waiting: args.waiting,
+        limit: Some(args.limit),
+    })?;
+    let runs = &listed.runs;
+    context.print(&listed, |out, _| {
         runs.iter().try_for_each(|run| headline(out, run))
     })?;
     if runs.is_empty() {
@@ -163,7 +158,7 @@ fn clear(args: &Args, engine: &Engine, context: &Context) -> Result<Outcome> {
     let question = "Forget all runs? No note changes, but nothing can be undone afterwards. [y/N]";
     if !args.yes && !matches!(changes::ask(question)?.as_deref(), Some("y" | "yes")) {
         return Err(Failure::new(
-            "not_confirmed",
+            Code::NotConfirmed,
             "the history was not cleared",
             "answer yes, or add `--yes`",
         ));

@@ -4,13 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use notegraph_agent::ops::Attachment;
-use notegraph_edit::Draft;
-use notegraph_query::{Engine, Imported};
+use notegraph_answer::Code;
+use notegraph_ops::documents::{Import, ImportOp};
 use notegraph_vault::limits::ATTACHMENT_BYTES;
 use notegraph_vault::path::nfc;
 use serde_json::json;
 
-use super::output::notice;
+use super::context::Person;
 use super::{Context, Failure, Outcome, Result, changes, operate};
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         if args.sources.len() > 1 || args.dry_run {
             let hint = "`notegraph web fetch URL` shows a page without saving it";
             return Err(Failure::new(
-                "bad_request",
+                Code::BadRequest,
                 "an address is imported alone, and without --dry-run",
                 hint,
             ));
@@ -52,48 +52,39 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             json!({"url": url, "to": args.to, "video": args.video, "language": args.language});
         return operate::edit(context, "import_url", request);
     }
-    let engine = context.text_engine()?;
-    let to = args.to.map(|to| {
-        if args.sources.len() > 1 {
-            format!("{}/", to.trim_end_matches('/'))
-        } else {
-            to
-        }
-    });
-    let (mut draft, mut names) = (Draft::new(engine.vault())?, Vec::new());
+    let person = Person::at(context.text_engine()?);
+    let mut paths = Vec::new();
+    let mut attachments = Vec::new();
     for source in &args.sources {
-        let imported = convert(&engine, source, to.as_deref())?;
-        imported
-            .warnings
-            .iter()
-            .for_each(|warning| notice(format!("{}: {warning}", source.display())));
-        names.push(draft.create(&imported.path, &imported.text)?);
+        // A file of the vault passes the gate however it is named, or a hidden one would get a visible copy.
+        paths.push(match path_in_vault(person.root(), source) {
+            Some(path) => path,
+            None if source.is_relative() && !source.exists() => {
+                source.to_string_lossy().into_owned()
+            }
+            None => {
+                // No file of the vault has an absolute path, so the two cannot be confused.
+                let name = nfc(&std::path::absolute(source)?.to_string_lossy()).into_owned();
+                attachments.push(Attachment::new(name.clone(), &read_outside(source)?));
+                name
+            }
+        });
     }
-    changes::apply(
-        context,
-        &engine,
-        &format!("import {}", names.join(", ")),
-        &draft.finish()?,
-        args.dry_run,
-    )
-}
-
-fn convert(engine: &Engine, source: &Path, to: Option<&str>) -> Result<Imported> {
-    // A file of the vault passes the gate however it is named, or a hidden one would get a visible copy.
-    match path_in_vault(engine.vault().root(), source) {
-        Some(path) => Ok(engine.import_file(&path, to)?),
-        None if source.is_relative() && !source.exists() => {
-            Ok(engine.import_file(&source.to_string_lossy(), to)?)
-        }
-        None => Ok(engine.import_bytes(&name_of(source), &read_outside(source)?, to)?),
-    }
+    let import = Import {
+        path: paths.remove(0),
+        more: paths,
+        to: args.to,
+        attachments,
+        dry_run: args.dry_run,
+    };
+    changes::show_edit(context, &person.run::<ImportOp>(import)?)
 }
 
 /// A file from outside the vault, for the agent. One inside must pass the gate, so it is refused.
 pub(super) fn attachment(context: &Context, file: &Path) -> Result<Attachment> {
     if let Some(path) = path_in_vault(&context.root()?.canonicalize()?, file) {
         return Err(Failure::new(
-            "bad_attachment",
+            Code::BadAttachment,
             format!("`{path}` is in the vault"),
             "name it in the task",
         ));
@@ -124,7 +115,7 @@ fn read_outside(file: &Path) -> Result<Vec<u8>> {
         .and_then(|file| file.take(ATTACHMENT_BYTES + 1).read_to_end(&mut bytes));
     read.map_err(|error| {
         Failure::new(
-            "unreadable",
+            Code::Unreadable,
             format!("cannot read {}: {error}", file.display()),
             "check its path",
         )

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+use notegraph_answer::Code;
 use notegraph_indexer::Index;
 use notegraph_query::{Engine, IndexReport};
 
@@ -35,7 +36,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         Ok(())
     };
     let report = match cleared.and_then(|()| build(&engine)) {
-        Err(failure) if failure.code == "index_damaged" => {
+        Err(failure) if failure.code == Code::IndexDamaged => {
             notice(format!("Building the index again: {}", failure.message));
             Index::discard(engine.vault())?;
             engine = context.open(&root)?;

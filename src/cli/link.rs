@@ -2,15 +2,13 @@
 
 use std::io::Write;
 
-use notegraph_edit::Draft;
-use notegraph_edit::history::History;
-use notegraph_query::{Engine, Mention, SimilarRequest};
-use serde::Serialize;
+use notegraph_answer::Code;
+use notegraph_ops::graph::AboutNote;
+use notegraph_ops::linking::{LinkArgs, LinkChoices, LinkChoicesOp, LinkOp};
 
+use super::context::Person;
 use super::output::{DIM, link, notice, plain};
 use super::{Context, Failure, Outcome, Result, changes};
-
-const SUGGESTIONS: usize = 5;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -29,110 +27,48 @@ pub(super) struct Args {
     dry_run: bool,
 }
 
-/// The links that could be made.
-#[derive(Serialize)]
-struct Choices {
-    note: String,
-    mentions: Vec<Mention>,
-    suggestions: Vec<notegraph_query::Hit>,
-}
-
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let is_choosing = args.targets.is_empty() && !args.mentions;
-    let engine = if is_choosing {
+    let person = Person::at(if is_choosing {
         context.engine()?
     } else {
         context.text_engine()?
-    };
-    let note = engine.resolve_note(&args.note)?.path;
-    let pairs = if is_choosing {
-        let choices = choices(&engine, &note)?;
-        match choose(&choices, &engine, context)? {
-            none if none.is_empty() => return Ok(Outcome::found(choices.pairs().next().is_some())),
-            chosen => chosen,
-        }
-    } else if args.mentions {
-        engine
-            .unlinked_mentions(&note)?
-            .into_iter()
-            .map(|mention| (mention.from, mention.to))
-            .collect()
-    } else {
-        let targets = args
-            .targets
-            .iter()
-            .map(|target| Ok((note.clone(), engine.resolve_note(target)?.path)));
-        targets.collect::<Result<_>>()?
-    };
-    // The plan is made and applied in one turn, so that no other edit can make it stale.
-    let history = History::of(engine.vault());
-    let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
-    let (mentions, mut draft) = (
-        engine.unlinked_mentions(&note)?,
-        Draft::new(engine.vault())?,
-    );
-    for (from, to) in &pairs {
-        match (
-            &args.relation,
-            mentions
-                .iter()
-                .find(|mention| (&mention.from, &mention.to) == (from, to)),
-        ) {
-            (Some(relation), _) => draft.add_relation(from, relation, to)?,
-            (None, Some(mention)) => drop(draft.link_mention(from, &mention.words, to)?),
-            (None, None) => draft.add_link(from, to)?,
-        }
-    }
-    changes::apply(
-        context,
-        &engine,
-        &format!("link {note}"),
-        &draft.finish()?,
-        args.dry_run,
-    )
-}
-
-impl Choices {
-    /// From which note to which, in the order shown.
-    fn pairs(&self) -> impl Iterator<Item = (String, String)> {
-        let mentions = self
-            .mentions
-            .iter()
-            .map(|mention| (mention.from.clone(), mention.to.clone()));
-        mentions.chain(
-            self.suggestions
-                .iter()
-                .map(|hit| (self.note.clone(), hit.path.clone())),
-        )
-    }
-}
-
-fn choices(engine: &Engine, note: &str) -> Result<Choices> {
-    let mentions = engine.unlinked_mentions(note)?;
-    let mut suggestions = engine
-        .similar(&SimilarRequest {
-            note: note.to_owned(),
-            limit: 20,
-            unlinked: true,
-        })?
-        .hits;
-    suggestions.retain(|hit| {
-        !hit.weak
-            && mentions
-                .iter()
-                .all(|m| m.to != hit.path && m.from != hit.path)
     });
-    suggestions.truncate(SUGGESTIONS);
-    Ok(Choices {
-        note: note.to_owned(),
-        mentions,
-        suggestions,
-    })
+    let mut link = LinkArgs {
+        note: args.note,
+        targets: args.targets,
+        sources: Vec::new(),
+        mentions: args.mentions,
+        relation: args.relation,
+        dry_run: args.dry_run,
+    };
+    if is_choosing {
+        let choices = person.run::<LinkChoicesOp>(AboutNote {
+            note: link.note.clone(),
+        })?;
+        let chosen = choose(&choices, &person, context)?;
+        if chosen.is_empty() {
+            return Ok(Outcome::found(!choices.pairs().is_empty()));
+        }
+        for (from, to) in chosen {
+            if from == choices.note {
+                link.targets.push(to)
+            } else {
+                link.sources.push(from)
+            }
+        }
+    }
+    changes::show_edit(context, &person.run::<LinkOp>(link)?)
 }
 
 /// Lists the choices and, at a terminal, asks which to make.
-fn choose(choices: &Choices, engine: &Engine, context: &Context) -> Result<Vec<(String, String)>> {
-    let (root, pairs) = (engine.vault().root(), choices.pairs().collect::<Vec<_>>());
+fn choose(
+    choices: &LinkChoices,
+    person: &Person,
+    context: &Context,
+) -> Result<Vec<(String, String)>> {
+    let root = person.root();
+    let pairs = choices.pairs();
     context.print(choices, |out, choices| {
         let mentions = choices
             .mentions
@@ -181,7 +117,11 @@ fn choose(choices: &Choices, engine: &Engine, context: &Context) -> Result<Vec<(
                 .and_then(|number| pairs.get(number.checked_sub(1)?));
             let hint = format!("give numbers from 1 to {}", pairs.len());
             pair.cloned().ok_or_else(|| {
-                Failure::new("bad_choice", format!("`{word}` is not on the list"), hint)
+                Failure::new(
+                    Code::BadChoice,
+                    format!("`{word}` is not on the list"),
+                    hint,
+                )
             })
         });
     chosen.collect()

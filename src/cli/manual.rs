@@ -4,7 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::CommandFactory;
-use notegraph_agent::manual::{self, ManualRequest, PAGES};
+use notegraph_answer::Code;
+use notegraph_ops::manual::{
+    ManualRequest, PAGES, {self},
+};
 use notegraph_vault::path::stem;
 use serde_json::json;
 
@@ -38,7 +41,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             .find(|page| stem(page.0) == stem(name))
             .ok_or_else(|| {
                 Failure::new(
-                    "page_not_found",
+                    Code::PageNotFound,
                     format!("the manual has no page `{name}`"),
                     "`notegraph manual` lists them",
                 )

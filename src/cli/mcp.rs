@@ -2,14 +2,17 @@
 
 use std::io::{IsTerminal, Write};
 
-use notegraph_agent::engines::relay::Relay;
 use notegraph_agent::ops::{Access, Caller, RunSlot};
+use notegraph_answer::Code;
+use notegraph_llm::engines::relay::Relay;
 use notegraph_vault::Vault;
 use serde_json::{Value, json};
 
 use super::output::notice;
 use super::serve::DEFAULT_PORT;
-use super::watch::{self, while_watching};
+use super::watch::{
+    while_watching, {self},
+};
 use super::{Context, Failure, Outcome, Result};
 use crate::http::Tokens;
 use crate::mcp::relay::Relayed;
@@ -56,7 +59,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Some(root) = &context.vault else {
         let hint = "add `--vault DIR`; `notegraph mcp --print-config` prints a whole configuration";
         return Err(Failure::new(
-            "no_vault",
+            Code::NoVault,
             "`mcp` must be told its vault",
             hint,
         ));

@@ -28,7 +28,7 @@ mod providers;
 mod review;
 mod search;
 mod serve;
-mod settings_keys;
+
 mod similar;
 mod status;
 mod summaries;
@@ -44,7 +44,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 pub(crate) use context::Context;
-pub(crate) use failure::{Failure, Outcome, Result};
+pub(crate) use failure::{Failure, Outcome, Result, report};
+use notegraph_answer::Code;
 
 /// Find notes by meaning in an Obsidian or Markdown vault.
 #[derive(Parser)]
@@ -148,9 +149,9 @@ pub fn main() -> ExitCode {
     match Context::new(vault, json).and_then(|context| run(command, &context)) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NothingFound) => ExitCode::from(1),
-        Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(failure) if failure.code == Code::ClosedPipe => ExitCode::SUCCESS,
         Err(failure) => {
-            failure.report(json);
+            report(&failure, json);
             ExitCode::from(2)
         }
     }

@@ -1,11 +1,8 @@
 //! `notegraph move`.
 
-use std::path::Path;
+use notegraph_ops::edits::{Move, MoveOp};
 
-use notegraph_edit::Draft;
-use notegraph_edit::history::History;
-
-use super::output::notice;
+use super::context::Person;
 use super::{Context, Outcome, Result, changes};
 
 #[derive(clap::Args)]
@@ -20,45 +17,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = context.text_engine()?;
-    let vault = engine.vault();
-    let within = |typed: &str| {
-        let inside = Path::new(typed)
-            .strip_prefix(vault.root())
-            .ok()
-            .and_then(Path::to_str);
-        inside.map_or(typed.to_owned(), |path| {
-            [path, if typed.ends_with('/') { "/" } else { "" }].concat()
-        })
-    };
-    let (from, to) = (within(&args.from), within(&args.to));
-    // The plan is made and applied in one turn, so that no other edit can make it stale.
-    let history = History::of(vault);
-    let _lock = (!args.dry_run).then(|| history.lock()).transpose()?;
-    let mut draft = Draft::new(vault)?;
-    match from.split_once('#').filter(|_| !vault.is_visible(&from)) {
-        Some((note, heading)) => {
-            let new = to.strip_prefix(&format!("{note}#")).unwrap_or(&to);
-            draft.rename_heading(&engine.resolve_note(note)?.path, heading, new)?;
-        }
-        None => match draft.move_to(&from, &to) {
-            Err(notegraph_vault::Error::NotFound(_)) => {
-                drop(draft.move_to(&engine.resolve_note(&from)?.path, &to)?)
-            }
-            moved => drop(moved?),
-        },
-    }
-    let hidden_warnings = draft.hidden_warnings().to_vec();
-    let outcome = changes::apply(
-        context,
-        &engine,
-        &format!("move {from} to {to}"),
-        &draft.finish()?,
-        args.dry_run,
-    )?;
-    // A preview, like JSON, tells nothing of hidden notes.
-    if !args.dry_run && !context.json {
-        hidden_warnings.iter().for_each(notice);
-    }
-    Ok(outcome)
+    let Args { from, to, dry_run } = args;
+    let person = Person::at(context.text_engine()?);
+    changes::show_edit(context, &person.run::<MoveOp>(Move { from, to, dry_run })?)
 }

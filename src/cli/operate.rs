@@ -1,8 +1,11 @@
-//! Commands that are one operation each, run as the person.
+//! Calls, by name and as the person, the operations that need a runtime: those that reach the network
+//! or start a program.
 
 use std::sync::Arc;
 
-use notegraph_agent::ops::{self, Call, Caller, Service};
+use notegraph_agent::ops::{
+    Call, Caller, Service, {self},
+};
 use notegraph_edit::history::Applied;
 use serde_json::Value;
 use tokio::runtime::Runtime;
@@ -29,14 +32,14 @@ pub(super) fn call_on(
 ) -> Result<Value> {
     let call = Call::new(service, Caller::person());
     let (cancel, operation) = (call.cancel.clone(), ops::operation(name)?);
-    Ok(runtime.block_on(chat::stoppable(&cancel, operation.call(call, arguments)))?)
+    runtime.block_on(chat::stoppable(&cancel, operation.call(call, arguments)))
 }
 
 /// Runs an operation that writes, and lists its files.
 pub(super) fn edit(context: &Context, name: &str, arguments: Value) -> Result<Outcome> {
     let result = call(context, name, arguments)?;
-    let applied: Applied = serde_json::from_value(result).map_err(std::io::Error::from)?;
-    changes::report(context, &applied, "undo")
+    let applied: Applied = serde_json::from_value(result.clone()).map_err(std::io::Error::from)?;
+    changes::report_as(context, &result, &applied, "undo")
 }
 
 /// A text field of a result, safe for a terminal.

@@ -3,9 +3,9 @@
 use std::io::{IsTerminal, Write};
 
 use console::Term;
-use notegraph_agent::Error;
-use notegraph_agent::provider::{
-    self, ChatSettings, Endpoint, Key, Keys, PROVIDERS, Setup, Ticket, Trial,
+use notegraph_answer::Code;
+use notegraph_llm::provider::{
+    ChatSettings, Endpoint, Error, Key, Keys, PROVIDERS, Setup, Ticket, Trial, {self},
 };
 use notegraph_vault::Settings;
 use serde_json::json;
@@ -77,7 +77,11 @@ pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
                 && matches!(setup.endpoint(home), Err(Error::NoChatModel))
             {
                 let hint = "name one, as in `notegraph config setup ollama:gemma3`, or run this in a terminal";
-                return Err(Failure::new("no_chat_model", "no provider is named", hint));
+                return Err(Failure::new(
+                    Code::NoChatModel,
+                    "no provider is named",
+                    hint,
+                ));
             }
             let ticket = Ticket::take(home)?;
             if setup.choice.chat.as_deref() == Some("none") {
@@ -237,7 +241,7 @@ fn read(terminal: &Term, question: &str) -> Result<String> {
     std::io::stdin().read_line(&mut line)?;
     if line.trim().is_empty() {
         return Err(Failure::new(
-            "cancelled",
+            Code::Cancelled,
             "nothing was chosen, and nothing was saved",
             "run `notegraph config setup` again",
         ));

@@ -4,23 +4,27 @@
 //! `history RUN` has printed, and a decision covers no more than that.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 
+use notegraph_answer::{Code, RunKey};
 use notegraph_edit::history::{Decision, History, Proposal, Run};
 use notegraph_edit::{ChangeKind, FileDiff, Viewer};
-use notegraph_query::Engine;
+use notegraph_ops::runs::{Approve, ApproveOp, Reject, RejectOp};
 use notegraph_vault::{Vault, Visibility};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
-use super::changes::{self, show_diffs};
+use super::changes::{
+    show_diffs, {self},
+};
+use super::context::Person;
 use super::output::{MARK, count, notice, plain};
 use super::{Context, Failure, Outcome, Result};
 
-/// Who approves here. No tool proposes under this name.
-const APPROVER: &str = "the person, at the command line";
 /// Where a run keeps its [`Shown`].
-const SHOWN_KEY: &str = "shown_at_command_line";
+const SHOWN: RunKey<Shown> = RunKey::new("shown_at_command_line");
 
 /// The paths whose diffs have been printed, by the number of their proposal.
 type Shown = BTreeMap<usize, BTreeSet<String>>;
@@ -87,37 +91,35 @@ pub(super) fn show(out: &mut impl Write, waiting: &[Waiting]) -> io::Result<()> 
 
 /// Adds these proposals to what the run has shown.
 pub(super) fn record_shown(vault: &Vault, run: &Run, waiting: &[Waiting]) -> Result<()> {
-    History::of(vault).update(&run.id, |run| {
-        let mut shown = shown(run).unwrap_or_default();
+    SHOWN.update(vault, &run.id, |shown| {
         for Waiting { proposal, diffs } in waiting {
             let paths = diffs.iter().map(|diff| diff.file.path.clone());
             shown.entry(proposal.number).or_default().extend(paths);
         }
-        run.extra.insert(SHOWN_KEY.into(), json!(shown));
     })?;
     Ok(())
-}
-
-/// `None` if the run has never been looked at here.
-fn shown(run: &Run) -> Option<Shown> {
-    Shown::deserialize(run.extra.get(SHOWN_KEY)?).ok()
 }
 
 /// Applies the wanted files that wait and were shown.
 pub(super) fn approve(
     context: &Context,
-    engine: &Engine,
+    person: &Person,
     run: &Run,
     wants: PathFilter,
 ) -> Result<Outcome> {
-    let vault = engine.vault();
+    let vault = person.engine().vault();
     let scope = Scope::of(vault, run, wants, "approve")?;
-    if shown(run).is_none() && io::stdin().is_terminal() && io::stderr().is_terminal() {
+    if SHOWN.get(run).is_none() && io::stdin().is_terminal() && io::stderr().is_terminal() {
         confirm(&waiting(vault, run, wants)?)?;
     }
     for (number, paths) in &scope.files {
-        let applied = History::of(vault).approve(&run.id, *number, Some(paths), APPROVER)?;
-        changes::conclude(context, engine, &applied, "undo")?;
+        let applied = person.run::<ApproveOp>(Approve {
+            run: run.id.clone(),
+            number: *number,
+            files: Some(paths.clone()),
+            always: false,
+        })?;
+        changes::report(context, &applied, "undo")?;
     }
     scope.mention_unseen(run);
     Ok(Outcome::Done)
@@ -126,13 +128,18 @@ pub(super) fn approve(
 /// Turns down the wanted files that wait and were shown.
 pub(super) fn reject(
     context: &Context,
-    vault: &Vault,
+    person: &Person,
     run: &Run,
     wants: PathFilter,
 ) -> Result<Outcome> {
-    let scope = Scope::of(vault, run, wants, "reject")?;
+    let scope = Scope::of(person.engine().vault(), run, wants, "reject")?;
     for (number, paths) in &scope.files {
-        History::of(vault).reject(&run.id, *number, Some(paths), None)?;
+        person.run::<RejectOp>(Reject {
+            run: run.id.clone(),
+            number: *number,
+            files: Some(paths.clone()),
+            feedback: None,
+        })?;
     }
     let rejected: Vec<_> = scope.files.values().flatten().collect();
     context.print(&json!({ "run": run.id, "rejected": rejected }), |out, _| {
@@ -148,7 +155,7 @@ fn confirm(waiting: &[Waiting]) -> Result<()> {
     match changes::ask("Apply this? [y/N]")?.as_deref() {
         Some("y" | "yes") => Ok(()),
         _ => Err(Failure::new(
-            "not_confirmed",
+            Code::NotConfirmed,
             "nothing was approved",
             "answer yes",
         )),
@@ -166,7 +173,7 @@ struct Scope {
 impl Scope {
     /// Fails if there is nothing to `verb`. In a run that was never shown, it covers all that waits.
     fn of(vault: &Vault, run: &Run, wants: PathFilter, verb: &'static str) -> Result<Self> {
-        let shown = shown(run);
+        let shown = SHOWN.get(run);
         let mut files = BTreeMap::<usize, Vec<String>>::new();
         let mut unseen = 0;
         for proposal in History::of(vault).proposals(run, Viewer::Person)? {
@@ -193,7 +200,7 @@ impl Scope {
             Err(notegraph_vault::Error::NothingTo(verb).into())
         } else {
             Err(Failure::new(
-                "not_shown",
+                Code::NotShown,
                 "what waits in that run has not been shown to you",
                 format!("look at it with `notegraph history {}`", run.id),
             ))

@@ -1,8 +1,10 @@
 //! `notegraph search`.
 
+use notegraph_answer::Code;
+use notegraph_ops::notes::SearchOp;
 use notegraph_query::{Filters, Mode, SearchRequest};
 
-use super::context::answer_lines;
+use super::context::{Person, answer_lines};
 use super::output::{count, notice};
 use super::{Context, Failure, Outcome, Result, hits};
 
@@ -81,7 +83,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         let hint =
             "`notegraph search --help` lists them; to search for it, put the whole query in quotes";
         return Err(Failure::new(
-            "unknown_option",
+            Code::UnknownOption,
             format!("there is no option `{option}`"),
             hint,
         ));
@@ -97,16 +99,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         filters,
         ..args.ranking.request()
     };
-    let engine = if request.mode == Mode::Keyword {
+    let person = Person::at(if request.mode == Mode::Keyword {
         context.text_engine()?
     } else {
         context.engine()?
-    };
+    });
     let search = |query: &str| {
-        Ok(engine.search(&SearchRequest {
+        person.run::<SearchOp>(SearchRequest {
             query: query.to_owned(),
             ..request.clone()
-        })?)
+        })
     };
     if args.stdin {
         return answer_lines(search);
@@ -120,12 +122,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             .join(" "),
     )?;
     context.print(&results, |out, results| {
-        hits::show(out, engine.vault().root(), &results.hits)
+        hits::show(out, person.root(), &results.hits)
     })?;
     if let Some(reason) = &results.meaning_missing {
         notice(format!("Searched by keyword alone: {reason}"));
     }
-    if let pending @ 1.. = engine.index().pending_documents()? {
+    if let pending @ 1.. = person.engine().index().pending_documents()? {
         notice(format!(
             "Not read yet: {}. `notegraph index` reads them.",
             count(pending, "document")

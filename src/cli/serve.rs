@@ -5,10 +5,13 @@ use std::net::{Ipv4Addr, TcpListener};
 
 use axum::serve::ListenerExt;
 use notegraph_agent::ops::{Access, RunSlot};
+use notegraph_answer::Code;
 use serde_json::json;
 
 use super::output::BOLD;
-use super::watch::{self, while_watching};
+use super::watch::{
+    while_watching, {self},
+};
 use super::{Context, Failure, Outcome, Result};
 use crate::http::{Server, Tokens, router};
 
@@ -34,7 +37,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, args.port)).map_err(|error| {
         let message = format!("cannot listen on port {}: {error}", args.port);
         Failure::new(
-            "port_unavailable",
+            Code::PortUnavailable,
             message,
             "choose another with `--port N`, or any free one with `--port 0`",
         )
@@ -82,7 +85,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 service,
                 tokens,
                 access: args.access,
-                tools_run: RunSlot::default(),
+                tools_run: RunSlot::shared(),
             };
             Ok(axum::serve(listener, router(server)).await?)
         },

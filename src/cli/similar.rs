@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
-use notegraph_query::{DuplicatesRequest, Engine, SimilarRequest};
+use notegraph_ops::notes::{DuplicatesOp, SimilarOp};
+use notegraph_query::{DuplicatesRequest, SimilarRequest};
 
-use super::context::answer_lines;
+use super::context::{Person, answer_lines};
 use super::output::{link, notice};
 use super::{Context, Outcome, Result, hits};
 
@@ -28,24 +29,24 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = context.engine()?;
+    let person = Person::at(context.engine()?);
     if args.duplicates {
-        return duplicates(&engine, args.limit.unwrap_or(100), context);
+        return duplicates(&person, args.limit.unwrap_or(100), context);
     }
     let (limit, unlinked) = (args.limit.unwrap_or(10), args.unlinked);
     let similar = |note: &str| {
-        Ok(engine.similar(&SimilarRequest {
+        person.run::<SimilarOp>(SimilarRequest {
             note: note.to_owned(),
             limit,
             unlinked,
-        })?)
+        })
     };
     let Some(note) = &args.note else {
         return answer_lines(similar);
     };
     let found = similar(note)?;
     context.print(&found, |out, found| {
-        hits::show(out, engine.vault().root(), &found.hits)
+        hits::show(out, person.root(), &found.hits)
     })?;
     found
         .meaning_missing
@@ -54,10 +55,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(hits::conclude(&found.hits, found.pending))
 }
 
-fn duplicates(engine: &Engine, limit: usize, context: &Context) -> Result<Outcome> {
+fn duplicates(person: &Person, limit: usize, context: &Context) -> Result<Outcome> {
     let (found, root) = (
-        engine.duplicates(&DuplicatesRequest { limit })?,
-        engine.vault().root(),
+        person.run::<DuplicatesOp>(DuplicatesRequest { limit })?,
+        person.root(),
     );
     context.print(&found, |out, found| {
         found.pairs.iter().try_for_each(|pair| {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use notegraph_agent::answer::{AnswerEvent, Answerer};
+use notegraph_answer::answer::{AnswerEvent, Answerer};
 use notegraph_query::{Engine, TopicList};
 use serde_json::json;
 
@@ -16,14 +16,11 @@ use super::{Context, Outcome, Result};
 /// Shows each of `found` with its overview, as soon as that is written or read from those kept.
 pub(super) fn run(
     context: &Context,
-    engine: Engine,
+    engine: Arc<Engine>,
     chat: &ChatArgs,
     found: &TopicList,
 ) -> Result<Outcome> {
-    let (answerer, runtime) = (
-        Answerer::new(Arc::new(engine), chat.model(context)?),
-        runtime()?,
-    );
+    let (answerer, runtime) = (Answerer::new(engine, chat.model(context)?), runtime()?);
     let mut json = json!(found);
     for (position, topic) in found.topics.iter().enumerate() {
         let mut on_event = |event| {

@@ -4,8 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use notegraph_graph::topics::Topic;
+use notegraph_ops::graph::TopicsOp;
 use notegraph_query::TopicsRequest;
 
+use super::context::Person;
 use super::output::{BOLD, DIM, Out, count, link, notice, plain};
 use super::{Context, Outcome, Result};
 
@@ -27,22 +29,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = context.engine()?;
+    let person = Person::at(context.engine()?);
     let levels = args
         .levels
         .map(usize::from)
         .or((!context.json).then_some(2));
     let in_full = args.topic.is_some();
-    let found = engine.topics(&TopicsRequest {
+    let found = person.run::<TopicsOp>(TopicsRequest {
         topic: args.topic,
         levels,
         fresh: args.fresh,
         max_notes: None,
     })?;
     if args.summarize && !found.topics.is_empty() {
-        return super::summaries::run(context, engine, &args.chat, &found);
+        return super::summaries::run(context, person.engine().clone(), &args.chat, &found);
     }
-    let root = engine.vault().root();
+    let root = person.root();
     context.print(&found, |out, found| {
         for (position, topic) in found.topics.iter().enumerate() {
             write!(out, "{}", if position > 0 { "\n" } else { "" })?;

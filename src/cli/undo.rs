@@ -1,7 +1,8 @@
 //! `notegraph undo` and `notegraph redo`.
 
-use notegraph_edit::history::History;
+use notegraph_ops::runs::{RedoOp, UndoArgs, UndoOp};
 
+use super::context::Person;
 use super::output::notice;
 use super::{Context, Outcome, Result, changes};
 
@@ -15,37 +16,18 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, back: bool) -> Result<Outcome> {
-    let engine = context.text_engine()?;
-    let (history, run, file) = (
-        History::of(engine.vault()),
-        args.run.as_deref(),
-        args.file.as_deref(),
-    );
-    let travel = |file: Option<&str>| {
-        if back {
-            history.undo(run, file)
-        } else {
-            history.redo(run, file)
-        }
+    let person = Person::at(context.text_engine()?);
+    let args = UndoArgs {
+        run: args.run,
+        file: args.file,
     };
-    let applied = match (
-        travel(file),
-        file.and_then(|name| engine.resolve_note(name).ok()),
-    ) {
-        (Err(notegraph_vault::Error::NothingTo(_)), Some(note)) => travel(Some(&note.path))?,
-        (applied, _) => applied?,
+    let (applied, done, opposite) = if back {
+        (person.run::<UndoOp>(args)?, "Undone", "redo")
+    } else {
+        (person.run::<RedoOp>(args)?, "Redone", "undo")
     };
     if !context.json {
-        notice(format!(
-            "{}: {}",
-            if back { "Undone" } else { "Redone" },
-            applied.title
-        ));
+        notice(format!("{done}: {}", applied.title));
     }
-    changes::conclude(
-        context,
-        &engine,
-        &applied,
-        if back { "redo" } else { "undo" },
-    )
+    changes::report(context, &applied, opposite)
 }

@@ -133,7 +133,7 @@ pub(super) fn while_watching(
             // Signals come first, so that they are caught before `work` says that it is ready.
             biased;
             asked = asked_to_stop() => Ok(asked?),
-            Some(problem) = ended.recv() => Err(Failure::from(notegraph_agent::ops::Failure::from(problem))),
+            Some(problem) = ended.recv() => Err(Failure::from(problem)),
             result = work(service.clone()) => result,
         }
     });

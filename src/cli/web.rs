@@ -4,7 +4,9 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::operate::{self, field, items};
+use super::operate::{
+    field, items, {self},
+};
 use super::output::{BOLD, PATH, notice};
 use super::{Context, Outcome, Result};
 

@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
+use notegraph_ops::upkeep::WhyOp;
 use notegraph_query::{Explanation, Ranking, WhyRequest};
 use notegraph_vault::Visibility;
 
+use super::context::Person;
 use super::output::{Out, count, plain};
 use super::{Context, Outcome, Result, hits};
 
@@ -17,13 +19,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let engine = if args.query.is_some() {
+    let person = Person::at(if args.query.is_some() {
         context.engine()?
     } else {
         context.text_engine()?
-    };
+    });
     context.print(
-        &engine.why(&WhyRequest {
+        &person.run::<WhyOp>(WhyRequest {
             note: args.note,
             query: args.query,
         })?,

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use notegraph_answer::Code;
 use notegraph_indexer::{Addresses, WorkerEvent, default_model, load_options, store_setting, work};
 
 use super::context::print_json;
@@ -27,7 +28,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let addresses = Addresses::parse(&store_setting(&context.home)?)?.ok_or_else(|| {
         let hint = "name it in NOTEGRAPH_STORE, or with `notegraph config set store.url -`";
         Failure::new(
-            "no_store",
+            Code::NoStore,
             "a worker needs the PostgreSQL store that the vaults use",
             hint,
         )
@@ -68,7 +69,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         let message =
             format!("the queued passages need the model {needed}, and this worker has {own}");
         return Err(Failure::new(
-            "model_mismatch",
+            Code::ModelMismatch,
             message,
             "start it with `--model` and the vault's model",
         ));

@@ -11,7 +11,10 @@ use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use axum::{Extension, Json};
 use futures::{Stream, StreamExt};
-use notegraph_agent::ops::{self, Call, Caller, Failure, Operation};
+use notegraph_agent::ops::{
+    Call, Caller, Operation, {self},
+};
+use notegraph_answer::{Code, Failure};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
@@ -32,7 +35,7 @@ pub(super) async fn operation(
     let operation = ops::operation(&name.map_err(malformed)?)?;
     if request.method() != Method::POST && !answers_get(operation) {
         return Err(Failure::new(
-            "bad_method",
+            Code::BadMethod,
             "operations are called with POST",
             "send the arguments as JSON",
         )
@@ -66,11 +69,11 @@ pub(super) async fn operation(
     })))
 }
 
-/// Whether it only reads and takes no arguments, so that a GET can stand for it.
+/// Whether it only reads and needs no arguments, so that a GET can stand for it.
 pub(super) fn answers_get(operation: &Operation) -> bool {
     operation.risk == ops::Risk::Read
         && operation.audience != ops::Audience::Person
-        && operation.parameters()["properties"] == json!({})
+        && (operation.effect.answers_always || operation.parameters()["properties"] == json!({}))
 }
 
 /// The body as JSON, whatever type it claims, since `curl -d` claims a form.

@@ -7,7 +7,8 @@ use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use notegraph_agent::ops::{Caller, Failure, Role};
+use notegraph_agent::ops::{Caller, Role};
+use notegraph_answer::Failure;
 use notegraph_vault::{Error, Resolved, Vault};
 use serde::Deserialize;
 

@@ -9,7 +9,8 @@ use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
-use notegraph_agent::ops::{Caller, Failure, MAX_REQUEST_BYTES, Role, RunSlot};
+use notegraph_agent::ops::{Caller, MAX_REQUEST_BYTES, Role, RunSlot};
+use notegraph_answer::{Code, Failure};
 
 use super::Server;
 use super::reply::{Refusal, malformed};
@@ -29,7 +30,7 @@ pub(super) async fn local_only(request: Request, next: Next) -> Result<Response,
     if !host.parse().is_ok_and(is_local) {
         let hint = "address it as 127.0.0.1 or localhost";
         return Err(Failure::new(
-            "bad_host",
+            Code::BadHost,
             "this server answers to no other host name",
             hint,
         )
@@ -40,7 +41,7 @@ pub(super) async fn local_only(request: Request, next: Next) -> Result<Response,
     if !is_obsidian && origin.is_some_and(|origin| origin.strip_prefix("http://") != Some(&host)) {
         let hint = "call it from a program, or from a page that it serves";
         return Err(Failure::new(
-            "bad_origin",
+            Code::BadOrigin,
             "pages of other sites may not call this server",
             hint,
         )
@@ -85,7 +86,7 @@ pub(super) async fn identify(
         let hint =
             "send `Authorization: Bearer TOKEN`, with a token that `notegraph serve --json` prints";
         let refusal = Refusal(Failure::new(
-            "unauthorized",
+            Code::Unauthorized,
             "the token is missing or wrong",
             hint,
         ));

@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
-use notegraph_agent::ops::{Access, Failure, RunSlot, Service};
+use notegraph_agent::ops::{Access, RunSlot, Service};
+use notegraph_answer::{Code, Failure};
 use reply::Refusal;
 pub(crate) use tokens::Tokens;
 
@@ -25,7 +26,7 @@ pub(crate) struct Server {
     pub tokens: Tokens,
     /// How far the tools' token may change the vault.
     pub access: Access,
-    /// The run of the tools that name none. HTTP has no connection that a run could belong to.
+    /// The run of the tools that name none. HTTP has no connection that a run could belong to, so they share it.
     pub tools_run: RunSlot,
 }
 
@@ -53,9 +54,9 @@ pub(crate) fn router(server: Server) -> Router {
     private
         .merge(web::routes())
         .method_not_allowed_fallback(move || {
-            unknown("bad_method", "this path takes another method")
+            unknown(Code::BadMethod, "this path takes another method")
         })
-        .fallback(move || unknown("unknown_path", "nothing is served at this path"))
+        .fallback(move || unknown(Code::UnknownPath, "nothing is served at this path"))
         .layer(middleware::from_fn(guard::local_only))
         .with_state(server)
 }

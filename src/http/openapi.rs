@@ -1,6 +1,7 @@
 //! The OpenAPI document, generated from the operations.
 
-use notegraph_agent::ops::{Audience, Failure, Operation, Risk, operations};
+use notegraph_agent::ops::{Audience, Operation, Risk, operations};
+use notegraph_answer::Failure;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};

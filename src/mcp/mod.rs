@@ -5,8 +5,12 @@ pub(crate) mod stdio;
 
 use std::sync::Arc;
 
-use notegraph_agent::ops::{self, Call, Caller, Risk, Service};
-use notegraph_agent::provider::ToolSpec;
+use notegraph_agent::ops::{
+    Call, Caller, Risk, Service, {self},
+};
+use notegraph_answer::Failure;
+use notegraph_llm::provider::ToolSpec;
+use notegraph_ops::Effect;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ResultType, ServerCapabilities,
@@ -39,7 +43,7 @@ impl ServerHandler for Tools {
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(listed(
             ops::tools(&self.caller)
-                .map(|op| describe(op.tool_spec(), op.risk))
+                .map(|op| describe(op.tool_spec(), op.effect))
                 .collect(),
             &context,
         ))
@@ -61,7 +65,7 @@ impl ServerHandler for Tools {
                 .await;
         // A failure is a result and no protocol error, so that the model reads it and can try again.
         Ok(
-            match result.unwrap_or_else(|error| Err(ops::Failure::internal(error))) {
+            match result.unwrap_or_else(|error| Err(Failure::internal(error))) {
                 Ok(result @ serde_json::Value::Object(_)) => CallToolResult::structured(result),
                 Ok(result) => CallToolResult::structured(json!({ "result": result })),
                 Err(failure) => CallToolResult::structured_error(json!({ "error": failure })),
@@ -89,12 +93,13 @@ fn listed(tools: Vec<Tool>, context: &RequestContext<RoleServer>) -> ListToolsRe
     }
 }
 
-fn describe(spec: ToolSpec, risk: Risk) -> Tool {
+fn describe(spec: ToolSpec, effect: Effect) -> Tool {
+    let risk = effect.risk;
     let hints = ToolAnnotations::new()
         .read_only(risk == Risk::Read)
         .idempotent(risk == Risk::Read)
         .destructive(risk == Risk::Change)
-        .open_world(false);
+        .open_world(effect.reaches_network);
     Tool::new(
         spec.name,
         spec.description,

@@ -1,8 +1,9 @@
 //! The MCP server that an engine starts. It opens no vault: each call goes to the run that started
 //! the engine.
 
-use notegraph_agent::engines::relay::Relay;
-use notegraph_agent::ops::{self, Risk};
+use notegraph_agent::run::agent_tools;
+use notegraph_llm::engines::relay::Relay;
+use notegraph_ops::{Audience, Effect};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
     PaginatedRequestParams, ServerConfig,
@@ -24,12 +25,15 @@ impl ServerHandler for Relayed {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let risk = |name: &str| ops::operation(name).map_or(Risk::Add, |operation| operation.risk);
+        let effect = |name: &str| {
+            let tool = agent_tools().iter().find(|tool| tool.name == name);
+            tool.map_or(Effect::change(Audience::Agent), |tool| tool.effect)
+        };
         Ok(listed(
             self.0
                 .tools
                 .iter()
-                .map(|tool| describe(tool.clone(), risk(&tool.name)))
+                .map(|tool| describe(tool.clone(), effect(&tool.name)))
                 .collect(),
             &context,
         ))

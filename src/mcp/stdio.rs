@@ -6,7 +6,8 @@
 use std::io::{BufRead, Read, Write};
 
 use futures::SinkExt;
-use notegraph_agent::ops::{Failure, MAX_REQUEST_BYTES};
+use notegraph_agent::ops::MAX_REQUEST_BYTES;
+use notegraph_answer::{Code, Failure};
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, RequestId, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::{ErrorData, ServiceExt};
@@ -39,7 +40,7 @@ pub(crate) async fn serve(tools: impl rmcp::ServerHandler) -> Result<(), Failure
         Ok(running) => running.waiting().await.map(drop).map_err(Failure::internal),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(Failure::new(
-            "mcp_handshake",
+            Code::McpHandshake,
             error.to_string(),
             "this command is for an MCP client to start",
         )),
@@ -79,7 +80,7 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Box<ServerJsonRpcM
                 let hint = "send one object with `jsonrpc`, `id`, `method` and `params`";
                 (
                     ErrorCode::INVALID_REQUEST,
-                    Failure::new("bad_request", "this is no MCP request", hint),
+                    Failure::new(Code::BadRequest, "this is no MCP request", hint),
                 )
             }
             Some(Err(error)) => (ErrorCode::PARSE_ERROR, Failure::bad_json(error)),

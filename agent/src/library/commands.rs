@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_llm::stored::FORMAT;
 use notegraph_vault::path::{fold, is_note, stem};
 use notegraph_vault::{Note, Vault, parse_note, write_private};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Library, line};
-use crate::ops::Failure;
-use crate::stored::FORMAT;
 
 /// The first that has a name wins it.
 const FOLDERS: [&str; 2] = ["_ObsiKO/commands", ".claude/commands"];
@@ -197,7 +197,7 @@ impl Library {
         &self,
         vault: &Vault,
         task: &'a str,
-    ) -> Result<Option<(Command, &'a str)>, Failure> {
+    ) -> Result<Option<(Command, &'a str)>> {
         let Some(rest) = task.strip_prefix('/') else {
             return Ok(None);
         };
@@ -210,7 +210,7 @@ impl Library {
             {
                 let hint = format!("write `/{} {}`", command.name, command.hint);
                 Err(Failure::new(
-                    "no_task",
+                    Code::NoTask,
                     format!("`/{}` needs something to work on", command.name),
                     hint,
                 ))
@@ -226,7 +226,7 @@ impl Library {
                     .cloned()
                     .unwrap_or_else(|| format!("there is no command `/{name:.60}`"));
                 Err(Failure::new(
-                    "unknown_command",
+                    Code::UnknownCommand,
                     message,
                     "`notegraph agent --list` shows the commands",
                 ))

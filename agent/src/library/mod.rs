@@ -5,8 +5,9 @@
 //! Invariant: all of it is read through the gate.
 
 mod commands;
+mod instructions;
+pub(crate) mod operations;
 mod skills;
-mod standing;
 pub(crate) mod wiki;
 
 use notegraph_vault::{Error, Note, Vault, parse_note};
@@ -15,9 +16,11 @@ use serde::Serialize;
 
 pub use self::commands::Command;
 pub(crate) use self::commands::{Action, note_use};
+use self::instructions::memory_file;
+pub(crate) use self::instructions::recall;
+use self::skills::SKILL_FOLDER;
 pub use self::skills::Skill;
-pub(crate) use self::skills::{SKILL_FOLDER, skill_file};
-pub(crate) use self::standing::{memory_file, recall};
+pub(crate) use self::skills::skill_file;
 
 /// What a vault offers, as it stands now.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -36,7 +39,7 @@ impl Library {
     /// Reads the vault's commands and skills.
     pub fn of(vault: &Vault) -> Self {
         let mut library = Self {
-            instruction_sets: standing::sets(vault),
+            instruction_sets: instructions::sets(vault),
             ..Self::default()
         };
         library.load_commands(vault);

@@ -1,12 +1,12 @@
 //! Skills: a model is told what each is for, and loads its text when it needs it.
 
+use notegraph_answer::{Code, Failure, Result};
 use notegraph_vault::path::{file_name, fold, join, parent};
 use notegraph_vault::{NoteFile, Vault};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Library, line};
-use crate::ops::Failure;
 
 /// Where a new skill is saved. Sync services skip dot-folders.
 pub(crate) const SKILL_FOLDER: &str = "AGENT/skills";
@@ -74,13 +74,13 @@ pub(crate) fn skill_file(
     skills: &[Skill],
     name: &str,
     file: Option<&str>,
-) -> Result<(String, NoteFile), Failure> {
+) -> Result<(String, NoteFile)> {
     let skill = skills
         .iter()
         .find(|skill| fold(&skill.name) == fold(name))
         .ok_or_else(|| {
             Failure::new(
-                "unknown_skill",
+                Code::UnknownSkill,
                 format!("there is no skill `{name:.60}`"),
                 "use a name from your list of skills",
             )

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_ops::editing::alike;
 use notegraph_query::{Engine, Filters, ListRequest};
 use notegraph_vault::path::beneath;
 use notegraph_vault::{ContentHash, Gate, Resolved, line_of, parse_note};
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::editing::alike;
-use crate::ops::Failure;
 
 const FOLDER: &str = "Wiki";
 pub(crate) const LOG: &str = "Wiki/Log.md";
@@ -61,10 +60,10 @@ pub(crate) fn mark(hash: ContentHash) -> String {
     format!("`{:.12}`", hash.to_string())
 }
 
-pub(crate) fn require_set_up(engine: &Engine) -> Result<(), Failure> {
+pub(crate) fn require_set_up(engine: &Engine) -> Result<()> {
     let missing = || {
         Failure::new(
-            "no_wiki",
+            Code::NoWiki,
             format!("there is no `{LOG}`"),
             "run `/wiki-init` first",
         )
@@ -77,7 +76,7 @@ pub(crate) fn require_set_up(engine: &Engine) -> Result<(), Failure> {
 }
 
 /// The latest line of the log for each source.
-fn logged(gate: &Gate) -> Result<BTreeMap<String, String>, Failure> {
+fn logged(gate: &Gate) -> Result<BTreeMap<String, String>> {
     let log = gate.read(LOG)?.text;
     let entry = |line: &str| match gate.resolve(&parse_note(line).links.first()?.target, LOG) {
         Resolved::Visible(source) => Some((source, line.to_owned())),
@@ -86,7 +85,7 @@ fn logged(gate: &Gate) -> Result<BTreeMap<String, String>, Failure> {
     Ok(log.lines().filter_map(entry).collect())
 }
 
-pub(crate) fn check(engine: &Engine) -> Result<Findings, Failure> {
+pub(crate) fn check(engine: &Engine) -> Result<Findings> {
     require_set_up(engine)?;
     let filters = Filters {
         folder: Some(FOLDER.into()),

@@ -1,11 +1,24 @@
 //! Running the agent, and talking to it while it runs. All of it is the person's.
 
+use notegraph_answer::{Origin, Result};
 use notegraph_edit::history::History;
+use notegraph_ops::{Access, AsyncOp, Audience, Call, Effect, Events, Op, Operation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Audience, Call, Events, Failure, Operation, Risk};
-use crate::run::{self, AgentEvent, AgentRequest, Control};
+use crate::run::{
+    AgentEvent, AgentRequest, Card, Control, {self},
+};
+
+pub(super) fn all() -> Vec<Operation> {
+    vec![
+        Operation::of_async::<AgentOp>(),
+        Operation::of::<AgentSendOp>(),
+        Operation::of::<AgentReplyOp>(),
+        Operation::of::<AgentAccessOp>(),
+        Operation::of::<AgentStopOp>(),
+    ]
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct Running {
@@ -49,73 +62,97 @@ struct AccessNow {
 #[derive(Serialize, JsonSchema)]
 struct Delivered {}
 
-fn set_access(call: &Call, NewAccess { run, access }: NewAccess) -> Result<AccessNow, Failure> {
-    let access = if run::live(&run)?.has_writing_tools() {
-        access
-    } else {
-        Access::Read
-    };
-    let history = History::of(call.engine().vault());
-    history.update(&run, |run| run.access = access)?;
-    Ok(AccessNow { access })
+/// The `agent` operation.
+struct AgentOp;
+
+impl AsyncOp for AgentOp {
+    type Args = AgentRequest;
+    type Output = Card;
+    type Event = AgentEvent;
+    const NAME: &str = "agent";
+    const DESCRIPTION: &str = "Have the agent do a task. Each `approval` event waits for `approve` or `reject`, and each \
+        `question` for `agent_reply`. Without a stream of events nobody is asked, and proposals are kept.";
+    const EFFECT: Effect = Effect::change(Audience::Person).with_network();
+
+    async fn run(call: Call, args: AgentRequest, events: Events<AgentEvent>) -> Result<Card> {
+        let control = Control::new(call.cancel.clone(), events.is_heard());
+        run::run(call.service, args, control, move |event| {
+            events.send(&event)
+        })
+        .await
+    }
 }
 
-pub(super) fn all() -> Vec<Operation> {
-    use Audience::Person;
-    let description = "Have the agent do a task. Each `approval` event waits for `approve` or `reject`, and each \
-        `question` for `agent_reply`. Without a stream of events nobody is asked, and proposals are kept.";
-    vec![
-        Operation::streaming(
-            "agent",
-            Person,
-            description,
-            |call, request: AgentRequest, events: Events<AgentEvent>| async move {
-                let control = Control::new(call.cancel.clone(), events.is_heard());
-                run::run(call.service, request, control, move |event| {
-                    events.send(&event)
-                })
-                .await
-            },
-        )
-        .risking(Risk::Change),
-        Operation::blocking(
-            "agent_send",
-            Person,
-            "Queue a message for the agent's next step.",
-            |_, Message { run, text }| {
-                run::live(&run)?.send(text);
-                Ok(Delivered {})
-            },
-        ),
-        Operation::blocking(
-            "agent_reply",
-            Person,
-            "Answer the agent's question.",
-            |_,
-             Reply {
-                 run,
-                 question,
-                 text,
-             }| {
-                run::live(&run)?
-                    .reply(question, text)
-                    .map(|()| Delivered {})
-            },
-        ),
-        Operation::blocking(
-            "agent_access",
-            Person,
-            "Change what the agent may do, from its next call on.",
-            set_access,
-        ),
-        Operation::blocking(
-            "agent_stop",
-            Person,
-            "Stop the agent. What it has done stays, and can be undone.",
-            |_, Running { run }| {
-                run::live(&run)?.stop();
-                Ok(Delivered {})
-            },
-        ),
-    ]
+/// The `agent_send` operation.
+struct AgentSendOp;
+
+impl Op for AgentSendOp {
+    type Args = Message;
+    type Output = Delivered;
+    const NAME: &str = "agent_send";
+    const DESCRIPTION: &str = "Queue a message for the agent's next step.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    fn run(_: &Call, args: Message) -> Result<Delivered> {
+        run::live(&args.run)?.send(args.text);
+        Ok(Delivered {})
+    }
 }
+
+/// The `agent_reply` operation.
+struct AgentReplyOp;
+
+impl Op for AgentReplyOp {
+    type Args = Reply;
+    type Output = Delivered;
+    const NAME: &str = "agent_reply";
+    const DESCRIPTION: &str = "Answer the agent's question.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    fn run(_: &Call, args: Reply) -> Result<Delivered> {
+        run::live(&args.run)?.reply(args.question, args.text)?;
+        Ok(Delivered {})
+    }
+}
+
+/// The `agent_access` operation.
+struct AgentAccessOp;
+
+impl Op for AgentAccessOp {
+    type Args = NewAccess;
+    type Output = AccessNow;
+    const NAME: &str = "agent_access";
+    const DESCRIPTION: &str = "Change what the agent may do, from its next call on.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    fn run(call: &Call, NewAccess { run, access }: NewAccess) -> Result<AccessNow> {
+        let access = if run::live(&run)?.has_writing_tools() {
+            access
+        } else {
+            Access::Read
+        };
+        let history = History::of(call.engine().vault());
+        history.update(&run, |run| run.access = access)?;
+        Ok(AccessNow { access })
+    }
+}
+
+/// The `agent_stop` operation.
+struct AgentStopOp;
+
+impl Op for AgentStopOp {
+    type Args = Running;
+    type Output = Delivered;
+    const NAME: &str = "agent_stop";
+    const DESCRIPTION: &str = "Stop the agent. What it has done stays, and can be undone.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    fn run(_: &Call, args: Running) -> Result<Delivered> {
+        run::live(&args.run)?.stop();
+        Ok(Delivered {})
+    }
+}
+
+notegraph_ops::declare_origin!(Origin::VAULT => Card);
+
+notegraph_ops::declare_origin!(Origin::NONE => AccessNow, Delivered);

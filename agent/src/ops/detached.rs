@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use notegraph_answer::{Code, Failure, Origin, Result};
+use notegraph_ops::{AsyncOp, Audience, Call, Effect, Events, Op, Operation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Audience, Call, Events, Failure, Operation};
+pub(super) fn all() -> Vec<Operation> {
+    vec![
+        Operation::of_async::<FollowOp>(),
+        Operation::of::<StopJobOp>(),
+    ]
+}
 
 /// How long a job goes on, and its outcome is kept, with nobody following it.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -26,7 +33,7 @@ struct Job {
 #[derive(Default)]
 struct Log {
     events: Vec<Value>,
-    outcome: Option<Result<Value, Failure>>,
+    outcome: Option<Result<Value>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,13 +68,13 @@ fn jobs() -> MutexGuard<'static, BTreeMap<String, Arc<Job>>> {
 
 fn not_found() -> Failure {
     Failure::new(
-        "job_not_found",
+        Code::JobNotFound,
         "that job is no longer running",
         "it ended long ago, or with the server",
     )
 }
 
-fn find_or_start(call: &Call, Follow { job: id, start }: Follow) -> Result<Arc<Job>, Failure> {
+fn find_or_start(call: &Call, Follow { job: id, start }: Follow) -> Result<Arc<Job>> {
     let mut all = jobs();
     if let Some(job) = all.get(&id) {
         return Ok(job.clone());
@@ -108,42 +115,57 @@ async fn end_when_abandoned(id: String, job: Arc<Job>) {
     jobs().remove(&id);
 }
 
-async fn follow(call: Call, request: Follow, events: Events<Value>) -> Result<Value, Failure> {
-    let (mut changes, mut sent) = (find_or_start(&call, request)?.log.subscribe(), 0);
-    loop {
-        let outcome = {
-            let log = changes.borrow_and_update();
-            log.events[sent..]
-                .iter()
-                .for_each(|event| events.send(event));
-            sent = log.events.len();
-            log.outcome.clone()
-        };
-        if let Some(outcome) = outcome {
-            return outcome;
-        }
-        if !matches!(
-            call.cancel.run_until_cancelled(changes.changed()).await,
-            Some(Ok(()))
-        ) {
-            return Err(not_found());
+/// The `follow` operation.
+struct FollowOp;
+
+impl AsyncOp for FollowOp {
+    type Args = Follow;
+    type Output = Value;
+    type Event = Value;
+    const NAME: &str = "follow";
+    const DESCRIPTION: &str = "Start a streaming operation as a job, or rejoin one: its events from the first, then its \
+        result. A job that nobody has followed for two minutes is stopped and forgotten.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    async fn run(call: Call, request: Follow, events: Events<Value>) -> Result<Value> {
+        let mut changes = find_or_start(&call, request)?.log.subscribe();
+        let mut sent = 0;
+        loop {
+            let outcome = {
+                let log = changes.borrow_and_update();
+                log.events[sent..]
+                    .iter()
+                    .for_each(|event| events.send(event));
+                sent = log.events.len();
+                log.outcome.clone()
+            };
+            if let Some(outcome) = outcome {
+                return outcome;
+            }
+            if !matches!(
+                call.cancel.run_until_cancelled(changes.changed()).await,
+                Some(Ok(()))
+            ) {
+                return Err(not_found());
+            }
         }
     }
 }
 
-pub(super) fn all() -> Vec<Operation> {
-    let description = "Start a streaming operation as a job, or rejoin one: its events from the first, then its \
-        result. A job that nobody has followed for two minutes is stopped and forgotten.";
-    vec![
-        Operation::streaming("follow", Audience::Person, description, follow),
-        Operation::blocking(
-            "stop_job",
-            Audience::Person,
-            "Stop a job.",
-            |_, Which { job }| {
-                jobs().get(&job).ok_or_else(not_found)?.cancel.cancel();
-                Ok(Stopping {})
-            },
-        ),
-    ]
+/// The `stop_job` operation.
+struct StopJobOp;
+
+impl Op for StopJobOp {
+    type Args = Which;
+    type Output = Stopping;
+    const NAME: &str = "stop_job";
+    const DESCRIPTION: &str = "Stop a job.";
+    const EFFECT: Effect = Effect::read(Audience::Person);
+
+    fn run(_: &Call, args: Which) -> Result<Stopping> {
+        jobs().get(&args.job).ok_or_else(not_found)?.cancel.cancel();
+        Ok(Stopping {})
+    }
 }
+
+notegraph_ops::declare_origin!(Origin::NONE => Stopping);

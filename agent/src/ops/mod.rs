@@ -1,57 +1,23 @@
-//! Operations, each defined once. HTTP, MCP and the agent's tools are derived from [`operations`].
-//!
-//! Invariant: a tool cannot find or call an operation that is for the person alone.
-//! Invariant: no argument of a tool names a provider's endpoint, a command or a path outside the vault.
+//! Every operation that a front end can call: those on the vault, and those that run the agent.
 
 mod agent;
-mod answers;
-mod app;
-mod call;
-mod conversations;
 mod detached;
-mod documents;
-mod edits;
-mod failure;
-mod graph;
-mod library;
-mod models;
-mod notes;
-mod operation;
-mod outside;
-mod runs;
-mod schema;
-#[cfg(test)]
-mod tests;
-mod upkeep;
 
 use std::sync::LazyLock;
 
-pub use call::{Access, Call, Caller, Events, Role, RunSlot, Service};
-pub use documents::Attachment;
-pub use failure::Failure;
-pub use operation::{Audience, Nothing, Operation, Risk};
-pub use runs::ShownProposal;
-
-/// The most that a front end accepts as one request.
-pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+pub use notegraph_answer::Failure;
+pub use notegraph_llm::MAX_REQUEST_BYTES;
+pub use notegraph_ops::{
+    Access, Attachment, Audience, Call, Caller, Operation, Risk, Role, RunSlot, Service,
+};
 
 /// Every operation, in the order in which they are listed.
 pub fn operations() -> &'static [Operation] {
     static ALL: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         let subjects = [
-            notes::all,
-            answers::all,
-            graph::all,
-            upkeep::all,
-            conversations::all,
-            models::all,
-            documents::all,
-            edits::all,
-            runs::all,
+            notegraph_ops::all,
             agent::all,
-            library::all,
-            outside::all,
-            app::all,
+            crate::library::operations::all,
             detached::all,
         ];
         subjects.into_iter().flat_map(|all| all()).collect()
@@ -76,7 +42,7 @@ pub fn operation(name: &str) -> Result<&'static Operation, Failure> {
             let open = operations()
                 .iter()
                 .filter(|op| op.audience != Audience::Person);
-            Failure::unknown_operation(name, open)
+            Operation::unknown(name, open)
         })
 }
 
@@ -85,5 +51,5 @@ pub fn tool(name: &str, caller: &Caller) -> Result<&'static Operation, Failure> 
     let found = operations()
         .iter()
         .find(|op| op.name == name && op.audience == Audience::Models);
-    found.ok_or_else(|| Failure::unknown_operation(name, tools(caller)))
+    found.ok_or_else(|| Operation::unknown(name, tools(caller)))
 }

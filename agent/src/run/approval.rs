@@ -1,157 +1,194 @@
 //! An edit of the run, from its operation to what the model is told: shown, and approved if need be.
 
-use std::time::Duration;
-
-use notegraph_edit::Viewer;
-use notegraph_edit::history::{Decision, History, Proposal, Submitted};
-use serde::Deserialize;
+use notegraph_answer::{Failure, Origin, Result};
+use notegraph_edit::history::{Applied, Decision, History, Problem, Proposal};
+use notegraph_edit::{FileChange, Viewer};
+use notegraph_ops::editing::{EditStatus, Edited, broken};
+use notegraph_ops::runs::ShownProposal;
+use notegraph_vault::Scope;
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::decisions::Decisions;
 use super::event::Happening;
-use super::job::{Job, Result, stopped};
-use crate::editing::{Edited, Part, broken};
-use crate::ops::{Access, Call, Caller, Failure, Operation, RunSlot, ShownProposal};
+use super::job::Job;
 
-/// The person may decide in another process, so the run's file is what tells.
-const DECISION_POLL: Duration = Duration::from_millis(40);
+/// What has become of an edit in the end.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Status {
+    Applied,
+    PartlyApplied,
+    Unchanged,
+    Proposed,
+    Rejected,
+}
 
-impl Job {
-    /// A tool's call in this run. The run's own access limits an edit, so that the person can change it on the way.
-    pub fn call(&self, part: &Part, may_write: bool) -> Call {
-        let access = if may_write && !self.is_read_only() {
-            Access::Full
-        } else {
-            Access::Read
-        };
-        let caller = Caller {
-            run: RunSlot::joining(Some(self.run.clone())),
-            ..Caller::tool(access)
-        };
-        let mut call = Call::new(self.service.clone(), caller);
-        (call.cancel, call.part) = (self.control.cancel.clone(), Some(part.clone()));
-        call.attachments.clone_from(&self.request.attachments);
-        call
-    }
+/// What a model is told of its edit.
+#[derive(Serialize)]
+pub(super) struct EditReport {
+    pub status: Status,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feedback: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub broken: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+}
 
-    /// Runs an operation that writes, and waits for the person if they are needed and there.
-    pub async fn edit(
-        &self,
-        label: Option<&str>,
-        part: &Part,
-        operation: &Operation,
-        arguments: Value,
-    ) -> Result<Value> {
-        self.edit_by(label, self.call(part, true), operation, arguments)
-            .await
-    }
-
-    /// [`Self::edit`], with a call that has been prepared.
-    pub async fn edit_by(
-        &self,
-        label: Option<&str>,
-        call: Call,
-        operation: &Operation,
-        arguments: Value,
-    ) -> Result<Value> {
-        let result = operation.call(call, arguments).await?;
-        let Edited {
-            outcome,
-            broken,
-            next,
-        } = Deserialize::deserialize(result).map_err(Failure::internal)?;
-        let mut result = match outcome {
-            Submitted::Applied(applied) => {
-                let mut diffs = History::of(self.vault()).diffs(&self.load()?, Viewer::Tool)?;
-                let own = applied.files.iter().rev().filter_map(|file| {
-                    Some(diffs.remove(diffs.iter().rposition(|diff| diff.file == *file)?))
-                });
-                let mut diffs: Vec<_> = own.collect();
-                diffs.reverse();
-                self.tell(label, Happening::Changed { diffs });
-                let status = if applied.files.is_empty() {
-                    "unchanged"
-                } else {
-                    "applied"
-                };
-                json!({"status": status, "files": applied.files, "warnings": applied.warnings, "broken": broken})
-            }
-            Submitted::Proposed(proposal) => self.await_approval(label, proposal, next).await?,
-        };
-        if let Some(fields) = result.as_object_mut() {
-            fields.retain(|_, value| !value.is_null() && *value != json!([]));
-        }
-        Ok(result)
-    }
-
-    async fn await_approval(
-        &self,
-        label: Option<&str>,
-        proposal: Proposal,
-        next: Option<String>,
-    ) -> Result<Value> {
-        let number = proposal.number;
-        let now = |viewer| {
-            Ok::<_, Failure>(History::of(self.vault()).proposal(&self.load()?, number, viewer)?)
-        };
-        let shown = ShownProposal::of(self.vault(), &self.load()?, now(Viewer::Person)?)?;
-        self.tell(
-            label,
-            Happening::Approval {
-                proposal: shown,
-                waits: self.control.attended,
-            },
-        );
-        if !self.control.attended {
-            return Ok(json!({"status": "proposed", "files": proposal.files, "next": next}));
-        }
-        while now(Viewer::Person)?.is_waiting() {
-            let pause = self
-                .control
-                .cancel
-                .run_until_cancelled(tokio::time::sleep(DECISION_POLL));
-            pause.await.ok_or_else(stopped)?;
-        }
-        self.tell(
-            label,
-            Happening::Decided {
-                proposal: now(Viewer::Person)?,
-            },
-        );
-        let Proposal {
+impl EditReport {
+    fn new(status: Status, files: &[impl Serialize]) -> Self {
+        let files = files.iter().map(|file| json!(file)).collect();
+        Self {
+            status,
             files,
-            feedback,
-            warnings,
-            ..
-        } = now(Viewer::Tool)?;
-        let approved = files
-            .iter()
-            .filter(|file| file.decision == Decision::Approved)
-            .count();
-        if approved == 0 {
-            return Ok(json!({"status": "rejected", "feedback": feedback}));
+            feedback: None,
+            warnings: Vec::new(),
+            broken: Vec::new(),
+            next: None,
         }
-        let (run, touched) = (
-            self.run.clone(),
-            files
-                .iter()
-                .flat_map(|file| [Some(&file.file.path), file.file.from.as_ref()]),
-        );
-        let touched: Vec<String> = touched.flatten().cloned().collect();
-        let broken = self.blocking(move |engine| {
-            // Whoever approved indexes it too, and reports a failure; this only gets there before the next search.
-            let _ = engine
-                .index()
-                .writer()
-                .update(notegraph_vault::Scope::Paths(&touched));
-            broken(engine, &run)
-        });
-        let status = if approved == files.len() {
-            "applied"
-        } else {
-            "partly_applied"
-        };
-        Ok(
-            json!({"status": status, "files": files, "feedback": feedback, "warnings": warnings, "broken": broken.await}),
-        )
     }
+
+    /// The notes that it tells of, beyond those of the edit as it was submitted.
+    pub fn origin(&self) -> Origin {
+        let paths = self
+            .broken
+            .iter()
+            .map(|problem| problem.path.clone())
+            .collect();
+        if self.warnings.is_empty() {
+            Origin::Notes(paths)
+        } else {
+            Origin::Vault(paths)
+        }
+    }
+}
+
+/// Shows an edit, and waits for the person if they are needed and there.
+pub(super) async fn settle(job: &Job, label: Option<&str>, edited: Edited) -> Result<EditReport> {
+    match edited.outcome {
+        EditStatus::Applied(applied) => {
+            show_changes(job, label, &applied)?;
+            let status = if applied.files.is_empty() {
+                Status::Unchanged
+            } else {
+                Status::Applied
+            };
+            Ok(EditReport {
+                warnings: applied.warnings,
+                broken: edited.broken,
+                ..EditReport::new(status, &applied.files)
+            })
+        }
+        EditStatus::Preview(preview) => Ok(EditReport::new(Status::Unchanged, &preview.files)),
+        EditStatus::Proposed(proposal) => {
+            let run = job.load()?;
+            let shown = ShownProposal::of(
+                job.vault(),
+                &run,
+                current(job, proposal.number, Viewer::Person)?,
+            )?;
+            let waits = job.control.attended;
+            job.tell(
+                label,
+                Happening::Approval {
+                    proposal: shown,
+                    waits,
+                },
+            );
+            if !waits {
+                return Ok(EditReport {
+                    next: edited.next,
+                    ..EditReport::new(Status::Proposed, &proposal.files)
+                });
+            }
+            let decided = await_decision(job, proposal.number).await?;
+            job.tell(label, Happening::Decided { proposal: decided });
+            report_decision(job, proposal.number).await
+        }
+    }
+}
+
+fn show_changes(job: &Job, label: Option<&str>, applied: &Applied) -> Result<()> {
+    let mut all = History::of(job.vault()).diffs(&job.load()?, Viewer::Tool)?;
+    let mut take_latest = |file: &FileChange| {
+        let position = all.iter().rposition(|diff| diff.file == *file)?;
+        Some(all.remove(position))
+    };
+    let mut diffs: Vec<_> = applied
+        .files
+        .iter()
+        .rev()
+        .filter_map(&mut take_latest)
+        .collect();
+    diffs.reverse();
+    job.tell(label, Happening::Changed { diffs });
+    Ok(())
+}
+
+fn current(job: &Job, number: usize, viewer: Viewer) -> Result<Proposal> {
+    Ok(History::of(job.vault()).proposal(&job.load()?, number, viewer)?)
+}
+
+async fn await_decision(job: &Job, number: usize) -> Result<Proposal> {
+    // The watch starts before the first look, so that no decision falls between the two.
+    let decisions = Decisions::watch(job.vault())?;
+    loop {
+        let proposal = current(job, number, Viewer::Person)?;
+        if !proposal.is_waiting() {
+            return Ok(proposal);
+        }
+        job.control
+            .cancel
+            .run_until_cancelled(decisions.changed())
+            .await
+            .ok_or_else(Failure::cancelled)?;
+    }
+}
+
+async fn report_decision(job: &Job, number: usize) -> Result<EditReport> {
+    let Proposal {
+        files,
+        feedback,
+        warnings,
+        ..
+    } = current(job, number, Viewer::Tool)?;
+    let approved = files
+        .iter()
+        .filter(|file| file.decision == Decision::Approved)
+        .count();
+    if approved == 0 {
+        return Ok(EditReport {
+            feedback,
+            ..EditReport::new(Status::Rejected, &files[..0])
+        });
+    }
+    let run = job.run.clone();
+    let touched: Vec<String> = files
+        .iter()
+        .flat_map(|file| std::iter::once(&file.file.path).chain(&file.file.from))
+        .cloned()
+        .collect();
+    let broken = job
+        .blocking(move |engine| {
+            // Whoever approved indexes it too, and reports a failure; this only gets there before the next search.
+            let _ = engine.index().writer().update(Scope::Paths(&touched));
+            broken(engine, &run)
+        })
+        .await;
+    let status = if approved == files.len() {
+        Status::Applied
+    } else {
+        Status::PartlyApplied
+    };
+    Ok(EditReport {
+        feedback,
+        warnings,
+        broken,
+        ..EditReport::new(status, &files)
+    })
 }

@@ -2,19 +2,19 @@
 
 use std::time::Instant;
 
+use notegraph_answer::check::{Checked, Problem, cited_ids};
+use notegraph_answer::conversation::Conversation;
+use notegraph_answer::{Code, Failure, Result};
 use notegraph_edit::history::Problem as Breakage;
 use notegraph_edit::{FileChange, Viewer};
+use notegraph_llm::provider::Usage;
 use notegraph_query::evidence::Source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::control::locked;
-use super::job::{Job, Result};
+use super::job::Job;
 use super::plan::Plan;
-use crate::check::{Checked, Problem, cited_ids};
-use crate::conversation::Conversation;
-use crate::ops::Failure;
-use crate::provider::Usage;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +34,7 @@ pub enum Ending {
 
 /// The closing card. However a run ends, this says what it did.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "ClosingCard")]
 pub struct Card {
     /// The run's id.
     pub run: String,
@@ -75,9 +76,9 @@ pub(super) async fn card(
 ) -> Result<Card> {
     let ending = match result.as_ref().map_err(|failure| failure.code) {
         Ok(_) => Ending::Finished,
-        Err("cancelled") => Ending::Stopped,
-        Err("step_limit" | "token_limit" | "replan_limit") => Ending::Limit,
-        Err("plan_waits") => Ending::Planned,
+        Err(Code::Cancelled) => Ending::Stopped,
+        Err(Code::StepLimit | Code::TokenLimit | Code::ReplanLimit) => Ending::Limit,
+        Err(Code::PlanWaits) => Ending::Planned,
         Err(_) => Ending::Failed,
     };
     let error = result
@@ -108,7 +109,7 @@ pub(super) async fn card(
     let broken = match files.is_empty() {
         true => Vec::new(),
         false => {
-            job.blocking(move |engine| crate::editing::broken(engine, &run))
+            job.blocking(move |engine| notegraph_ops::editing::broken(engine, &run))
                 .await
         }
     };

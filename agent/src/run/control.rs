@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_llm::provider::CancellationToken;
+use notegraph_ops::{Access, Service};
 use tokio::sync::oneshot;
-
-use crate::ops::{Access, Failure};
-use crate::provider::CancellationToken;
 
 /// The runs that are going in this process, by id.
 static LIVE: Mutex<BTreeMap<String, Control>> = Mutex::new(BTreeMap::new());
@@ -54,7 +54,7 @@ impl Control {
     }
 
     /// Answers the question with this id.
-    pub fn reply(&self, question: usize, text: String) -> Result<(), Failure> {
+    pub fn reply(&self, question: usize, text: String) -> Result<()> {
         let open = locked(&self.inbox)
             .questions
             .get_mut(question.wrapping_sub(1))
@@ -62,7 +62,7 @@ impl Control {
         open.and_then(|open| open.send(text).ok()).ok_or_else(|| {
             let message = format!("question {question} is not waiting for an answer");
             Failure::new(
-                "question_not_found",
+                Code::QuestionNotFound,
                 message,
                 "give the id of the latest `question` event",
             )
@@ -106,42 +106,52 @@ impl Control {
     }
 
     pub(super) fn open_question(&self) -> (usize, oneshot::Receiver<String>) {
-        let ((sender, receiver), mut inbox) = (oneshot::channel(), locked(&self.inbox));
+        let (sender, receiver) = oneshot::channel();
+        let mut inbox = locked(&self.inbox);
         inbox.questions.push(Some(sender));
         (inbox.questions.len(), receiver)
     }
 
     /// Lets [`live`] find this handle until the guard is dropped.
-    pub(super) fn register(&self, run: &str, first_access: Access) -> Registered {
+    pub(super) fn register(
+        &self,
+        service: &Arc<Service>,
+        run: &str,
+        first_access: Access,
+    ) -> Registered {
         let handle = Self {
             first_access,
             ..self.clone()
         };
         locked(&LIVE).insert(run.to_owned(), handle);
-        Registered(run.to_owned())
+        service.agent_runs().insert(run.to_owned());
+        Registered {
+            service: service.clone(),
+            run: run.to_owned(),
+        }
     }
 }
 
-pub(super) struct Registered(String);
+pub(super) struct Registered {
+    service: Arc<Service>,
+    run: String,
+}
 
 impl Drop for Registered {
     fn drop(&mut self) {
-        locked(&LIVE).remove(&self.0);
+        locked(&LIVE).remove(&self.run);
+        self.service.agent_runs().remove(&self.run);
     }
 }
 
 /// The handle of a run that is going in this process.
-pub(crate) fn live(run: &str) -> Result<Control, Failure> {
+pub(crate) fn live(run: &str) -> Result<Control> {
     locked(&LIVE).get(run).cloned().ok_or_else(|| {
         let message = format!("the agent is not working on a run `{run:.40}`");
         Failure::new(
-            "not_running",
+            Code::NotRunning,
             message,
             "it may have just finished; start another task",
         )
     })
-}
-
-pub(crate) fn is_live(run: &str) -> bool {
-    locked(&LIVE).contains_key(run)
 }

@@ -5,103 +5,135 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::future::BoxFuture;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use notegraph_answer::conversation::Conversation;
+use notegraph_answer::{Code, Failure, Origin, Result};
+use notegraph_ops::{Access, AsyncOp, Audience, Call, Claims, Effect, Events, Provenance, Role};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::context::{Duty, LoopContext};
 use super::event::{Happening, StepState};
-use super::job::Result;
-use super::tools::{bad_arguments, own_tool};
 use super::worker::Worker;
-use crate::conversation::Conversation;
-use crate::editing::Claims;
-use crate::ops::Access;
-use crate::provider::ToolSpec;
 
 const SUBTASKS: RangeInclusive<usize> = 2..=8;
 const AT_A_TIME: usize = 3;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Delegate {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Subtasks {
     subtasks: Vec<String>,
 }
 
-impl Worker<'_> {
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Reports {
+    reports: Vec<Report>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Report {
+    subtask: usize,
+    text: Option<String>,
+    error: Option<Failure>,
+    /// The notes that its helper has seen.
+    #[serde(skip)]
+    notes: Vec<String>,
+}
+
+/// Boxed, because a subtask runs the loop that has called this.
+fn run_subtask(
+    context: &LoopContext,
+    claims: Arc<Claims>,
+    number: usize,
+    task: String,
+) -> BoxFuture<'_, Report> {
+    Box::pin(async move {
+        let access = if context.may_write {
+            context.job.access
+        } else {
+            Access::Read
+        };
+        let mut conversation = Conversation::unsaved();
+        let mut worker = Worker::beside(
+            &context.job,
+            &mut conversation,
+            context.model.clone(),
+            access,
+            Duty::Subtask,
+            format!("subtask {number}"),
+        );
+        worker.part.claims = Some(claims);
+        worker.tell(Happening::Subtask {
+            task: task.clone(),
+            state: StepState::Running,
+        });
+        let (state, text, error) = match worker.report_on(&task, &task, context.seen.clone()).await
+        {
+            Ok(ended) => (StepState::Done, Some(ended.text), None),
+            Err(failure) => (StepState::Failed, None, Some(Role::Tool.redact(failure))),
+        };
+        worker.tell(Happening::Subtask { task, state });
+        let notes = if text.is_some() {
+            conversation.notes().into_iter().collect()
+        } else {
+            Vec::new()
+        };
+        Report {
+            subtask: number,
+            text,
+            error,
+            notes,
+        }
+    })
+}
+
+/// The `delegate` operation.
+pub(super) struct DelegateOp;
+
+impl AsyncOp for DelegateOp {
+    type Args = Subtasks;
+    type Output = Reports;
+    type Event = ();
+    const NAME: &str = "delegate";
+    const DESCRIPTION: &str = "Hand two to eight independent subtasks to helpers that work at the same time. Each \
+        knows only its own text, and no two may change the same file. Returns their reports.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
     /// Only the main conversation delegates, so subtasks cannot multiply.
-    pub fn delegate_tool(&self) -> Option<ToolSpec> {
-        let description = "Hand two to eight independent subtasks to helpers that work at the same time. Each \
-            knows only its own text, and no two may change the same file. Returns their reports.";
-        let properties = json!({"subtasks": {"type": "array", "items": {"type": "string"}}});
-        let is_on = self
-            .job
-            .request
-            .delegate
-            .unwrap_or(self.job.settings.delegate)
-            && self.label.is_none();
-        is_on.then(|| own_tool("delegate", description, properties, &["subtasks"]))
+    fn is_offered(call: &Call) -> bool {
+        let LoopContext { job, label, .. } = LoopContext::of(call);
+        label.is_none() && job.request.delegate.unwrap_or(job.settings.delegate)
     }
 
-    /// Boxed, because a subtask runs the loop that has called this.
-    pub fn delegate(&mut self, Delegate { subtasks }: Delegate) -> BoxFuture<'_, Result<Value>> {
-        Box::pin(async move {
-            if !SUBTASKS.contains(&subtasks.len())
-                || subtasks.iter().any(|task| task.trim().is_empty())
-            {
-                return Err(bad_arguments(
-                    "give two to eight subtasks, none of them empty",
-                ));
-            }
-            let (job, notes, claims) = (self.job, self.sees()?, Arc::new(Claims::default()));
-            let access = if self.may_write {
-                job.access
-            } else {
-                Access::Read
-            };
-            let mut all: Vec<BoxFuture<_>> = Vec::new();
-            for (at, task) in subtasks.into_iter().enumerate() {
-                let (model, notes, claims) = (self.model.clone(), notes.clone(), claims.clone());
-                all.push(Box::pin(async move {
-                    let mut conversation = Conversation::unsaved();
-                    let mut worker = Worker::beside(
-                        job,
-                        &mut conversation,
-                        model,
-                        access,
-                        format!("subtask {}", at + 1),
-                    );
-                    worker.part.claims = Some(claims);
-                    worker.tell(Happening::Subtask {
-                        task: task.clone(),
-                        state: StepState::Running,
-                    });
-                    let report = worker.report_on(&task, &task, notes).await;
-                    let state = if report.is_ok() {
-                        StepState::Done
-                    } else {
-                        StepState::Failed
-                    };
-                    worker.tell(Happening::Subtask { task, state });
-                    (at, report, conversation.notes())
-                }));
-            }
-            let mut ended: Vec<_> = futures::stream::iter(all)
-                .buffer_unordered(AT_A_TIME)
-                .collect()
-                .await;
-            ended.sort_by_key(|(at, ..)| *at);
-            let mut reports = Vec::new();
-            for (at, report, notes) in ended {
-                reports.push(match report {
-                    Ok(text) => {
-                        self.drawn.extend(notes);
-                        json!({"subtask": at + 1, "text": text})
-                    }
-                    Err(error) => {
-                        json!({"subtask": at + 1, "error": error.shown_to(crate::ops::Role::Tool)})
-                    }
-                });
-            }
-            Ok(json!({ "reports": reports }))
-        })
+    async fn run(call: Call, args: Subtasks, _: Events<()>) -> Result<Reports> {
+        let subtasks = args.subtasks;
+        if !SUBTASKS.contains(&subtasks.len()) || subtasks.iter().any(|task| task.trim().is_empty())
+        {
+            return Err(Failure::new(
+                Code::BadArguments,
+                "give two to eight subtasks, none of them empty",
+                "call it again",
+            ));
+        }
+        let claims = Arc::new(Claims::default());
+        let mut running = Vec::new();
+        for (task, number) in subtasks.into_iter().zip(1..) {
+            running.push(run_subtask(
+                LoopContext::of(&call),
+                claims.clone(),
+                number,
+                task,
+            ));
+        }
+        let mut reports: Vec<_> = futures::stream::iter(running)
+            .buffer_unordered(AT_A_TIME)
+            .collect()
+            .await;
+        reports.sort_by_key(|report| report.subtask);
+        Ok(Reports { reports })
+    }
+}
+
+impl Provenance for Reports {
+    fn origin(&self) -> Origin {
+        Origin::notes(self.reports.iter().flat_map(|report| &report.notes))
     }
 }

@@ -2,12 +2,11 @@
 
 use notegraph_edit::FileDiff;
 use notegraph_edit::history::{Access, Problem as Breakage, Proposal};
+use notegraph_ops::runs::ShownProposal;
 use notegraph_query::evidence::Source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::ops::ShownProposal;
 
 /// Something that happened in a run.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -122,6 +121,8 @@ pub enum StepState {
     Running,
     /// Finished.
     Done,
-    /// Given up.
+    /// Its edits wait for approval, and are not in the vault.
+    Proposed,
+    /// Given up, or all its edits were turned down.
     Failed,
 }

@@ -1,24 +1,29 @@
 //! Before a run ends: the self-check, then the citation check.
 
+use notegraph_answer::answer::{Author, Grounds, check_and_repair};
+use notegraph_answer::check::Checked;
+use notegraph_answer::citations::{TextKind, link_citations};
+use notegraph_answer::conversation::{Entry, Question};
+use notegraph_answer::{Code, Result};
+use notegraph_ops::editing::broken;
+
 use super::event::Happening;
-use super::job::Result;
+use super::machine::Ended;
+use super::verdict::Verdict;
 use super::worker::Worker;
-use crate::answer::{REPAIRING, check_answer, repair_request};
-use crate::check::Checked;
-use crate::conversation::Entry;
-use crate::editing::{broken, link_citations};
 
 /// How often the model is asked to mend what the run has broken.
 const MENDING_ROUNDS: usize = 2;
+/// How many broken things it is shown at a time.
+const MAX_LISTED: usize = 20;
 
 impl Worker<'_> {
     /// Has the model mend what the run has broken. Returns its last words, which start as `report`.
     pub async fn mend(&mut self, mut report: String) -> Result<String> {
-        for _ in 0..if self.may_write && !self.job.is_read_only() {
-            MENDING_ROUNDS
-        } else {
-            0
-        } {
+        if !self.may_write || self.job.is_read_only() {
+            return Ok(report);
+        }
+        for _ in 0..MENDING_ROUNDS {
             let run = self.job.run.clone();
             let broken = self.job.blocking(move |engine| broken(engine, &run)).await;
             if broken.is_empty() {
@@ -26,7 +31,7 @@ impl Worker<'_> {
             }
             let listed: Vec<_> = broken
                 .iter()
-                .take(20)
+                .take(MAX_LISTED)
                 .map(|problem| format!("- {problem}"))
                 .collect();
             self.draws_on(broken.iter().map(|problem| problem.path.clone()))?;
@@ -43,38 +48,26 @@ impl Worker<'_> {
         Ok(report)
     }
 
-    /// Checks the citations of `answer`, with one try at repair, and records it.
-    pub async fn conclude(&mut self, answer: String) -> Result<Checked> {
-        // A report of work, or an answer from a list, has no passage to cite.
-        let needs_citations =
-            !self.job.has_edited() && (self.job.cited || self.found && !self.has_other_grounds);
-        let mut checked = check_answer(
-            self.job.engine(),
-            self.conversation,
-            &answer,
+    /// Checks the citations of `answer`, with one try at repair, and records it. The report of a plan
+    /// or of edits has no passage to cite.
+    pub async fn conclude(&mut self, answer: String, is_plan_report: bool) -> Result<Checked> {
+        let answers_from_passages = self.found && !is_plan_report && !self.has_seen_images;
+        let needs_citations = !self.job.has_edited() && (self.job.cited || answers_from_passages);
+        let mut author = Concluding {
+            worker: self,
             needs_citations,
-        )
-        .await;
-        if !checked.problems.is_empty() {
-            self.tell(Happening::Restart {
-                reason: REPAIRING.into(),
-            });
-            if let Some(again) = self.once_more(repair_request(&checked.problems)).await? {
-                let repaired = check_answer(
-                    self.job.engine(),
-                    self.conversation,
-                    &again,
-                    needs_citations,
-                )
-                .await;
-                if !again.is_empty() && repaired.problems.len() <= checked.problems.len() {
-                    checked = repaired;
-                }
-            }
-        }
+        };
+        let checked = check_and_repair(&mut author, &answer).await?.checked;
         let Checked { text, problems } = checked.clone();
         self.conversation.push(Entry::Answer { text, problems })?;
         Ok(checked)
+    }
+
+    async fn check(&self, text: &str, needs_citations: bool) -> Checked {
+        let engine = self.job.engine();
+        let grounds =
+            Grounds::of(engine, self.conversation).with_context(&self.uncitable.join("\n"));
+        grounds.check_async(engine, text, needs_citations).await
     }
 
     /// Does a task in a fresh context, and returns a report for another: checked, and with links in
@@ -84,38 +77,67 @@ impl Worker<'_> {
         subject: &str,
         text: &str,
         notes: Vec<String>,
-    ) -> Result<String> {
-        self.open(subject, text, notes).await?;
-        let report = self.work().await?;
-        let checked = check_answer(self.job.engine(), self.conversation, &report, false).await;
+    ) -> Result<Ended> {
+        self.open(
+            subject,
+            Question {
+                notes,
+                ..Question::new(text)
+            },
+        )
+        .await?;
+        let ended = self.work().await?;
+        let report = match &ended.verdict {
+            Some(Verdict::Stop(reason)) => reason,
+            _ => &ended.text,
+        };
+        let checked = self.check(report, false).await;
         let vault = self.job.vault();
-        Ok(link_citations(
-            vault,
-            "",
-            &checked.text,
-            &self.conversation.citable(&|path| vault.is_visible(path)),
-        ))
+        let sources = self.conversation.citable(&|path| vault.is_visible(path));
+        Ok(Ended {
+            text: link_citations(vault, "", &checked.text, TextKind::Answer, &sources),
+            ..ended
+        })
     }
 
     /// Notes that what the model is told next names or quotes these notes.
     pub fn draws_on(&mut self, notes: impl IntoIterator<Item = String>) -> Result<()> {
-        Ok(self.conversation.push(Entry::Results {
+        self.conversation.push(Entry::Results {
             results: Vec::new(),
             notes: notes.into_iter().collect(),
             images: Vec::new(),
-        })?)
+        })
     }
 
     /// A round that only improves on finished work, which is not to be lost if the round fails.
     pub async fn once_more(&mut self, request: String) -> Result<Option<String>> {
         match self.work_on(request).await {
-            Err(failure) if failure.code != "cancelled" => {
+            Err(failure) if failure.code != Code::Cancelled => {
                 self.job.notice(format!(
                     "The work stands as it was, because a further round failed: {failure}"
                 ));
                 Ok(None)
             }
-            other => other.map(Some),
+            other => other.map(|ended| Some(ended.text)),
         }
+    }
+}
+
+/// A worker whose last words are being checked.
+struct Concluding<'a, 'job> {
+    worker: &'a mut Worker<'job>,
+    needs_citations: bool,
+}
+
+impl Author for Concluding<'_, '_> {
+    async fn check(&mut self, text: &str) -> Checked {
+        self.worker.check(text, self.needs_citations).await
+    }
+
+    async fn rewrite(&mut self, reason: &str, request: String) -> Result<Option<String>> {
+        self.worker.tell(Happening::Restart {
+            reason: reason.into(),
+        });
+        self.worker.once_more(request).await
     }
 }

@@ -2,20 +2,20 @@
 
 use std::sync::{Arc, Mutex};
 
+use notegraph_answer::{Code, Failure, Result};
 use notegraph_edit::Viewer;
 use notegraph_edit::history::{History, Run, Summary};
+use notegraph_llm::provider::Usage;
+use notegraph_ops::settings::AgentSettings;
+use notegraph_ops::{Access, Call, Caller, Part, RunSlot, Service};
 use notegraph_query::Engine;
 use notegraph_vault::Vault;
 
+use super::AgentRequest;
 use super::control::{Control, locked};
 use super::event::{AgentEvent, Happening, QuestionKind};
 use super::models::saved_model;
-use super::{AgentRequest, AgentSettings};
 use crate::library::Library;
-use crate::ops::{Access, Failure, Service};
-use crate::provider::Usage;
-
-pub(super) type Result<T> = std::result::Result<T, Failure>;
 
 pub(super) struct Job {
     pub service: Arc<Service>,
@@ -39,11 +39,6 @@ pub(super) struct Job {
     pub excused: tokio::sync::Mutex<u64>,
 }
 
-/// The failure with which a stopped run unwinds.
-pub(super) fn stopped() -> Failure {
-    crate::Error::Cancelled.into()
-}
-
 pub(super) fn is_yes(reply: &str) -> bool {
     matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")
 }
@@ -64,6 +59,25 @@ impl Job {
     /// Whether the run may only read, which the person can decide while it works.
     pub fn is_read_only(&self) -> bool {
         self.load().is_ok_and(|run| run.access == Access::Read)
+    }
+
+    /// A tool's call in this run. The run's own access limits an edit, so that the person can change it on the way.
+    pub fn call(&self, part: &Part, may_write: bool) -> Call {
+        let access = if may_write && !self.is_read_only() {
+            Access::Full
+        } else {
+            Access::Read
+        };
+        let caller = Caller {
+            run: RunSlot::joining(Some(self.run.clone())),
+            ..Caller::tool(access)
+        };
+        let mut call = Call::new(self.service.clone(), caller);
+        call.cancel = self.control.cancel.clone();
+        call.part = Some(part.clone());
+        call.consent.typed = self.control.typed(&self.request.task);
+        call.attachments.clone_from(&self.request.attachments);
+        call
     }
 
     pub fn summary(&self, viewer: Viewer) -> Result<Summary> {
@@ -92,7 +106,7 @@ impl Job {
         &self,
         work: impl FnOnce(&Engine) -> T + Send + 'static,
     ) -> T {
-        crate::answer::blocking(self.engine(), work).await
+        notegraph_answer::answer::blocking(self.engine(), work).await
     }
 
     /// Asks the person and waits. `None` if nobody is there.
@@ -121,7 +135,7 @@ impl Job {
             .cancel
             .run_until_cancelled(reply)
             .await
-            .ok_or_else(stopped)?
+            .ok_or_else(Failure::cancelled)?
             .ok())
     }
 
@@ -142,7 +156,7 @@ impl Job {
     /// Fails once the person has switched the run's model off. Called before every request to any model.
     pub fn check_model(&self) -> Result<()> {
         if self.uses_saved_model && saved_model(self.vault())?.is_none() {
-            return Err(crate::Error::NoChatModel.into());
+            return Err(notegraph_llm::provider::Error::NoChatModel.into());
         }
         Ok(())
     }
@@ -155,7 +169,7 @@ impl Job {
         if limit > 0 && input + output - *excused >= limit {
             let hint = "raise agent.max_tokens, and go on with `--continue`";
             let message = format!("The run has used {} tokens", input + output);
-            self.lift(part, Failure::new("token_limit", message, hint))
+            self.lift(part, Failure::new(Code::TokenLimit, message, hint))
                 .await?;
             *excused = input + output;
         }

@@ -6,49 +6,52 @@
 
 mod approval;
 mod card;
+mod commit;
+mod consult;
+mod context;
 mod control;
+mod critic;
+mod decisions;
 mod delegate;
 mod editor;
 mod event;
 mod finish;
-mod following;
 mod job;
-mod looking;
+mod look;
+mod machine;
 mod models;
-mod opinions;
-mod outside;
 mod overseer;
+mod person;
 mod plan;
 mod prompt;
 mod request;
+mod skill;
 mod task;
-#[cfg(test)]
-mod tests;
 mod tools;
-mod witness;
+mod verdict;
 mod worker;
 
 use std::sync::Arc;
 use std::time::Instant;
 
+use notegraph_answer::Result;
+use notegraph_answer::conversation::{Conversations, RUN_CONVERSATION};
 use notegraph_edit::Viewer;
 use notegraph_edit::history::History;
+use notegraph_ops::{Service, Settings};
 
 use self::card::card;
 pub use self::card::{Card, Ending};
 pub use self::control::Control;
-pub(crate) use self::control::{is_live, live};
+pub(crate) use self::control::live;
 pub use self::event::{AgentEvent, Happening, PlanStep, QuestionKind, StepState};
-use self::following::CONVERSATION;
-use self::job::{Job, Result};
+use self::job::Job;
 use self::models::Models;
 use self::plan::Plan;
 pub use self::request::AgentRequest;
-use self::request::AgentSettings;
 use self::task::Task;
-use crate::conversation::Conversations;
+pub use self::tools::agent_tools;
 use crate::library::{Library, note_use};
-use crate::ops::Service;
 
 /// Does a task, telling `listener` what happens. It fails only if the run cannot start.
 pub async fn run(
@@ -57,9 +60,11 @@ pub async fn run(
     control: Control,
     listener: impl Fn(AgentEvent) + Send + Sync + 'static,
 ) -> Result<Card> {
-    let (began, vault) = (Instant::now(), service.engine.vault().clone());
-    let (history, mut library) = (History::of(&vault), Library::of(&vault));
-    let settings: AgentSettings = vault.home().settings()?.section("agent")?;
+    let began = Instant::now();
+    let vault = service.engine.vault().clone();
+    let history = History::of(&vault);
+    let mut library = Library::of(&vault);
+    let settings = Settings::load(vault.home())?.agent;
     let resumed = request
         .resume_plan
         .as_deref()
@@ -92,13 +97,10 @@ pub async fn run(
         false => None,
     };
     let uses_saved_model = models::is_saved_model(&vault, &request, &settings)?;
-    let (saved, kept) = (
-        Conversations::at(vault.data_dir()),
-        resumed
-            .as_ref()
-            .and_then(|run| run.extra.get(CONVERSATION)?.as_str()),
-    );
+    let saved = Conversations::at(vault.data_dir());
+    let kept = resumed.as_ref().and_then(|run| RUN_CONVERSATION.get(run));
     let mut conversation = kept
+        .as_deref()
         .or(request.conversation.as_deref())
         .map_or_else(|| Ok(saved.create()), |id| saved.open(id))?;
     let access = request
@@ -111,13 +113,13 @@ pub async fn run(
     let id = conversation.id().to_owned();
     history.update(&run, |run| {
         run.access = access;
-        run.extra.insert(CONVERSATION.into(), id.clone().into());
+        RUN_CONVERSATION.change(run, |kept| kept.clone_from(&id));
     })?;
     task.command
         .iter()
         .for_each(|command| note_use(&vault, &command.name));
-    let _registered = control.register(&run, access);
-    let job = Job {
+    let _registered = control.register(&service, &run, access);
+    let job = Arc::new(Job {
         service,
         run,
         request,
@@ -131,7 +133,7 @@ pub async fn run(
         listener: Box::new(listener),
         usage: Default::default(),
         excused: Default::default(),
-    };
+    });
     job.tell(
         None,
         Happening::Started {

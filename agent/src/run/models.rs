@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use notegraph_answer::Result;
+use notegraph_llm::engines;
+use notegraph_llm::provider::{
+    ChatChoice, ChatModel, {self},
+};
+use notegraph_ops::Settings;
+use notegraph_ops::settings::AgentSettings;
 use notegraph_vault::Vault;
 
-use super::job::Result;
-use super::{AgentRequest, AgentSettings};
-use crate::engines;
-use crate::provider::{self, ChatChoice, ChatModel, ChatSettings};
+use super::AgentRequest;
 
 pub(super) struct Models {
     pub main: Arc<dyn ChatModel>,
@@ -26,7 +30,7 @@ impl Models {
         let main = match engine(request, settings) {
             Some(engine) => engines::connect(vault, engine).await?,
             None => provider::connect(vault.home(), &request.choice)?
-                .ok_or(crate::Error::NoChatModel)?,
+                .ok_or(notegraph_llm::provider::Error::NoChatModel)?,
         };
         let second = async |asked: &Option<String>, saved: &Option<String>| match asked
             .as_deref()
@@ -59,7 +63,7 @@ fn engine<'a>(request: &'a AgentRequest, settings: &'a AgentSettings) -> Option<
 
 /// The chat model in the settings, as they are now.
 pub(super) fn saved_model(vault: &Vault) -> Result<Option<String>> {
-    let chat: ChatSettings = vault.home().settings()?.section("chat")?;
+    let chat = Settings::load(vault.home())?.chat;
     Ok(chat
         .model
         .filter(|model| !matches!(model.trim(), "" | "none")))
@@ -89,7 +93,7 @@ pub(super) async fn other(
     spec: &str,
 ) -> Result<Arc<dyn ChatModel>> {
     if let Some(engine) = spec.strip_prefix("engine:") {
-        return engines::connect(vault, engine).await;
+        return Ok(engines::connect(vault, engine).await?);
     }
     let is_same = request
         .choice
@@ -105,5 +109,6 @@ pub(super) async fn other(
         chat: Some(spec.to_owned()),
         ..choice
     };
-    Ok(provider::connect(vault.home(), &choice)?.ok_or(crate::Error::NoChatModel)?)
+    Ok(provider::connect(vault.home(), &choice)?
+        .ok_or(notegraph_llm::provider::Error::NoChatModel)?)
 }

@@ -2,200 +2,241 @@
 
 use std::sync::Arc;
 
-use notegraph_edit::history::History;
-use serde_json::json;
+use notegraph_answer::conversation::Conversation;
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{Decision, History, Proposal};
+use notegraph_llm::provider::ChatModel;
+use notegraph_ops::Role;
 
-use super::event::{Happening, QuestionKind, StepState};
-use super::job::{Result, is_yes, stopped};
-use super::opinions::verdict;
-use super::plan::{KEY, Plan, steps_in};
+use super::context::Duty;
+use super::event::{Happening, PlanStep, QuestionKind, StepState};
+use super::job::is_yes;
+use super::machine::Ended;
+use super::plan::{PLAN, Plan, steps_in};
+use super::verdict::Verdict;
 use super::worker::Worker;
-use crate::conversation::Conversation;
-use crate::ops::Failure;
-use crate::provider::ChatModel;
 
 /// How often a plan may be made anew once it is under way.
 const MAX_REPLANS: usize = 3;
 /// How often the person may send one plan back.
 const MAX_REVISIONS: usize = 5;
 
-const FORM: &str = "Reply with a numbered list of at most 20 steps, and nothing after it. Each step is carried out by a \
-    helper who can edit, and who knows only the task and the list: name the notes, and say what the step must leave behind.";
-const OVERSEEING: &str = "Check the notes if in doubt. Start your reply with one word. CONTINUE, then what the next helper \
-    should know or, if no step is left, your report to the person. REPLAN, then a numbered list of the steps that should \
-    replace those left. STOP, then why the task cannot be done.";
+const FORM: &str = "Call `submit_plan` with at most 20 steps. Each step is carried out by a \
+helper who can edit, and who knows only the task and the list: name the notes, and say what the step must leave behind.";
+const OVERSEEING: &str = "Check the notes if in doubt. Then call `continue_plan`, or `submit_plan` with the steps that \
+should replace those left, or `stop_plan`.";
+const GIVE_UP_HINT: &str = "keep what was done, or undo the run";
 
-impl Worker<'_> {
-    /// Carries `plan` out with helpers on `model`, making it first if it has no steps. Returns the report.
-    pub async fn oversee(&mut self, mut plan: Plan, model: Arc<dyn ChatModel>) -> Result<String> {
-        self.has_other_grounds = true;
-        if plan.steps.is_empty() {
-            let reply = self
-                .work_on(format!(
-                    "Do not do this yet: plan it. Explore the notes, and ask what is unclear. {FORM}"
-                ))
+/// Makes a plan and carries it out.
+pub(super) struct Overseer<'a, 'job> {
+    /// The main conversation, with the planner as its model.
+    pub planner: &'a mut Worker<'job>,
+    /// The model of each step.
+    pub helper: Arc<dyn ChatModel>,
+    pub plan: Plan,
+}
+
+impl Overseer<'_, '_> {
+    /// Carries the plan out, making it first if it has no steps. Returns the report.
+    pub async fn run(mut self) -> Result<String> {
+        if self.plan.steps.is_empty() {
+            let steps = self
+                .ask_for_steps(
+                    "Do not do this yet: plan it. Explore the notes, and ask what is unclear.",
+                )
                 .await?;
-            self.adopt(&mut plan, reply).await?;
+            self.adopt(steps)?;
         }
-        while let Some(at) = plan.next() {
-            if self.withheld()? > plan.withheld {
-                let reply = self
-                    .work_on(format!(
-                        "A note has been withdrawn. See what is left of the task, and plan that anew. {FORM}"
-                    ))
-                    .await?;
-                plan.steps.clear();
-                self.replan(&mut plan, reply).await?;
-            } else if !plan.approved {
-                self.seek_approval(&mut plan).await?;
+        while let Some(step) = self.plan.next() {
+            if self.withheld()? > self.plan.withheld {
+                let steps = self.ask_for_steps("A note has been withdrawn. See what is left of the task, and plan that anew.").await?;
+                self.plan.steps.clear();
+                self.replan(steps)?;
+            } else if !self.plan.approved {
+                self.seek_approval().await?;
             } else {
-                let report = self.carry_out(&mut plan, at, model.clone()).await?;
-                let left = plan.steps.len() - at - 1;
-                let reply = self.work_on(format!("Step {} has ended. Its helper reports:\n{report}\n\nSteps left: {left}. {OVERSEEING}", at + 1)).await?;
-                match verdict(&reply) {
-                    (word, _) if word == "REPLAN" => {
-                        self.replan(&mut plan, verdict(&reply).1.to_owned()).await?
-                    }
-                    (word, rest) if word == "CONTINUE" => {
-                        plan.learned = if rest.is_empty() {
-                            report
-                        } else {
-                            rest.to_owned()
-                        }
-                    }
-                    (word, _) if word != "STOP" && plan.steps[at].state == StepState::Done => {
-                        plan.learned.clone_from(&reply)
-                    }
-                    _ => {
-                        let message =
-                            format!("the overseer ended the plan after step {}: {reply}", at + 1);
-                        return Err(Failure::new(
-                            "plan_stopped",
-                            message,
-                            "keep what was done, or undo the run",
-                        ));
-                    }
-                }
+                let report = self.carry_out(step).await?;
+                self.decide_after(step, report).await?;
             }
         }
-        Ok(plan.learned)
+        Ok(self.plan.learned)
     }
 
+    /// Has the planner say how to go on after a step.
+    async fn decide_after(&mut self, step: usize, report: String) -> Result<()> {
+        let number = step + 1;
+        let state = self.plan.steps[step].state;
+        let ending = match state {
+            StepState::Failed => "has failed",
+            StepState::Proposed => {
+                "has ended, but its edits wait for approval and are not in the notes"
+            }
+            _ => "has ended",
+        };
+        let left = self.plan.steps.len() - number;
+        let request = format!(
+            "Step {number} {ending}. Its helper reports:\n{report}\n\nSteps left: {left}. {OVERSEEING}"
+        );
+        let Ended { text, verdict } = self.planner.work_on(request).await?;
+        let stopped = |reason: String| {
+            let message = format!("the overseer ended the plan after step {number}: {reason}");
+            Failure::new(Code::PlanStopped, message, GIVE_UP_HINT)
+        };
+        let message = match verdict {
+            Some(Verdict::Plan(steps)) => return self.replan(steps),
+            Some(Verdict::Stop(reason)) => return Err(stopped(reason)),
+            Some(Verdict::Continue(message)) => message,
+            _ if state == StepState::Failed => return Err(stopped(text)),
+            _ => text,
+        };
+        self.plan.learned = if message.is_empty() { report } else { message };
+        Ok(())
+    }
+
+    /// How many of the conversation's notes the planner may no longer see.
     fn withheld(&mut self) -> Result<usize> {
-        let seen = self.sees()?.len();
-        Ok(self.conversation.notes().len() - seen)
+        let seen = self.planner.sees()?.len();
+        Ok(self.planner.conversation.notes().len() - seen)
     }
 
-    fn keep(&self, plan: &Plan) -> Result<()> {
-        History::of(self.job.vault()).update(&self.job.run, |run| {
-            drop(run.extra.insert(KEY.into(), json!(plan)))
-        })?;
-        self.tell(Happening::Plan {
-            steps: plan.steps.clone(),
+    fn save(&self) -> Result<()> {
+        let job = self.planner.job;
+        PLAN.update(job.vault(), &job.run, |kept| kept.clone_from(&self.plan))?;
+        self.planner.tell(Happening::Plan {
+            steps: self.plan.steps.clone(),
         });
         Ok(())
     }
 
-    /// Puts the steps in `reply` in place of those not yet begun. A malformed reply gets one more try.
-    async fn adopt(&mut self, plan: &mut Plan, reply: String) -> Result<()> {
-        let steps = match steps_in(&reply) {
-            Ok(steps) => steps,
-            Err(failure) => {
-                self.job.notice(format!("Asking again, since {failure}."));
-                steps_in(&self.work_on(format!("That cannot be used. {FORM}")).await?)?
-            }
+    /// A reply that holds no plan gets one more try.
+    async fn ask_for_steps(&mut self, request: &str) -> Result<Vec<PlanStep>> {
+        let steps = |ended: Ended| match ended.verdict {
+            Some(Verdict::Plan(steps)) => Ok(steps),
+            _ => steps_in(&ended.text),
         };
-        plan.steps.truncate(plan.next().unwrap_or(plan.steps.len()));
-        plan.steps.extend(steps);
-        (plan.approved, plan.withheld) = (self.job.request.approve_plan, self.withheld()?);
-        self.keep(plan)
-    }
-
-    async fn replan(&mut self, plan: &mut Plan, reply: String) -> Result<()> {
-        plan.replans += 1;
-        plan.learned.clear();
-        if plan.replans > MAX_REPLANS {
-            let message = format!("the plan has been made anew {MAX_REPLANS} times");
-            return Err(Failure::new(
-                "replan_limit",
-                message,
-                "keep what was done, or undo the run",
-            ));
+        match steps(self.planner.work_on(format!("{request}\n\n{FORM}")).await?) {
+            Ok(steps) => Ok(steps),
+            Err(failure) => {
+                self.planner
+                    .job
+                    .notice(format!("Asking again, since {failure}."));
+                steps(
+                    self.planner
+                        .work_on(format!("That cannot be used. {FORM}"))
+                        .await?,
+                )
+            }
         }
-        self.adopt(plan, reply).await
     }
 
-    async fn seek_approval(&mut self, plan: &mut Plan) -> Result<()> {
+    /// Puts `steps` in place of those not yet begun.
+    fn adopt(&mut self, steps: Vec<PlanStep>) -> Result<()> {
+        let begun = self.plan.next().unwrap_or(self.plan.steps.len());
+        self.plan.steps.truncate(begun);
+        self.plan.steps.extend(steps);
+        self.plan.approved = self.planner.job.request.approve_plan;
+        self.plan.withheld = self.withheld()?;
+        self.save()
+    }
+
+    fn replan(&mut self, steps: Vec<PlanStep>) -> Result<()> {
+        self.plan.replans += 1;
+        self.plan.learned.clear();
+        if self.plan.replans > MAX_REPLANS {
+            let message = format!("the plan has been made anew {MAX_REPLANS} times");
+            return Err(Failure::new(Code::ReplanLimit, message, GIVE_UP_HINT));
+        }
+        self.adopt(steps)
+    }
+
+    async fn seek_approval(&mut self) -> Result<()> {
         for _ in 0..=MAX_REVISIONS {
-            let (text, options) = (
-                "Carry out this plan? Or say what to change.".into(),
+            let text = "Carry out this plan? Or say what to change.".into();
+            let asked = self.planner.job.ask(
+                None,
+                QuestionKind::Plan,
+                text,
                 vec!["yes".into(), "no".into()],
             );
             let waits = || {
                 Failure::new(
-                    "plan_waits",
+                    Code::PlanWaits,
                     "the plan waits for approval",
                     "resume it to approve it",
                 )
             };
-            let reply = self
-                .job
-                .ask(None, QuestionKind::Plan, text, options)
-                .await?
-                .ok_or_else(waits)?;
+            let reply = asked.await?.ok_or_else(waits)?;
             if is_yes(&reply) {
-                plan.approve();
+                self.plan.approve();
                 return Ok(());
             } else if matches!(reply.trim().to_lowercase().as_str(), "n" | "no") {
                 break;
             }
-            let reply = self
-                .work_on(format!(
-                    "The person wants the plan changed: {reply}\n\n{FORM}"
-                ))
+            let steps = self
+                .ask_for_steps(&format!("The person wants the plan changed: {reply}"))
                 .await?;
-            self.adopt(plan, reply).await?;
+            self.adopt(steps)?;
         }
-        Err(stopped())
+        Err(Failure::cancelled())
     }
 
-    /// Runs one step, and returns its report. Its failure is for the overseer to deal with.
-    async fn carry_out(
-        &mut self,
-        plan: &mut Plan,
-        at: usize,
-        model: Arc<dyn ChatModel>,
-    ) -> Result<String> {
-        let (brief, notes, mut conversation) =
-            (plan.brief(at), self.sees()?, Conversation::unsaved());
-        plan.steps[at].state = StepState::Running;
-        self.keep(plan)?;
+    /// Runs one step, and returns its report. Its failure is for the planner to deal with.
+    async fn carry_out(&mut self, step: usize) -> Result<String> {
+        let job = self.planner.job;
+        let number = step + 1;
+        let brief = self.plan.brief(step);
+        let notes = self.planner.sees()?;
+        self.plan.steps[step].state = StepState::Running;
+        self.save()?;
+        let earlier_proposals = self.proposals()?.len();
+        let mut conversation = Conversation::unsaved();
         let mut helper = Worker::beside(
-            self.job,
+            job,
             &mut conversation,
-            model,
-            self.job.access,
-            format!("step {}", at + 1),
+            self.helper.clone(),
+            job.access,
+            Duty::Step,
+            format!("step {number}"),
         );
-        let report = match helper.report_on(&plan.steps[at].text, &brief, notes).await {
-            Ok(report) => {
-                self.draws_on(conversation.notes())?;
-                report
+        let (state, report) = match helper
+            .report_on(&self.plan.steps[step].text, &brief, notes)
+            .await
+        {
+            Ok(Ended { text, verdict }) => {
+                self.planner.draws_on(conversation.notes())?;
+                match verdict {
+                    Some(Verdict::Stop(_)) => (StepState::Failed, text),
+                    _ => (state_after(&self.proposals()?[earlier_proposals..]), text),
+                }
             }
-            Err(failure) if matches!(failure.code, "cancelled" | "token_limit") => {
+            Err(failure) if matches!(failure.code, Code::Cancelled | Code::TokenLimit) => {
                 return Err(failure);
             }
             Err(failure) => {
-                self.job
-                    .notice(format!("Step {} failed: {failure}", at + 1));
-                format!("FAILED: {}", failure.shown_to(crate::ops::Role::Tool))
+                job.notice(format!("Step {number} failed: {failure}"));
+                (StepState::Failed, Role::Tool.redact(failure).message)
             }
         };
-        plan.steps[at].state = if verdict(&report).0 == "FAILED" {
-            StepState::Failed
-        } else {
-            StepState::Done
-        };
-        self.keep(plan).map(|()| report)
+        self.plan.steps[step].state = state;
+        self.save()?;
+        Ok(report)
+    }
+
+    fn proposals(&self) -> Result<Vec<Proposal>> {
+        let job = self.planner.job;
+        Ok(History::of(job.vault()).proposals(&job.load()?, Viewer::Person)?)
+    }
+}
+
+/// How a step stands that has made these proposals, whatever its helper says.
+fn state_after(proposals: &[Proposal]) -> StepState {
+    let mut files = proposals.iter().flat_map(|proposal| &proposal.files);
+    if proposals.iter().any(Proposal::is_waiting) {
+        StepState::Proposed
+    } else if !proposals.is_empty() && files.all(|file| file.decision == Decision::Rejected) {
+        StepState::Failed
+    } else {
+        StepState::Done
     }
 }

@@ -1,17 +1,16 @@
 //! A plan's steps: read from a model's reply, and kept in the run so that they can be resumed.
 
+use notegraph_answer::{Code, Failure, Result, RunKey};
 use notegraph_edit::history::{Run, RunState};
 use serde::{Deserialize, Serialize};
 
 use super::event::{PlanStep, StepState};
-use super::job::Result;
-use crate::ops::Failure;
 
 /// Where a run keeps its plan.
-pub(super) const KEY: &str = "plan";
+pub(super) const PLAN: RunKey<Plan> = RunKey::new("plan");
 const MAX_STEPS: usize = 20;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Plan {
     /// The person's words.
     pub task: String,
@@ -26,13 +25,14 @@ pub(super) struct Plan {
 
 fn bad_plan(cause: impl std::fmt::Display) -> Failure {
     Failure::new(
-        "bad_plan",
+        Code::BadPlan,
         format!("the plan is passed over: {cause}"),
         "try again, or choose another `--planner`",
     )
 }
 
 /// The items of the last numbered list in a reply, with the lines that are indented under them.
+/// It is for a planner that writes its plan out and calls no tool.
 pub(super) fn steps_in(reply: &str) -> Result<Vec<PlanStep>> {
     let mut steps: Vec<String> = Vec::new();
     for line in reply.lines().filter(|line| !line.trim().is_empty()) {
@@ -54,9 +54,14 @@ pub(super) fn steps_in(reply: &str) -> Result<Vec<PlanStep>> {
             (None, _) => {}
         }
     }
-    steps.retain(|text| !text.is_empty());
+    steps_of(steps)
+}
+
+/// Steps that have not begun, if there are some and not too many.
+pub(super) fn steps_of(mut steps: Vec<String>) -> Result<Vec<PlanStep>> {
+    steps.retain(|text| !text.trim().is_empty());
     match steps.len() {
-        0 => Err(bad_plan("it is no numbered list")),
+        0 => Err(bad_plan("it has no steps")),
         many if many > MAX_STEPS => Err(bad_plan(format!("it has {many} steps"))),
         _ => Ok(steps
             .into_iter()
@@ -80,12 +85,12 @@ impl Plan {
     pub fn kept(run: &Run, state: RunState) -> Result<Self> {
         let none = || {
             Failure::new(
-                "no_plan",
+                Code::NoPlan,
                 format!("run {} has no plan with steps left", run.id),
                 "start one with `--plan`",
             )
         };
-        let mut plan = Self::deserialize(run.extra.get(KEY).ok_or_else(none)?).map_err(bad_plan)?;
+        let mut plan = PLAN.get(run).ok_or_else(none)?;
         plan.next().ok_or_else(none)?;
         if state == RunState::Undone {
             plan.steps
@@ -122,7 +127,7 @@ impl Plan {
         };
         format!(
             "The person's task: {}\n\nThe plan:\n{listed}\n{}\n\nDo step {} and nothing else.{again} Report what you did and \
-             learned. If you could not do it, start your report with FAILED.",
+             learned. If you could not do it, call `report_failure`.",
             self.task,
             self.learned,
             at + 1

@@ -1,9 +1,10 @@
 //! The start of every request. Nothing in it depends on the time, the task or the run, so providers
 //! can cache it.
 
-use super::following::may_send;
+use notegraph_answer::answer::CITING;
+use notegraph_answer::conversation::may_send;
+
 use super::job::Job;
-use crate::answer::CITING;
 
 const ROLE: &str = "\
 You work in a person's Markdown notes, through tools. Passages that bear on the task come with it, inside <sources>.

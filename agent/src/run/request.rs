@@ -1,11 +1,10 @@
-//! What the person asks of the agent, and their settings for it.
+//! What the person asks of the agent.
 
+use notegraph_answer::answer::Editor;
+use notegraph_llm::provider::ChatChoice;
+use notegraph_ops::{Access, Attachment};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::answer::Editor;
-use crate::ops::{Access, Attachment};
-use crate::provider::ChatChoice;
 
 /// A task for the agent. It comes from the person, never from a tool or a note.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -42,40 +41,4 @@ pub struct AgentRequest {
     pub editor: Option<Editor>,
     /// Files from outside the vault, which the agent may import or look at.
     pub attachments: Vec<Attachment>,
-}
-
-/// The `[agent]` section of the settings.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
-pub(super) struct AgentSettings {
-    pub access: Access,
-    pub max_steps: usize,
-    pub max_tokens: u64,
-    pub engine: Option<String>,
-    pub instructions: Option<String>,
-    pub planner: Option<String>,
-    pub critic: Option<String>,
-    pub critic_rounds: usize,
-    /// Models, between commas.
-    pub consult: String,
-    pub delegate: bool,
-    pub collect_memories: bool,
-}
-
-impl Default for AgentSettings {
-    fn default() -> Self {
-        Self {
-            access: Access::Ask,
-            max_steps: 40,
-            max_tokens: 2_000_000,
-            engine: None,
-            instructions: None,
-            planner: None,
-            critic: None,
-            critic_rounds: 2,
-            consult: String::new(),
-            delegate: false,
-            collect_memories: false,
-        }
-    }
 }

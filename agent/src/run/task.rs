@@ -1,19 +1,26 @@
 //! What a task is, once its slash command is expanded, and the order in which it is worked.
 
+use std::sync::Arc;
+
+use notegraph_answer::check::Checked;
+use notegraph_answer::conversation::{Conversation, Entry, Question, may_send};
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_ops::editing::Edited;
+use notegraph_ops::{Access, Op, Operation, Part, Provenance};
 use notegraph_vault::Vault;
 use serde_json::{Value, json};
 
 use super::AgentRequest;
-use super::following::{follow, may_send};
-use super::job::{Job, Result};
+use super::approval::{Status, settle};
+use super::context::Duty;
+use super::critic::review;
+use super::job::Job;
 use super::models::Models;
+use super::overseer::Overseer;
 use super::plan::Plan;
 use super::worker::Worker;
-use crate::check::Checked;
-use crate::conversation::{Conversation, Entry, Question};
-use crate::editing::Part;
+use crate::library::operations::{RememberOp, WikiInitOp, WikiLogOp};
 use crate::library::{Action, Command, Library, wiki};
-use crate::ops::{self, Access, Failure};
 
 pub(super) struct Task {
     /// What the model is told.
@@ -30,7 +37,7 @@ impl Task {
         let typed = request.task.trim();
         if typed.is_empty() {
             return Err(Failure::new(
-                "no_task",
+                Code::NoTask,
                 "the task is empty",
                 "say what the agent should do",
             ));
@@ -67,7 +74,7 @@ impl Task {
 
     pub async fn work(
         mut self,
-        job: &Job,
+        job: &Arc<Job>,
         conversation: &mut Conversation,
         models: Option<Models>,
     ) -> Result<Checked> {
@@ -92,38 +99,48 @@ impl Task {
         };
         let mut worker = Worker::new(job, conversation, main.clone(), job.access);
         if self.plan.is_some() {
-            worker.change(planner, Access::Read);
+            worker.change(planner, Access::Read, Duty::Plan);
         }
         if job.request.resume_plan.is_none() {
-            let notes = self
-                .command
-                .and_then(|command| command.path)
-                .into_iter()
-                .collect();
+            let file = self.command.and_then(|command| command.path);
+            let typed = file.is_some().then(|| job.request.task.trim().to_owned());
+            let subject = if self.subject.is_empty() {
+                &self.text
+            } else {
+                &self.subject
+            };
             worker
                 .open(
-                    if self.subject.is_empty() {
-                        &self.text
-                    } else {
-                        &self.subject
+                    subject,
+                    Question {
+                        notes: file.into_iter().collect(),
+                        typed,
+                        ..Question::new(&self.text)
                     },
-                    &self.text,
-                    notes,
                 )
                 .await?;
         }
+        let has_plan = self.plan.is_some();
         let mut report = match self.plan.take() {
-            Some(plan) => worker.oversee(plan, main.clone()).await?,
-            None => worker.work().await?,
+            Some(plan) => {
+                Overseer {
+                    planner: &mut worker,
+                    helper: main.clone(),
+                    plan,
+                }
+                .run()
+                .await?
+            }
+            None => worker.work().await?.text,
         };
-        worker.change(main, job.access);
+        worker.change(main, job.access, Duty::Task);
         if let Some(critic) = critic {
-            report = worker.review(critic, &self.text, report).await?;
+            report = review(&mut worker, critic, &self.text, report).await?;
         }
         let report = worker.mend(report).await?;
-        let checked = worker.conclude(report).await?;
+        let checked = worker.conclude(report, has_plan).await?;
         if let Some(source) = source.filter(|_| job.has_edited()) {
-            own_edit(job, "wiki_log", source).await?;
+            own_edit::<WikiLogOp>(job, source).await?;
         }
         Ok(checked)
     }
@@ -133,21 +150,16 @@ impl Task {
         let mut question = Question::new(job.request.task.trim());
         let text = match self.action() {
             Some(Action::Remember) => {
-                own_edit(job, "remember", json!({"text": self.subject})).await?
+                own_edit::<RememberOp>(job, json!({"text": self.subject})).await?
             }
-            Some(Action::WikiInit) => own_edit(job, "wiki_init", json!({})).await?,
+            Some(Action::WikiInit) => own_edit::<WikiInitOp>(job, json!({})).await?,
             Some(Action::WikiCheck) => {
                 let findings = job.blocking(wiki::check).await?;
-                question.notes = super::witness::notes_named(
-                    job.vault(),
-                    &json!([findings, findings.to_string().replace('\n', "`")]),
-                )
-                .into_iter()
-                .collect();
+                question.notes = findings.origin().paths(job.engine())?;
                 findings.to_string()
             }
             _ => {
-                follow(job.vault(), conversation, &job.run)?;
+                conversation.follow_notes(job.engine(), Some(&job.run))?;
                 let (before, after) =
                     conversation.compact_now(&|path| may_send(job.vault(), path))?;
                 format!("The conversation took about {before} tokens, and now takes {after}.")
@@ -166,20 +178,23 @@ impl Task {
 }
 
 /// An edit that code makes. It is shown, approved and undone like any other.
-async fn own_edit(job: &Job, operation: &str, arguments: Value) -> Result<String> {
+async fn own_edit<O: Op<Output = Edited>>(job: &Job, arguments: Value) -> Result<String> {
     let part = Part {
         name: "a command".into(),
         claims: None,
     };
-    let result = job
-        .edit(None, &part, ops::operation(operation)?, arguments)
+    let outcome = Operation::of::<O>()
+        .outcome_as_tool(job.call(&part, true), arguments)
         .await?;
-    Ok(match result["status"].as_str() {
-        Some("applied") => "Written.",
-        Some("partly_applied") => "Written in part.",
-        Some("unchanged") => "It is there already.",
-        Some("proposed") => "Proposed.",
-        _ => "Not written.",
-    }
-    .to_owned())
+    let edited = outcome
+        .get::<Edited>()
+        .expect("that is the type of its output");
+    let said = match settle(job, None, edited.clone()).await?.status {
+        Status::Applied => "Written.",
+        Status::PartlyApplied => "Written in part.",
+        Status::Unchanged => "It is there already.",
+        Status::Proposed => "Proposed.",
+        Status::Rejected => "Not written.",
+    };
+    Ok(said.to_owned())
 }

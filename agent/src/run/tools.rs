@@ -1,243 +1,288 @@
 //! Runs a model's calls. Whatever goes wrong with one goes back to the model as its result.
 
-use notegraph_edit::history::History;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use std::sync::{Arc, LazyLock};
+
+use notegraph_answer::answer::Grounds;
+use notegraph_answer::conversation::{Entry, may_send};
+use notegraph_answer::{Code, Failure, Origin, Result};
+use notegraph_llm::provider::{Image, ToolCall, ToolResult, ToolSpec};
+use notegraph_ops::editing::Edited;
+use notegraph_ops::{Audience, Call, Citing, Op, Operation, Outcome, Risk, Role};
 use serde_json::{Value, json};
 
+use super::approval::settle;
+use super::consult::ConsultOp;
+use super::context::{Duty, LoopContext};
+use super::delegate::DelegateOp;
+use super::editor::{OpenNoteOp, RunCommandOp};
 use super::event::{Happening, QuestionKind};
-use super::job::Result;
-use super::witness::notes_named;
+use super::job::is_yes;
+use super::look::{LookOp, Shown, cannot_show};
+use super::person::AskUserOp;
+use super::skill::SkillOp;
+use super::verdict::{self, Decided, SubmitReviewOp, Verdict};
 use super::worker::Worker;
-use crate::conversation::Entry;
-use crate::library::skill_file;
-use crate::ops::{self, Caller, Failure, Operation, Risk};
-use crate::outside;
-use crate::provider::{ToolCall, ToolResult, ToolSpec};
+use crate::library;
 
-/// Operations that this agent has beyond those of MCP: the rest of the reading ones, which tidying a
-/// vault needs, and memory and skills, of which a connected agent has its own.
-const ALSO: [&str; 6] = [
-    "path",
-    "orphans",
-    "broken",
-    "duplicates",
-    "remember",
-    "save_skill",
-];
 /// The most calls that are run of one reply.
 const MAX_CALLS: usize = 50;
+/// The most files that one reply may ask to see.
+const MAX_SHOWN: usize = 4;
 
-#[derive(Deserialize)]
-struct AskUser {
-    question: String,
-    #[serde(default)]
-    options: Option<Vec<String>>,
+/// Every operation that the agent can be offered.
+pub fn agent_tools() -> &'static [Operation] {
+    static TOOLS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
+        let mut all = notegraph_ops::all();
+        all.extend(library::operations::all());
+        all.extend([
+            Operation::of_async::<AskUserOp>(),
+            Operation::of::<SkillOp>(),
+            Operation::of_async::<ConsultOp>(),
+            Operation::of_async::<DelegateOp>(),
+            Operation::of_async::<OpenNoteOp>(),
+            Operation::of_async::<RunCommandOp>(),
+            Operation::of::<LookOp>(),
+        ]);
+        all.extend(verdict::all());
+        all.retain(|tool| matches!(tool.audience, Audience::Agent | Audience::Models));
+        all
+    });
+    &TOOLS
 }
 
-#[derive(Deserialize)]
-struct LoadSkill {
-    name: String,
-    file: Option<String>,
-}
-
-/// A tool that only the loop has, since it needs the person or the run.
-pub(super) fn own_tool(
-    name: &str,
-    description: &str,
-    properties: Value,
-    required: &[&str],
-) -> ToolSpec {
-    let parameters = json!({"type": "object", "properties": properties, "required": required});
-    ToolSpec {
-        name: name.into(),
-        description: description.into(),
-        parameters,
-    }
-}
-
-pub(super) fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_path_to_error::deserialize(arguments).map_err(bad_arguments)
-}
-
-pub(super) fn bad_arguments(cause: impl ToString) -> Failure {
-    let message = format!("bad arguments: {:.300}", cause.to_string());
-    Failure::new(
-        "bad_arguments",
-        message,
-        "call it again with a JSON object that fits its schema",
-    )
+/// What the calls of one reply have brought besides their JSON.
+#[derive(Default)]
+struct Batch {
+    notes: Vec<String>,
+    images: Vec<Image>,
+    verdict: Option<Verdict>,
 }
 
 impl Worker<'_> {
-    fn caller(&self) -> Caller {
-        self.job.call(&self.part, self.may_write).caller
+    /// A tool's call in this context.
+    fn call(&self) -> Call {
+        let mut call = self.job.call(&self.part, self.may_write);
+        call.loop_context = Some(Arc::new(LoopContext {
+            job: self.job.clone(),
+            model: self.model.clone(),
+            duty: self.duty,
+            label: self.label.clone(),
+            may_write: self.may_write,
+            seen: self.seen.clone(),
+        }));
+        call
+    }
+
+    /// The tools that it may name. One that writes is among them even if it would be refused.
+    fn known_tools(&self, call: &Call) -> Vec<&'static Operation> {
+        let fits_duty = |tool: &&Operation| match self.duty {
+            Duty::Advice => false,
+            Duty::Review => tool.name == SubmitReviewOp::NAME,
+            Duty::Task | Duty::Plan | Duty::Step | Duty::Subtask => true,
+        };
+        agent_tools()
+            .iter()
+            .filter(fits_duty)
+            .filter(|tool| (tool.is_offered)(call))
+            .collect()
+    }
+
+    fn may_use(&self, tool: &Operation) -> bool {
+        self.may_write || tool.risk == Risk::Read
     }
 
     pub fn offered(&self) -> Vec<ToolSpec> {
-        let also = ALSO
+        let call = self.call();
+        let tools = self
+            .known_tools(&call)
             .into_iter()
-            .chain(outside::set_up(self.job.vault()))
-            .flat_map(ops::operation)
-            .filter(|op| self.may_write || op.risk == Risk::Read);
-        let mut tools: Vec<_> = ops::tools(&self.caller())
-            .chain(also)
-            .map(Operation::tool_spec)
-            .collect();
-        let text = json!({"type": "string"});
-        let question = json!({"question": text, "options": {"type": "array", "items": text}});
-        tools.push(own_tool(
-            "ask_user",
-            "Ask the person what only they can decide.",
-            question,
-            &["question"],
-        ));
-        if !self.job.library.skills.is_empty() {
-            let description = "Load a skill, or a `file` that it names.";
-            tools.push(own_tool(
-                "skill",
-                description,
-                json!({"name": text, "file": text}),
-                &["name"],
-            ));
-        }
-        tools.extend(
-            self.consult_tool()
-                .into_iter()
-                .chain(self.delegate_tool())
-                .chain(self.editor_tools()),
-        );
-        tools.extend(self.look_tool());
-        tools
+            .filter(|tool| self.may_use(tool));
+        tools.map(|tool| tool.agent_spec(&call)).collect()
     }
 
-    pub async fn use_tools(&mut self, calls: &[ToolCall]) -> Result<()> {
-        let (mut results, mut notes) = (Vec::new(), Vec::new());
-        for (
-            at,
-            ToolCall {
-                id,
-                name,
-                arguments: text,
-            },
-        ) in calls.iter().enumerate()
-        {
-            if self.job.control.cancel.is_cancelled() {
+    /// Runs the calls of one reply, and records their results with the notes behind them.
+    pub async fn use_tools(&mut self, calls: &[ToolCall]) -> Result<Option<Verdict>> {
+        let mut batch = Batch::default();
+        let mut results = Vec::new();
+        for (position, call) in calls.iter().enumerate() {
+            if self.job.control.is_stopped() {
                 break;
             }
-            let arguments = if text.trim().is_empty() {
-                Ok(json!({}))
-            } else {
-                serde_json::from_str(text)
-            };
+            let arguments = parse_arguments(&call.arguments);
             let shown = arguments
-                .as_ref()
-                .map_or_else(|_| text.as_str().into(), Value::clone);
+                .clone()
+                .unwrap_or_else(|_| call.arguments.as_str().into());
             self.tell(Happening::ToolCall {
-                id: id.clone(),
-                name: name.clone(),
+                id: call.id.clone(),
+                name: call.name.clone(),
                 arguments: shown,
             });
             let result = match arguments {
-                _ if at >= MAX_CALLS => {
+                _ if position >= MAX_CALLS => {
                     let message = format!("only {MAX_CALLS} calls of one reply are run");
                     Err(Failure::new(
-                        "too_many_calls",
+                        Code::TooManyCalls,
                         message,
                         "make this call again",
                     ))
                 }
-                Ok(arguments) => self.use_tool(name, arguments).await,
-                Err(error) => Err(bad_arguments(error)),
+                Ok(arguments) => self.use_tool(&call.name, arguments, &mut batch).await,
+                Err(failure) => Err(failure),
             };
             let is_error = result.is_err();
-            let result = result
-                .unwrap_or_else(|failure| json!({"error": failure.shown_to(ops::Role::Tool)}));
-            notes.extend(
-                notes_named(self.job.vault(), &result)
-                    .into_iter()
-                    .chain(self.drawn.drain(..)),
-            );
-            let content = result.to_string();
+            let result = match result {
+                Ok(result) => result,
+                Err(failure) => self.report_failure(failure, &mut batch).await?,
+            };
             results.push(ToolResult {
-                call_id: id.clone(),
-                name: name.clone(),
-                content,
+                call_id: call.id.clone(),
+                name: call.name.clone(),
+                content: result.to_string(),
                 is_error,
             });
             self.tell(Happening::ToolResult {
-                id: id.clone(),
-                name: name.clone(),
+                id: call.id.clone(),
+                name: call.name.clone(),
                 is_error,
                 result,
             });
         }
-        Ok(self.conversation.push(Entry::Results {
+        batch.notes.sort();
+        batch.notes.dedup();
+        self.has_seen_images |= !batch.images.is_empty();
+        self.conversation.push(Entry::Results {
             results,
-            notes,
-            images: std::mem::take(&mut self.shown),
-        })?)
+            notes: batch.notes,
+            images: batch.images,
+        })?;
+        Ok(batch.verdict)
     }
 
-    async fn use_tool(&mut self, name: &str, arguments: Value) -> Result<Value> {
-        self.has_other_grounds |=
-            !["search", "read", "evidence", "web_search", "fetch"].contains(&name);
-        let is_offered = self.tools.iter().any(|tool| tool.name == name);
-        let mut result = match name {
-            "ask_user" => self.ask_user(parse(arguments)?).await,
-            "skill" if is_offered => self.load_skill(parse(arguments)?),
-            "look" if is_offered => self.look(parse(arguments)?),
-            "consult" if is_offered => self.consult(parse(arguments)?).await,
-            "delegate" if is_offered => self.delegate(parse(arguments)?).await,
-            "open_note" | "run_command" if is_offered => self.use_editor(name, arguments).await,
-            _ if outside::set_up(self.job.vault()).contains(&name) => {
-                self.reach(ops::operation(name)?, arguments).await
-            }
-            _ if ALSO.contains(&name) => self.operate(ops::operation(name)?, arguments).await,
-            _ => {
-                self.operate(ops::tool(name, &self.caller())?, arguments)
-                    .await
-            }
-        }?;
-        self.give_ids(name, &mut result)?;
+    async fn use_tool(&mut self, name: &str, arguments: Value, batch: &mut Batch) -> Result<Value> {
+        let mut call = self.call();
+        let known = self.known_tools(&call);
+        let Some(tool) = known.iter().find(|tool| tool.name == name) else {
+            return Err(Operation::unknown(
+                name,
+                known.into_iter().filter(|tool| self.may_use(tool)),
+            ));
+        };
+        if tool.risk != Risk::Read {
+            call.citing = Some(Arc::new(Citing {
+                grounds: Grounds::of(self.job.engine(), self.conversation),
+                is_required: self.job.cited,
+                warned: self.warned.clone(),
+            }));
+        }
+        let outcome = self.run_with_consent(tool, call, arguments).await?;
+        let result = self.take_in(&outcome, batch).await?;
+        // After an approval, so that a note which has just been made is among them.
+        batch
+            .notes
+            .extend(self.paths_of(outcome.output.origin()).await?);
         Ok(result)
     }
 
-    async fn ask_user(&self, AskUser { question, options }: AskUser) -> Result<Value> {
-        let asked = self.job.ask(
-            self.label.as_deref(),
-            QuestionKind::Model,
-            question,
-            options.unwrap_or_default(),
-        );
-        let hint = "take the safest course, or stop, and say in your report what you need to know";
-        let reply = asked
-            .await?
-            .ok_or_else(|| Failure::new("nobody_to_ask", "nobody is there to answer", hint))?;
-        Ok(json!({ "reply": reply }))
-    }
-
-    fn load_skill(&mut self, LoadSkill { name, file }: LoadSkill) -> Result<Value> {
-        let (path, file) = skill_file(
-            self.job.vault(),
-            &self.job.library.skills,
-            &name,
-            file.as_deref(),
-        )?;
-        History::of(self.job.vault()).record_reads(&self.job.run, [(path.clone(), file.hash)])?;
-        self.drawn.push(path.clone());
-        Ok(json!({"path": path, "text": file.text}))
-    }
-
-    async fn operate(&mut self, operation: &Operation, mut arguments: Value) -> Result<Value> {
-        if operation.risk == Risk::Read || !self.may_write {
-            return operation
-                .call_as_tool(self.job.call(&self.part, self.may_write), arguments)
-                .await;
+    /// What the model is told of an outcome.
+    async fn take_in(&mut self, outcome: &Outcome, batch: &mut Batch) -> Result<Value> {
+        if let Some(edited) = outcome.get::<Edited>() {
+            let report = settle(self.job, self.label.as_deref(), edited.clone()).await?;
+            batch.notes.extend(self.paths_of(report.origin()).await?);
+            return Ok(json!(report));
         }
-        self.cite_as_links(operation.name, &mut arguments).await?;
-        self.job
-            .edit(self.label.as_deref(), &self.part, operation, arguments)
-            .await
+        if let Some(Decided { verdict }) = outcome.get() {
+            batch.verdict = Some(verdict.clone());
+        }
+        if let Some(Shown { path, image, .. }) = outcome.get() {
+            if batch.images.len() == MAX_SHOWN {
+                return Err(cannot_show(
+                    path,
+                    &format!("must wait: {MAX_SHOWN} files are shown at a time"),
+                ));
+            }
+            batch.images.push(image.clone());
+        }
+        let mut result = outcome.json.clone();
+        let (pointers, mut sources): (Vec<_>, Vec<_>) = outcome
+            .output
+            .passages()
+            .into_iter()
+            .map(|passage| (passage.pointer, passage.source))
+            .unzip();
+        if sources.is_empty() {
+            self.uncitable.push(result.to_string());
+        }
+        self.conversation.adopt(&mut sources)?;
+        for (pointer, source) in pointers.iter().zip(sources) {
+            if let Some(passage) = result.pointer_mut(pointer) {
+                passage["id"] = source.id.into();
+            }
+        }
+        Ok(result)
     }
+
+    async fn report_failure(&self, failure: Failure, batch: &mut Batch) -> Result<Value> {
+        let failure = Role::Tool.redact(failure);
+        let mut notes = self.paths_of(failure.origin.clone()).await?;
+        // A failure may repeat a hidden name that the model guessed, and must then count as for a missing one.
+        notes.retain(|path| may_send(self.job.vault(), path));
+        batch.notes.extend(notes);
+        Ok(json!({ "error": failure }))
+    }
+
+    async fn paths_of(&self, origin: Origin) -> Result<Vec<String>> {
+        Ok(self
+            .job
+            .blocking(move |engine| origin.paths(engine))
+            .await?)
+    }
+
+    /// Runs a tool, and once more if it needs consent and the person gives it.
+    async fn run_with_consent(
+        &self,
+        tool: &Operation,
+        mut call: Call,
+        arguments: Value,
+    ) -> Result<Outcome> {
+        loop {
+            let needed = match tool.outcome_as_tool(call.clone(), arguments.clone()).await {
+                Err(failure) if failure.code == Code::NeedsConsent => failure,
+                result => return result,
+            };
+            let options = vec!["yes".into(), "no".into()];
+            let asked = self.job.ask(
+                self.label.as_deref(),
+                QuestionKind::Consent,
+                needed.message.clone(),
+                options,
+            );
+            match asked.await? {
+                Some(reply) if is_yes(&reply) => call.consent.granted = Some(needed.message),
+                Some(reply) => {
+                    return Err(Failure::new(
+                        Code::Declined,
+                        format!("the person says: {reply}"),
+                        "do not try it another way",
+                    ));
+                }
+                None => return Err(needed.derived_from(Origin::VAULT)),
+            }
+            // The person may have taken the run's access away while they were being asked.
+            call.caller = self.job.call(&self.part, self.may_write).caller;
+        }
+    }
+}
+
+fn parse_arguments(text: &str) -> Result<Value> {
+    if text.trim().is_empty() {
+        return Ok(json!({}));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        let message = format!("bad arguments: {:.300}", error.to_string());
+        Failure::new(
+            Code::BadArguments,
+            message,
+            "call it again with a JSON object that fits its schema",
+        )
+    })
 }

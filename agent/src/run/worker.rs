@@ -1,25 +1,28 @@
-//! The loop: one context, in which a model speaks and tools run until it has no more to ask.
+//! One context of a run: a conversation, a model and its tools. It drives the [`Machine`].
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
+use notegraph_answer::answer::gather;
+use notegraph_answer::conversation::{Conversation, Entry, Prompt, Question, TurnEvent, may_send};
+use notegraph_answer::{Code, Failure, Result};
+use notegraph_llm::provider::{ChatModel, Reply, ToolSpec};
+use notegraph_ops::{Access, Part};
 use notegraph_query::evidence::{DEFAULT_TOKENS, EvidenceRequest};
 
+use super::context::Duty;
 use super::control::locked;
 use super::event::Happening;
-use super::following::{follow, may_send};
-use super::job::{Job, Result, stopped};
+use super::job::Job;
+use super::machine::{Action, Ended, Input, Machine};
 use super::prompt;
-use crate::answer::gather;
-use crate::conversation::{Conversation, Entry, Prompt, Question, TurnEvent};
-use crate::editing::Part;
 use crate::library::recall;
-use crate::ops::{Access, Failure};
-use crate::provider::{ChatModel, Reply, Stop, ToolSpec};
 
 pub(super) struct Worker<'a> {
-    pub job: &'a Job,
+    pub job: &'a Arc<Job>,
     pub conversation: &'a mut Conversation,
     pub model: Arc<dyn ChatModel>,
+    pub duty: Duty,
     /// What its events are marked with; `None` in the main conversation.
     pub label: Option<String>,
     pub part: Part,
@@ -27,16 +30,16 @@ pub(super) struct Worker<'a> {
     pub may_write: bool,
     pub tools: Vec<ToolSpec>,
     /// The notes that it was shown a failed citation check for.
-    pub warned: Vec<String>,
-    /// Whether it has used a tool whose result cannot be cited, such as a list or an edit.
-    pub has_other_grounds: bool,
+    pub warned: Arc<Mutex<HashSet<String>>>,
+    /// The results that hold no passage, such as lists and counts. An answer may restate them.
+    pub uncitable: Vec<String>,
+    /// What is seen in a picture has no passage to cite.
+    pub has_seen_images: bool,
     /// Whether the evidence seemed to hold an answer.
     pub found: bool,
-    /// The notes behind the result in hand that it does not name.
-    pub drawn: Vec<String>,
-    /// The files that it has asked to see in the reply in hand.
-    pub shown: Vec<crate::provider::Image>,
-    steps: usize,
+    /// The notes that its model could see in its latest request.
+    pub seen: Vec<String>,
+    machine: Machine,
     /// How many of the person's messages it has read.
     heard: usize,
 }
@@ -44,7 +47,7 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     /// The worker of the main conversation.
     pub fn new(
-        job: &'a Job,
+        job: &'a Arc<Job>,
         conversation: &'a mut Conversation,
         model: Arc<dyn ChatModel>,
         access: Access,
@@ -60,12 +63,13 @@ impl<'a> Worker<'a> {
             label: None,
             may_write: access != Access::Read,
             tools: Vec::new(),
-            warned: Vec::new(),
-            has_other_grounds: false,
+            duty: Duty::Task,
+            warned: Arc::default(),
+            uncitable: Vec::new(),
+            has_seen_images: false,
             found: false,
-            drawn: Vec::new(),
-            shown: Vec::new(),
-            steps: 0,
+            seen: Vec::new(),
+            machine: Machine::new(job.request.max_steps.unwrap_or(job.settings.max_steps)),
             heard: 0,
         };
         worker.tools = worker.offered();
@@ -74,10 +78,11 @@ impl<'a> Worker<'a> {
 
     /// A worker with a fresh context, and no more access than `access`.
     pub fn beside(
-        job: &'a Job,
+        job: &'a Arc<Job>,
         conversation: &'a mut Conversation,
         model: Arc<dyn ChatModel>,
         access: Access,
+        duty: Duty,
         label: String,
     ) -> Self {
         let part = Part {
@@ -86,6 +91,7 @@ impl<'a> Worker<'a> {
         };
         let mut worker = Self {
             label: Some(label),
+            duty,
             part,
             ..Self::new(job, conversation, model, access)
         };
@@ -94,14 +100,17 @@ impl<'a> Worker<'a> {
     }
 
     /// Hands the conversation to another model, or gives it other access.
-    pub fn change(&mut self, model: Arc<dyn ChatModel>, access: Access) {
-        (self.model, self.may_write) = (model, access != Access::Read);
+    pub fn change(&mut self, model: Arc<dyn ChatModel>, access: Access, duty: Duty) {
+        self.model = model;
+        self.may_write = access != Access::Read;
+        self.duty = duty;
         self.tools = self.offered();
     }
 
     /// The notes that its model has seen, and may see still. Whatever it writes may hold their words.
     pub fn sees(&mut self) -> Result<Vec<String>> {
-        follow(self.job.vault(), self.conversation, &self.job.run)?;
+        self.conversation
+            .follow_notes(self.job.engine(), Some(&self.job.run))?;
         Ok(self
             .conversation
             .notes()
@@ -114,14 +123,15 @@ impl<'a> Worker<'a> {
         self.job.tell(self.label.as_deref(), what);
     }
 
-    /// Gathers evidence on `subject`, and puts it before the model with `text`, which draws on `notes`.
-    pub async fn open(&mut self, subject: &str, text: &str, mut notes: Vec<String>) -> Result<()> {
+    /// Gathers evidence on `subject`, and puts it before the model with `task`.
+    pub async fn open(&mut self, subject: &str, task: Question) -> Result<()> {
         let tokens = (self.model.context_tokens() / 8).clamp(200, DEFAULT_TOKENS);
         let wanted = EvidenceRequest {
             tokens: Some(tokens),
             ..EvidenceRequest::new(subject)
         };
-        follow(self.job.vault(), self.conversation, &self.job.run)?;
+        self.conversation
+            .follow_notes(self.job.engine(), Some(&self.job.run))?;
         let editor = self.job.request.editor.as_ref();
         let (evidence, question) =
             gather(self.job.engine(), self.conversation, wanted, editor).await?;
@@ -155,99 +165,77 @@ impl<'a> Worker<'a> {
             .chain(attached)
             .filter(|part| !part.is_empty())
             .collect();
-        let instructing = self.job.instructions.iter().map(|(path, _)| path.clone());
-        notes.extend(
-            question
-                .notes
-                .into_iter()
-                .chain(remembered)
-                .chain(instructing),
-        );
+        let instructions = self.job.instructions.iter().map(|(path, _)| path);
+        let skills = self.job.library.skills.iter().map(|skill| &skill.path);
+        let mut notes = [task.notes, question.notes, remembered].concat();
+        notes.extend(instructions.chain(skills).cloned());
         let question = Question {
-            text: text.to_owned(),
+            text: task.text,
+            typed: task.typed,
             context: context.join("\n"),
             notes,
             ..question
         };
-        Ok(self.conversation.push(Entry::Question(question))?)
+        self.conversation.push(Entry::Question(question))
     }
 
     /// Says something to the model in notegraph's own name, and has it work on.
-    pub async fn work_on(&mut self, feedback: String) -> Result<String> {
+    pub async fn work_on(&mut self, feedback: String) -> Result<Ended> {
         self.conversation.push(Entry::Feedback(feedback))?;
         self.work().await
     }
 
-    /// Goes on until the model speaks without calling a tool, and returns those words.
-    pub async fn work(&mut self) -> Result<String> {
+    /// Goes on until the model speaks without calling a tool, or gives a verdict.
+    pub async fn work(&mut self) -> Result<Ended> {
+        let mut input = Input::Began;
         loop {
-            self.count_step().await?;
-            for (text, is_new) in self.job.control.messages_after(self.heard) {
-                self.heard += 1;
-                self.conversation
-                    .push(Entry::Feedback(format!("The person adds: {text}")))?;
-                if is_new {
-                    self.tell(Happening::Message { text });
+            input = match self.machine.advance(input) {
+                Action::End(ended) => return ended,
+                Action::RunTools(calls) => Input::ToolsRan(self.use_tools(&calls).await?),
+                _ if self.job.control.is_stopped() => return Err(Failure::cancelled()),
+                Action::AskToGoOn(reached) => {
+                    self.job.lift(self.label.as_deref(), reached).await?;
+                    Input::LimitLifted
                 }
-            }
-            let Reply { turn, stop, .. } =
-                self.turn(&prompt::system(self.job, self.may_write)).await?;
-            match stop {
-                Stop::ToolCalls => self.use_tools(&turn.calls).await?,
-                Stop::End if !self.job.control.undelivered().is_empty() => {}
-                Stop::End => return Ok(turn.text.trim().to_owned()),
-                Stop::Length => {
-                    let hint = "raise chat.max_output_tokens or chat.context_tokens, and go on with `--continue`";
-                    return Err(Failure::new(
-                        "reply_too_long",
-                        "the model ran out of room in its reply",
-                        hint,
-                    ));
+                Action::AskModel => {
+                    self.pass_on_messages()?;
+                    let Reply { turn, stop, .. } =
+                        self.turn(&prompt::system(self.job, self.may_write)).await?;
+                    let has_messages = !self.job.control.undelivered().is_empty();
+                    Input::Replied {
+                        turn,
+                        stop,
+                        has_messages,
+                    }
                 }
-                Stop::Refused => {
-                    return Err(Failure::new(
-                        "refused",
-                        "the provider declined to go on",
-                        "reword the task",
-                    ));
-                }
-            }
+            };
         }
     }
 
-    async fn count_step(&mut self) -> Result<()> {
-        let limit = self
-            .job
-            .request
-            .max_steps
-            .unwrap_or(self.job.settings.max_steps);
-        if self.job.control.cancel.is_cancelled() {
-            return Err(stopped());
+    fn pass_on_messages(&mut self) -> Result<()> {
+        for (text, is_new) in self.job.control.messages_after(self.heard) {
+            self.heard += 1;
+            self.conversation
+                .push(Entry::Feedback(format!("The person adds: {text}")))?;
+            if is_new {
+                self.tell(Happening::Message { text });
+            }
         }
-        if limit > 0 && self.steps > 0 && self.steps.is_multiple_of(limit) {
-            let hint = "go on with `--continue`, or raise `--max-steps`";
-            let reached = Failure::new(
-                "step_limit",
-                format!("The agent has taken {} steps", self.steps),
-                hint,
-            );
-            self.job.lift(self.label.as_deref(), reached).await?;
-        }
-        self.steps += 1;
         Ok(())
     }
 
     /// One request to the model.
     pub async fn turn(&mut self, system: &str) -> Result<Reply> {
-        let Self { job, label, .. } = &*self;
-        let (job, label) = (*job, label.clone());
+        let job = self.job;
+        let label = self.label.clone();
         job.check_tokens(label.as_deref()).await?;
         job.check_model()?;
+        self.seen = self.sees()?;
         // The task of a fresh context was written by a model, and cannot be sent without the notes behind it.
-        if self.sees()?.len() < self.conversation.notes().len() && label.is_some() {
+        if self.seen.len() < self.conversation.notes().len() && label.is_some() {
             let message = "a note that this part of the work drew on is now hidden or gone";
             return Err(Failure::new(
-                "withheld",
+                Code::Withheld,
                 message,
                 "start it again without that note",
             ));

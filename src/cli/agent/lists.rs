@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use notegraph_agent::engines;
 use notegraph_agent::library::Library;
+use notegraph_llm::engines;
 use serde_json::json;
 
 use crate::cli::chat::runtime;

@@ -7,13 +7,18 @@ mod screen;
 
 use std::io::IsTerminal;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{
+    RecvTimeoutError, {self},
+};
 use std::time::Duration;
 
 use notegraph_agent::library::Library;
-use notegraph_agent::ops::{self, Access, Service};
-use notegraph_agent::provider::CancellationToken;
-use notegraph_agent::run::{self, AgentRequest, Card, Control, Ending};
+use notegraph_agent::ops::{Access, Service};
+use notegraph_agent::run::{
+    AgentRequest, Card, Control, Ending, {self},
+};
+use notegraph_answer::Code;
+use notegraph_llm::provider::CancellationToken;
 use serde_json::Value;
 
 use self::screen::Screen;
@@ -137,12 +142,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         Card {
             error: Some(failure),
             ..
-        } => Err(failure.into()),
+        } => Err(failure),
         Card {
             ending: Ending::Stopped,
             ..
         } => Err(Failure::new(
-            "cancelled",
+            Code::Cancelled,
             "stopped before the task was finished",
             "go on with `--continue`",
         )),
@@ -185,7 +190,7 @@ impl Session<'_> {
         let card = self
             .runtime
             .block_on(running)
-            .map_err(ops::Failure::internal)??;
+            .map_err(Failure::internal)??;
         attended?;
         screen.finish(&card, self.service.engine.vault().root())?;
         self.request.conversation.clone_from(&card.conversation);

@@ -1,14 +1,15 @@
 //! Asking the person for an approval or a reply.
 
 use notegraph_agent::run::{Control, Happening};
+use notegraph_answer::Code;
 use notegraph_edit::ChangeKind;
 use notegraph_edit::history::Proposal;
 use serde_json::json;
 
 use super::Session;
-use crate::cli::Result;
 use crate::cli::keyboard::Typed;
 use crate::cli::output::notice;
+use crate::cli::{Result, report};
 
 impl Session<'_> {
     /// Gets the person's answer, if the run waits for one.
@@ -89,7 +90,7 @@ impl Session<'_> {
             };
             match self.call(operation, arguments) {
                 // Unless it was decided elsewhere, it still waits.
-                Err(failure) if failure.code != "nothing_to_do" => failure.report(false),
+                Err(failure) if failure.code != Code::NothingToDo => report(&failure, false),
                 _ => return Ok(()),
             }
         }

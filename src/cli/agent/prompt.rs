@@ -4,6 +4,7 @@ use std::io::Write;
 
 use notegraph_agent::library::Library;
 use notegraph_agent::run::{AgentRequest, Card};
+use notegraph_answer::Code;
 use notegraph_edit::history::Applied;
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use super::{Session, lists};
 use crate::cli::changes::show_files;
 use crate::cli::keyboard::Typed;
 use crate::cli::output::notice;
-use crate::cli::{Failure, Outcome, Result};
+use crate::cli::{Failure, Outcome, Result, report};
 
 const HELP: &str = "\
 /access read|ask|full  change what the agent may do
@@ -46,12 +47,10 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
             Typed::End => break,
         };
         match obey(&mut session, &line, last.as_ref()) {
-            Err(failure) if failure.is_closed_pipe() => return Err(failure),
-            Err(failure) => failure.report(session.context.json),
+            Err(failure) if failure.code == Code::ClosedPipe => return Err(failure),
+            Err(failure) => report(&failure, session.context.json),
             Ok(Some(card)) => {
-                card.error
-                    .iter()
-                    .for_each(|failure| Failure::from(failure.clone()).report(false));
+                card.error.iter().for_each(|failure| report(failure, false));
                 unsent = card.unsent.join(" ");
                 last = Some((line, card));
             }
@@ -76,7 +75,7 @@ fn obey(session: &mut Session, line: &str, last: Option<&(String, Card)>) -> Res
         "/save" => {
             let none = || {
                 Failure::new(
-                    "nothing_to_do",
+                    Code::NothingToDo,
                     "there is no answer to save",
                     "ask something first",
                 )
@@ -104,8 +103,9 @@ fn obey(session: &mut Session, line: &str, last: Option<&(String, Card)>) -> Res
                 "/instructions" => session.request.instructions = given.map(str::to_owned),
                 "/new" => session.request.conversation = None,
                 _ => {
-                    let unknown =
-                        |cause| Failure::new("bad_arguments", cause, "write, say, `/access full`");
+                    let unknown = |cause| {
+                        Failure::new(Code::BadArguments, cause, "write, say, `/access full`")
+                    };
                     session.request.access = Some(argument.parse().map_err(unknown)?);
                 }
             }

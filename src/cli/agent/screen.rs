@@ -3,7 +3,9 @@
 //! Standard output gets diffs, the checked answer and the card. A model's words are unchecked while
 //! they stream, so they go there only if it is a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::path::Path;
 
 use anstyle::Style;
@@ -207,6 +209,7 @@ fn sign(state: StepState) -> &'static str {
         StepState::Waiting => "[ ]",
         StepState::Running => "[>]",
         StepState::Done => "[x]",
+        StepState::Proposed => "[?]",
         StepState::Failed => "[!]",
     }
 }

@@ -6,10 +6,11 @@ pub(super) mod screen;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use notegraph_agent::answer::{Answer, Answerer, AskRequest};
-use notegraph_agent::conversation::{Conversation, Conversations};
 use notegraph_agent::ops::Service;
-use notegraph_agent::provider::{CancellationToken, Image};
+use notegraph_answer::Code;
+use notegraph_answer::answer::{Answer, Answerer, AskRequest};
+use notegraph_answer::conversation::{Conversation, Conversations, Transcript};
+use notegraph_llm::provider::{CancellationToken, Image};
 use notegraph_query::Filters;
 use notegraph_query::evidence::EvidenceRequest;
 use notegraph_vault::Vault;
@@ -133,7 +134,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 request,
                 ..
             } = &mut session;
-            Ok(runtime.block_on(answerer.ask(conversation, request, &mut |_| {}))?)
+            runtime.block_on(answerer.ask(conversation, request, &mut |_| {}))
         })
     } else if args.question.is_empty() {
         prompt::run(session, (!args.no_save).then_some(saved))
@@ -159,6 +160,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 impl Session<'_> {
+    fn transcript(&mut self) -> Result<Transcript> {
+        self.conversation.transcript(&self.answerer.engine)
+    }
+
     /// Asks, and shows the answer as it comes.
     fn ask(&mut self, question: &str) -> Result<Answer> {
         let Self {
@@ -189,7 +194,7 @@ impl Session<'_> {
 fn attach(request: &mut AskRequest, vault: &Vault, file: &Path) -> Result<()> {
     let refuse = |problem: &str, hint: &str| {
         Failure::new(
-            "bad_image",
+            Code::BadImage,
             format!("cannot send {}: {problem}", file.display()),
             hint,
         )

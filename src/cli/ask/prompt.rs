@@ -2,15 +2,17 @@
 
 use std::io::Write;
 
-use notegraph_agent::check::cited_ids;
-use notegraph_agent::conversation::{Conversation, Conversations};
+use notegraph_answer::Code;
+use notegraph_answer::check::cited_ids;
+use notegraph_answer::conversation::{Conversation, Conversations};
 
 use super::Session;
 use super::screen::show_source;
 use crate::cli::chat::{ChatArgs, tokens};
+use crate::cli::context::Person;
 use crate::cli::keyboard::{Keyboard, Typed};
 use crate::cli::output::{Out, notice, plain};
-use crate::cli::{Failure, Outcome, Result, conversations};
+use crate::cli::{Failure, Outcome, Result, conversations, report};
 
 const HELP: &str = "\
 [[note]] or @note pins a note; #tag and /folder limit the notes searched.
@@ -29,7 +31,7 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
     let mut keyboard = Keyboard::new()?;
     let is_terminal = keyboard.is_terminal;
     keyboard.offer([], HELP);
-    for exchange in session.conversation.transcript().exchanges {
+    for exchange in session.transcript()?.exchanges {
         keyboard.remember(&exchange.question)?;
     }
     if is_terminal {
@@ -37,7 +39,7 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
             "{} Type /help for commands.",
             describe_model(&session)
         ));
-        show_last_exchange(&session);
+        show_last_exchange(&mut session)?;
     }
     loop {
         let line = match keyboard.read("> ", "")? {
@@ -47,9 +49,9 @@ pub(super) fn run(mut session: Session, saved: Option<Conversations>) -> Result<
             Typed::End => break,
         };
         match obey(&mut session, saved.as_ref(), &line) {
-            Err(failure) if failure.is_closed_pipe() => return Err(failure),
-            Err(failure) if failure.code == "cancelled" => notice("Stopped."),
-            Err(failure) => failure.report(session.context.json),
+            Err(failure) if failure.code == Code::ClosedPipe => return Err(failure),
+            Err(failure) if failure.code == Code::Cancelled => notice("Stopped."),
+            Err(failure) => report(&failure, session.context.json),
             Ok(()) => {}
         }
         if is_terminal {
@@ -83,12 +85,10 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
             notice(describe_model(session));
         }
         "/source" | "/sources" => {
-            let last = session
+            let last = session.transcript()?.exchanges.pop().unwrap_or_default();
+            let citable = session
                 .conversation
-                .transcript()
-                .exchanges
-                .pop()
-                .unwrap_or_default();
+                .citable(&|path| engine.vault().is_visible(path));
             let named = cited_ids(&format!("[{}]", argument.replace(['[', ']'], " ")));
             let mut out = Out::new();
             for id in if argument.is_empty() {
@@ -98,12 +98,15 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
             } {
                 let unknown = || {
                     Failure::new(
-                        "unknown_source",
+                        Code::UnknownSource,
                         format!("there is no source {id}"),
                         "give an id such as S1",
                     )
                 };
-                let source = session.conversation.source(&id).ok_or_else(unknown)?;
+                let source = citable
+                    .iter()
+                    .find(|source| source.id == id)
+                    .ok_or_else(unknown)?;
                 show_source(&mut out, engine.vault().root(), source)?;
                 writeln!(out, "{}\n", plain(&source.text))?;
             }
@@ -112,17 +115,21 @@ fn obey(session: &mut Session, saved: Option<&Conversations>, line: &str) -> Res
         "/new" => {
             session.conversation = saved.map_or_else(Conversation::unsaved, Conversations::create)
         }
-        "/list" => drop(conversations::list(session.context, &all, argument)?),
+        "/list" => drop(conversations::list(
+            session.context,
+            &Person::at(engine),
+            argument,
+        )?),
         "/resume" => {
             session.conversation = all.open(if argument.is_empty() {
                 "last"
             } else {
                 argument
             })?;
-            show_last_exchange(session);
+            show_last_exchange(session)?;
         }
         "/name" => session.conversation.rename(argument)?,
-        "/export" => conversations::export(session.context, &session.conversation.transcript())?,
+        "/export" => conversations::export(session.context, &session.transcript()?)?,
         "/tokens" => notice(tokens(session.conversation.usage())),
         // Anything else that starts with a slash may name a folder.
         _ => {
@@ -142,8 +149,9 @@ fn describe_model(session: &Session) -> String {
     }
 }
 
-fn show_last_exchange(session: &Session) {
-    if let Some(last) = session.conversation.transcript().exchanges.pop() {
+fn show_last_exchange(session: &mut Session) -> Result<()> {
+    if let Some(last) = session.transcript()?.exchanges.pop() {
         notice(format!("\n> {}\n{}\n", last.question, last.answer));
     }
+    Ok(())
 }

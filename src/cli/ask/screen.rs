@@ -3,12 +3,14 @@
 //! A terminal gets every word at once, and the checked answer then replaces the draft. A pipe cannot
 //! take words back, so it gets each sentence only when that has passed the check.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use console::{Term, measure_text_width};
-use notegraph_agent::answer::{Answer, AnswerEvent};
+use notegraph_answer::answer::{Answer, AnswerEvent};
 use notegraph_query::evidence::Source;
 use regex::{Captures, Regex};
 

@@ -3,11 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use notegraph_answer::Code;
 use notegraph_graph::export::Format;
-use notegraph_query::{Engine, ExportRequest};
+use notegraph_ops::graph::ExportOp;
+use notegraph_query::ExportRequest;
 use serde_json::json;
 
 use super::{EdgeArgs, by_name};
+use crate::cli::context::Person;
 use crate::cli::output::{count, notice};
 use crate::cli::{Context, Failure, Outcome, Result};
 
@@ -40,7 +43,7 @@ pub(super) struct Args {
     edges: EdgeArgs,
 }
 
-pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outcome> {
+pub(super) fn run(args: Args, person: &Person, context: &Context) -> Result<Outcome> {
     let Args {
         note,
         format,
@@ -56,7 +59,7 @@ pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outc
         (None, Some(file)) => format_of(file)?,
         (None, None) => Format::default(),
     };
-    let export = engine.export_graph(&ExportRequest {
+    let export = person.run::<ExportOp>(ExportRequest {
         format,
         note,
         depth,
@@ -75,7 +78,7 @@ pub(super) fn run(args: Args, engine: &Engine, context: &Context) -> Result<Outc
             written.map_err(|error| {
                 let problem = format!("cannot create {}: {error}", file.display());
                 Failure::new(
-                    "export_failed",
+                    Code::ExportFailed,
                     problem,
                     "name a new file in a folder that exists",
                 )
@@ -108,7 +111,7 @@ fn format_of(file: &Path) -> Result<Format> {
         "mmd" | "mermaid" => Ok(Format::Mermaid),
         "canvas" => Ok(Format::Canvas),
         unknown => Err(Failure::new(
-            "unknown_format",
+            Code::UnknownFormat,
             format!(
                 "a graph cannot be exported as `.{unknown}`; the formats are json (.json), \
                  graphml (.graphml), dot (.dot), mermaid (.mmd) and canvas (.canvas)"

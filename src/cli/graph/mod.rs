@@ -5,11 +5,17 @@ mod show;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use notegraph_graph::{Direction, EdgeKind};
+use notegraph_ops::Nothing;
+use notegraph_ops::graph::{
+    AboutClass, AboutNote, BacklinksOp, BrokenOp, ClassOp, CyclesOp, LinksOp, NeighborsOp,
+    OntologyOp, OrphansOp, PathOp,
+};
 use notegraph_query::{EdgeFilter, NeighborsRequest, PathRequest};
 use serde::de::DeserializeOwned;
 
 use super::output::notice;
 use super::{Context, Outcome, Result};
+use crate::cli::context::Person;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -120,8 +126,8 @@ where
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     const WIDER: &str =
         "`--kind link,embed,relation,mention` also follows names that are not linked.";
-    let engine = context.text_engine()?;
-    let root = engine.vault().root();
+    let person = Person::at(context.text_engine()?);
+    let root = person.root();
     let is_path = matches!(args.command, Command::Path { .. });
     let (found, show, nothing): (_, show::Style, &[&str]) = match args.command {
         Command::Neighbors {
@@ -144,13 +150,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 limit,
             };
             (
-                engine.neighbors(&request)?,
+                person.run::<NeighborsOp>(request)?,
                 show::tree,
                 &["No neighbours.", hint],
             )
         }
         Command::Path { from, to, edges } => (
-            engine.path(&PathRequest {
+            person.run::<PathOp>(PathRequest {
                 from,
                 to,
                 edges: edges.into(),
@@ -158,25 +164,41 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             show::steps,
             &["No path.", WIDER],
         ),
-        Command::Links { note } => (engine.links(&note)?, show::links, &["It has no links."]),
+        Command::Links { note } => (
+            person.run::<LinksOp>(AboutNote { note })?,
+            show::links,
+            &["It has no links."],
+        ),
         Command::Backlinks { note } => (
-            engine.backlinks(&note)?,
+            person.run::<BacklinksOp>(AboutNote { note })?,
             show::backlinks,
             &["Nothing links to it."],
         ),
-        Command::Orphans => (engine.orphans()?, show::notes, &["No orphans."]),
-        Command::Broken => (engine.broken_links()?, show::links, &["No broken links."]),
-        Command::Cycles => (engine.cycles()?, show::links, &["No cycles."]),
+        Command::Orphans => (
+            person.run::<OrphansOp>(Nothing {})?,
+            show::notes,
+            &["No orphans."],
+        ),
+        Command::Broken => (
+            person.run::<BrokenOp>(Nothing {})?,
+            show::links,
+            &["No broken links."],
+        ),
+        Command::Cycles => (
+            person.run::<CyclesOp>(Nothing {})?,
+            show::links,
+            &["No cycles."],
+        ),
         Command::Class { name } => (
-            engine.class_members(&name)?,
+            person.run::<ClassOp>(AboutClass { class: name })?,
             show::notes,
             &["No note is of this class."],
         ),
         Command::Ontology => {
-            context.print(&engine.ontology()?, show::ontology)?;
+            context.print(&person.run::<OntologyOp>(Nothing {})?, show::ontology)?;
             return Ok(Outcome::Done);
         }
-        Command::Export(args) => return export::run(args, &engine, context),
+        Command::Export(args) => return export::run(args, &person, context),
     };
     // The note that was asked about is always there, and is no finding unless it is a path's end too.
     let is_empty = found.edges.is_empty()

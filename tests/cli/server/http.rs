@@ -324,11 +324,11 @@ fn the_openapi_document_has_every_operation_and_no_loose_reference() {
 
 #[test]
 fn the_manual_names_every_operation() {
-    let manual = include_str!("../../../docs/server.md");
+    let manual = include_str!("../../../docs/operations.md");
     let missing: Vec<_> = operations()
         .iter()
         .map(|op| op.name)
         .filter(|name| !manual.contains(&format!("`{name}`")))
         .collect();
-    assert!(missing.is_empty(), "docs/server.md lacks {missing:?}");
+    assert!(missing.is_empty(), "docs/operations.md lacks {missing:?}");
 }

@@ -2,7 +2,10 @@
 
 mod approval;
 mod choices;
+mod clients;
+mod commands;
 mod editor;
+mod generated;
 mod hidden;
 mod http;
 mod mcp;

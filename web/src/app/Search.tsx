@@ -28,7 +28,7 @@ async function find(
     return client.call("search", { query, limit, folder, tag, topic, mode: mode as SearchMode }, signal);
   }
   const { notes } = await client.call("list", { recent: true, limit, folder, tag, topic }, signal);
-  const blank = { weak: false, line: 0, snippet: "", marks: [], via: null, heading: null };
+  const blank = { score: 0, weak: false, line: 0, snippet: "", marks: [], via: null, heading: null };
   return { query, pending: 0, hits: notes.map((note) => ({ ...blank, ...note })) };
 }
 

@@ -1,6 +1,6 @@
 /** What happens between a question and its answer. */
 
-import { Brain, Circle, CircleCheck, CircleDot, CircleX, Wrench } from "lucide-preact";
+import { Brain, Circle, CircleCheck, CircleDashed, CircleDot, CircleX, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { PlanStep, Proposal, Question } from "../client/types";
 import { Alert, Button, Message, submitting } from "../components/common";
@@ -140,6 +140,7 @@ function Plan({ steps }: { steps: PlanStep[] }) {
   const looks = {
     done: [CircleCheck, "done"],
     running: [CircleDot, "working"],
+    proposed: [CircleDashed, "proposedEdit"],
     failed: [CircleX, "failed"],
   } as const;
   return (

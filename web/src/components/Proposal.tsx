@@ -11,7 +11,8 @@ const isWaiting = (file: Proposal["files"][number]) => file.decision === "waitin
 /** Repaired links and new folders are decided with the edit that needs them. */
 const isOwnEdit = ({ kind }: FileChange) => kind !== "relinked" && kind !== "folder_created";
 
-export const describeRisk = ({ kind, text = "" }: Risk): string => `${t(`risk.${kind}`)} ${text}`;
+export const describeRisk = (risk: Risk): string =>
+  `${t(`risk.${risk.kind}`)} ${"text" in risk ? risk.text : ""}`;
 
 /** A decided card gives way to the next, which the second click of a double click must not decide. */
 function dropRepeatedClick(event: MouseEvent): void {

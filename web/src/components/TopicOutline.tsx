@@ -14,7 +14,7 @@ export const hueOf = (index: number): number => (265 + index * 137.5) % 360;
 
 /** The topics, and then the notes in none as if they were one more. */
 export function withUnsorted({ topics, unsorted: notes }: TopicList): Topic[] {
-  const blank = { terms: [], central: [], overview: [], subtopics: [] };
+  const blank = { terms: [], central: [], overview: [], bridges: [], subtopics: [] };
   const rest = { ...blank, id: UNSORTED, label: t("unsorted"), size: notes.length, notes };
   return notes.length ? [...topics, rest] : topics;
 }

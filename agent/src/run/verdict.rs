@@ -1,0 +1,177 @@
+//! The tools through which a planner, a critic or the helper of a step ends its turn. They work in any
+//! language, since no word of a reply is matched.
+
+use notegraph_answer::{Origin, Result};
+use notegraph_ops::{Audience, Call, Effect, Op, Operation};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::context::{Duty, LoopContext};
+use super::event::PlanStep;
+use super::plan::steps_of;
+
+pub(super) fn all() -> Vec<Operation> {
+    vec![
+        Operation::of::<SubmitPlanOp>(),
+        Operation::of::<ContinuePlanOp>(),
+        Operation::of::<StopPlanOp>(),
+        Operation::of::<ReportFailureOp>(),
+        Operation::of::<SubmitReviewOp>(),
+    ]
+}
+
+/// What a model has decided.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Verdict {
+    /// These steps are the plan, or replace those that are left.
+    Plan(Vec<PlanStep>),
+    /// The plan goes on, with these words for the next helper or the person.
+    Continue(String),
+    /// The plan or the step cannot be carried out, for this reason.
+    Stop(String),
+    Review {
+        approved: bool,
+        feedback: String,
+    },
+}
+
+/// The result of each of these tools. The model is told only that it was heard.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Decided {
+    #[serde(skip)]
+    pub verdict: Verdict,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Steps {
+    steps: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Message {
+    #[serde(default)]
+    message: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Reason {
+    reason: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Review {
+    approved: bool,
+    /// What to mend, unless it is approved.
+    #[serde(default)]
+    feedback: String,
+}
+
+/// The `submit_plan` operation.
+struct SubmitPlanOp;
+
+impl Op for SubmitPlanOp {
+    type Args = Steps;
+    type Output = Decided;
+    const NAME: &str = "submit_plan";
+    const DESCRIPTION: &str = "Give the plan, or the steps that replace those left.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
+    fn is_offered(call: &Call) -> bool {
+        LoopContext::of(call).duty == Duty::Plan
+    }
+
+    fn run(_: &Call, args: Steps) -> Result<Decided> {
+        Ok(Decided {
+            verdict: Verdict::Plan(steps_of(args.steps)?),
+        })
+    }
+}
+
+/// The `continue_plan` operation.
+struct ContinuePlanOp;
+
+impl Op for ContinuePlanOp {
+    type Args = Message;
+    type Output = Decided;
+    const NAME: &str = "continue_plan";
+    const DESCRIPTION: &str = "Go on after a step. `message` is what the next helper should know or, if no step is left, your report to the person.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
+    fn is_offered(call: &Call) -> bool {
+        LoopContext::of(call).duty == Duty::Plan
+    }
+
+    fn run(_: &Call, args: Message) -> Result<Decided> {
+        Ok(Decided {
+            verdict: Verdict::Continue(args.message),
+        })
+    }
+}
+
+/// The `stop_plan` operation.
+struct StopPlanOp;
+
+impl Op for StopPlanOp {
+    type Args = Reason;
+    type Output = Decided;
+    const NAME: &str = "stop_plan";
+    const DESCRIPTION: &str = "End the plan, because the task cannot be done.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
+    fn is_offered(call: &Call) -> bool {
+        LoopContext::of(call).duty == Duty::Plan
+    }
+
+    fn run(_: &Call, args: Reason) -> Result<Decided> {
+        Ok(Decided {
+            verdict: Verdict::Stop(args.reason),
+        })
+    }
+}
+
+/// The `report_failure` operation.
+struct ReportFailureOp;
+
+impl Op for ReportFailureOp {
+    type Args = Reason;
+    type Output = Decided;
+    const NAME: &str = "report_failure";
+    const DESCRIPTION: &str = "End your step, because you cannot do it.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
+    fn is_offered(call: &Call) -> bool {
+        LoopContext::of(call).duty == Duty::Step
+    }
+
+    fn run(_: &Call, args: Reason) -> Result<Decided> {
+        Ok(Decided {
+            verdict: Verdict::Stop(args.reason),
+        })
+    }
+}
+
+/// The `submit_review` operation.
+pub(super) struct SubmitReviewOp;
+
+impl Op for SubmitReviewOp {
+    type Args = Review;
+    type Output = Decided;
+    const NAME: &str = "submit_review";
+    const DESCRIPTION: &str = "Approve the work, or send it back.";
+    const EFFECT: Effect = Effect::read(Audience::Agent);
+
+    fn is_offered(call: &Call) -> bool {
+        LoopContext::of(call).duty == Duty::Review
+    }
+
+    fn run(_: &Call, args: Review) -> Result<Decided> {
+        Ok(Decided {
+            verdict: Verdict::Review {
+                approved: args.approved,
+                feedback: args.feedback,
+            },
+        })
+    }
+}
+
+notegraph_ops::declare_origin!(Origin::NONE => Decided);

@@ -1,0 +1,163 @@
+//! What ties a conversation to the vault: evidence before a model's turn, and the check after it.
+
+use std::sync::Arc;
+
+use notegraph_query::Engine;
+use notegraph_query::evidence::{Evidence, EvidenceRequest, Source};
+use notegraph_vault::Resolved;
+
+use super::Editor;
+use crate::Result;
+use crate::check::{Check, Checked, Closeness, cited_ids};
+use crate::conversation::{Conversation, Entry, Question};
+
+/// Gathers evidence for the next question of `conversation`, under that conversation's ids.
+///
+/// The [`Question`] that shows it to a model is returned for the caller to push.
+pub async fn gather(
+    engine: &Arc<Engine>,
+    conversation: &mut Conversation,
+    mut request: EvidenceRequest,
+    editor: Option<&Editor>,
+) -> Result<(Evidence, Question)> {
+    conversation.follow_notes(engine, None)?;
+    for entry in conversation.entries() {
+        match entry {
+            Entry::Question(question) => request.earlier.push(question.text.clone()),
+            Entry::Answer { text, .. } => {
+                let cited = cited_ids(text)
+                    .into_iter()
+                    .filter_map(|id| conversation.source(&id));
+                request.carried = cited.map(|source| source.path.clone()).collect();
+            }
+            _ => {}
+        }
+    }
+    let text = request.question.trim().to_owned();
+    let open = editor.and_then(|editor| editor.open(engine.vault()));
+    if let Some(open) = &open {
+        request.question = open.widen(&text);
+    }
+    let mut evidence = blocking(engine, move |engine| engine.evidence(&request)).await?;
+    conversation.adopt(&mut evidence.sources)?;
+    let mut context = vec![evidence.context.clone()];
+    context.extend(
+        evidence
+            .unresolved
+            .iter()
+            .map(|name| format!("There is no note called “{name}”.")),
+    );
+    if evidence.meaning_missing.is_some() {
+        context.push("Search by meaning failed, so sources may be missing.".into());
+    }
+    if !evidence.found {
+        context.push("The search found nothing close to this question.".into());
+    }
+    let mut question = Question {
+        text,
+        sources: evidence
+            .sources
+            .iter()
+            .map(|source| source.id.clone())
+            .collect(),
+        context: context.join("\n").trim().to_owned(),
+        notes: evidence.context_notes.clone(),
+        ..Question::default()
+    };
+    if let Some(open) = open {
+        open.show(&mut question);
+    }
+    Ok((evidence, question))
+}
+
+/// What an answer in a conversation may stand on.
+pub struct Grounds {
+    sources: Vec<Source>,
+    question: Question,
+}
+
+impl Grounds {
+    /// The passages of a conversation that are still visible, and its latest question.
+    pub fn of(engine: &Engine, conversation: &Conversation) -> Self {
+        let latest = conversation.entries().rev().find_map(|entry| match entry {
+            Entry::Question(question) => Some(question.clone()),
+            _ => None,
+        });
+        Self {
+            sources: conversation.citable(&|path| engine.vault().is_visible(path)),
+            question: latest.unwrap_or_default(),
+        }
+    }
+
+    /// The passages that may be cited.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Adds what else the model was told, such as a list. A sentence may restate it without a citation.
+    pub fn with_context(mut self, context: &str) -> Self {
+        self.question.context.push('\n');
+        self.question.context.push_str(context);
+        self
+    }
+
+    /// Checks each sentence of `text`.
+    pub fn check(&self, engine: &Engine, text: &str, needs_citations: bool) -> Checked {
+        let closeness = |said: &str, others: &[&str]| engine.closeness(said, others);
+        self.check_with(engine, text, needs_citations, &closeness)
+    }
+
+    /// [`check`](Self::check), off the threads that serve connections.
+    pub async fn check_async(
+        self,
+        engine: &Arc<Engine>,
+        text: &str,
+        needs_citations: bool,
+    ) -> Checked {
+        let text = text.to_owned();
+        blocking(engine, move |engine| {
+            self.check(engine, &text, needs_citations)
+        })
+        .await
+    }
+
+    pub(super) fn check_with(
+        &self,
+        engine: &Engine,
+        text: &str,
+        needs_citations: bool,
+        closeness: Closeness,
+    ) -> Checked {
+        let note_exists = |target: &str| {
+            matches!(engine.vault().resolve(target, ""), Resolved::Visible(_))
+                || engine.resolve_note(target).is_ok()
+        };
+        let Question {
+            text: question,
+            context,
+            images,
+            ..
+        } = &self.question;
+        // What is seen in a picture has no passage to cite.
+        let needs_citations = needs_citations && images.is_empty();
+        Check {
+            sources: &self.sources,
+            question,
+            context,
+            note_exists: &note_exists,
+            closeness,
+            needs_citations,
+        }
+        .run(text)
+    }
+}
+
+/// Runs work of the engine off the threads that serve connections.
+pub async fn blocking<T: Send + 'static>(
+    engine: &Arc<Engine>,
+    work: impl FnOnce(&Engine) -> T + Send + 'static,
+) -> T {
+    let engine = engine.clone();
+    let done = tokio::task::spawn_blocking(move || work(&engine)).await;
+    done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

@@ -1,0 +1,294 @@
+//! Answers from the vault: evidence first, then a model or quotation, then the check.
+//!
+//! Invariant: no model is asked before the evidence is gathered, or if gathering it failed.
+//! Invariant: the text that is returned and stored has been checked, and its faults are marked.
+
+mod compose;
+mod editor;
+mod event;
+mod grounding;
+mod repair;
+mod summaries;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use notegraph_llm::provider::{CancellationToken, ChatModel, Image, Usage};
+use notegraph_query::Engine;
+use notegraph_query::evidence::{Basis, DEFAULT_TOKENS, Evidence, EvidenceRequest, Source};
+use notegraph_vault::Resolved;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::compose::CITING;
+pub use self::editor::{Editor, EditorCommand};
+pub use self::event::{AnswerEvent, OnEvent};
+pub use self::grounding::{Grounds, blocking, gather};
+pub use self::repair::{Author, Repaired, check_and_repair};
+pub use self::summaries::TopicSummary;
+use crate::Result;
+use crate::check::{Problem, cited_ids};
+use crate::conversation::{Conversation, Entry, Question};
+
+/// A question for the vault.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct AskRequest {
+    /// The question, and where to look.
+    #[serde(flatten)]
+    pub evidence: EvidenceRequest,
+    /// Pictures for the model to look at.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+    /// The vault's files that those pictures came from.
+    #[serde(skip)]
+    pub image_paths: Vec<String>,
+    /// The note and selection that the person has open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub editor: Option<Editor>,
+}
+
+impl AskRequest {
+    /// A question of the whole vault.
+    pub fn new(question: impl Into<String>) -> Self {
+        Self {
+            evidence: EvidenceRequest::new(question),
+            ..Self::default()
+        }
+    }
+}
+
+/// An answer and what it stands on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Answer {
+    /// The text. An id such as [S1] follows each claim, and [unverified: …] each that failed the check.
+    pub answer: String,
+    /// The evidence for this question, and any earlier passage that the answer cites.
+    pub sources: Vec<Source>,
+    /// The ids that the answer cites.
+    pub cited: Vec<String>,
+    /// What the check found, after the model's one try at repair.
+    pub problems: Vec<Problem>,
+    /// False if the vault seems to hold no answer.
+    pub found: bool,
+    /// The notes that came nearest, if it holds none.
+    pub nearest: Vec<String>,
+    /// What the person should know, such as a part of the search that failed.
+    pub notices: Vec<String>,
+    /// The model that wrote it; none if it is quoted.
+    pub model: Option<String>,
+    /// The tokens that it cost.
+    pub usage: Usage,
+    /// The id of the conversation, if that is saved.
+    pub conversation: Option<String>,
+}
+
+/// Answers questions about one vault.
+#[derive(Clone)]
+pub struct Answerer {
+    /// The vault. The caller keeps its index fresh.
+    pub engine: Arc<Engine>,
+    /// Who writes the answers. With none, they are quoted.
+    pub model: Option<Arc<dyn ChatModel>>,
+    /// Stops an answer with [`Failure::cancelled`](crate::Failure::cancelled). Its question stays in the conversation.
+    pub cancel: CancellationToken,
+}
+
+impl Answerer {
+    /// An answerer that nothing has cancelled.
+    pub fn new(engine: Arc<Engine>, model: Option<Arc<dyn ChatModel>>) -> Self {
+        Self {
+            engine,
+            model,
+            cancel: CancellationToken::new(),
+        }
+    }
+
+    /// Answers the next question of `conversation`, and adds both to it.
+    pub async fn ask(
+        &self,
+        conversation: &mut Conversation,
+        request: &AskRequest,
+        on_event: OnEvent<'_>,
+    ) -> Result<Answer> {
+        let mut notices = Vec::new();
+        let mut tell = |event: AnswerEvent| {
+            if let AnswerEvent::Notice { text } = &event {
+                notices.push(text.clone());
+            }
+            on_event(event);
+        };
+        if self.model.is_none() && !request.images.is_empty() {
+            return Err(notegraph_llm::provider::Error::NoChatModel.into());
+        }
+        let has_history = conversation
+            .entries()
+            .any(|entry| matches!(entry, Entry::Answer { .. }));
+        let wanted = EvidenceRequest {
+            tokens: request.evidence.tokens.or(Some(self.budget())),
+            ..request.evidence.clone()
+        };
+        let (evidence, mut question) =
+            gather(&self.engine, conversation, wanted, request.editor.as_ref()).await?;
+        let hidden = self.hidden_references(&request.evidence.question, &evidence);
+        warnings(&evidence, &hidden)
+            .into_iter()
+            .for_each(|text| tell(AnswerEvent::Notice { text }));
+        question.images.clone_from(&request.images);
+        question.notes.extend(request.image_paths.iter().cloned());
+
+        // Other notes are no answer to a question about a hidden one.
+        let is_barred = !hidden.is_empty();
+        let has_material =
+            !evidence.sources.is_empty() || has_history || !request.images.is_empty();
+        let is_answered = !is_barred
+            && if self.model.is_some() {
+                has_material
+            } else {
+                evidence.found
+            };
+        let mut answer = if is_answered {
+            conversation.push(Entry::Question(question))?;
+            tell(AnswerEvent::Evidence {
+                sources: evidence.sources.clone(),
+                conversation: conversation.saved_id(),
+            });
+            if let Some(model) = self.model.as_deref() {
+                self.compose(model, conversation, &mut tell).await?
+            } else {
+                let quoted = evidence.clone();
+                Answer {
+                    answer: blocking(&self.engine, move |engine| engine.quote(&quoted)).await?,
+                    ..Answer::default()
+                }
+            }
+        } else {
+            let notes = if is_barred {
+                Vec::new()
+            } else {
+                evidence.nearest()
+            };
+            let text = if is_barred {
+                refusal(&hidden)
+            } else {
+                nothing_found(&evidence)
+            };
+            conversation.push(Entry::Question(Question {
+                notes: notes.clone(),
+                ..Question::new(question.text)
+            }))?;
+            Answer {
+                answer: text,
+                nearest: notes,
+                ..Answer::default()
+            }
+        };
+        // That a note is hidden is for the person to know, and not for a later model.
+        let kept = if is_barred {
+            "The note that was named could not be read.".into()
+        } else {
+            answer.answer.clone()
+        };
+        conversation.push(Entry::Answer {
+            text: kept,
+            problems: answer.problems.clone(),
+        })?;
+
+        // This records which files the notes are, so that one can be followed if it is renamed.
+        conversation.follow_notes(&self.engine, None)?;
+        answer.cited = cited_ids(&answer.answer)
+            .into_iter()
+            .filter(|id| conversation.source(id).is_some())
+            .collect();
+        answer.found = !answer.cited.is_empty() || answer.model.is_some() && evidence.found;
+        if answer.model.is_some() && !answer.found {
+            answer.nearest = evidence.nearest();
+        }
+        if answer.found || answer.model.is_some() {
+            let earlier = answer
+                .cited
+                .iter()
+                .filter(|id| !evidence.sources.iter().any(|source| source.id == **id));
+            let earlier: Vec<Source> = earlier
+                .filter_map(|id| conversation.source(id))
+                .cloned()
+                .collect();
+            answer.sources = [evidence.sources, earlier].concat();
+        }
+        Ok(Answer {
+            notices,
+            conversation: conversation.saved_id(),
+            ..answer
+        })
+    }
+
+    /// Evidence takes well under half of a small context.
+    fn budget(&self) -> usize {
+        self.model.as_ref().map_or(DEFAULT_TOKENS, |model| {
+            (model.context_tokens() * 3 / 8).clamp(200, DEFAULT_TOKENS)
+        })
+    }
+
+    /// The names in the question that lead to hidden notes.
+    fn hidden_references(&self, question: &str, evidence: &Evidence) -> Vec<String> {
+        let mentions = question
+            .split_whitespace()
+            .filter_map(|word| word.strip_prefix('@'))
+            .take(32);
+        let names = mentions.map(|name| name.trim_matches(|c: char| !c.is_alphanumeric()));
+        let names = names
+            .chain(evidence.unresolved.iter().map(String::as_str))
+            .filter(|name| !name.is_empty());
+        names
+            .filter(|name| self.engine.vault().resolve(name, "") == Resolved::Hidden)
+            .map(str::to_owned)
+            .collect()
+    }
+}
+
+fn warnings(evidence: &Evidence, hidden: &[String]) -> Vec<String> {
+    let missing = evidence
+        .unresolved
+        .iter()
+        .filter(|name| !hidden.contains(name));
+    let mut warnings: Vec<String> = missing
+        .map(|name| format!("There is no note “{name}” in this vault."))
+        .collect();
+    if let Some(reason) = &evidence.meaning_missing {
+        warnings.push(format!(
+            "Search by meaning failed, so only keywords were used: {reason}"
+        ));
+    } else if evidence.pending > 0 && evidence.basis == Basis::Search {
+        let pending = evidence.pending;
+        warnings.push(format!("Passages not embedded yet, and so found by keywords alone: {pending}. `notegraph index` finishes them."));
+    }
+    warnings
+}
+
+fn refusal(hidden: &[String]) -> String {
+    format!(
+        "“{}” is hidden: it is excluded from answers, and was not read. `notegraph why` names the rule.",
+        hidden.join("”, “")
+    )
+}
+
+fn nothing_found(evidence: &Evidence) -> String {
+    let mut text = String::from("The vault does not seem to hold an answer.");
+    if evidence.meaning_missing.is_some() {
+        text.push_str(" Only keywords were searched, because search by meaning failed.");
+    }
+    if evidence.sources.is_empty() && !evidence.context.is_empty() {
+        text = format!("{text} {}", evidence.context);
+    }
+    let nearest = evidence.nearest();
+    let links = nearest
+        .iter()
+        .filter_map(|path| evidence.sources.iter().find(|source| source.path == *path));
+    if !nearest.is_empty() {
+        text = format!(
+            "{text} The nearest notes are {}.",
+            links.map(Source::link).collect::<Vec<_>>().join(", ")
+        );
+    }
+    text
+}

@@ -1,0 +1,116 @@
+//! One request to a model: the step that answering and the agent's loop both repeat.
+
+use notegraph_llm::provider::{
+    CancellationToken, ChatModel, ChatRequest, Delta, FailureKind, Reply, ToolSpec,
+};
+use notegraph_text::estimate_tokens;
+
+use super::compact::tokens_of;
+use super::{Conversation, Entry, Visible};
+use crate::{Failure, Result};
+
+/// What stays the same from one turn to the next.
+#[derive(Clone, Copy)]
+pub struct Prompt<'a> {
+    /// Who is asked. It may differ from the model of earlier turns.
+    pub model: &'a dyn ChatModel,
+    /// Its instructions.
+    pub system: &'a str,
+    /// The tools that it may call.
+    pub tools: &'a [ToolSpec],
+    /// The gate, asked again before every request.
+    pub visible: Visible<'a>,
+    /// Stops the turn, which then leaves no entry.
+    pub cancel: &'a CancellationToken,
+}
+
+/// What happens during a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TurnEvent {
+    /// The model said more.
+    Text(String),
+    /// It reasoned more.
+    Thinking(String),
+    /// The turn starts again for this reason, and its words so far are void.
+    Restart(String),
+    /// Something that the person should be told.
+    Notice(String),
+}
+
+impl Conversation {
+    /// Sends the history, compacted as far as the model needs, and records the reply.
+    ///
+    /// After a failure the conversation is as it was, and the turn can be tried again.
+    pub async fn next_turn(
+        &mut self,
+        prompt: Prompt<'_>,
+        on_event: &mut (dyn FnMut(TurnEvent) + Send),
+    ) -> Result<Reply> {
+        let Prompt {
+            model,
+            system,
+            tools,
+            visible,
+            cancel,
+        } = prompt;
+        let declared = serde_json::to_string(tools).expect("JSON values serialise");
+        let room = model
+            .context_tokens()
+            .saturating_sub(estimate_tokens(system) + estimate_tokens(&declared));
+        let mut overflow: Option<notegraph_llm::provider::Failure> = None;
+        loop {
+            let hidden = self.hidden_notes(visible);
+            if !hidden.is_subset(&self.withheld) {
+                let notice = "A note that came up earlier is now hidden or gone. It is not sent again, nor is what was written in sight of it.";
+                on_event(TurnEvent::Notice(notice.into()));
+            }
+            let size = tokens_of(&self.messages(&hidden, self.compaction));
+            // A quarter is left for the reply. Going well under the limit spares the next turns a compaction.
+            if overflow.is_some() || size > room * 3 / 4 {
+                let target = if overflow.is_some() {
+                    size / 2
+                } else {
+                    room / 2
+                };
+                if self.compact(&hidden, target)? {
+                    on_event(TurnEvent::Notice(
+                        "Some of the conversation was left out, to fit the model's context.".into(),
+                    ));
+                } else if let Some(failure) = overflow {
+                    return Err(failure.into());
+                }
+            }
+            let request = ChatRequest {
+                system: system.into(),
+                messages: self.messages(&hidden, self.compaction),
+                tools: tools.to_vec(),
+            };
+            self.withheld = hidden;
+            let mut on_delta = |delta| {
+                on_event(match delta {
+                    Delta::Text { text } => TurnEvent::Text(text),
+                    Delta::Thinking { text } => TurnEvent::Thinking(text),
+                    Delta::Retry { reason, .. } => {
+                        TurnEvent::Restart(format!("{reason}. Trying again."))
+                    }
+                })
+            };
+            match cancel
+                .run_until_cancelled(model.complete(&request, &mut on_delta))
+                .await
+                .ok_or_else(Failure::cancelled)?
+            {
+                Ok(reply) => {
+                    self.push(Entry::Reply {
+                        turn: reply.turn.clone(),
+                        model: model.id().into(),
+                        usage: reply.usage,
+                    })?;
+                    return Ok(reply);
+                }
+                Err(failure) if failure.kind == FailureKind::Overflow => overflow = Some(failure),
+                Err(failure) => return Err(failure.into()),
+            }
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! What an operation is given besides its arguments: the vault, and who is asking.
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use notegraph_answer::answer::Grounds;
+use notegraph_answer::{Code, Failure, Result};
+pub use notegraph_edit::history::Access;
+use notegraph_query::Engine;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Part, Service};
+
+/// Who is asking.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The vault's owner.
+    Person,
+    /// A model, or a program with the tools' token.
+    Tool,
+}
+
+impl Role {
+    /// A failure as this role may see it. A broken rule's error quotes the rule and names its folder,
+    /// and either may be what is hidden.
+    pub fn redact(self, failure: Failure) -> Failure {
+        if self == Self::Person || failure.code != Code::BadRule {
+            return failure;
+        }
+        let hint = "ask the person to run `notegraph index`, which says what to mend";
+        Failure::new(
+            failure.code,
+            "the vault's hiding rules cannot be read",
+            hint,
+        )
+    }
+}
+
+/// The id of the run that a caller's reads and edits belong to. Clones share it, so a run that one
+/// call starts is the run of the connection's later calls.
+#[derive(Debug, Clone, Default)]
+pub struct RunSlot {
+    id: Arc<Mutex<Option<String>>>,
+    /// Whether the caller named the run, and so is not to be given another.
+    pub(crate) was_joined: bool,
+    /// Whether callers that cannot be told apart all use it.
+    pub(crate) is_shared: bool,
+}
+
+impl RunSlot {
+    /// A slot that joins the run `id`, or that has none yet.
+    pub fn joining(id: Option<String>) -> Self {
+        Self {
+            was_joined: id.is_some(),
+            is_shared: false,
+            id: Arc::new(Mutex::new(id)),
+        }
+    }
+
+    /// A slot for callers that cannot be told apart. Their moves and deletions are counted together,
+    /// and none of them may replace text on the strength of what another has read.
+    pub fn shared() -> Self {
+        Self {
+            is_shared: true,
+            ..Self::default()
+        }
+    }
+
+    /// The id, to read or to set.
+    pub fn lock(&self) -> MutexGuard<'_, Option<String>> {
+        self.id
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+/// The one on whose behalf an operation runs. A front end decides it; no argument can.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    /// The person or a tool.
+    pub role: Role,
+    /// How far it may change the vault.
+    pub access: Access,
+    /// Its run.
+    pub run: RunSlot,
+}
+
+impl Caller {
+    /// The person, who may do anything.
+    pub fn person() -> Self {
+        Self {
+            role: Role::Person,
+            access: Access::Full,
+            run: RunSlot::default(),
+        }
+    }
+
+    /// A tool with no run yet.
+    pub fn tool(access: Access) -> Self {
+        Self {
+            role: Role::Tool,
+            access,
+            run: RunSlot::default(),
+        }
+    }
+}
+
+/// A file that the person gave the agent with a task.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Attachment {
+    /// Its name, with its extension.
+    pub name: String,
+    /// Its bytes, in standard base64.
+    pub base64: Arc<str>,
+}
+
+impl Attachment {
+    /// An attachment with these bytes.
+    pub fn new(name: String, bytes: &[u8]) -> Self {
+        Self {
+            name,
+            base64: BASE64_STANDARD.encode(bytes).into(),
+        }
+    }
+
+    /// The bytes of the attachment called `name`, if there is one.
+    pub fn bytes_among(attachments: &[Self], name: &str) -> Option<Result<Vec<u8>>> {
+        let bytes = BASE64_STANDARD.decode(&*attachments.iter().find(|it| it.name == name)?.base64);
+        Some(bytes.map_err(|error| {
+            Failure::new(
+                Code::BadAttachment,
+                format!("`{name}`: {error}"),
+                "send it as base64",
+            )
+        }))
+    }
+}
+
+/// What the person has allowed a tool's call beyond the vault. Only the agent's loop can fill it in.
+#[derive(Clone, Debug, Default)]
+pub struct Consent {
+    /// What they have typed in this run.
+    pub typed: String,
+    /// The question that they answered with yes.
+    pub granted: Option<String>,
+}
+
+/// What the citations in the text of the agent's edit are checked against.
+pub struct Citing {
+    /// What its model has been shown.
+    pub grounds: Grounds,
+    /// Whether every claim that it adds must cite a source.
+    pub is_required: bool,
+    /// The notes for which it has been shown a failed check.
+    pub warned: Arc<Mutex<HashSet<String>>>,
+}
+
+type Listener = Arc<dyn Fn(Value) + Send + Sync>;
+
+/// One call of an operation.
+#[derive(Clone)]
+pub struct Call {
+    /// What it runs on.
+    pub service: Arc<Service>,
+    /// Who made it.
+    pub caller: Caller,
+    /// Cancelled when the caller no longer waits for the result.
+    pub cancel: CancellationToken,
+    /// Which of the agent's contexts made it, if one did.
+    pub part: Option<Part>,
+    /// The files that the person attached to the agent's task.
+    pub attachments: Vec<Attachment>,
+    /// What the person has allowed it beyond the vault.
+    pub consent: Consent,
+    /// What the agent may cite, if the agent made it.
+    pub citing: Option<Arc<Citing>>,
+    /// What the agent's loop passes to the tools that it defines itself.
+    pub loop_context: Option<Arc<dyn Any + Send + Sync>>,
+    listener: Option<Listener>,
+}
+
+impl Call {
+    /// A call whose events nobody hears.
+    pub fn new(service: Arc<Service>, caller: Caller) -> Self {
+        Self {
+            service,
+            caller,
+            cancel: CancellationToken::new(),
+            part: None,
+            consent: Consent::default(),
+            citing: None,
+            loop_context: None,
+            attachments: Vec::new(),
+            listener: None,
+        }
+    }
+
+    /// Hands each event of a streaming operation to `listener`.
+    pub fn heard_by(self, listener: impl Fn(Value) + Send + Sync + 'static) -> Self {
+        Self {
+            listener: Some(Arc::new(listener)),
+            ..self
+        }
+    }
+
+    /// The vault's engine.
+    pub fn engine(&self) -> &Arc<Engine> {
+        &self.service.engine
+    }
+
+    pub(crate) fn events<E>(&self) -> Events<E> {
+        Events {
+            listener: self.listener.clone(),
+            event: PhantomData,
+        }
+    }
+}
+
+/// Where a streaming operation sends what happens before its result.
+pub struct Events<E> {
+    listener: Option<Listener>,
+    event: PhantomData<fn(E)>,
+}
+
+impl<E: Serialize> Events<E> {
+    /// Whether anybody listens.
+    pub fn is_heard(&self) -> bool {
+        self.listener.is_some()
+    }
+
+    /// Passes an event on, if anybody listens.
+    pub fn send(&self, event: &E) {
+        if let Some(listener) = &self.listener
+            && let Ok(event) = to_json(event)
+        {
+            listener(event);
+        }
+    }
+}
+
+/// By way of text, because `to_value` widens an `f32` and so spells 0.1 with seventeen digits.
+pub(crate) fn to_json(value: &impl Serialize) -> Result<Value> {
+    serde_json::to_vec(value)
+        .and_then(|text| serde_json::from_slice(&text))
+        .map_err(Failure::internal)
+}

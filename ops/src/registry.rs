@@ -1,0 +1,26 @@
+//! The list of this crate's operations.
+
+use crate::{
+    Operation, answers, app, conversations, documents, edits, graph, integrations, linking, manual,
+    models, notes, runs, upkeep,
+};
+
+/// Every operation of this crate, in the order in which they are listed.
+pub fn all() -> Vec<Operation> {
+    let subjects = [
+        notes::all,
+        answers::all,
+        graph::all,
+        upkeep::all,
+        conversations::all,
+        models::all,
+        documents::all,
+        edits::all,
+        linking::all,
+        runs::all,
+        manual::all,
+        integrations::all,
+        app::all,
+    ];
+    subjects.into_iter().flat_map(|all| all()).collect()
+}
