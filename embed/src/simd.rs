@@ -51,6 +51,23 @@ pub fn hamming(query: &[u64], rows: &[u64], out: &mut [u16]) {
     plain_hamming(query, rows, out);
 }
 
+/// Adds `scale` times each of `values` to its sum.
+pub fn add_scaled_i8(sums: &mut [f32], values: &[i8], scale: f32) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the CPU has AVX2.
+        return unsafe { x86::add_scaled(sums, values, scale) };
+    }
+    plain_add_scaled(sums, values, scale);
+}
+
+#[inline(always)]
+fn plain_add_scaled(sums: &mut [f32], values: &[i8], scale: f32) {
+    for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum += f32::from(value) * scale;
+    }
+}
+
 #[inline(always)]
 fn plain_dot(a: &[i8], b: &[i8]) -> i32 {
     a.iter()
@@ -100,6 +117,11 @@ mod x86 {
             *out = bytemuck::cast::<_, [i32; 8]>(sums).iter().sum::<i32>()
                 + super::plain_dot(tail, row_tail);
         }
+    }
+
+    #[target_feature(enable = "avx2")]
+    pub(super) fn add_scaled(sums: &mut [f32], values: &[i8], scale: f32) {
+        super::plain_add_scaled(sums, values, scale);
     }
 
     #[target_feature(enable = "popcnt")]

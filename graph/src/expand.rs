@@ -4,7 +4,7 @@
 //! by what they add to that hit, and by how plausibly a seed leads to them. All values are in units
 //! of the best seed's score. The weights were fitted together on single-hop and multi-hop sets.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::EdgeKind;
 use crate::select::keep_best;
@@ -34,6 +34,7 @@ const COMMON_WORD_PENALTY: f32 = 0.18;
 const SENTENCE_BONUS: f32 = 0.3;
 const LABEL_IN_QUERY_PENALTY: f32 = 0.27;
 const LONG_LABEL_BONUS: f32 = 0.08;
+const MAX_WORDING_WORTH: f32 = SENTENCE_BONUS + LONG_LABEL_BONUS;
 const MISSING_TERMS_BONUS: f32 = 0.69;
 /// A note that was found anyway has less to gain from a step.
 const OWN_SCORE_DISCOUNT: f32 = 0.63;
@@ -85,8 +86,8 @@ pub trait Query<W> {
     fn role(&self, note: u32) -> Option<Role>;
     /// How an edge's words compare with the query.
     fn match_wording(&self, wording: &W) -> WordingMatch;
-    /// How much of the query `note` has, among the terms that `seed` lacks.
-    fn missing_terms(&self, seed: u32, note: u32) -> f32;
+    /// Tells how much of the query a note has, among the terms that `seed` lacks.
+    fn missing_terms(&self, seed: u32) -> impl Fn(u32) -> f32;
 }
 
 /// One of the best hits.
@@ -127,23 +128,35 @@ pub struct Boost {
 /// The best step to each of the most promising neighbours of a seed, best first.
 pub fn offers<W>(seed: Seed, neighbours: &[Neighbour<W>], query: &impl Query<W>) -> Vec<Offer> {
     let from_seed = seed_worth(seed, neighbours);
-    let mut best: FxHashMap<u32, (usize, f32)> = FxHashMap::default();
-    for (edge, neighbour) in neighbours.iter().enumerate() {
-        let Some(role) = query.role(neighbour.note) else {
-            continue;
-        };
-        let worth = from_seed
-            + edge_worth(neighbour)
-            + wording_worth(query.match_wording(&neighbour.wording))
-            + MISSING_TERMS_BONUS * query.missing_terms(seed.note, neighbour.note)
-            - role_penalty(role);
-        let best_so_far = best.get(&neighbour.note).map_or(0.0, |(_, worth)| *worth);
-        if worth > best_so_far {
-            best.insert(neighbour.note, (edge, worth));
+    let missing_terms = query.missing_terms(seed.note);
+    let worth_unread = |neighbour: &Neighbour<W>| {
+        from_seed + edge_worth(neighbour) + MISSING_TERMS_BONUS * missing_terms(neighbour.note)
+    };
+    let mut edges: Vec<_> = neighbours.iter().map(worth_unread).enumerate().collect();
+    keep_best(&mut edges, usize::MAX);
+
+    // Reading an edge's words takes time, so it ends when no words could make up the difference.
+    let mut best: Vec<(usize, f32)> = Vec::new();
+    for batch in edges.chunks(OFFERS_PER_SEED) {
+        let bar = best.get(OFFERS_PER_SEED - 1).map_or(0.0, |it| it.1);
+        let is_hopeful = |(_, worth): &&(usize, f32)| worth + MAX_WORDING_WORTH >= bar;
+        if !is_hopeful(&&batch[0]) {
+            break;
         }
+        for &(edge, worth) in batch.iter().take_while(is_hopeful) {
+            let neighbour = &neighbours[edge];
+            let worth = worth + wording_worth(query.match_wording(&neighbour.wording));
+            if worth >= bar
+                && let Some(role) = query.role(neighbour.note)
+            {
+                best.push((edge, worth - role_penalty(role)));
+            }
+        }
+        keep_best(&mut best, usize::MAX);
+        let mut reached = FxHashSet::default();
+        best.retain(|&(edge, worth)| worth > 0.0 && reached.insert(neighbours[edge].note));
+        best.truncate(OFFERS_PER_SEED);
     }
-    let mut best: Vec<_> = best.into_values().collect();
-    keep_best(&mut best, OFFERS_PER_SEED);
     let offer = |(edge, worth): (usize, f32)| Offer {
         note: neighbours[edge].note,
         edge,
@@ -246,8 +259,8 @@ mod tests {
             WordingMatch::default()
         }
 
-        fn missing_terms(&self, _: u32, _: u32) -> f32 {
-            0.0
+        fn missing_terms(&self, _: u32) -> impl Fn(u32) -> f32 {
+            |_| 0.0
         }
     }
 

@@ -12,6 +12,14 @@ use crate::passages::{Cut, Line, Passage, cut};
 /// The most bytes of title and headings that go before a passage's embedded text.
 const MAX_PREFIX_BYTES: usize = 200;
 
+/// Tells whether a note's text has changed.
+pub(crate) type TextHash = [u8; 16];
+
+pub(crate) fn text_hash(text: &str) -> TextHash {
+    let hash = blake3::hash(without_lone_cr(text).as_bytes());
+    *hash.as_bytes().first_chunk().expect("it has 32 bytes")
+}
+
 /// A parsed note on its way into the stores.
 pub(crate) struct Draft {
     pub path: String,

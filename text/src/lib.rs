@@ -15,6 +15,6 @@ pub use phrases::phrases;
 pub use prose::{document_prose, estimate_tokens, prose};
 pub use sentences::{sentence_around, sentences};
 pub use words::{
-    TermHash, Word, is_cjk, is_joining, name_key, stem, term_hash, term_hashes, terms, word_ranges,
-    words,
+    TermHash, Word, each_word, is_cjk, is_joining, name_key, stem, term_hash, term_hashes, terms,
+    word_ranges, words,
 };

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::{memchr2, memrchr2};
+
 /// How far [`sentence_around`] looks to each side.
 const REACH: usize = 200;
 
@@ -58,6 +60,11 @@ fn is_abbreviation(before: &str) -> bool {
 pub fn sentence_around(text: &str, range: Range<usize>) -> &str {
     let from = text.floor_char_boundary(range.start.saturating_sub(REACH));
     let to = text.ceil_char_boundary(range.end.min(range.start + REACH) + REACH);
+    // No sentence goes on past its line.
+    let line_start = memrchr2(b'\n', b'\r', &text.as_bytes()[from..range.start]);
+    let from = line_start.map_or(from, |at| from + at + 1);
+    let rest = text.as_bytes().get(range.end..to).unwrap_or_default();
+    let to = memchr2(b'\n', b'\r', rest).map_or(to, |at| range.end + at);
     let window = &text[from..to];
     let mut touching = sentences(window)
         .into_iter()

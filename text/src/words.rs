@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use arrayvec::ArrayString;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::char::is_combining_mark;
@@ -15,10 +16,19 @@ use crate::folding::fold;
 const MAX_WORD_CHARS: usize = 64;
 
 const RECENT_WORDS: usize = 8192;
+/// The most bytes of a word that is remembered, so that it fills one cache line with its term.
+const RECENT_BYTES: usize = 28;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Recent {
+    word: ArrayString<RECENT_BYTES>,
+    term: ArrayString<RECENT_BYTES>,
+}
 
 thread_local! {
     /// Words and their terms, by hash. Most words of a text have come before, and stemming is slow.
-    static RECENT: RefCell<Vec<(String, String)>> = RefCell::new(vec![Default::default(); RECENT_WORDS]);
+    static RECENT: RefCell<Vec<Recent>> = RefCell::new(vec![Recent::default(); RECENT_WORDS]);
 }
 
 /// One searchable unit of a text.
@@ -117,23 +127,28 @@ pub fn name_key(name: &str) -> String {
     }
 }
 
-fn each_word(text: &str, mut visit: impl FnMut(Range<usize>, &str)) {
+/// [`words`], without a copy of each term. `visit` must not split text into words itself.
+pub fn each_word(text: &str, mut visit: impl FnMut(Range<usize>, &str)) {
+    let mut visit = |range, term: &str| {
+        if !term.is_empty() {
+            visit(range, term);
+        }
+    };
     RECENT.with_borrow_mut(|recent| {
         each_range(text, |range| {
             let word = &text[range.clone()];
-            let (known, term) = &mut recent[FxBuildHasher.hash_one(word) as usize % RECENT_WORDS];
-            if known != word {
-                word.clone_into(known);
-                // Compatibility forms can expand to several words, and a term holds no space.
-                stem(&fold(word))
-                    .split_ascii_whitespace()
-                    .next()
-                    .unwrap_or_default()
-                    .clone_into(term);
+            let known = &mut recent[FxBuildHasher.hash_one(word) as usize % RECENT_WORDS];
+            if known.word == *word {
+                return visit(range, &known.term);
             }
-            if !term.is_empty() {
-                visit(range, term);
+            let folded = fold(word);
+            let stemmed = stem(&folded);
+            // Compatibility forms can expand to several words, and a term holds no space.
+            let term = stemmed.split_ascii_whitespace().next().unwrap_or_default();
+            if let (Ok(word), Ok(term)) = (word.try_into(), term.try_into()) {
+                *known = Recent { word, term };
             }
+            visit(range, term);
         });
     });
 }
@@ -169,27 +184,32 @@ struct Token {
 
 /// The one place where text is split into words.
 fn tokens(text: &str) -> impl Iterator<Item = Token> {
-    let mut chars = text.char_indices().peekable();
+    let mut at = 0;
     std::iter::from_fn(move || {
-        let (start, kind) = chars.find_map(|(at, c)| Some((at, kind_of(c)?)))?;
-        let continues = |c: char| match kind {
-            TokenKind::Spaced => kind_of(c) == Some(TokenKind::Spaced) || is_joining(c),
-            TokenKind::Cjk => is_joining(c),
+        let mut chars = text[at..].char_indices();
+        let (gap, first, kind) = chars.find_map(|(gap, c)| Some((gap, c, kind_of(c)?)))?;
+        let start = at + gap;
+        let continues = |c: &char| match kind {
+            TokenKind::Spaced if c.is_ascii() => c.is_ascii_alphanumeric(),
+            TokenKind::Spaced => kind_of(*c) == Some(TokenKind::Spaced) || is_joining(*c),
+            TokenKind::Cjk => is_joining(*c),
             TokenKind::Emoji => false,
         };
         let mut length = 1;
-        while chars.next_if(|&(_, c)| continues(c)).is_some() {
+        at = start + first.len_utf8();
+        for c in text[at..].chars().take_while(continues) {
+            at += c.len_utf8();
             length += 1;
         }
-        let end = chars.peek().map_or(text.len(), |&(at, _)| at);
         Some(Token {
             kind,
-            range: start..end,
+            range: start..at,
             length,
         })
     })
 }
 
+#[inline]
 fn kind_of(c: char) -> Option<TokenKind> {
     match c {
         _ if c.is_ascii() => c.is_ascii_alphanumeric().then_some(TokenKind::Spaced),

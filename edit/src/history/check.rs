@@ -81,6 +81,9 @@ impl History<'_> {
                 }
             }
         }
+        if originals.is_empty() && deleted.is_empty() {
+            return Ok(Vec::new());
+        }
         let keys = originals
             .keys()
             .chain(&deleted)

@@ -147,8 +147,8 @@ fn is_faithful(repair: &Rewrite, shift: &Shift) -> bool {
         return true;
     };
     let source = &repair.path;
-    let old_links = links_in(source, &before);
-    let new_links = links_in(source, &after);
+    let (old_links, new_links) =
+        rayon::join(|| links_in(source, &before), || links_in(source, &after));
     let keeps_targets = old_links.iter().zip(&new_links).all(|(old, new)| {
         if old.target == new.target && !shift.affects(&old.target, source) {
             return true;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use tantivy_fst::raw::Fst;
 
 use super::dictionary::{Dictionary, Lists, Section};
+use super::name_filter::NameFilter;
 use super::{Table, Totals};
 use crate::files::CheckedFiles;
 use crate::note::{NoteId, NoteMeta};
@@ -25,6 +26,7 @@ pub(super) struct Header {
     pub records: Range<usize>,
     pub record_starts: Range<usize>,
     pub lengths: Range<usize>,
+    pub name_filter: Range<usize>,
     /// The notes of each slot.
     pub owners: ListRanges,
     /// The keys and the lists of each [`Table`].
@@ -43,6 +45,7 @@ pub(super) struct Base {
     records: Section,
     record_starts: Section,
     lengths: Section,
+    name_filter: Section,
     owner_starts: Section,
     owner_ids: Section,
     tables: Vec<Dictionary>,
@@ -82,6 +85,7 @@ impl Base {
             totals: header.totals,
             tables: tables.collect::<Option<_>>()?,
             records: section(header.records),
+            name_filter: section(header.name_filter),
             record_starts: section(header.record_starts),
             owner_starts: section(header.owners.starts),
             owner_ids: section(header.owners.ids),
@@ -103,6 +107,10 @@ impl Base {
 
     pub fn lengths(&self) -> &[u32] {
         self.lengths.numbers()
+    }
+
+    pub fn name_filter(&self) -> NameFilter<'_> {
+        NameFilter(self.name_filter.numbers())
     }
 
     pub fn owners(&self) -> Lists<'_> {

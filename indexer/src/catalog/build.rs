@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use tantivy_fst::raw::Builder;
 
 use super::base::{Header, ListRanges};
+use super::name_filter::NameFilter;
 use super::{Table, Totals};
 use crate::error::Result;
 use crate::note::{NoteId, NoteMeta};
@@ -47,6 +48,7 @@ pub(super) fn build(db: &Connection) -> Result<Vec<u8>> {
 
     let mut file = Sections::default();
     let mut tables = Vec::new();
+    let mut name_filter = Vec::new();
     for table in Table::ALL {
         let mut dictionary = DictionaryBuilder::new();
         if matches!(table, Table::Linkers) {
@@ -58,6 +60,9 @@ pub(super) fn build(db: &Connection) -> Result<Vec<u8>> {
             };
             let mut entries: Vec<_> = notes.iter().flat_map(entries).collect();
             entries.sort_unstable();
+            if matches!(table, Table::Names) {
+                name_filter = NameFilter::build(entries.iter().map(|(name, _)| name.as_str()));
+            }
             entries
                 .iter()
                 .for_each(|(key, id)| dictionary.add(key, *id));
@@ -70,6 +75,7 @@ pub(super) fn build(db: &Connection) -> Result<Vec<u8>> {
         records: file.add(&records),
         record_starts: file.add_numbers(&record_starts),
         lengths: file.add_numbers(&lengths),
+        name_filter: file.add_numbers(&name_filter),
         owners: owners(&notes, &mut file),
         tables,
     };

@@ -65,14 +65,6 @@ impl Dictionary {
         number.map_or(&[], |number| self.list(number.value()))
     }
 
-    /// Whether some key starts with `prefix`.
-    pub fn has_prefix(&self, prefix: &str) -> bool {
-        let end = prefix.bytes().try_fold(self.keys.root(), |node, byte| {
-            Some(self.keys.node(node.transition_addr(node.find_input(byte)?)))
-        });
-        end.is_some()
-    }
-
     pub fn visit_prefixed(&self, prefix: &str, mut visit: impl FnMut(&str, &[NoteId])) {
         let mut keys = self.keys.range().ge(prefix).into_stream();
         while let Some((key, number)) = keys.next()

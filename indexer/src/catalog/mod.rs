@@ -6,6 +6,7 @@
 mod base;
 mod build;
 mod dictionary;
+mod name_filter;
 mod names;
 mod overlay;
 mod source;
@@ -216,6 +217,7 @@ pub(crate) struct Owners<'a> {
 
 impl Owners<'_> {
     /// A note stands here once for each of its passages in the slot.
+    #[inline]
     pub fn of(&self, slot: u32) -> impl Iterator<Item = NoteId> {
         let kept = self.base.get(slot as usize).iter();
         let kept = kept.filter(|&&id| !self.overlay.replaces(id));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use notegraph_text::{fold, is_cjk, word_ranges};
 use notegraph_vault::limits::NAME_BYTES;
 
+use super::name_filter::Part;
 use super::{Catalog, Table};
 use crate::note::NoteId;
 
@@ -80,21 +81,24 @@ impl Catalog {
                 key.push(' ');
             }
             key.push_str(&fold(&text[word.clone()]));
-            if !self.starts_a_name(key) {
+            if !self.may_have_name(key, Part::Start) {
                 break;
             }
             let is_one_character = key.len() == 1 || (at == 0 && key.starts_with(is_cjk));
+            if is_one_character || !self.may_have_name(key, Part::Whole) {
+                continue;
+            }
             let notes = self.named(key);
-            if !notes.is_empty() && !is_one_character {
+            if !notes.is_empty() {
                 longest = Some((at + 1, notes));
             }
         }
         longest
     }
 
-    fn starts_a_name(&self, key: &str) -> bool {
+    fn may_have_name(&self, key: &str, part: Part) -> bool {
         let base = self.base.as_ref();
-        base.is_some_and(|base| base.table(Table::Names).has_prefix(key))
+        base.is_some_and(|base| base.name_filter().may_have(key, part))
             || self.overlay.prefixed(Table::Names, key).next().is_some()
     }
 }

@@ -13,6 +13,13 @@ use crate::files::sweep;
 use crate::note::NoteId;
 use crate::store;
 
+const FEW_NOTES: usize = 200;
+const MAX_THREADS: usize = 4;
+/// The bytes of a thread's table of terms. Clearing and reading it is most of the work for a few
+/// notes, which therefore get the least that tantivy allows.
+const BULK_MEMORY: usize = 48 << 20;
+const MIN_MEMORY: usize = 15_000_000;
+
 impl KeywordStore {
     /// Applies every generation of the database that the index lacks.
     pub fn catch_up(&self, db: &Connection, drafts: Vec<(NoteId, Draft)>) -> Result<()> {
@@ -38,11 +45,7 @@ impl KeywordStore {
             [written],
             |row| row.get(0),
         )?;
-        let mut writer = self.writer(if stale.len() > 200 {
-            rayon::current_num_threads().min(4)
-        } else {
-            1
-        })?;
+        let mut writer = self.writer(stale.len())?;
         if written > 0 {
             for &id in store::removed_since(db, written)?.iter().chain(&stale) {
                 writer.delete_term(Term::from_field_u64(ID, id.into()));
@@ -62,7 +65,7 @@ impl KeywordStore {
 
     /// Rewrites the segments that still hold deleted documents, and returns whether their old files are gone.
     pub fn expunge(&self) -> Result<bool> {
-        let mut writer = self.writer(1)?;
+        let mut writer = self.writer(0)?;
         let index = writer.index().clone();
         let segments = index.searchable_segment_metas()?.into_iter();
         let dirty: Vec<_> = segments
@@ -87,11 +90,16 @@ impl KeywordStore {
         sweep(&self.dir, |_| true);
     }
 
-    fn writer(&self, threads: usize) -> Result<IndexWriter> {
+    /// A writer for adding so many `notes`.
+    fn writer(&self, notes: usize) -> Result<IndexWriter> {
+        let (threads, memory) = match notes > FEW_NOTES {
+            true => (rayon::current_num_threads().min(MAX_THREADS), BULK_MEMORY),
+            false => (1, MIN_MEMORY),
+        };
         let options = IndexWriterOptions::builder()
             .num_worker_threads(threads)
             .num_merge_threads(1)
-            .memory_budget_per_thread(48 << 20)
+            .memory_budget_per_thread(memory)
             .build();
         let writer = tantivy::Index::open(Unflushed::open(&self.dir, &self.checked)?)?
             .writer_with_options(options)?;

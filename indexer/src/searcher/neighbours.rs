@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use notegraph_graph::EdgeKind;
-use notegraph_text::{TermHash, phrases, sentence_around, term_hashes, words};
+use notegraph_text::{TermHash, each_word, phrases, sentence_around, term_hash, term_hashes};
 use notegraph_vault::link_key;
 use rustc_hash::FxHashSet;
 
@@ -323,11 +323,13 @@ fn neighbour_ids(edges: &[Neighbour], inward: bool) -> FxHashSet<NoteId> {
 
 /// The first sentence of `text` that has the words of `name`.
 fn sentence_with<'t>(text: &'t str, name: &str) -> &'t str {
-    let name = words(name);
-    let text_words = words(text);
-    let place = text_words.windows(name.len().max(1)).find(|place| {
-        let terms = place.iter().map(|word| &word.term);
-        terms.eq(name.iter().map(|word| &word.term))
+    let name = term_hashes(name);
+    let mut starts = Vec::new();
+    let mut terms = Vec::new();
+    each_word(text, |range, term| {
+        starts.push(range);
+        terms.push(term_hash(term));
     });
-    place.map_or("", |place| sentence_around(text, place[0].range.clone()))
+    let place = terms.windows(name.len().max(1)).position(|it| it == name);
+    place.map_or("", |place| sentence_around(text, starts[place].clone()))
 }

@@ -8,8 +8,8 @@ use rusqlite::{Connection, params};
 
 use super::boilerplate::Boilerplate;
 use super::state::want_purge;
-use super::{GENERATION, meta, run, set_meta, slots, unpack, value};
-use crate::draft::Draft;
+use super::{GENERATION, links, meta, run, set_meta, slots, unpack, value};
+use crate::draft::{Draft, TextHash, text_hash};
 use crate::error::Result;
 use crate::note::{NO_SLOT, NoteId, PassageRef};
 
@@ -82,23 +82,25 @@ impl<'a> Commit<'a> {
         )
     }
 
+    /// Gives a note a new stamp, if its text has this `hash`. Returns whether it has.
+    pub fn touch(&self, path: &str, stamp: Stamp, hash: TextHash) -> Result<bool> {
+        let sql = "UPDATE notes SET stamp = ?, generation = ? WHERE path = ? AND hash = ?";
+        let row = (stamp.to_bytes(), self.generation, path, hash);
+        Ok(self.db.prepare_cached(sql)?.execute(row)? == 1)
+    }
+
     /// Stores a note. Returns `None` if only its stamp differs, else whether it is new.
     pub fn put(&mut self, draft: Draft) -> Result<Option<bool>> {
-        let hash = blake3::hash(draft.text.as_bytes());
-        let hash = &hash.as_bytes()[..16];
-        let stamp = draft.stamp.to_bytes();
-        let mut touch = self.db.prepare_cached(
-            "UPDATE notes SET stamp = ?, generation = ? WHERE path = ? AND hash = ?",
-        )?;
-        if touch.execute((stamp, self.generation, &draft.path, hash))? == 1 {
+        let hash = text_hash(&draft.text);
+        if self.touch(&draft.path, draft.stamp, hash)? {
             return Ok(None);
         }
+        let stamp = draft.stamp.to_bytes();
         let known = self.id(&draft.path)?;
         let mut old_lines = Vec::new();
         if let Some(id) = known {
             old_lines = self.lines(id)?;
             self.release_slots(id)?;
-            run(self.db, "DELETE FROM links WHERE source = ?", [id])?;
         }
         let names: Vec<_> = draft
             .names
@@ -233,28 +235,7 @@ impl<'a> Commit<'a> {
             (id, serde_json::to_string(&draft.note.properties)?),
         )?;
         run(self.db, "DELETE FROM unread WHERE path = ?", [&draft.path])?;
-        let links = draft.note.links.iter().zip(&draft.links);
-        for (position, (link, extra)) in (0_u32..).zip(links) {
-            let (start, line) = (link.range.start as i64, extra.line as i64);
-            let row = params![
-                id,
-                position,
-                extra.key,
-                link.target,
-                link.embed,
-                link.relation,
-                start,
-                line,
-                extra.sentence,
-                link.fragment
-            ];
-            run(
-                self.db,
-                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                row,
-            )?;
-        }
-        Ok(())
+        links::replace(self.db, id, draft)
     }
 
     fn id(&self, path: &str) -> Result<Option<NoteId>> {

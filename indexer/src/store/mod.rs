@@ -3,6 +3,7 @@
 mod boilerplate;
 mod commit;
 pub(crate) mod documents;
+mod links;
 mod notes;
 mod requeue;
 pub(crate) mod slots;

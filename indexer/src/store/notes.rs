@@ -4,6 +4,7 @@ use notegraph_vault::{Entry, Skipped, Stamp};
 use rusqlite::{Connection, Row};
 
 use super::{rows, run, unpack, value};
+use crate::draft::TextHash;
 use crate::error::Result;
 use crate::note::{NoteId, NoteMeta};
 
@@ -44,12 +45,19 @@ pub(crate) fn changes_since(db: &Connection, generation: i64) -> Result<usize> {
     Ok(value::<u32>(db, sql, [generation])?.unwrap_or(0) as usize)
 }
 
-/// Those of `entries` that the database lacks, or has with another stamp.
-pub(crate) fn not_yet_written<'a>(db: &Connection, entries: &'a [Entry]) -> Result<Vec<&'a Entry>> {
+/// Those of `entries` that the database lacks or has with another stamp, each with its stored hash.
+pub(crate) fn not_yet_written<'a>(
+    db: &Connection,
+    entries: &'a [Entry],
+) -> Result<Vec<(&'a Entry, Option<TextHash>)>> {
     let mut stale = Vec::new();
     for entry in entries {
-        let stored = value(db, "SELECT stamp FROM notes WHERE path = ?", [&entry.path])?;
-        stale.extend((stored != Some(entry.stamp.to_bytes())).then_some(entry));
+        let sql = "SELECT stamp, hash FROM notes WHERE path = ?";
+        let stored = rows(db, sql, [&entry.path], |row| row.try_into())?.pop();
+        let (stamp, hash) = stored.unzip();
+        if stamp != Some(entry.stamp.to_bytes()) {
+            stale.push((entry, hash));
+        }
     }
     Ok(stale)
 }

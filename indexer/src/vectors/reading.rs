@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use notegraph_embed::simd;
 use rayon::prelude::*;
 
 use super::{Probe, Reader, Search, VectorStore, keep_best, minus, normalise};
@@ -82,19 +83,15 @@ impl Vectors {
     /// The mean of a note's passage vectors, not normalised, or `None` while it has none.
     pub fn centroid(&self, note: &NoteMeta) -> Option<Vec<f32>> {
         let mut sum = vec![0.0; self.model.centre.len()];
-        let mut count = 0.0;
+        let mut count = 0.0_f32;
         for row in note.slots().filter_map(|slot| self.reader.row(slot)) {
-            sum.iter_mut()
-                .zip(&*row.values)
-                .for_each(|(sum, &value)| *sum += f32::from(value) * row.scale);
+            simd::add_scaled_i8(&mut sum, &row.values, row.scale);
             count += 1.0;
         }
-        (count > 0.0).then(|| {
-            sum.iter()
-                .zip(&self.model.centre)
-                .map(|(sum, centre)| sum / count + centre)
-                .collect()
-        })
+        for (sum, centre) in sum.iter_mut().zip(&self.model.centre) {
+            *sum = *sum * count.recip() + centre;
+        }
+        (count > 0.0).then_some(sum)
     }
 
     /// What sets a note apart in its vault: its centroid less the vault's [`mean`](Self::mean), at unit length.
@@ -133,7 +130,7 @@ impl Vectors {
         &self,
         catalog: &Catalog,
         probe: &Probe,
-        allowed: impl Fn(NoteId) -> bool,
+        allowed: impl Fn(NoteId) -> bool + Sync,
         most: usize,
     ) -> Result<Vec<(NoteId, f32)>> {
         self.nearest_by(catalog, probe, allowed, most, None)
@@ -144,7 +141,7 @@ impl Vectors {
         &self,
         catalog: &Catalog,
         probe: &Probe,
-        allowed: impl Fn(NoteId) -> bool,
+        allowed: impl Fn(NoteId) -> bool + Sync,
         most: usize,
         exact: Option<bool>,
     ) -> Result<Vec<(NoteId, f32)>> {

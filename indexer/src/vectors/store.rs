@@ -59,7 +59,7 @@ pub(crate) struct Search<'a> {
     pub catalog: &'a Catalog,
     pub owners: Owners<'a>,
     pub probe: &'a Probe,
-    pub allowed: &'a dyn Fn(NoteId) -> bool,
+    pub allowed: &'a (dyn Fn(NoteId) -> bool + Sync),
     pub most: usize,
     /// Whether every passage is compared. Without a say, the store goes by how many there are.
     pub exact: Option<bool>,

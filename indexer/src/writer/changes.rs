@@ -1,14 +1,14 @@
 //! From a scan of the vault to commits of text and graph.
 
 use notegraph_vault::path::is_note;
-use notegraph_vault::{Entry, FileKind, Scan, Scope, Skipped, Stamp};
+use notegraph_vault::{Entry, FileKind, Gate, Scan, Scope, Skipped, Stamp};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use super::documents::KnownDocuments;
 use crate::catalog::{Catalog, is_within};
-use crate::draft::Draft;
+use crate::draft::{Draft, TextHash, text_hash};
 use crate::error::Result;
 use crate::note::NoteId;
 use crate::store::documents::Record;
@@ -78,6 +78,33 @@ impl ChangeSet {
 
     fn is_empty(&self) -> bool {
         self.written.is_empty() && self.removed.is_empty() && self.documents.is_empty()
+    }
+}
+
+/// What became of reading a note whose stamp has changed.
+enum Reading<'a> {
+    Changed(Box<Draft>),
+    /// Its text is the one that is stored.
+    Touched(&'a str, Stamp, TextHash),
+    Failed(Skipped),
+}
+
+impl<'a> Reading<'a> {
+    fn of(gate: &Gate, path: &'a str, stored: Option<TextHash>) -> Self {
+        let file = match gate.read(path) {
+            Ok(file) => file,
+            Err(error) => {
+                return Self::Failed(Skipped {
+                    path: path.to_owned(),
+                    reason: error.to_string(),
+                });
+            }
+        };
+        let stamp = settled(file.stamp);
+        match stored.filter(|&hash| hash == text_hash(&file.text)) {
+            Some(hash) => Self::Touched(path, stamp, hash),
+            None => Self::Changed(Box::new(Draft::new(path.to_owned(), stamp, file.text))),
+        }
     }
 }
 
@@ -199,18 +226,10 @@ impl Writer<'_> {
         let gate = self.stores.vault.gate()?;
         // Another process may have written some of them while this one waited for the lock.
         let stale = store.read(|db| store::not_yet_written(db, batch))?;
-        let read = |entry: &&Entry| match gate.read(&entry.path) {
-            Ok(file) => Ok(Draft::new(
-                entry.path.clone(),
-                settled(file.stamp),
-                file.text,
-            )),
-            Err(error) => Err(Skipped {
-                path: entry.path.clone(),
-                reason: error.to_string(),
-            }),
-        };
-        let drafts: Vec<_> = stale.par_iter().map(read).collect();
+        let readings: Vec<_> = stale
+            .into_par_iter()
+            .map(|(entry, stored)| Reading::of(&gate, &entry.path, stored))
+            .collect();
         let written = store.write(|db| {
             LastScan::forget_unless(db, gate.epoch())?;
             let mut commit = Commit::begin(db)?;
@@ -220,16 +239,21 @@ impl Writer<'_> {
             for path in &changes.removed {
                 updated.removed += usize::from(commit.remove(path)? && is_note(path));
             }
-            for draft in drafts {
-                match draft {
-                    Ok(draft) => match commit.put(draft)? {
+            for reading in readings {
+                match reading {
+                    Reading::Changed(draft) => match commit.put(*draft)? {
                         Some(true) => updated.added += 1,
                         Some(false) => updated.changed += 1,
                         None => {}
                     },
-                    Err(skipped) if gate.is_visible(&skipped.path) => commit.skip(&skipped)?,
+                    Reading::Touched(path, stamp, hash) => drop(commit.touch(path, stamp, hash)?),
+                    Reading::Failed(skipped) if gate.is_visible(&skipped.path) => {
+                        commit.skip(&skipped)?
+                    }
                     // Deleted or hidden since the scan.
-                    Err(skipped) => updated.removed += usize::from(commit.remove(&skipped.path)?),
+                    Reading::Failed(skipped) => {
+                        updated.removed += usize::from(commit.remove(&skipped.path)?)
+                    }
                 }
             }
             commit.finish()

@@ -4,10 +4,12 @@ mod frequencies;
 mod key_terms;
 mod spelling;
 
+use std::ops::Range;
+
 use frequencies::Frequencies;
 pub(crate) use key_terms::key_terms;
 use notegraph_indexer::{Field, NoteId, keep_best};
-use notegraph_text::{TermHash, Word, term_hash, words};
+use notegraph_text::{TermHash, Word, each_word, term_hash, words};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -202,6 +204,16 @@ impl Terms {
             .map(move |term| saturated(term.count(id), length))
     }
 
+    /// The note's BM25 for `some` of the terms, as a share of the most that all allow.
+    pub fn score_of(&self, some: &[&Term], view: &View, id: NoteId) -> f32 {
+        let length = view.catalog.lengths().get(id as usize);
+        let length = length.map_or(0.0, |&length| length as f32 / self.mean_length);
+        let scores = some
+            .iter()
+            .map(|term| term.idf * saturated(term.count(id), length));
+        scores.sum::<f32>() / self.total_idf
+    }
+
     /// The mean of one value per term, weighted by idf.
     pub fn share(&self, values: impl Iterator<Item = f32>) -> f32 {
         self.terms
@@ -253,6 +265,15 @@ impl Terms {
                 }
             })?;
         Ok(scores)
+    }
+
+    /// The words of `text` that count as one of the terms: where each stands, and which term it is.
+    pub fn matches(&self, text: &str) -> Vec<(Range<usize>, usize)> {
+        let mut found = Vec::new();
+        each_word(text, |range, word| {
+            found.extend(self.position_of(word).map(|term| (range, term)));
+        });
+        found
     }
 
     /// The term that a word of a note counts as.

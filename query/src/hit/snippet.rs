@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use notegraph_indexer::{NoteMeta, Passage};
-use notegraph_text::{document_prose, prose, sentences, words};
+use notegraph_text::{document_prose, prose, sentences};
 use notegraph_vault::body_start;
 use notegraph_vault::path::is_note;
 
@@ -25,9 +25,10 @@ pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
         document_prose
     };
     let weight = |sentence: &str| {
-        let mut matched: Vec<_> = words(sentence)
-            .iter()
-            .filter_map(|word| terms.position_of(&word.term))
+        let mut matched: Vec<_> = terms
+            .matches(sentence)
+            .into_iter()
+            .map(|(_, term)| term)
             .collect();
         matched.sort_unstable();
         matched.dedup();
@@ -131,13 +132,9 @@ fn marks(text: &str, terms: &Terms) -> Vec<[usize; 2]> {
         .fold(0.0, f32::max)
         * 0.15;
     let mut marks: Vec<[usize; 2]> = Vec::new();
-    for word in words(text).iter().filter(|word| {
-        terms
-            .position_of(&word.term)
-            .is_some_and(|at| terms.terms[at].idf >= bar)
-    }) {
-        let [start, end] =
-            [word.range.start, word.range.end].map(|byte| text[..byte].chars().count());
+    let matches = terms.matches(text).into_iter();
+    for (range, _) in matches.filter(|&(_, term)| terms.terms[term].idf >= bar) {
+        let [start, end] = [range.start, range.end].map(|byte| text[..byte].chars().count());
         match marks.last_mut() {
             Some(last) if start <= last[1] => *last = [last[0].min(start), last[1].max(end)],
             _ => marks.push([start, end]),

@@ -3,13 +3,17 @@
 
 use std::sync::Arc;
 
-use notegraph_graph::expand::{self, Boost, Role, SEEDS, Seed, WordingMatch};
-use notegraph_indexer::{Neighbour, NoteId, NoteMeta, Wording, cosine, normalise};
+use notegraph_graph::expand::{self, Boost, Offer, Role, SEEDS, Seed, WordingMatch};
+use notegraph_indexer::{
+    Neighbour, NoteId, NoteMeta, VisibleNote, Wording, cosine, map_in_parallel, normalise,
+};
 use rustc_hash::FxHashMap;
 
 use super::fuse::{Ranked, Ranker, Step};
 use crate::error::Result;
+use crate::view::View;
 
+const LIKELY_SEEDS: usize = 2 * SEEDS;
 /// The least score by which the others are measured.
 const MIN_UNIT: f32 = 1e-3;
 /// Expansion counts in full when the first hit lacks this share of the query. When it has all the
@@ -32,33 +36,38 @@ struct Expanded {
     neighbours: Arc<Vec<Neighbour>>,
 }
 
+/// Reads the edges of the best hits `by_words`, which are likely seeds, for as long as the query's
+/// vector is being made.
+pub(super) fn read_edges_ahead(
+    view: &View,
+    by_words: &[(NoteId, f32)],
+    is_time_up: impl Fn() -> bool,
+) {
+    let likely = by_words
+        .iter()
+        .take(LIKELY_SEEDS)
+        .take_while(|_| !is_time_up());
+    for note in likely.filter_map(|&(id, _)| view.visible(id)) {
+        // If the note does become a seed, a failure comes again and is reported then.
+        let _ = view.neighbours(note);
+    }
+}
+
 impl Ranker<'_> {
     /// Orders `ranking` again, with the notes that its best hits lead to. The first hit keeps its
     /// place, as does any note whose name the query resembles.
     pub(super) fn expand(&self, ranking: &mut Vec<Ranked>) -> Result<()> {
-        let mut seeds = Vec::new();
-        let mut offers = Vec::new();
-        let mut unit = MIN_UNIT;
         // The index may lag, and a hidden note must not lead anywhere.
         let visible = ranking
             .iter()
             .filter_map(|ranked| Some((ranked, self.view.visible(ranked.id)?)));
-        for (rank, (ranked, note)) in visible.take(SEEDS).enumerate() {
-            let seed = Seed {
-                note: note.id,
-                rank,
-                named: ranked.signals.named,
-                role: self.role_of(&note),
-            };
-            let neighbours = self.view.neighbours(note)?;
-            offers.push(expand::offers(seed, &neighbours, self));
-            unit = unit.max(ranked.merit());
-            seeds.push(Expanded {
-                note: note.id,
-                is_weak: ranked.signals.is_weak(),
-                neighbours,
-            });
-        }
+        let best: Vec<_> = visible.take(SEEDS).collect();
+        let merits = best.iter().map(|(ranked, _)| ranked.merit());
+        let unit = merits.fold(MIN_UNIT, f32::max);
+        let expanded = map_in_parallel(best.into_iter().enumerate(), |(rank, (ranked, note))| {
+            self.expand_seed(rank, ranked, note)
+        });
+        let (seeds, offers): (Vec<_>, Vec<_>) = expanded.into_iter().collect::<Result<_>>()?;
         let Some(first) = seeds.first().and_then(|it| self.view.catalog.note(it.note)) else {
             return Ok(());
         };
@@ -73,7 +82,11 @@ impl Ranker<'_> {
             .iter()
             .map(|it| (it.id, it.merit() / unit))
             .collect();
-        let gain = |place: usize| remainder.gain(self, &ranking[place]);
+        let missing_terms = expand::Query::missing_terms(self, first.id);
+        let gain = |place: usize| {
+            let ranked = &ranking[place];
+            remainder.gain(self, ranked, missing_terms(ranked.id))
+        };
         let boosts = expand::boosts(&scores, &offers, gain);
         for (ranked, boost) in ranking.iter_mut().zip(&boosts) {
             ranked.step = boost.step.map(|(seed, edge)| Step {
@@ -90,6 +103,28 @@ impl Ranker<'_> {
             ranked.step.take_if(|_| stayed);
         }
         Ok(())
+    }
+
+    fn expand_seed(
+        &self,
+        rank: usize,
+        ranked: &Ranked,
+        note: VisibleNote,
+    ) -> Result<(Expanded, Vec<Offer>)> {
+        let seed = Seed {
+            note: note.id,
+            rank,
+            named: ranked.signals.named,
+            role: self.role_of(&note),
+        };
+        let neighbours = self.view.neighbours(note)?;
+        let offers = expand::offers(seed, &neighbours, self);
+        let expanded = Expanded {
+            note: note.id,
+            is_weak: ranked.signals.is_weak(),
+            neighbours,
+        };
+        Ok((expanded, offers))
     }
 
     /// Adds the `boosts` to the notes that follow the `first` hit and those named like the query.
@@ -143,12 +178,10 @@ impl expand::Query<Arc<Wording>> for Ranker<'_> {
         }
     }
 
-    fn missing_terms(&self, seed: NoteId, note: NoteId) -> f32 {
-        let scores = self.terms.term_scores(self.view, note);
-        let is_missing = self.terms.terms.iter().map(|term| term.count(seed) == 0.0);
-        let missing = scores.zip(is_missing);
-        self.terms
-            .share(missing.map(|(score, is_missing)| score * f32::from(is_missing)))
+    fn missing_terms(&self, seed: NoteId) -> impl Fn(NoteId) -> f32 {
+        let terms = self.terms.terms.iter();
+        let missing: Vec<_> = terms.filter(|term| term.count(seed) == 0.0).collect();
+        move |note| self.terms.score_of(&missing, self.view, note)
     }
 }
 
@@ -189,8 +222,8 @@ impl Remainder {
         (ranker.terms.share(is_missing) / FULL_NEED_AT).clamp(MIN_NEED, 1.0)
     }
 
-    /// What a note adds to the first hit.
-    fn gain(&self, ranker: &Ranker, ranked: &Ranked) -> f32 {
+    /// What a note adds to the first hit, given its score for the terms that that lacks.
+    fn gain(&self, ranker: &Ranker, ranked: &Ranked, missing_terms: f32) -> f32 {
         let note = ranker.view.catalog.note(ranked.id);
         let Some(note) = note.filter(|note| !ranker.view.is_demoted(note)) else {
             return 0.0;
@@ -200,7 +233,7 @@ impl Remainder {
             let own = ranker.meaning.as_ref()?.vectors.direction(note, mean)?;
             Some(cosine(direction, &own))
         };
-        MISSING_TERMS_GAIN * expand::Query::missing_terms(ranker, self.first, note.id)
+        MISSING_TERMS_GAIN * missing_terms
             + NAMED_GAIN * ranked.signals.named.sqrt()
             + closeness().unwrap_or(0.0)
     }

@@ -1,10 +1,13 @@
 //! One score per note from its words, its meaning and its names.
 
-use notegraph_indexer::{Neighbour, NoteId, NoteMeta};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use notegraph_indexer::{Neighbour, NoteId, NoteMeta, join, map_in_parallel};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::expand::read_edges_ahead;
 use super::meaning::Meaning;
 use super::named::{Naming, named_notes};
 use super::{Mode, SearchRequest, check_length};
@@ -16,6 +19,8 @@ use crate::view::View;
 
 /// How many notes each of keywords and meaning puts forward at least.
 const CANDIDATES: usize = 100;
+/// How many notes one thread scores at a time.
+const NOTES_PER_TASK: usize = 32;
 /// What is left of the score of a template or a demoted note.
 const DEMOTED: f32 = 0.6;
 
@@ -77,6 +82,8 @@ pub(crate) struct Ranked {
     pub id: NoteId,
     pub score: f32,
     pub signals: Signals,
+    /// The BM25 of each of its passages, as far as the query has words.
+    pub passages: Vec<f32>,
     /// The step that raised it, if the graph did.
     pub step: Option<Step>,
 }
@@ -105,6 +112,7 @@ pub(crate) struct Ranker<'a> {
     by_meaning: Vec<(NoteId, f32)>,
     /// Whether the query demands a phrase. What passes a person's own test is not weak, and needs no graph.
     is_exact: bool,
+    expands: bool,
 }
 
 impl<'a> Ranker<'a> {
@@ -123,32 +131,28 @@ impl<'a> Ranker<'a> {
         let needs_meaning =
             request.mode != Mode::Keyword && !query.text.is_empty() && !view.catalog.is_empty();
         let (text, most) = (query.text, request.limit.max(CANDIDATES));
+        let expands = request.expand && request.mode == Mode::Hybrid && !is_exact;
+        let is_embedded = AtomicBool::new(false);
         let by_meaning = || {
-            let meaning = Meaning::of(view, &text)?;
-            Ok((
-                meaning.best(view, |id| allowed.contains(id), most)?,
-                meaning,
-            ))
+            let meaning = Meaning::of(view, &text);
+            is_embedded.store(true, Ordering::Relaxed);
+            let meaning = meaning?;
+            let best = meaning.best(view, |id| allowed.contains(id), most)?;
+            Ok((best, meaning))
         };
-        // The two halves take about as long. A thread of its own never queues behind other work.
-        let (words, meaning) = std::thread::scope(|scope| {
-            let meaning = needs_meaning.then(|| scope.spawn(by_meaning));
-            let words = Terms::typed(view, &text).map(|terms| {
-                (
-                    terms.best(view, |id| allowed.contains(id), most),
-                    named_notes(view, &text, &terms, &allowed),
-                    terms,
-                )
-            });
-            (
-                words,
-                meaning.map(|thread| {
-                    thread
-                        .join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }),
-            )
-        });
+        let by_words = || -> Result<_> {
+            let terms = Terms::typed(view, &text)?;
+            let best = terms.best(view, |id| allowed.contains(id), most);
+            let named = named_notes(view, &text, &terms, &allowed);
+            if expands && needs_meaning {
+                read_edges_ahead(view, &best, || is_embedded.load(Ordering::Relaxed));
+            }
+            Ok((best, named, terms))
+        };
+        let (meaning, words) = match needs_meaning {
+            true => join(|| Some(by_meaning()), by_words),
+            false => (None, by_words()),
+        };
         let (by_words, named, terms) = words?;
         let ((by_meaning, meaning), meaning_missing) = match meaning.transpose() {
             Err(Error::NoMeaning(reason)) if request.mode == Mode::Hybrid => {
@@ -173,6 +177,7 @@ impl<'a> Ranker<'a> {
             meaning_missing,
             allowed,
             is_exact,
+            expands,
         })
     }
 
@@ -182,7 +187,7 @@ impl<'a> Ranker<'a> {
             return Ok(self.newest(request.limit));
         }
         let mut ranking = self.score(self.candidates())?;
-        if request.expand && self.mode == Mode::Hybrid && !self.is_exact {
+        if self.expands {
             self.expand(&mut ranking)?;
         }
         let wanted = if request.rerank {
@@ -223,6 +228,7 @@ impl<'a> Ranker<'a> {
                 id: note.id,
                 score: 0.0,
                 signals: signals.clone(),
+                passages: Vec::new(),
                 step: None,
             })
             .collect()
@@ -261,56 +267,56 @@ impl<'a> Ranker<'a> {
     pub fn score(&self, mut ids: Vec<NoteId>) -> Result<Vec<Ranked>> {
         ids.sort_unstable();
         ids.dedup();
-        let (view, terms) = (self.view, &self.terms);
         self.fetch(&ids)?;
-        let passages = terms.passage_scores(view, ids.iter().copied())?;
-        let rank = |note: &NoteMeta| {
-            let id = note.id;
-            let Naming { named, likeness } = self.named.get(&id).copied().unwrap_or_default();
-            let closeness = self
-                .meaning
-                .as_ref()
-                .and_then(|meaning| meaning.closeness(note));
-            let signals = Signals {
-                text: terms.share(terms.term_scores(view, id)),
-                passage: passages[&id].iter().copied().fold(0.0, f32::max),
-                name_words: terms.share(terms.terms.iter().map(|term| term.in_names(id))),
-                coverage: if self.is_exact {
-                    1.0
-                } else {
-                    terms.share(terms.terms.iter().map(|term| term.presence(id)))
-                },
-                named,
-                likeness,
-                quoted: self
-                    .quoted
-                    .iter()
-                    .filter(|notes| notes.contains(&id))
-                    .count() as f32
-                    / self.quoted.len().max(1) as f32,
-                meaning: closeness
-                    .map(|closeness| [closeness.best, closeness.first, closeness.whole]),
-            };
-            let score = self.fuse(&signals);
-            let score = if view.is_demoted(note) && likeness < 1.0 {
-                score.min(score * DEMOTED)
-            } else {
-                score
-            };
-            Ranked {
-                id,
-                score,
-                signals,
-                step: None,
-            }
+        let score_part = |ids: &[NoteId]| -> Result<Vec<Ranked>> {
+            let mut passages = self.terms.passage_scores(self.view, ids.iter().copied())?;
+            let notes = ids.iter().filter_map(|&id| self.view.catalog.note(id));
+            let ranked =
+                |note: &NoteMeta| self.ranked(note, passages.remove(&note.id).unwrap_or_default());
+            Ok(notes.map(ranked).collect())
         };
-        let mut ranking: Vec<_> = ids
-            .iter()
-            .filter_map(|&id| view.catalog.note(id))
-            .map(rank)
-            .collect();
+        let mut ranking = Vec::with_capacity(ids.len());
+        for part in map_in_parallel(ids.chunks(NOTES_PER_TASK), score_part) {
+            ranking.extend(part?);
+        }
         self.order(&mut ranking);
         Ok(ranking)
+    }
+
+    fn ranked(&self, note: &NoteMeta, passages: Vec<f32>) -> Ranked {
+        let signals = self.signals(note, &passages);
+        let mut score = self.fuse(&signals);
+        if self.view.is_demoted(note) && signals.likeness < 1.0 {
+            score = score.min(score * DEMOTED);
+        }
+        Ranked {
+            id: note.id,
+            score,
+            signals,
+            passages,
+            step: None,
+        }
+    }
+
+    fn signals(&self, note: &NoteMeta, passages: &[f32]) -> Signals {
+        let id = note.id;
+        let terms = &self.terms;
+        let Naming { named, likeness } = self.named.get(&id).copied().unwrap_or_default();
+        let closeness = self.meaning.as_ref().and_then(|it| it.closeness(note));
+        let quotations = self.quoted.iter().filter(|notes| notes.contains(&id));
+        Signals {
+            text: terms.share(terms.term_scores(self.view, id)),
+            passage: passages.iter().copied().fold(0.0, f32::max),
+            name_words: terms.share(terms.terms.iter().map(|term| term.in_names(id))),
+            coverage: match self.is_exact {
+                true => 1.0,
+                false => terms.share(terms.terms.iter().map(|term| term.presence(id))),
+            },
+            named,
+            likeness,
+            quoted: quotations.count() as f32 / self.quoted.len().max(1) as f32,
+            meaning: closeness.map(|it| [it.best, it.first, it.whole]),
+        }
     }
 
     /// Words and meaning are added on absolute scales, so that a note which shares one stray word, or

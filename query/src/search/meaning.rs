@@ -62,7 +62,7 @@ impl<'a> Meaning<'a> {
     pub fn best(
         &self,
         view: &View,
-        allowed: impl Fn(NoteId) -> bool,
+        allowed: impl Fn(NoteId) -> bool + Sync,
         most: usize,
     ) -> Result<Vec<(NoteId, f32)>> {
         let found =

@@ -10,6 +10,7 @@ mod rerank;
 
 pub(crate) use fuse::Ranker;
 pub use fuse::Signals;
+use notegraph_indexer::map_in_parallel;
 pub use passages::ScoredPassage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,8 +100,8 @@ impl Engine {
         let view = View::of(self)?;
         let ranker = Ranker::new(&view, request)?;
         let mut hits = Vec::new();
-        for ranked in ranker.rank(request)? {
-            hits.extend(ranker.hit(&ranked)?);
+        for hit in map_in_parallel(ranker.rank(request)?, |ranked| ranker.hit(&ranked)) {
+            hits.extend(hit?);
         }
         Ok(SearchResults {
             query: request.query.clone(),

@@ -53,7 +53,10 @@ impl Ranker<'_> {
 
     fn scored_passages(&self, note: VisibleNote) -> Result<Vec<ScoredPassage>> {
         let Body { text, passages } = self.view.searcher.body(note)?;
-        let scored = passages.into_iter().zip(self.passage_scores(&note)?);
+        let ids = [note.id].into_iter();
+        let words = self.terms.passage_scores(self.view, ids)?.remove(&note.id);
+        let scores = self.passage_scores(&note, &words.unwrap_or_default());
+        let scored = passages.into_iter().zip(scores);
         let scored = scored.map(|(passage, (words, meaning))| ScoredPassage {
             text: text[passage.range.clone()].to_owned(),
             passage,
@@ -64,29 +67,21 @@ impl Ranker<'_> {
         Ok(scored.collect())
     }
 
-    /// The words and the meaning of each passage of a note.
-    fn passage_scores(&self, note: &NoteMeta) -> Result<Vec<(f32, Option<f32>)>> {
-        let mut words = self
-            .terms
-            .passage_scores(self.view, [note.id].into_iter())?;
-        let words = words.remove(&note.id).unwrap_or_default();
-        let meanings = self
-            .meaning
-            .iter()
-            .flat_map(|meaning| meaning.passages(note));
+    /// The `words` of each passage of a note, each with its meaning.
+    fn passage_scores(&self, note: &NoteMeta, words: &[f32]) -> Vec<(f32, Option<f32>)> {
+        let meanings = self.meaning.iter().flat_map(|it| it.passages(note));
         let meanings = meanings.chain(std::iter::repeat(None));
-        Ok(words.into_iter().zip(meanings).collect())
+        words.iter().copied().zip(meanings).collect()
     }
 
-    pub(super) fn best_passage(&self, note: VisibleNote) -> Result<(Body, Passage)> {
+    pub(super) fn best_passage(
+        &self,
+        note: VisibleNote,
+        ranked: &Ranked,
+    ) -> Result<(Body, Passage)> {
         let body = self.view.searcher.body(note)?;
-        let scores = match body.passages.len() {
-            0 | 1 => Vec::new(),
-            _ => self.passage_scores(&note)?,
-        };
-        let scores = scores
-            .into_iter()
-            .map(|(words, meaning)| blend(words, meaning));
+        let scores = self.passage_scores(&note, &ranked.passages).into_iter();
+        let scores = scores.map(|(words, meaning)| blend(words, meaning));
         // Reversed, so that the first of equals wins.
         let best = scores.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         let passage = body.passages.get(best.map_or(0, |(at, _)| at));
@@ -99,7 +94,7 @@ impl Ranker<'_> {
         let Some(note) = self.view.visible(ranked.id) else {
             return Ok(None);
         };
-        let (body, passage) = self.best_passage(note)?;
+        let (body, passage) = self.best_passage(note, ranked)?;
         let step = ranked.step.as_ref();
         Ok(Some(Hit {
             score: ranked.score,

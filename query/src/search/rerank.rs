@@ -42,7 +42,7 @@ impl Ranker<'_> {
                 texts.push(String::new());
                 continue;
             };
-            let (body, passage) = self.best_passage(note)?;
+            let (body, passage) = self.best_passage(note, hit)?;
             let title = &note.title;
             let lines: Vec<_> = body.text[passage.range].lines().map(prose).collect();
             texts.push(format!("{title}\n{}", lines.join(" ")));

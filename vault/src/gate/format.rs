@@ -135,7 +135,14 @@ impl StoredV1 {
 impl RecordV1 {
     fn upgrade(self) -> Record {
         Record {
-            found: self.found,
+            found: Found {
+                // No file has this stamp, so none is taken for one that has been judged.
+                stamp: Stamp {
+                    ctime_ns: 0,
+                    ..self.found.stamp
+                },
+                ..self.found
+            },
             content: Content {
                 denies: self.denies,
                 print: self.print,

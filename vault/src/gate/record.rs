@@ -93,14 +93,7 @@ impl Record {
     pub fn refresh(root: &Path, path: &str, found: Found, before: Option<&Self>) -> Self {
         let content = match before {
             Some(before) if before.is_current(&found) => before.content.clone(),
-            _ => inspect(
-                root,
-                path,
-                &found,
-                before
-                    .map(|before| before.content.clone())
-                    .unwrap_or_default(),
-            ),
+            _ => inspect(root, path, &found, before),
         };
         let (rule, held, private) = before
             .map(|b| (b.rule.clone(), b.held, b.private))
@@ -179,8 +172,9 @@ fn print(number: u64, time: i64) -> u64 {
     ContentHash::of(&[number.to_le_bytes(), time.to_le_bytes()].concat()).short()
 }
 
-/// What cannot be read now keeps what was `known`, so that a failure never exposes it.
-fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
+/// What cannot be read now keeps what was known `before`, so that a failure never exposes it.
+fn inspect(root: &Path, path: &str, found: &Found, before: Option<&Record>) -> Content {
+    let known = before.map(|it| it.content.clone()).unwrap_or_default();
     let stamp = found.stamp;
     if found.offloaded || !found.is_file() {
         return Content {
@@ -219,6 +213,12 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
             };
         }
     };
+    let print = ContentHash::of(&bytes).short();
+    // A file that was saved a moment ago is read at every look, and has seldom changed again.
+    let has_same_stamp = before.is_some_and(|before| before.found == *found);
+    if has_same_stamp && known.print == print && known.problem.is_none() {
+        return Content { unsure, ..known };
+    }
     let (text, _) = decode(&bytes);
     let targets = targets(path, &text);
     let references = if is_canvas {
@@ -238,7 +238,7 @@ fn inspect(root: &Path, path: &str, found: &Found, known: Content) -> Content {
     keys.dedup();
     Content {
         denies: !is_canvas && denies_ai(&text),
-        print: ContentHash::of(&bytes).short(),
+        print,
         links: link_prints(path, &targets),
         keys: keys.into(),
         mentions: None,

@@ -117,6 +117,29 @@ pub(crate) fn everything(
     Ok(Some(after))
 }
 
+/// The paths at which the disk differs from the records, or `None` if only [`everything`] can tell.
+pub(crate) fn changed_paths(root: &Path, state: &State) -> Option<Vec<String>> {
+    let Listing { found, rule_files } = walk::everything(root).ok()?;
+    let mut records = state.stored.records.iter().peekable();
+    let mut changed = Vec::new();
+    for (path, found) in &found {
+        while let Some((gone, record)) = records.next_if(|(known, _)| *known < path) {
+            changed.push((gone, &record.found));
+        }
+        let record = records.next_if(|(known, _)| *known == path);
+        if !record.is_some_and(|(_, record)| record.is_current(found)) {
+            changed.push((path, found));
+        }
+    }
+    changed.extend(records.map(|(gone, record)| (gone, &record.found)));
+
+    let knows_rules = rule_files.iter().all(|file| state.stored.rules.knows(file));
+    // An unusable name cannot be looked up by itself.
+    let are_usable = changed.iter().all(|(_, found)| found.kind != Kind::Other);
+    let paths = changed.into_iter().map(|(path, _)| path.clone());
+    (knows_rules && are_usable).then(|| paths.collect())
+}
+
 /// Keeps hidden what was moved out from under a rule. Returns the marks to go on looking for.
 fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeSet<u64> {
     let mut departed = before.departed.clone();

@@ -11,7 +11,7 @@ pub use places::{check_name, contents, off_limits};
 
 use super::record::Record;
 pub use super::record::{HAS_QUERY, Kind, key_print};
-use super::survey::Trust;
+use super::survey::{self, Trust};
 pub use super::walk::{is_instruction, parallel};
 use super::{Vault, Visibility, walk};
 use crate::path::{file_name, parent};
@@ -60,7 +60,8 @@ pub struct Inventory {
 impl Vault {
     /// Scans the vault, and lists all that is in it.
     pub fn inventory(&self) -> Result<Inventory> {
-        self.catch_up(None, Trust::Nothing)?;
+        let changed = survey::changed_paths(self.root(), &*self.state_mut(Trust::Nothing)?);
+        self.catch_up(changed.as_deref(), Trust::Nothing)?;
         let state = self.state();
         let records = state.stored.records.iter();
         let entries = records.map(|(path, record)| (path.clone(), Standing::of(record)));
