@@ -297,6 +297,38 @@ mod tests {
     }
 
     #[test]
+    fn words_can_put_a_poor_edge_before_many_better_ones() {
+        struct Asked;
+        impl Query<bool> for Asked {
+            fn role(&self, _: u32) -> Option<Role> {
+                Some(Role::Ordinary)
+            }
+
+            fn match_wording(&self, &is_asked_about: &bool) -> WordingMatch {
+                WordingMatch {
+                    around: f32::from(is_asked_about),
+                    ..WordingMatch::default()
+                }
+            }
+
+            fn missing_terms(&self, _: u32) -> impl Fn(u32) -> f32 {
+                |_| 0.0
+            }
+        }
+        let edge = |note| Neighbour {
+            note,
+            kind: EdgeKind::Link,
+            inward: true,
+            sharing: if note == 99 { 20 } else { 1 },
+            meanings: 1,
+            is_lower_case: false,
+            wording: note == 99,
+        };
+        let offered = offers(SEED, &Vec::from_iter((2..100).map(edge)), &Asked);
+        assert_eq!((offered[0].note, offered.len()), (99, OFFERS_PER_SEED));
+    }
+
+    #[test]
     fn a_seed_raises_only_its_few_best_neighbours() {
         let edges: Vec<_> = (2..12).map(|note| edge_to(note, EdgeKind::Link)).collect();
         let ranking: Vec<_> = (1..12).map(|note| (note, 1.0 / note as f32)).collect();

@@ -335,3 +335,20 @@ fn no_edit_makes_a_file_that_would_be_hidden_as_a_conflict_copy() {
     }
     assert_eq!(f.tree(), before);
 }
+
+#[test]
+fn a_draft_knows_all_that_was_saved_since_the_last_scan() {
+    let f = Fixture::new(&[("a.md", ""), ("b.md", ""), ("c.md", ""), ("gone.md", "")]);
+    f.vault.scan(Scope::All).unwrap();
+    f.write("New/linker.md", "[[a]]");
+    f.rename("gone.md", "came.md");
+    f.edit(|d| d.move_to("a", "gone")).unwrap();
+    assert_eq!(f.text("New/linker.md"), "[[gone]]");
+
+    f.write("b.md", "ai: deny");
+    f.write(".notegraphignore", "c.md");
+    for hidden in ["b", "c"] {
+        let refused = f.edit(|d| d.move_to(hidden, "shown")).unwrap_err();
+        assert_eq!(refused.code(), "note_not_found");
+    }
+}

@@ -54,9 +54,10 @@ pub(crate) fn not_yet_written<'a>(
     for entry in entries {
         let sql = "SELECT stamp, hash FROM notes WHERE path = ?";
         let stored = rows(db, sql, [&entry.path], |row| row.try_into())?.pop();
-        let (stamp, hash) = stored.unzip();
+        let (stamp, hash): (_, Option<Vec<u8>>) = stored.unzip();
         if stamp != Some(entry.stamp.to_bytes()) {
-            stale.push((entry, hash));
+            // The hash is empty for a note that must be written again whatever its text.
+            stale.push((entry, hash.and_then(|hash| hash.try_into().ok())));
         }
     }
     Ok(stale)
