@@ -1,5 +1,7 @@
 //! From a scan of the vault to commits of text and graph.
 
+use std::sync::Arc;
+
 use notegraph_vault::path::is_note;
 use notegraph_vault::{Entry, FileKind, Gate, Scan, Scope, Skipped, Stamp};
 use rayon::prelude::*;
@@ -13,11 +15,30 @@ use crate::error::Result;
 use crate::note::NoteId;
 use crate::store::documents::Record;
 use crate::store::{self, Commit, LastScan};
+use crate::stores::Stores;
 
 /// About how much text one commit takes, which bounds memory however large the vault is.
 const BATCH_BYTES: u64 = 24 << 20;
 /// What a note counts for in a batch beyond its text.
 const NOTE_OVERHEAD_BYTES: u64 = 1024;
+
+/// What the index holds. It is loaded before a scan, so that a note which another process adds in
+/// between does not look deleted.
+struct Indexed {
+    catalog: Arc<Catalog>,
+    unread: Vec<Skipped>,
+    documents: KnownDocuments,
+}
+
+impl Indexed {
+    fn load(stores: &Stores) -> Result<Self> {
+        Ok(Self {
+            catalog: stores.catalog()?,
+            unread: stores.store.read(store::unread)?,
+            documents: KnownDocuments::load(stores)?,
+        })
+    }
+}
 
 /// How the vault differs from the index.
 #[derive(Debug, Default)]
@@ -126,12 +147,19 @@ impl Writer<'_> {
     /// The text of a hidden note is [purged](Self::purge) at once. So is that of a deleted one under
     /// [`Scope::Release`], and under [`Scope::All`] if that is cheap or a day overdue.
     pub fn update(&self, scope: Scope) -> Result<(Updated, Scan)> {
-        // Loaded before the scan: a note that another process adds in between must not look deleted.
-        let catalog = self.stores.catalog()?;
-        let unread = self.stores.store.read(store::unread)?;
-        let documents = KnownDocuments::load(self.stores)?;
+        let indexed = Indexed::load(self.stores)?;
         let scan = self.stores.vault.scan(scope)?;
-        let mut changes = ChangeSet::between(&catalog, &unread, &documents, &scan);
+        let updated = self.follow_scan(indexed, &scan, matches!(scope, Scope::Release))?;
+        Ok((updated, scan))
+    }
+
+    fn follow_scan(&self, indexed: Indexed, scan: &Scan, must_purge: bool) -> Result<Updated> {
+        let Indexed {
+            catalog,
+            unread,
+            documents,
+        } = indexed;
+        let mut changes = ChangeSet::between(&catalog, &unread, &documents, scan);
         let generation = catalog.generation;
         drop(catalog);
         changes
@@ -143,7 +171,7 @@ impl Writer<'_> {
         let last_scan = self.stores.store.read(LastScan::read)?;
         let hiding_changed = last_scan.is_none_or(|last| last.epoch != scan.epoch);
         let mut is_settled = true;
-        if hiding_changed || matches!(scope, Scope::Release) {
+        if hiding_changed || must_purge {
             is_settled = self.purge()?;
         } else if scan.within.is_none() {
             self.purge_if_due()?;
@@ -156,23 +184,23 @@ impl Writer<'_> {
         if scan.within.is_none() && is_settled && last_scan != Some(this_scan) {
             self.remember(this_scan);
         }
-        Ok((updated, scan))
+        Ok(updated)
     }
 
     /// [`update`](Self::update) for the whole vault. If no file has changed since the last scan of
     /// everything, it does no more than list them.
     pub fn refresh(&self) -> Result<()> {
-        let (last_scan, generation) = self.stores.store.read(|db| {
-            let generation: i64 = store::meta(db, store::GENERATION)?;
-            Ok((LastScan::read(db)?, generation))
-        })?;
-        let last_scan = last_scan.filter(|scan| scan.generation == generation);
-        match last_scan.and_then(|scan| scan.fingerprint) {
-            Some(fingerprint) if self.stores.vault.is_unchanged_since(fingerprint) => {
-                self.recover()?;
-                self.purge_if_due()
-            }
-            _ => self.update(Scope::All).map(drop),
+        let indexed = Indexed::load(self.stores)?;
+        let last_scan = self.stores.store.read(LastScan::read)?;
+        let last_scan = last_scan.filter(|scan| scan.generation == indexed.catalog.generation);
+        let vault = &self.stores.vault;
+        let scan = match last_scan.and_then(|scan| scan.fingerprint) {
+            Some(fingerprint) => vault.scan_if_changed(fingerprint)?,
+            None => Some(vault.scan(Scope::All)?),
+        };
+        match scan {
+            Some(scan) => self.follow_scan(indexed, &scan, false).map(drop),
+            None => self.recover().and_then(|()| self.purge_if_due()),
         }
     }
 

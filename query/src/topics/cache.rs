@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::view::View;
 
 /// Its key among what is derived from the index. It holds the notes' words.
-const KEY: &str = "topics-2";
+const KEY: &str = "topics-3";
 /// A smaller vault is grouped again after every change, since that is quick.
 const MIN_NOTES: usize = 1000;
 /// All topics are found again once one note in this many has been placed, or one passage in this
@@ -73,7 +73,7 @@ impl Cached {
     /// The topics of `notes`, if they are stored or follow from the stored ones.
     pub fn current(view: &View, notes: &[VisibleNote]) -> Result<Option<Topics>> {
         let stored = view.searcher.derived(KEY)?;
-        let stored = stored.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        let stored = stored.and_then(|bytes| postcard::from_bytes::<Self>(&bytes).ok());
         let Some(mut cached) = stored else {
             return Ok(None);
         };
@@ -99,9 +99,10 @@ impl Cached {
         if view.store_failure().is_some() {
             return Ok(());
         }
-        let json = serde_json::to_vec(self).expect("strings and numbers have a JSON form");
+        let bytes =
+            postcard::to_extend(self, Vec::new()).expect("plain data can be written to memory");
         let writer = view.engine.index().writer();
-        Ok(writer.set_derived(KEY, &json, view.catalog.generation)?)
+        Ok(writer.set_derived(KEY, &bytes, view.catalog.generation)?)
     }
 
     /// The notes that are new or changed, unless more than that has happened. The words of a note

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::format;
 use super::record::{Found, Kind, key_print};
 use super::rules::Rules;
 use super::state::{STATE_FILE, State, Stored};
-use super::{format, walk};
+use super::walk::Listing;
 use crate::path::stem;
 use crate::{Stamp, Vault};
 
@@ -91,13 +92,10 @@ impl Fingerprint {
 }
 
 impl Vault {
-    /// Whether the vault is just as it was at the scan that gave `fingerprint`. It lists every
-    /// folder, but opens no note and loads no record.
-    pub fn is_unchanged_since(&self, fingerprint: Fingerprint) -> bool {
+    /// Whether `listing` shows the vault just as it was at the scan that gave `fingerprint`. It
+    /// opens no note and loads no record.
+    pub(super) fn is_unchanged(&self, listing: &Listing, fingerprint: Fingerprint) -> bool {
         let Some(outline) = self.current_outline() else {
-            return false;
-        };
-        let Ok(listing) = walk::unsorted(self.root()) else {
             return false;
         };
         let files = listing.found.iter().map(|(path, found)| (path, found));

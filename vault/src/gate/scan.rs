@@ -12,7 +12,7 @@ use super::record::{Kind, Record};
 use super::rules::is_rule_name;
 use super::state::{STATE_FILE, State};
 use super::survey::{self, Trust};
-use super::walk::offloaded_name;
+use super::walk::{Listing, offloaded_name};
 use crate::path::{self, file_name, parent};
 use crate::{Error, Result, Stamp, Vault, home};
 
@@ -44,7 +44,7 @@ pub struct Scan {
     pub released: Vec<String>,
     /// What was hidden at the time.
     pub epoch: Epoch,
-    /// After a scan of the whole vault, what [`Vault::is_unchanged_since`] compares with.
+    /// After a scan of the whole vault, what [`Vault::scan_if_changed`] compares with.
     pub fingerprint: Option<Fingerprint>,
 }
 
@@ -116,32 +116,49 @@ impl Scan {
 impl Vault {
     /// Lists the vault's files. Only those whose stamp changed since the last scan are opened.
     pub fn scan(&self, scope: Scope) -> Result<Scan> {
-        let mut scan = Scan::default();
-        let trust = if matches!(scope, Scope::Release) {
-            Trust::Release
-        } else {
-            Trust::Nothing
+        let trust = match scope {
+            Scope::Release => Trust::Release,
+            _ => Trust::Nothing,
         };
         let mut state = self.state_mut(trust)?;
         // The gate, or another process, may have seen a change in hiding that this caller has not.
         if let Scope::Paths(hints) = scope
             && self.reported.load(Ordering::Relaxed) == state.epoch
+            && let Some(within) = self.survey_paths(&mut state, hints)?
         {
-            scan.within = self.survey_paths(&mut state, hints)?;
+            let mut scan = Scan::default();
+            let files = within.iter().flat_map(|path| state.under(path));
+            files.for_each(|file| scan.add(file));
+            scan.within = Some(within);
+            scan.epoch = Epoch(state.epoch);
+            return Ok(scan);
         }
-        match &scan.within.clone() {
-            Some(within) => within
-                .iter()
-                .flat_map(|path| state.under(path))
-                .for_each(|file| scan.add(file)),
-            None => {
-                scan.released = self.survey(&mut state, trust)?;
-                state.stored.records.iter().for_each(|file| scan.add(file));
-                self.reported.store(state.epoch, Ordering::Relaxed);
-                scan.fingerprint = Fingerprint::of_state(&state);
-            }
+        self.scan_all(&mut state, trust, None)
+    }
+
+    /// A scan of everything, or `None` if the vault is just as it was at the scan that gave
+    /// `fingerprint`. That takes a listing of its folders and no more.
+    pub fn scan_if_changed(&self, fingerprint: Fingerprint) -> Result<Option<Scan>> {
+        // Taken first, so that no other thread learns something newer than the listing.
+        let mut state = self.lock_state();
+        let listing = survey::list(self.root())?;
+        if self.is_unchanged(&listing, fingerprint) {
+            return Ok(None);
         }
-        scan.epoch = Epoch(state.epoch);
+        self.follow_other_processes(&mut state, Trust::Nothing)?;
+        let scan = self.scan_all(&mut state, Trust::Nothing, Some(listing));
+        scan.map(Some)
+    }
+
+    fn scan_all(&self, state: &mut State, trust: Trust, listing: Option<Listing>) -> Result<Scan> {
+        let mut scan = Scan {
+            released: self.survey(state, trust, listing)?,
+            epoch: Epoch(state.epoch),
+            fingerprint: Fingerprint::of_state(state),
+            ..Scan::default()
+        };
+        state.stored.records.iter().for_each(|file| scan.add(file));
+        self.reported.store(state.epoch, Ordering::Relaxed);
         Ok(scan)
     }
 
@@ -150,7 +167,7 @@ impl Vault {
         let mut state = self.state_mut(trust)?;
         match paths {
             Some(paths) if self.survey_paths(&mut state, paths)?.is_some() => Ok(()),
-            _ => self.survey(&mut state, trust).map(drop),
+            _ => self.survey(&mut state, trust, None).map(drop),
         }
     }
 
@@ -188,12 +205,22 @@ impl Vault {
         survey::paths(self.root(), state, &paths)
     }
 
-    /// Surveys everything and stores the result. Returns what a release let go.
-    fn survey(&self, state: &mut State, trust: Trust) -> Result<Vec<String>> {
+    /// Surveys everything, from a `listing` if one has just been made, and stores the result.
+    /// Returns what a release let go.
+    fn survey(
+        &self,
+        state: &mut State,
+        trust: Trust,
+        mut listing: Option<Listing>,
+    ) -> Result<Vec<String>> {
         let file = self.data_dir().join(STATE_FILE);
         let mut tries = 0;
         loop {
-            let Some(mut after) = survey::everything(self.root(), self.home(), state, trust)?
+            let listing = listing
+                .take()
+                .map_or_else(|| survey::list(self.root()), Ok)?;
+            let Some(mut after) =
+                survey::everything(self.root(), self.home(), listing, state, trust)?
             else {
                 return Ok(Vec::new());
             };
@@ -227,10 +254,17 @@ impl Vault {
 
     /// The state, with what other processes have decided about hiding.
     pub(crate) fn state_mut(&self, trust: Trust) -> Result<RwLockWriteGuard<'_, State>> {
-        let mut state = self
-            .state
-            .write()
-            .unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut state = self.lock_state();
+        self.follow_other_processes(&mut state, trust)?;
+        Ok(state)
+    }
+
+    fn lock_state(&self) -> RwLockWriteGuard<'_, State> {
+        let state = self.state.write();
+        state.unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    fn follow_other_processes(&self, state: &mut State, trust: Trust) -> Result<()> {
         let file = self.data_dir().join(STATE_FILE);
         if state.is_outdated(&file) {
             let is_first_look = state.epoch == 0;
@@ -242,6 +276,6 @@ impl Vault {
                 self.reported.store(state.epoch, Ordering::Relaxed);
             }
         }
-        Ok(state)
+        Ok(())
     }
 }

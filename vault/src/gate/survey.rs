@@ -27,18 +27,23 @@ pub(crate) enum Trust {
     Release,
 }
 
+/// Lists the whole vault, in no order.
+pub(crate) fn list(root: &Path) -> Result<Listing> {
+    walk::everything(root).map_err(|error| match is_absent(&error) {
+        true => Error::VaultMissing(root.to_owned()),
+        false => Error::io("list", root)(error),
+    })
+}
+
 /// Surveys the whole vault. `None` means that nothing has changed.
 pub(crate) fn everything(
     root: &Path,
     home: &Home,
+    listing: Listing,
     state: &State,
     trust: Trust,
 ) -> Result<Option<State>> {
-    let Listing { found, rule_files } =
-        walk::everything(root).map_err(|error| match is_absent(&error) {
-            true => Error::VaultMissing(root.to_owned()),
-            false => Error::io("list", root)(error),
-        })?;
+    let Listing { found, rule_files } = listing.sorted();
     let (before, release) = (&state.stored, trust == Trust::Release);
     if trust == Trust::Nothing && !found.iter().any(|(_, found)| found.is_file()) {
         // Deleting the only file is an ordinary deletion.
@@ -119,7 +124,7 @@ pub(crate) fn everything(
 
 /// The paths at which the disk differs from the records, or `None` if only [`everything`] can tell.
 pub(crate) fn changed_paths(root: &Path, state: &State) -> Option<Vec<String>> {
-    let Listing { found, rule_files } = walk::everything(root).ok()?;
+    let Listing { found, rule_files } = list(root).ok()?.sorted();
     let mut records = state.stored.records.iter().peekable();
     let mut changed = Vec::new();
     for (path, found) in &found {

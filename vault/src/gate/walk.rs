@@ -59,13 +59,8 @@ pub(crate) struct Listing {
     pub rule_files: Vec<String>,
 }
 
-/// Lists the whole vault.
-pub(crate) fn everything(root: &Path) -> io::Result<Listing> {
-    unsorted(root).map(Listing::sorted)
-}
-
 /// Lists the whole vault, in no order.
-pub(crate) fn unsorted(root: &Path) -> io::Result<Listing> {
+pub(crate) fn everything(root: &Path) -> io::Result<Listing> {
     let walker = Walker {
         root,
         listing: Mutex::default(),
@@ -210,7 +205,7 @@ impl Walker<'_> {
 
 impl Listing {
     /// In order of path. Of two names that differ only in Unicode form, one is passed over.
-    fn sorted(self) -> Self {
+    pub fn sorted(self) -> Self {
         let mut listing = self;
         let rank = |found: &Found| (found.offloaded, found.spelling.clone());
         listing
