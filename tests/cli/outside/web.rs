@@ -318,3 +318,51 @@ fn captions_come_through_yt_dlp() {
     assert_eq!(import().code, 0);
     assert_has(&text(&sandbox, "Throwing.md"), &["**0:01:05** Centre it."]);
 }
+
+#[test]
+fn a_page_that_marks_no_article_is_read_without_its_menus() {
+    let site = Site::start(|path| {
+        let prose = "<p>Salt vaporises in the kiln, settles on the clay, and leaves a pitted glaze behind.</p>";
+        let page = match path {
+            "/deep" => format!("{}Deep down.", "<div>".repeat(300)),
+            _ => format!(
+                "<title>Salt</title><div id=\"menu\"><a href=\"/in\">Sign in</a></div>\
+                 <div><h2>Firing</h2>{}</div><div class=\"footer\">Cookie settings</div>",
+                prose.repeat(8)
+            ),
+        };
+        reply(200, "text/html", page)
+    });
+    let sandbox = sandbox_for(&site);
+    let fetch = |path| sandbox.json(&["web", "fetch", &site.url(path)])["text"].to_string();
+    let text = fetch("/plain");
+    assert_eq!(text.matches("Salt vaporises").count(), 8, "{text}");
+    assert!(
+        !text.contains("Sign in") && !text.contains("Cookie"),
+        "{text}"
+    );
+    assert_has(&fetch("/deep"), &["Deep down."]);
+}
+
+#[test]
+fn feeds_in_other_forms_are_read() {
+    let site = Site::start(|path| {
+        match path {
+        "/json" => reply(200, "application/feed+json", r#"{"version": "https://jsonfeed.org/version/1.1", "title": "Log", "items": [{"id": "1", "title": "Tenmoku", "content_text": "It runs."}]}"#),
+        _ => reply(
+            200,
+            "application/rss+xml; charset=ISO-8859-1",
+            b"<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?><rss version=\"2.0\"><channel><title>Log</title><item>\
+              <title>C\xe9ladon</title><pubDate>Sun, 02 Apr 2031 23:30:00 -0800</pubDate>\
+              <description>Thin&nbsp;coats</description></item></channel></rss>".to_vec(),
+        ),
+    }
+    });
+    let sandbox = sandbox_for(&site);
+    let fetch = |path| sandbox.json(&["web", "fetch", &site.url(path)])["text"].to_string();
+    assert_has(&fetch("/json"), &["Tenmoku", "It runs."]);
+    assert_has(
+        &fetch("/latin"),
+        &["Céladon", "2031-04-02", "Thin", "coats"],
+    );
+}

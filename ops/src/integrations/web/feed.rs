@@ -1,111 +1,98 @@
-//! An RSS or Atom feed as a digest.
+//! An RSS, Atom or JSON feed as a digest.
 
-use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use quick_xml::escape::{escape, unescape};
-use quick_xml::events::{BytesStart, Event};
+use feed_rs::model::{Entry, Text};
+use jiff::civil::Date;
+use quick_xml::escape::escape;
+use regex::{Captures, Regex};
 
 use crate::integrations::notes::plain_text;
 
 const ENTRIES: usize = 100;
 
-/// The text of an element's children, by their names.
-type Fields = HashMap<String, String>;
-
-/// The dated title and the HTML of a digest; `None` unless `xml` is a feed.
-pub(super) fn digest(xml: &str) -> Option<(String, String)> {
-    let mut reader = quick_xml::Reader::from_str(xml);
-    reader.config_mut().expand_empty_elements = true;
-    // Feeds in the wild leave the ampersands of their addresses bare.
-    reader.config_mut().allow_dangling_amp = true;
-    let (mut open, mut title, mut entries) =
-        (Vec::<String>::new(), String::new(), Vec::<Fields>::new());
-    loop {
-        let text = match reader.read_event().ok()? {
-            Event::Start(tag) => {
-                let name = tag.name().as_ref().to_owned();
-                if open.is_empty() && !matches!(tag.local_name().as_ref(), "rss" | "feed" | "RDF") {
-                    return None;
-                }
-                if is_entry(&name) {
-                    entries.push(Fields::new());
-                }
-                let is_page =
-                    name == "link" && attribute(&tag, "rel").is_none_or(|rel| rel == "alternate");
-                open.push(name);
-                attribute(&tag, "href")
-                    .filter(|_| is_page)
-                    .map_or(" ".into(), |address| address + " ")
-            }
-            Event::End(_) => {
-                open.pop();
-                continue;
-            }
-            Event::Text(text) => text.xml10_content().into_owned(),
-            Event::CData(text) => text.xml10_content().into_owned(),
-            Event::GeneralRef(name) => {
-                let entity = format!("&{};", name.xml10_content());
-                unescape(&entity).map_or_else(|_| entity.clone(), |text| text.into_owned())
-            }
-            Event::Eof => break,
-            _ => continue,
-        };
-        match (
-            open.iter().position(|name| is_entry(name)),
-            entries.last_mut(),
-        ) {
-            (Some(at), Some(entry)) if at + 1 < open.len() => {
-                entry
-                    .entry(open[at + 1].clone())
-                    .or_default()
-                    .push_str(&text);
-            }
-            _ if matches!(&open[..], [.., parent, name] if name == "title" && parent != "image") => {
-                title += &text
-            }
-            _ => {}
-        }
-    }
-    let title =
-        Some(plain_text(&title)).filter(|title| !title.is_empty() || !entries.is_empty())?;
-    Some((
-        format!("{title} {}", jiff::Zoned::now().date()),
-        entries.iter().take(ENTRIES).map(html).collect(),
-    ))
-}
-
-fn is_entry(name: &str) -> bool {
-    matches!(name, "item" | "entry")
-}
-
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    let attribute = tag.try_get_attribute(name).ok()??;
-    Some(
-        attribute
-            .normalized_value(quick_xml::XmlVersion::Implicit1_0)
-            .ok()?
-            .into_owned(),
-    )
-}
-
-fn html(entry: &Fields) -> String {
-    let first = |names: &[&str]| {
-        let mut texts = names
-            .iter()
-            .filter_map(|name| entry.get(*name))
-            .map(|text| text.trim());
-        texts.find(|text| !text.is_empty()).unwrap_or_default()
+/// The dated title and the HTML of a digest; `None` unless `text` is a feed.
+pub(super) fn digest(text: &str) -> Option<(String, String)> {
+    let text = if text.trim_start().starts_with('<') {
+        repaired(text)
+    } else {
+        text.to_owned()
     };
+    let parser =
+        feed_rs::parser::Builder::new().timestamp_parser(|text| parse_time(text)?.parse().ok());
+    let feed = parser.build().parse(text.as_bytes()).ok()?;
+    let title = feed
+        .title
+        .map(|title| plain_text(&title.content))
+        .unwrap_or_default();
+    if title.is_empty() && feed.entries.is_empty() {
+        return None;
+    }
+    let html = feed.entries.iter().take(ENTRIES).map(entry_html).collect();
+    Some((format!("{title} {}", jiff::Zoned::now().date()), html))
+}
+
+/// XML that the parser takes. Feeds in the wild leave the ampersands of their addresses bare, use the
+/// entities of HTML and name no version. The declared encoding no longer holds, since the text has been decoded.
+fn repaired(xml: &str) -> String {
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?s)<\?xml\s.*?\?>|<rss\b[^>]*>|<!\[CDATA\[.*?\]\]>|&(?:#\w+;|(?:amp|lt|gt|quot|apos);)?";
+        Regex::new(pattern).expect("it is valid")
+    });
+    let repair = |found: &Captures| match &found[0] {
+        "&" => "&amp;".to_owned(),
+        declaration if declaration.starts_with("<?") => String::new(),
+        root if root.starts_with("<rss") && !root.contains("version") => {
+            root.replacen("<rss", r#"<rss version="2.0""#, 1)
+        }
+        sound => sound.to_owned(),
+    };
+    PARTS.replace_all(xml, repair).into_owned()
+}
+
+/// The day that a feed's time falls on where it was written, as midnight in RFC 3339.
+fn parse_time(text: &str) -> Option<String> {
+    let text = text.trim();
+    let iso = text
+        .get(.."2031-04-02".len())
+        .and_then(|day| day.parse::<Date>().ok());
+    let mail = || {
+        // The weekday is often wrong, and adds nothing.
+        let rest = text.split_once(',').map_or(text, |(_, rest)| rest);
+        let day: Vec<_> = rest.split_whitespace().take(3).collect();
+        Date::strptime("%d %b %Y", day.join(" ")).ok()
+    };
+    Some(format!("{}T00:00:00Z", iso.or_else(mail)?))
+}
+
+fn entry_html(entry: &Entry) -> String {
+    let page = entry
+        .links
+        .iter()
+        .find(|link| link.rel.as_deref().is_none_or(|rel| rel == "alternate"));
+    let address = page.map_or("", |link| link.href.trim());
+    let title = content_of(&entry.title).map_or_else(|| address.to_owned(), plain_text);
+    let day = entry
+        .published
+        .or(entry.updated)
+        .map(|time| time.date_naive().to_string());
+    let whole = || entry.content.as_ref()?.body.as_deref();
+    let of_media = || {
+        entry
+            .media
+            .iter()
+            .find_map(|media| content_of(&media.description))
+    };
+    let body = content_of(&entry.summary).or_else(whole).or_else(of_media);
     format!(
         "<h2><a href=\"{}\">{}</a></h2><p>{}</p><div>{}</div>",
-        escape(
-            first(&["link"])
-                .split_whitespace()
-                .next()
-                .unwrap_or_default()
-        ),
-        escape(plain_text(first(&["title", "link"]))),
-        escape(first(&["pubDate", "published", "updated", "dc:date"])),
-        first(&["description", "summary", "content:encoded", "content"]),
+        escape(address),
+        escape(title),
+        day.unwrap_or_default(),
+        body.unwrap_or_default()
     )
+}
+
+fn content_of(text: &Option<Text>) -> Option<&str> {
+    Some(text.as_ref()?.content.trim()).filter(|content| !content.is_empty())
 }

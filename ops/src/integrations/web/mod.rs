@@ -1,6 +1,7 @@
 //! Searching, reading and importing the web.
 
 mod address;
+mod article;
 mod feed;
 mod fetch;
 mod page;

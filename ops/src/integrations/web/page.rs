@@ -1,15 +1,12 @@
 //! A download as Markdown.
 
-use std::sync::LazyLock;
-
 use notegraph_answer::{Code, Failure, Result};
 use notegraph_extract::{Format, Settings, extract};
 use notegraph_vault::{Vault, decode, path};
-use regex::Regex;
 
+use super::article::article;
 use super::feed;
 use super::fetch::Download;
-use crate::integrations::notes::plain_text;
 
 pub(super) struct Page {
     pub title: String,
@@ -30,6 +27,7 @@ pub(super) fn read(
     let format = match kind {
         "application/pdf" => Some(Format::Pdf),
         "application/json" => Some(Format::Json),
+        "application/feed+json" => Some(Format::Html),
         "text/csv" => Some(Format::Table),
         _ if kind.contains("html") || kind.ends_with("/xml") || kind.ends_with("+xml") => {
             Some(Format::Html)
@@ -90,28 +88,4 @@ pub(super) fn read(
         markdown,
         warnings,
     })
-}
-
-/// A page's title, and its main part where it marks one.
-fn article(html: &str) -> (String, String) {
-    static PARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [
-            r"(?is)<title[^>]*>(.*?)</title",
-            r"(?is)<main[\s>].*</main\s*>|<article[\s>].*</article\s*>",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("it is valid"))
-    });
-    let title = PARTS[0]
-        .captures(html)
-        .map(|found| plain_text(&found[1]))
-        .unwrap_or_default();
-    // A page may mark only a teaser or a comment, and its own text must not be lost for that.
-    let main = PARTS[1]
-        .find(html)
-        .map(|main| main.as_str())
-        .filter(|main| {
-            main[1..].starts_with(['m', 'M'])
-                || main.matches("<p").count() * 2 > html.matches("<p").count()
-        });
-    (title, main.unwrap_or(html).to_owned())
 }
