@@ -1,6 +1,6 @@
 //! `notegraph move`.
 
-use notegraph_ops::edits::{Move, MoveOp};
+use notegraph_ops::edits::files::{Move, MoveOp};
 
 use super::context::Person;
 use super::{Context, Outcome, Result, changes};
