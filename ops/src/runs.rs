@@ -4,9 +4,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use notegraph_answer::{Code, Failure, Origin, Result};
 use notegraph_edit::history::{Applied, History, Proposal, Run, Summary};
-use notegraph_edit::{FileDiff, Viewer};
-use notegraph_vault::Vault;
+use notegraph_edit::{ChangeKind, FileDiff, Viewer};
 use notegraph_vault::path::fold;
+use notegraph_vault::{Vault, Visibility};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,12 @@ pub struct Runs {
 pub struct Which {
     /// The run's id, or the start of it.
     pub run: String,
+    /// Show it for a decision, as `notegraph history RUN` does: with only the proposals that wait, and
+    /// with the names, but not the text, of hidden notes whose links are repaired.
+    #[serde(default)]
+    pub review: bool,
+    /// With `review`, only the diffs of files whose path holds this.
+    pub file: Option<String>,
 }
 
 /// A run with all that it did and proposed.
@@ -154,6 +160,47 @@ fn detail(vault: &Vault, run: &Run, viewer: Viewer) -> Result<RunDetail> {
     })
 }
 
+fn for_review(vault: &Vault, run: &Run, file: Option<&str>) -> Result<RunDetail> {
+    let history = History::of(vault);
+    let wants = |path: &str| file.is_none_or(|part| fold(path).contains(&fold(part)));
+    let mut proposals = Vec::new();
+    for proposal in history.proposals(run, Viewer::Person)? {
+        if proposal.is_waiting() {
+            let plan = history.proposed_plan(run, proposal.number)?;
+            let diffs = printable(vault, plan.diffs(vault, Viewer::Person)?, &wants);
+            proposals.push(ShownProposal { proposal, diffs });
+        }
+    }
+    Ok(RunDetail {
+        summary: history.summary(run, Viewer::Person)?,
+        diffs: printable(vault, history.diffs(run, Viewer::Person)?, &wants),
+        proposals,
+    })
+}
+
+/// The diffs of the wanted files, each with the link repairs that belong to it.
+fn printable(
+    vault: &Vault,
+    mut diffs: Vec<FileDiff>,
+    wants: &dyn Fn(&str) -> bool,
+) -> Vec<FileDiff> {
+    let mut is_cause_wanted = false;
+    diffs.retain(|diff| {
+        let is_wanted = wants(&diff.file.path);
+        if diff.file.kind != ChangeKind::Relinked {
+            is_cause_wanted = is_wanted;
+        }
+        is_wanted || is_cause_wanted
+    });
+    // This may be piped anywhere, so a hidden note is named and its text is not shown.
+    for diff in &mut diffs {
+        if diff.file.hidden || matches!(vault.why(&diff.file.path), Visibility::Hidden(_)) {
+            diff.hunks.clear();
+        }
+    }
+    diffs
+}
+
 fn indexed(call: &Call, mut applied: Applied) -> Result<Applied> {
     catch_up(call.engine(), &mut applied);
     Ok(applied)
@@ -214,7 +261,12 @@ impl Op for RunOp {
 
     fn run(call: &Call, args: Which) -> Result<RunDetail> {
         let vault = call.engine().vault();
-        detail(vault, &History::of(vault).find(&args.run)?, Viewer::Person)
+        let run = History::of(vault).find(&args.run)?;
+        if args.review {
+            for_review(vault, &run, args.file.as_deref())
+        } else {
+            detail(vault, &run, Viewer::Person)
+        }
     }
 }
 
@@ -252,7 +304,8 @@ impl Op for ProposalsOp {
     const EFFECT: Effect = Effect::read(Audience::Person);
 
     fn run(call: &Call, _: Nothing) -> Result<Waiting> {
-        let (vault, mut proposals) = (call.engine().vault(), Vec::new());
+        let vault = call.engine().vault();
+        let mut proposals = Vec::new();
         for run in History::of(vault).runs()? {
             for proposal in History::of(vault)
                 .proposals(&run, Viewer::Person)?

@@ -7,11 +7,9 @@ use std::io::{
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use notegraph_answer::Code;
-use notegraph_edit::Viewer;
 use notegraph_edit::history::{History, KEPT_DAYS, KEPT_RUNS, Run, RunState, Summary};
-use notegraph_ops::runs::{Filter, HistoryOp};
+use notegraph_ops::runs::{Filter, HistoryOp, RunDetail};
 use notegraph_query::Engine;
-use notegraph_vault::path::fold;
 use serde_json::json;
 
 use super::changes::{
@@ -54,27 +52,19 @@ pub(super) struct Args {
     yes: bool,
 }
 
-impl Args {
-    fn wants(&self, path: &str) -> bool {
-        self.file
-            .as_ref()
-            .is_none_or(|part| fold(path).contains(&fold(part)))
-    }
-}
-
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let person = Person::at(context.open(&context.root()?)?);
     let engine = person.engine();
-    let wants = |path: &str| args.wants(path);
+    let file = args.file.as_deref();
     match args
         .run
         .as_deref()
         .map(|id| History::of(engine.vault()).find(id))
         .transpose()?
     {
-        Some(run) if args.approve => review::approve(context, &person, &run, &wants),
-        Some(run) if args.reject => review::reject(context, &person, &run, &wants),
-        Some(run) => show(&args, &run, engine, context),
+        Some(run) if args.approve => review::approve(context, &person, &run, file),
+        Some(run) if args.reject => review::reject(context, &person, &run, file),
+        Some(run) => show(&args, &run, &person, context),
         None if args.clear => clear(&args, engine, context),
         None => list(&args, &person, context),
     }
@@ -112,10 +102,8 @@ fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
         RunState::NoEdits => "  turned down",
         RunState::Applied => "",
     };
-    let (title, files) = (
-        run.title.lines().next().unwrap_or_default(),
-        count(run.files.len(), "change"),
-    );
+    let title = run.title.lines().next().unwrap_or_default();
+    let files = count(run.files.len(), "change");
     writeln!(
         out,
         "{BOLD}{}{BOLD:#}  {DIM}{when}{DIM:#}  {}  {DIM}{files}{DIM:#}{MARK}{state}{MARK:#}",
@@ -124,26 +112,24 @@ fn headline(out: &mut impl Write, run: &Summary) -> io::Result<()> {
     )
 }
 
-fn show(args: &Args, run: &Run, engine: &Engine, context: &Context) -> Result<Outcome> {
-    let vault = engine.vault();
-    let history = History::of(vault);
-    let wants = |path: &str| args.wants(path);
-    let summary = history.summary(run, Viewer::Person)?;
-    let diffs = review::printable(vault, history.diffs(run, Viewer::Person)?, &wants);
-    let proposals = review::waiting(vault, run, &wants)?;
+fn show(args: &Args, run: &Run, person: &Person, context: &Context) -> Result<Outcome> {
+    let vault = person.engine().vault();
+    let detail = review::detail(person, run, args.file.as_deref())?;
+    let RunDetail {
+        summary,
+        diffs,
+        proposals,
+    } = &detail;
     // It is recorded first, since a pager that is closed early ends the command while it prints.
-    let recorded = review::record_shown(vault, run, &proposals);
+    let recorded = review::record_shown(vault, run, proposals);
     // With nothing to decide, a full disk must not keep the diffs from being shown.
     if !proposals.is_empty() {
         recorded?;
     }
-    let mut whole = json!(summary);
-    whole["diffs"] = json!(diffs);
-    whole["proposals"] = json!(proposals);
-    context.print(&whole, |out, _| {
-        headline(out, &summary)?;
-        show_diffs(out, &diffs)?;
-        review::show(out, &proposals)
+    context.print(&detail, |out, _| {
+        headline(out, summary)?;
+        show_diffs(out, diffs)?;
+        review::show(out, proposals)
     })?;
     if !proposals.is_empty() && !context.json {
         notice(format!(

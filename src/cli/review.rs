@@ -9,11 +9,13 @@ use std::io::{
 };
 
 use notegraph_answer::{Code, RunKey};
-use notegraph_edit::history::{Decision, History, Proposal, Run};
-use notegraph_edit::{ChangeKind, FileDiff, Viewer};
-use notegraph_ops::runs::{Approve, ApproveOp, Reject, RejectOp};
-use notegraph_vault::{Vault, Visibility};
-use serde::Serialize;
+use notegraph_edit::Viewer;
+use notegraph_edit::history::{Decision, History, Run};
+use notegraph_ops::runs::{
+    Approve, ApproveOp, Reject, RejectOp, RunDetail, RunOp, ShownProposal, Which,
+};
+use notegraph_vault::Vault;
+use notegraph_vault::path::fold;
 use serde_json::json;
 
 use super::changes::{
@@ -28,57 +30,19 @@ const SHOWN: RunKey<Shown> = RunKey::new("shown_at_command_line");
 
 /// The paths whose diffs have been printed, by the number of their proposal.
 type Shown = BTreeMap<usize, BTreeSet<String>>;
-/// Says whether `--file` lets a path through.
-pub(super) type PathFilter<'a> = &'a dyn Fn(&str) -> bool;
 
-/// A proposal with the diffs of what is undecided.
-#[derive(Serialize)]
-pub(super) struct Waiting {
-    #[serde(flatten)]
-    proposal: Proposal,
-    diffs: Vec<FileDiff>,
-}
-
-/// The diffs of the wanted files, each with the link repairs that belong to it.
-pub(super) fn printable(
-    vault: &Vault,
-    mut diffs: Vec<FileDiff>,
-    wants: PathFilter,
-) -> Vec<FileDiff> {
-    let mut is_cause_wanted = false;
-    diffs.retain(|diff| {
-        let is_wanted = wants(&diff.file.path);
-        if diff.file.kind != ChangeKind::Relinked {
-            is_cause_wanted = is_wanted;
-        }
-        is_wanted || is_cause_wanted
-    });
-    // This may be piped anywhere, so a hidden note is named and its text is not shown.
-    for diff in &mut diffs {
-        if diff.file.hidden || matches!(vault.why(&diff.file.path), Visibility::Hidden(_)) {
-            diff.hunks.clear();
-        }
-    }
-    diffs
-}
-
-/// The proposals of a run that are not yet decided.
-pub(super) fn waiting(vault: &Vault, run: &Run, wants: PathFilter) -> Result<Vec<Waiting>> {
-    let history = History::of(vault);
-    let mut waiting = Vec::new();
-    for proposal in history.proposals(run, Viewer::Person)? {
-        if proposal.is_waiting() {
-            let plan = history.proposed_plan(run, proposal.number)?;
-            let diffs = printable(vault, plan.diffs(vault, Viewer::Person)?, wants);
-            waiting.push(Waiting { proposal, diffs });
-        }
-    }
-    Ok(waiting)
+/// A run with its diffs and the proposals that wait, as far as `file` lets them through.
+pub(super) fn detail(person: &Person, run: &Run, file: Option<&str>) -> Result<RunDetail> {
+    person.run::<RunOp>(Which {
+        run: run.id.clone(),
+        review: true,
+        file: file.map(str::to_owned),
+    })
 }
 
 /// Writes each proposal with its risks and diffs.
-pub(super) fn show(out: &mut impl Write, waiting: &[Waiting]) -> io::Result<()> {
-    for Waiting { proposal, diffs } in waiting {
+pub(super) fn show(out: &mut impl Write, waiting: &[ShownProposal]) -> io::Result<()> {
+    for ShownProposal { proposal, diffs } in waiting {
         writeln!(out, "\n{MARK}Proposed by {}{MARK:#}", plain(&proposal.by))?;
         let risks = proposal.risks.iter().map(ToString::to_string);
         for risk in risks.chain(proposal.warnings.iter().cloned()) {
@@ -90,9 +54,9 @@ pub(super) fn show(out: &mut impl Write, waiting: &[Waiting]) -> io::Result<()> 
 }
 
 /// Adds these proposals to what the run has shown.
-pub(super) fn record_shown(vault: &Vault, run: &Run, waiting: &[Waiting]) -> Result<()> {
+pub(super) fn record_shown(vault: &Vault, run: &Run, waiting: &[ShownProposal]) -> Result<()> {
     SHOWN.update(vault, &run.id, |shown| {
-        for Waiting { proposal, diffs } in waiting {
+        for ShownProposal { proposal, diffs } in waiting {
             let paths = diffs.iter().map(|diff| diff.file.path.clone());
             shown.entry(proposal.number).or_default().extend(paths);
         }
@@ -105,12 +69,12 @@ pub(super) fn approve(
     context: &Context,
     person: &Person,
     run: &Run,
-    wants: PathFilter,
+    file: Option<&str>,
 ) -> Result<Outcome> {
     let vault = person.engine().vault();
-    let scope = Scope::of(vault, run, wants, "approve")?;
+    let scope = Scope::of(vault, run, file, "approve")?;
     if SHOWN.get(run).is_none() && io::stdin().is_terminal() && io::stderr().is_terminal() {
-        confirm(&waiting(vault, run, wants)?)?;
+        confirm(&detail(person, run, file)?.proposals)?;
     }
     for (number, paths) in &scope.files {
         let applied = person.run::<ApproveOp>(Approve {
@@ -130,9 +94,9 @@ pub(super) fn reject(
     context: &Context,
     person: &Person,
     run: &Run,
-    wants: PathFilter,
+    file: Option<&str>,
 ) -> Result<Outcome> {
-    let scope = Scope::of(person.engine().vault(), run, wants, "reject")?;
+    let scope = Scope::of(person.engine().vault(), run, file, "reject")?;
     for (number, paths) in &scope.files {
         person.run::<RejectOp>(Reject {
             run: run.id.clone(),
@@ -150,7 +114,7 @@ pub(super) fn reject(
 }
 
 /// Shows proposals at the terminal, and fails unless the person says yes to them.
-fn confirm(waiting: &[Waiting]) -> Result<()> {
+fn confirm(waiting: &[ShownProposal]) -> Result<()> {
     show(&mut anstream::stderr(), waiting)?;
     match changes::ask("Apply this? [y/N]")?.as_deref() {
         Some("y" | "yes") => Ok(()),
@@ -172,7 +136,8 @@ struct Scope {
 
 impl Scope {
     /// Fails if there is nothing to `verb`. In a run that was never shown, it covers all that waits.
-    fn of(vault: &Vault, run: &Run, wants: PathFilter, verb: &'static str) -> Result<Self> {
+    fn of(vault: &Vault, run: &Run, file: Option<&str>, verb: &'static str) -> Result<Self> {
+        let wants = |path: &str| file.is_none_or(|part| fold(path).contains(&fold(part)));
         let shown = SHOWN.get(run);
         let mut files = BTreeMap::<usize, Vec<String>>::new();
         let mut unseen = 0;

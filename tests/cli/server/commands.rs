@@ -194,6 +194,17 @@ fn every_command_prints_what_its_operation_returns() {
         );
     }
 
+    let latest = |runs: Value| runs["runs"][0]["run"].as_str().unwrap().to_owned();
+    let printed = by_command.json(&["history", &latest(by_command.json(&["history"]))]);
+    let returned = served.call(
+        "run",
+        json!({"run": latest(served.call("history", json!({}))), "review": true}),
+    );
+    assert_eq!(
+        comparable(printed, &by_command),
+        comparable(returned, &by_http)
+    );
+
     let model = ScriptedServer::start([Step::text("Nothing."), Step::text("Nothing.")]);
     let ran = by_command.run(&[
         "--json",

@@ -1876,6 +1876,10 @@ export interface Operations {
   run: [{
     /** The run's id, or the start of it. */
     run: string;
+    /** Show it for a decision, as `notegraph history RUN` does: with only the proposals that wait, and with the names, but not the text, of hidden notes whose links are repaired. */
+    review?: boolean;
+    /** With `review`, only the diffs of files whose path holds this. */
+    file?: (string | null);
   }, RunDetail];
   own_run: [Record<string, never>, RunDetail];
   proposals: [Record<string, never>, Waiting];
