@@ -10,13 +10,15 @@ use crate::check::{CITATION, cited_ids};
 
 /// What a model writes in place of an id when no passage holds the answer.
 const NO_SOURCE: &str = "[no source]";
+/// A noncharacter, which no text holds. It keeps an id from being read as one.
+const MASK: char = '\u{FDD0}';
 /// Characters that end or divide a wiki link.
 const NOT_IN_A_LINK: [char; 5] = ['#', '|', '^', '[', ']'];
 
 /// What kind of text a citation stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextKind {
-    /// A model's answer, in which every form that the check reads is a citation.
+    /// A model's answer, in which loose forms such as `[[S1]]` count too, unless a note has that name.
     Answer,
     /// Text for a note, in which `[[S3]]`, `[^S1]` and `buffer[S0]` have a meaning of their own.
     Note,
@@ -38,16 +40,16 @@ pub fn find_citations(vault: &Vault, text: &str, kind: TextKind) -> Vec<(Range<u
             .as_str()
             .strip_prefix("[[")
             .and_then(|rest| rest.strip_suffix("]]"));
+        let is_attached =
+            before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_]![\\".contains(c));
         let is_citation = match (kind, link_target) {
             (TextKind::Answer, Some(target)) => vault.resolve(target, "") == Resolved::Missing,
-            (TextKind::Answer, None) => true,
+            (TextKind::Answer, None) => !(is_attached && candidate.as_str().starts_with("[s")),
             (TextKind::Note, Some(_)) => false,
             (TextKind::Note, None) => {
                 let follows_citation = found
                     .last()
                     .is_some_and(|(last, is_citation)| *is_citation && last.end == range.start);
-                let is_attached =
-                    before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_]![\\".contains(c));
                 (follows_citation || !is_attached)
                     && is_plain_id(candidate.as_str(), line, &text[range.end..])
             }
@@ -63,6 +65,25 @@ fn is_plain_id(candidate: &str, line: &str, after: &str) -> bool {
     let is_link_text = after.starts_with('(');
     let is_link_definition = line.trim().is_empty() && after.starts_with(':');
     !(is_footnote_or_lower_case || is_link_text || is_link_definition)
+}
+
+/// `text` in a form in which the check takes no link to a note such as `[[S3]]`, and no code, for a citation.
+pub(crate) fn mask_lookalikes(vault: &Vault, text: &str) -> String {
+    let mut masked = text.to_owned();
+    for (place, is_citation) in find_citations(vault, text, TextKind::Answer)
+        .into_iter()
+        .rev()
+    {
+        if !is_citation && let Some(letter) = text[place.clone()].find(['S', 's']) {
+            masked.insert(place.start + letter, MASK);
+        }
+    }
+    masked
+}
+
+/// Takes back [`mask_lookalikes`].
+pub(crate) fn unmask(text: &str) -> String {
+    text.replace(MASK, "")
 }
 
 /// `text`, bound for the note `from`, with a link in place of each citation of `sources`. Code, and a

@@ -84,7 +84,10 @@ pub(super) async fn settle(job: &Job, label: Option<&str>, edited: Edited) -> Re
                 ..EditReport::new(status, &applied.files)
             })
         }
-        EditStatus::Preview(preview) => Ok(EditReport::new(Status::Unchanged, &preview.files)),
+        EditStatus::Preview(preview) => {
+            let files: Vec<_> = preview.files.iter().map(|diff| &diff.file).collect();
+            Ok(EditReport::new(Status::Unchanged, &files))
+        }
         EditStatus::Proposed(proposal) => {
             let run = job.load()?;
             let shown = ShownProposal::of(

@@ -126,10 +126,8 @@ async fn risky_edits_wait_even_under_full_access() {
 #[tokio::test]
 async fn a_connected_tool_has_the_same_journal_and_cannot_approve() {
     let fixture = Fixture::new(&[]);
-    let (tool, tip) = (
-        Caller::tool(Access::Ask),
-        json!({"path": "Kiln", "text": "Vent it."}),
-    );
+    let tool = Caller::tool(Access::Ask);
+    let tip = json!({"path": "Kiln", "text": "Vent it."});
     assert_eq!(
         fixture
             .as_caller(&tool, "append", tip.clone())

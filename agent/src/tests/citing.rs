@@ -13,6 +13,7 @@ async fn text_that_only_looks_like_a_citation_is_written_as_it_is() {
         "Meet in room [S1] at noon.",
     ];
     let fixture = Fixture::new(&[("S3.md", "Buckets."), ("S1.md", "First.")]);
+    let report = "I added a link to [[S3]], and a line on buf[s0].";
     let text = format!(
         "{}\n\nThe kiln reaches 1240 degrees [S1].",
         lines.join("\n\n")
@@ -20,7 +21,7 @@ async fn text_that_only_looks_like_a_citation_is_written_as_it_is() {
     let steps = [
         read("Glaze"),
         call("append", json!({"path": "Glaze", "text": text})),
-        Step::text("Done."),
+        Step::text(report),
     ];
     let ran = fixture
         .full(
@@ -29,6 +30,8 @@ async fn text_that_only_looks_like_a_citation_is_written_as_it_is() {
         )
         .await;
     assert_eq!(ran.outcomes(), ["ok", "applied"], "{:?}", ran.events);
+    assert_eq!(ran.card["answer"], report);
+    assert_eq!(ran.card["problems"], json!([]));
     let written = fixture.text("Glaze.md");
     assert!(lines.iter().all(|line| written.contains(line)), "{written}");
     assert!(written.contains("1240 degrees ([[Kiln]])."), "{written}");

@@ -92,7 +92,8 @@ async fn instructions_and_memory_past_their_limits_are_cut() {
     // Four letters or spaces count as a token.
     let words = |word: &str, tokens: usize| word.repeat(tokens - 1) + "ends";
     for past in [0, 1] {
-        let (instructions, memory) = (words("pot ", 1500 + past), words("mug ", 600 + past));
+        let instructions = words("pot ", 1500 + past);
+        let memory = words("mug ", 600 + past);
         fixture.scratch.write("AGENTS.md", &instructions);
         fixture.scratch.write("memory.md", &memory);
         fixture.service.engine.refresh().unwrap();

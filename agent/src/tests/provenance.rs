@@ -205,6 +205,7 @@ async fn a_conversation_follows_a_rename_but_not_into_a_hidden_folder() {
     std::fs::remove_file(root.join("Renamed.md")).unwrap();
     assert!(fixture.still_sends(&conversation).await);
 
+    std::fs::copy(root.join("Synced.md"), root.join("Copy.md")).unwrap();
     std::fs::rename(root.join("Synced.md"), root.join("Private/Away.md")).unwrap();
     assert!(!fixture.still_sends(&conversation).await);
 }

@@ -180,10 +180,8 @@ async fn mistakes_go_back_to_the_model() {
 #[tokio::test]
 async fn a_stale_write_never_erases_the_persons_words() {
     let fixture = Fixture::new(&[("list.md", "- clay\n")]);
-    let (file, save) = (
-        fixture.scratch.root().join("list.md"),
-        json!({"path": "list", "text": "- clay\n- wire\n"}),
-    );
+    let file = fixture.scratch.root().join("list.md");
+    let save = json!({"path": "list", "text": "- clay\n- wire\n"});
     let stale = call("overwrite", save.clone());
     let person_edits = Step::with(move |_| {
         std::fs::write(file, "- clay\n- twine\n")

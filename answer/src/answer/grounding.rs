@@ -9,6 +9,7 @@ use notegraph_vault::Resolved;
 use super::Editor;
 use crate::Result;
 use crate::check::{Check, Checked, Closeness, cited_ids};
+use crate::citations::{mask_lookalikes, unmask};
 use crate::conversation::{Conversation, Entry, Question};
 
 /// Gathers evidence for the next question of `conversation`, under that conversation's ids.
@@ -129,6 +130,7 @@ impl Grounds {
         closeness: Closeness,
     ) -> Checked {
         let note_exists = |target: &str| {
+            let target = &unmask(target);
             matches!(engine.vault().resolve(target, ""), Resolved::Visible(_))
                 || engine.resolve_note(target).is_ok()
         };
@@ -140,7 +142,7 @@ impl Grounds {
         } = &self.question;
         // What is seen in a picture has no passage to cite.
         let needs_citations = needs_citations && images.is_empty();
-        Check {
+        let mut checked = Check {
             sources: &self.sources,
             question,
             context,
@@ -148,7 +150,13 @@ impl Grounds {
             closeness,
             needs_citations,
         }
-        .run(text)
+        .run(&mask_lookalikes(engine.vault(), text));
+        checked.text = unmask(&checked.text);
+        for problem in &mut checked.problems {
+            problem.sentence = unmask(&problem.sentence);
+            problem.detail = unmask(&problem.detail);
+        }
+        checked
     }
 }
 

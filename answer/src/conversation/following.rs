@@ -10,6 +10,7 @@ use notegraph_vault::Vault;
 use notegraph_vault::path::beneath;
 
 use super::Record;
+use super::hidden::HiddenFiles;
 use super::identity::FileIdentity;
 use crate::conversation::Conversation;
 use crate::{Result, RunKey};
@@ -89,6 +90,10 @@ impl Conversation {
             return Ok(());
         }
         engine.refresh_text()?;
+        // A visible copy must not stand in for a note that has been moved under a rule.
+        let hidden = HiddenFiles::of(engine);
+        let mut not_hidden = gone.clone();
+        not_hidden.retain(|path| !hidden.holds(path, self.files.get(path)));
         let searcher = engine.index().searcher()?;
         let notes: Vec<_> = searcher
             .visible_notes()
@@ -104,7 +109,9 @@ impl Conversation {
             });
             let same_content = || {
                 notes.iter().find(|note| {
-                    note.stamp.size == file.size && file.has_same_content(vault, &note.path)
+                    note.stamp.size == file.size
+                        && not_hidden.contains(&was)
+                        && file.has_same_content(vault, &note.path)
                 })
             };
             match same_file.or_else(same_content) {

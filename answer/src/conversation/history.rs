@@ -90,7 +90,8 @@ impl Conversation {
             if tainted[at] || at < compaction.start && Some(at) != opening {
                 continue;
             }
-            let (thin, cap) = (at < compaction.thin, compaction.cap_at(at));
+            let thin = at < compaction.thin;
+            let cap = compaction.cap_at(at);
             match entry {
                 Entry::Question(question) => {
                     replied = false;

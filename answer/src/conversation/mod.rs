@@ -8,6 +8,7 @@
 mod compact;
 mod entry;
 mod following;
+mod hidden;
 mod history;
 mod identity;
 mod store;

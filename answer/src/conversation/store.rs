@@ -10,7 +10,7 @@ use notegraph_query::Engine;
 use notegraph_vault::path::fold;
 use notegraph_vault::{Error as FileError, read_if_present};
 
-use super::transcript::HiddenFiles;
+use super::hidden::HiddenFiles;
 use super::{Conversation, FORMAT, Record, Summary, Transcript};
 use crate::{Code, Failure, Result};
 
@@ -77,8 +77,8 @@ impl Conversations {
         }
         let hidden = HiddenFiles::of(engine);
         let mut found = Vec::new();
-        for mut conversation in self.load_all()? {
-            let Transcript { summary, exchanges } = conversation.transcript_without(&hidden)?;
+        for conversation in self.load_all()? {
+            let Transcript { summary, exchanges } = conversation.transcript_without(&hidden);
             let mut said = vec![summary.name.as_str()];
             for exchange in &exchanges {
                 said.push(&exchange.question);

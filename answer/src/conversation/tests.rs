@@ -40,10 +40,8 @@ async fn turn_of(
     conversation: &mut Conversation,
     hidden: &[&str],
 ) -> Result<Reply> {
-    let (visible, cancel) = (
-        |path: &str| !hidden.contains(&path),
-        CancellationToken::new(),
-    );
+    let visible = |path: &str| !hidden.contains(&path);
+    let cancel = CancellationToken::new();
     conversation
         .next_turn(
             Prompt {
@@ -118,7 +116,8 @@ async fn it_resumes_after_a_crash_with_the_same_ids() {
     );
     reply(&mut first, Step::call("read", "{}"), &[]).await;
     assert_eq!(store.open("last").unwrap_err().code, "conversation_busy");
-    let (id, file) = (first.id().to_owned(), first.path.clone().unwrap());
+    let id = first.id().to_owned();
+    let file = first.path.clone().unwrap();
     drop(first);
     File::options()
         .append(true)
@@ -393,11 +392,9 @@ async fn a_cancelled_turn_leaves_only_its_question() {
         text: "It is ".into(),
         ..Turn::default()
     })]);
-    let (model, cancel, mut conversation) = (
-        server.model("ollama"),
-        CancellationToken::new(),
-        Conversation::unsaved(),
-    );
+    let model = server.model("ollama");
+    let cancel = CancellationToken::new();
+    let mut conversation = Conversation::unsaved();
     ask(&mut conversation, "How hot?", &[]);
     let prompt = Prompt {
         model: &model,

@@ -2,19 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::OnceLock;
 
 use jiff::Timestamp;
 use notegraph_llm::provider::Usage;
 use notegraph_query::Engine;
 use notegraph_query::evidence::Source;
-use notegraph_vault::Visibility;
-use notegraph_vault::path::file_name;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::following::is_gone;
-use super::identity::FileIdentity;
+use super::hidden::HiddenFiles;
 use super::{Conversation, Entry};
 use crate::Result;
 use crate::check::{Problem, cited_ids};
@@ -73,46 +69,6 @@ pub struct Transcript {
     pub exchanges: Vec<Exchange>,
 }
 
-/// Tells the notes that are hidden from those that were only deleted.
-pub(super) struct HiddenFiles<'a> {
-    engine: &'a Engine,
-    /// Listing them takes a scan, so it waits until a note is found to be gone.
-    listed: OnceLock<Option<Vec<String>>>,
-}
-
-impl<'a> HiddenFiles<'a> {
-    pub fn of(engine: &'a Engine) -> Self {
-        Self {
-            engine,
-            listed: OnceLock::new(),
-        }
-    }
-
-    /// Whether the note that was at `path` is hidden there, or has been moved to where it is hidden.
-    fn holds(&self, path: &str, file: Option<&FileIdentity>) -> bool {
-        let vault = self.engine.vault();
-        if !is_gone(vault, path) {
-            return !super::may_send(vault, path) && vault.why(path) != Visibility::Missing;
-        }
-        let list = || {
-            let hidden = self.engine.left_out().ok()?.hidden;
-            Some(hidden.into_iter().map(|file| file.path).collect())
-        };
-        let is_it = |hidden: &String| {
-            let now = FileIdentity::of(vault, hidden);
-            file_name(hidden) == file_name(path)
-                || file
-                    .zip(now)
-                    .is_some_and(|(file, now)| file.is_same_file(&now))
-        };
-        // If the rules cannot be read, it may be hidden.
-        self.listed
-            .get_or_init(list)
-            .as_ref()
-            .is_none_or(|listed| listed.iter().any(is_it))
-    }
-}
-
 impl Conversation {
     /// Its id, name and totals.
     pub fn summary(&self) -> Summary {
@@ -145,21 +101,21 @@ impl Conversation {
 
     /// The questions and answers so far, without the answers that came from notes that are now hidden.
     pub fn transcript(&mut self, engine: &Engine) -> Result<Transcript> {
-        self.transcript_without(&HiddenFiles::of(engine))
+        self.follow_notes(engine, None)?;
+        Ok(self.transcript_without(&HiddenFiles::of(engine)))
     }
 
-    pub(super) fn transcript_without(&mut self, hidden: &HiddenFiles) -> Result<Transcript> {
-        self.follow_notes(hidden.engine, None)?;
+    pub(super) fn transcript_without(&self, hidden: &HiddenFiles) -> Transcript {
         let hidden = self.hidden_notes(&|path| !hidden.holds(path, self.files.get(path)));
-        Ok(Transcript {
+        Transcript {
             summary: self.summary(),
             exchanges: self.exchanges(&hidden),
-        })
+        }
     }
 
     /// An answer is withheld if it cites a `hidden` note, or if a tool gave it one. One that was only
     /// written in sight of such a note stays if the check has tied it to other passages.
-    pub(super) fn exchanges(&self, hidden: &BTreeSet<String>) -> Vec<Exchange> {
+    fn exchanges(&self, hidden: &BTreeSet<String>) -> Vec<Exchange> {
         let citable = self.citable(&|path| !hidden.contains(path));
         let mut exchanges: Vec<Exchange> = Vec::new();
         for (stamped, is_tainted) in self.entries.iter().zip(self.tainted(hidden)) {

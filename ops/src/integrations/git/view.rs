@@ -212,13 +212,11 @@ impl Op for GitOp {
                 )
             })
         });
-        let (commit, mut view) = (
-            commit.transpose()?,
-            View {
-                branch: repo.branch()?,
-                ..View::default()
-            },
-        );
+        let commit = commit.transpose()?;
+        let mut view = View {
+            branch: repo.branch()?,
+            ..View::default()
+        };
         match request.show {
             Show::Status => view.files = Some(viewing.named(repo.status()?)),
             Show::Diff => view.files = Some(viewing.diff(commit.as_deref())?),
@@ -242,8 +240,9 @@ impl Op for GitOp {
 impl Provenance for View {
     fn origin(&self) -> Origin {
         // A commit's message tells of all that it changed, and not only of the files that are listed.
-        if self.commits.is_some() {
-            return Origin::VAULT;
+        if let Some(commits) = &self.commits {
+            let listed = commits.iter().flat_map(|commit| &commit.files);
+            return Origin::Vault(listed.map(|file| file.path.clone()).collect());
         }
         Origin::notes(self.files.iter().flatten().map(|file| &file.path))
     }
