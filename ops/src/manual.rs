@@ -116,7 +116,8 @@ fn sections_of(&(path, page): &(&'static str, &'static str)) -> Vec<Section> {
 
 /// A section's words without its heading, with a line for each paragraph, item, row and line of code.
 fn unwrapped(section: &str) -> String {
-    let (mut text, mut in_code) = (String::new(), false);
+    let mut text = String::new();
+    let mut in_code = false;
     for line in section.lines().skip(1) {
         if line.starts_with("```") {
             in_code = !in_code;

@@ -16,10 +16,8 @@ fn call(scratch: &Scratch, caller: Caller) -> Call {
 #[tokio::test]
 async fn bad_arguments_are_named() {
     let scratch = Scratch::new(&[("Kiln.md", "Fire slowly.")]);
-    let (call, search) = (
-        call(&scratch, Caller::person()),
-        Operation::of::<notes::SearchOp>(),
-    );
+    let call = call(&scratch, Caller::person());
+    let search = Operation::of::<notes::SearchOp>();
     for (arguments, named) in [
         (json!({}), "`query`"),
         (json!({"query": "fire", "limit": "ten"}), "limit"),
@@ -68,7 +66,8 @@ async fn tools_get_neither_the_persons_operations_nor_writes() {
 
 #[tokio::test]
 async fn events_come_before_the_result_and_a_panic_is_a_failure() {
-    let (scratch, heard) = (Scratch::new(&[]), Arc::new(Mutex::new(Vec::new())));
+    let scratch = Scratch::new(&[]);
+    let heard = Arc::new(Mutex::new(Vec::new()));
     let log = heard.clone();
     let call =
         call(&scratch, Caller::person()).heard_by(move |event| log.lock().unwrap().push(event));

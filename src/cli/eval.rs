@@ -92,10 +92,8 @@ fn own_labels(file: &Path) -> Result<Labels> {
             .map(str::trim)
             .filter(|cell| !cell.is_empty())
             .map(str::to_owned);
-        let (query, notes) = (
-            cells.next(),
-            cells.map(|note| (note, 1.0)).collect::<Vec<_>>(),
-        );
+        let query = cells.next();
+        let notes = cells.map(|note| (note, 1.0)).collect::<Vec<_>>();
         query
             .filter(|_| !notes.is_empty())
             .map(|query| (query, notes))

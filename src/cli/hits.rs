@@ -17,11 +17,10 @@ pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<
         let heading = heading
             .map(|heading| format!(" > {}", plain(heading)))
             .unwrap_or_default();
-        let (gap, weak) = (
-            if position > 0 { "\n" } else { "" },
-            if hit.weak { ", weak" } else { "" },
-        );
-        let (place, title) = (link(root, &hit.path), plain(&hit.title));
+        let gap = if position > 0 { "\n" } else { "" };
+        let weak = if hit.weak { ", weak" } else { "" };
+        let place = link(root, &hit.path);
+        let title = plain(&hit.title);
         writeln!(
             out,
             "{gap}{place}:{}  {BOLD}{title}{BOLD:#}{heading}  {DIM}({:.2}{weak}){DIM:#}",

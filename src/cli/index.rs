@@ -94,10 +94,8 @@ fn show(out: &mut Out, report: &IndexReport, time: Duration) -> std::io::Result<
         embedded,
         ..
     } = report;
-    let (notes, passages) = (
-        count(report.notes, "note"),
-        count(report.passages, "passage"),
-    );
+    let notes = count(report.notes, "note");
+    let passages = count(report.passages, "passage");
     let documents = if report.documents > 0 {
         format!(", {}", count(report.documents, "document"))
     } else {

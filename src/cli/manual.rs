@@ -78,7 +78,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
                 .as_ref()
                 .map(|heading| format!(" > {heading}"))
                 .unwrap_or_default();
-            let (path, weak) = (hit.path, if hit.weak { "  (weak)" } else { "" });
+            let path = hit.path;
+            let weak = if hit.weak { "  (weak)" } else { "" };
             writeln!(
                 out,
                 "{PATH}{path}{PATH:#}:{}  {BOLD}{}{BOLD:#}{heading}{DIM}{weak}{DIM:#}",

@@ -31,7 +31,8 @@ pub(super) fn call_on(
     arguments: Value,
 ) -> Result<Value> {
     let call = Call::new(service, Caller::person());
-    let (cancel, operation) = (call.cancel.clone(), ops::operation(name)?);
+    let cancel = call.cancel.clone();
+    let operation = ops::operation(name)?;
     runtime.block_on(chat::stoppable(&cancel, operation.call(call, arguments)))
 }
 

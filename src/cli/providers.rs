@@ -60,7 +60,8 @@ impl Target {
 }
 
 pub(super) fn run(action: Action, context: &Context) -> Result<Outcome> {
-    let (home, runtime) = (&context.home, runtime()?);
+    let home = &context.home;
+    let runtime = runtime()?;
     match action {
         Action::Setup {
             target,

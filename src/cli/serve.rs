@@ -53,10 +53,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         engine,
         |_| {},
         async |service| {
-            let (url, vault) = (
-                format!("http://{}", listener.local_addr()?),
-                service.engine.vault(),
-            );
+            let url = format!("http://{}", listener.local_addr()?);
+            let vault = service.engine.vault();
             context.print(
                 &json!({"url": url, "token": tokens.person, "tools_token": tokens.tools}),
                 |out, _| {

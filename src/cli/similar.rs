@@ -33,7 +33,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     if args.duplicates {
         return duplicates(&person, args.limit.unwrap_or(100), context);
     }
-    let (limit, unlinked) = (args.limit.unwrap_or(10), args.unlinked);
+    let limit = args.limit.unwrap_or(10);
+    let unlinked = args.unlinked;
     let similar = |note: &str| {
         person.run::<SimilarOp>(SimilarRequest {
             note: note.to_owned(),
@@ -56,10 +57,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 fn duplicates(person: &Person, limit: usize, context: &Context) -> Result<Outcome> {
-    let (found, root) = (
-        person.run::<DuplicatesOp>(DuplicatesRequest { limit })?,
-        person.root(),
-    );
+    let found = person.run::<DuplicatesOp>(DuplicatesRequest { limit })?;
+    let root = person.root();
     context.print(&found, |out, found| {
         found.pairs.iter().try_for_each(|pair| {
             let [a, b] = pair.paths.each_ref().map(|path| link(root, path));

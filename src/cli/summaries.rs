@@ -20,7 +20,8 @@ pub(super) fn run(
     chat: &ChatArgs,
     found: &TopicList,
 ) -> Result<Outcome> {
-    let (answerer, runtime) = (Answerer::new(engine, chat.model(context)?), runtime()?);
+    let answerer = Answerer::new(engine, chat.model(context)?);
+    let runtime = runtime()?;
     let mut json = json!(found);
     for (position, topic) in found.topics.iter().enumerate() {
         let mut on_event = |event| {
@@ -32,8 +33,9 @@ pub(super) fn run(
             runtime.block_on(answerer.summarize(&topic.id, &topic.notes, &mut on_event))?;
         json["topics"][position]["summary"] = json!(summary);
         if !context.json {
-            let (mut out, label, size) =
-                (Out::new(), plain(&topic.label), count(topic.size, "note"));
+            let mut out = Out::new();
+            let label = plain(&topic.label);
+            let size = count(topic.size, "note");
             writeln!(
                 out,
                 "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}",

@@ -100,7 +100,8 @@ fn show_in_full(out: &mut Out, root: &Path, topic: &Topic) -> std::io::Result<()
         writeln!(out, "\n{BOLD}Bridges{BOLD:#}")?;
     }
     for bridge in &topic.bridges {
-        let (from, to) = (link(root, &bridge.from), link(root, &bridge.to));
+        let from = link(root, &bridge.from);
+        let to = link(root, &bridge.to);
         writeln!(
             out,
             "  {DIM}{}{DIM:#}  {}: {from} — {to}",
@@ -116,7 +117,8 @@ fn show_in_full(out: &mut Out, root: &Path, topic: &Topic) -> std::io::Result<()
 }
 
 fn heading(out: &mut Out, topic: &Topic) -> std::io::Result<()> {
-    let (label, size) = (plain(&topic.label), count(topic.size, "note"));
+    let label = plain(&topic.label);
+    let size = count(topic.size, "note");
     writeln!(
         out,
         "{DIM}{}{DIM:#}  {BOLD}{label}{BOLD:#}  {DIM}({size}){DIM:#}",
@@ -127,7 +129,8 @@ fn heading(out: &mut Out, topic: &Topic) -> std::io::Result<()> {
 
 fn subtopics(out: &mut Out, topic: &Topic, level: usize) -> std::io::Result<()> {
     for part in &topic.subtopics {
-        let (indent, label) = ("  ".repeat(level), plain(&part.label));
+        let indent = "  ".repeat(level);
+        let label = plain(&part.label);
         writeln!(
             out,
             "{indent}{DIM}{}{DIM:#}  {label}  {DIM}({}){DIM:#}",

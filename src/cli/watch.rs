@@ -33,7 +33,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         "Keeping the index of {} current. Stop with Ctrl-C.",
         engine.vault().root().display()
     ));
-    let (json, last_progress) = (context.json, Mutex::new(Instant::now()));
+    let json = context.json;
+    let last_progress = Mutex::new(Instant::now());
     let show = move |event: &WatchEvent| {
         if let WatchEvent::Embedded { pending: 1.., .. } = event
             && !json

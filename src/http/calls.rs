@@ -94,10 +94,8 @@ pub(super) async fn status_events(
     State(server): State<Arc<Server>>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Response, Refusal> {
-    let (status, call) = (
-        ops::operation("status")?,
-        Call::new(server.service.clone(), caller),
-    );
+    let status = ops::operation("status")?;
+    let call = Call::new(server.service.clone(), caller);
     let changes = futures::stream::unfold((call, None), move |(call, last)| async move {
         loop {
             let now = status.call(call.clone(), Value::Null).await;

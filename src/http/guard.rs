@@ -132,7 +132,9 @@ fn text(request: &Request, name: HeaderName) -> Option<&str> {
 }
 
 async fn read_within_limit(body: Body) -> Result<Bytes, Failure> {
-    let (mut chunks, mut bytes, mut size) = (body.into_data_stream(), Vec::new(), 0);
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
+    let mut size = 0;
     // Reading on for a while lets a client that sends everything first get to the refusal.
     while size <= 16 * MAX_REQUEST_BYTES
         && let Some(chunk) = chunks.next().await

@@ -17,13 +17,11 @@ pub(super) fn document() -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into());
     // What may be left out differs: a request's fields with defaults, and a result's empty ones.
-    let (mut requests, mut results) = (
-        settings
-            .clone()
-            .with(|settings| settings.inline_subschemas = true)
-            .into_generator(),
-        settings.for_serialize().into_generator(),
-    );
+    let mut requests = settings
+        .clone()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
+    let mut results = settings.for_serialize().into_generator();
     let error = json!({"description": "A failure.", "content": json_of(results.subschema_for::<ErrorReply>())});
     let mut paths = Map::new();
     for operation in operations() {

@@ -135,10 +135,8 @@ impl Op for SaveSkillOp {
         let name = name
             .to_lowercase()
             .replace(|c: char| !c.is_alphanumeric(), " ");
-        let (name, description) = (
-            required("name", &name)?.join("-"),
-            required("description", &description)?.join(" "),
-        );
+        let name = required("name", &name)?.join("-");
+        let description = required("description", &description)?.join(" ");
         required("text", &text)?;
         // A JSON string is a YAML string, whatever is in it.
         let text = format!(

@@ -101,7 +101,9 @@ pub(crate) fn check(engine: &Engine) -> Result<Findings> {
     let is_page =
         |path: &str| beneath(path, FOLDER).is_some() && FILES.iter().all(|(own, _)| *own != path);
     let gate = engine.vault().gate()?;
-    let (logged, mut linked, mut findings) = (logged(&gate)?, BTreeSet::new(), Findings::default());
+    let logged = logged(&gate)?;
+    let mut linked = BTreeSet::new();
+    let mut findings = Findings::default();
     for path in notes
         .iter()
         .map(|note| &note.path)

@@ -89,7 +89,8 @@ fn find_or_start(call: &Call, Follow { job: id, start }: Follow) -> Result<Arc<J
         log: watch::Sender::default(),
         cancel: own.cancel.clone(),
     });
-    let (heard, ended) = (job.log.clone(), job.log.clone());
+    let heard = job.log.clone();
+    let ended = job.log.clone();
     let own = own.heard_by(move |event| heard.send_modify(|log| log.events.push(event)));
     tokio::spawn(async move {
         let outcome = operation.call(own, arguments).await;

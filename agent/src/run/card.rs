@@ -93,11 +93,9 @@ pub(super) async fn card(
         text: String::new(),
         problems: Vec::new(),
     });
-    let (summary, cited, run) = (
-        job.summary(Viewer::Person)?,
-        cited_ids(&answer),
-        job.run.clone(),
-    );
+    let summary = job.summary(Viewer::Person)?;
+    let cited = cited_ids(&answer);
+    let run = job.run.clone();
     let files: Vec<_> = summary
         .files
         .into_iter()

@@ -6,6 +6,7 @@ use notegraph_answer::{Code, Failure, Result};
 use notegraph_edit::Viewer;
 use notegraph_edit::history::{History, Run, Summary};
 use notegraph_llm::provider::Usage;
+use notegraph_ops::integrations::git;
 use notegraph_ops::settings::AgentSettings;
 use notegraph_ops::{Access, Call, Caller, Part, RunSlot, Service};
 use notegraph_query::Engine;
@@ -141,15 +142,28 @@ impl Job {
 
     /// Fails with `reached` unless the person allows as much again.
     pub async fn lift(&self, part: Option<&str>, reached: Failure) -> Result<()> {
-        let (text, options) = (
-            format!("{reached}. Go on?"),
-            vec!["yes".into(), "no".into()],
-        );
+        let text = format!("{reached}. Go on?");
+        let options = vec!["yes".into(), "no".into()];
         let reply = self.ask(part, QuestionKind::Limit, text, options).await?;
         if reply.as_deref().is_some_and(is_yes) {
             Ok(())
         } else {
             Err(reached)
+        }
+    }
+
+    /// Commits and pushes the run's files, where the settings ask for that.
+    pub async fn commit_files(&self) {
+        let call = Call::new(
+            self.service.clone(),
+            Caller {
+                run: RunSlot::joining(Some(self.run.clone())),
+                ..Caller::person()
+            },
+        );
+        match self.blocking(move |_| git::after_run(&call)).await {
+            Ok(said) => said.into_iter().for_each(|text| self.notice(text)),
+            Err(failure) => self.notice(format!("The run's files were not committed: {failure}")),
         }
     }
 

@@ -6,7 +6,6 @@
 
 mod approval;
 mod card;
-mod commit;
 mod consult;
 mod context;
 mod control;

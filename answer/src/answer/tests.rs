@@ -24,7 +24,8 @@ struct Desk {
 
 impl Desk {
     fn new(files: &[(&str, &str)], steps: impl IntoIterator<Item = Step>) -> Self {
-        let (scratch, server) = (Scratch::new(files), ScriptedServer::start(steps));
+        let scratch = Scratch::new(files);
+        let server = ScriptedServer::start(steps);
         let engine =
             Engine::open_with(&scratch.root(), &scratch.home(), scratch.options()).unwrap();
         engine.refresh().unwrap();
@@ -89,10 +90,8 @@ async fn a_sound_answer_streams_and_needs_one_request() {
 
 #[tokio::test]
 async fn the_model_gets_one_try_at_repair() {
-    let (wrong, right) = (
-        "The kiln holds 90 litres [S1].",
-        "The kiln holds sixty litres [S1].",
-    );
+    let wrong = "The kiln holds 90 litres [S1].";
+    let right = "The kiln holds sixty litres [S1].";
     let steps = [
         Step::text(wrong),
         Step::text(right),

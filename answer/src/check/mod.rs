@@ -109,7 +109,9 @@ impl Check<'_> {
             question: Reading::of(self.question),
             passages: OnceCell::new(),
         };
-        let (mut text, mut problems, mut copied) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut problems = Vec::new();
+        let mut copied = 0;
         for claim in claims(answer) {
             let faults = judge.faults(&claim);
             if faults.is_empty() {

@@ -51,7 +51,8 @@ struct Mention {
 
 /// The numbers in `said` that `passage` lacks, as they were written.
 pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> {
-    let (ours, theirs) = (mentions(said), mentions(passage));
+    let ours = mentions(said);
+    let theirs = mentions(passage);
     let implied = passage.tokens.iter().flat_map(|token| {
         let is_month = |month: &str| token.folded.len() >= 3 && month.starts_with(&token.folded);
         let month = MONTHS
@@ -198,7 +199,8 @@ fn mentions(text: &Reading) -> Vec<Mention> {
     });
     let mention = |found: regex::Match| {
         let written = found.as_str().trim();
-        let (before, after) = (&text.text[..found.start()], &text.text[found.end()..]);
+        let before = &text.text[..found.start()];
+        let after = &text.text[found.end()..];
         let mut values = readings(&fold(written));
         let hour = values[0];
         let is_time = after.starts_with([':', '시', '点'])
@@ -239,7 +241,9 @@ fn readings(written: &str) -> Vec<f64> {
         .find_iter(written)
         .map(|piece| piece.as_str())
         .collect();
-    let (mut total, mut section, mut current) = (0.0, 0.0, 0.0);
+    let mut total = 0.0;
+    let mut section = 0.0;
+    let mut current = 0.0;
     for piece in &pieces {
         if let Some(scale) = scale(piece) {
             let is_bare = section + current == 0.0 || scale < 1e4 && current == 0.0;

@@ -204,7 +204,8 @@ impl Reading {
 
     /// The share of its content that `passage` has too. Words taken from the question count for half.
     pub fn share_in(&self, passage: &Reading, question: &Reading) -> f32 {
-        let (mut found, mut total) = (0.0, 0.0);
+        let mut found = 0.0;
+        let mut total = 0.0;
         for (at, token) in self
             .tokens
             .iter()

@@ -70,7 +70,8 @@ fn launch(launch: &Launch) -> Invocation {
 
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
-    let (delta, usage) = (&event["event"]["delta"], &event["usage"]);
+    let delta = &event["event"]["delta"];
+    let usage = &event["usage"];
     match text(&event["type"]) {
         "system" if event["subtype"] == "init" => {
             let own = items(&event["tools"])

@@ -57,7 +57,8 @@ fn launch(launch: &Launch) -> Invocation {
 
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
-    let (item, usage) = (&event["item"], &event["usage"]);
+    let item = &event["item"];
+    let usage = &event["usage"];
     vec![match (text(&event["type"]), text(&item["type"])) {
         ("thread.started", _) => Heard::Session(text(&event["thread_id"]).into()),
         (_, own @ ("command_execution" | "file_change" | "web_search")) => {

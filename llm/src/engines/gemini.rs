@@ -114,7 +114,8 @@ fn could_name_file(before: &str, after: &str) -> bool {
 
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
-    let (tool, stats) = (text(&event["tool_name"]), &event["stats"]);
+    let tool = text(&event["tool_name"]);
+    let stats = &event["stats"];
     vec![match text(&event["type"]) {
         "init" => Heard::Session(text(&event["session_id"]).into()),
         "message" if event["role"] == "assistant" && event["delta"] == true => {

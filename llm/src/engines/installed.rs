@@ -48,7 +48,8 @@ pub(super) async fn examine(
     settings: &EngineSettings,
     with_version: bool,
 ) -> Listed {
-    let (name, is_custom) = (kind.name, kind.program.is_empty());
+    let name = kind.name;
+    let is_custom = kind.program.is_empty();
     let mut args = if is_custom {
         custom::words(&settings.custom)
     } else {

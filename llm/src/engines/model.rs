@@ -154,7 +154,9 @@ impl EngineModel {
         request: &ChatRequest,
         on_delta: OnDelta<'_>,
     ) -> Result<Reply, Failure> {
-        let (mut turn, mut usage, mut has_streamed) = (Turn::default(), Usage::default(), false);
+        let mut turn = Turn::default();
+        let mut usage = Usage::default();
+        let mut has_streamed = false;
         let call = loop {
             let line = tokio::select! {
                 // What it printed before a call belongs to the turn that makes the call.

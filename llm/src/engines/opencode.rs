@@ -51,7 +51,8 @@ fn launch(launch: &Launch) -> Invocation {
 fn read(line: &str) -> Vec<Heard> {
     let event = event(line);
     let part = &event["part"];
-    let (tool, tokens) = (text(&part["tool"]), &part["tokens"]);
+    let tool = text(&part["tool"]);
+    let tokens = &part["tokens"];
     vec![match text(&event["type"]) {
         "step_start" => Heard::Session(text(&event["sessionID"]).into()),
         "text" => Heard::Message(text(&part["text"]).into()),

@@ -120,7 +120,8 @@ impl HttpModel {
         after: &str,
         on_delta: &mut (dyn FnMut(Delta) + Send),
     ) -> Result<Reply, Failure> {
-        let (stream, stream_usage) = (self.stream.load(Relaxed), self.stream_usage.load(Relaxed));
+        let stream = self.stream.load(Relaxed);
+        let stream_usage = self.stream_usage.load(Relaxed);
         let (path, body) = self.wire.encode(&Call {
             endpoint: &self.endpoint,
             request,
@@ -130,8 +131,9 @@ impl HttpModel {
         let mut response = self
             .send(self.client.post(self.endpoint.join(&path)).json(&body))
             .await?;
-        let (mut frames, mut decoder, mut sink) =
-            (Frames::default(), self.wire.decoder(), Sink::new(on_delta));
+        let mut frames = Frames::default();
+        let mut decoder = self.wire.decoder();
+        let mut sink = Sink::new(on_delta);
         while !frames.done {
             let events = match response.chunk().await {
                 Ok(Some(chunk)) => frames.push(&chunk)?,

@@ -69,7 +69,8 @@ impl Setup {
             retries: 0,
             ..self.endpoint(home)?.with_model()?
         };
-        let (origin, started) = (endpoint.origin(), Instant::now());
+        let origin = endpoint.origin();
+        let started = Instant::now();
         let model = Metered::new(HttpModel::new(endpoint)?, home);
         let request = ChatRequest {
             messages: vec![Message::user("Reply with the one word: ready")],

@@ -89,7 +89,8 @@ fn with_results(mut request: ChatRequest, turn: Turn) -> ChatRequest {
 }
 
 fn assert_is_busy_turn(provider: &str, reply: &Reply) {
-    let (turn, expected) = (&reply.turn, busy_turn());
+    let turn = &reply.turn;
+    let expected = busy_turn();
     let calls = |turn: &Turn| {
         turn.calls
             .iter()

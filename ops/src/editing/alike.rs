@@ -72,7 +72,8 @@ pub fn alike(engine: &Engine, name: &str, body: &str) -> Result<Vec<String>> {
             .iter()
             .filter_map(|hit| engine.resolve_note(&hit.path).ok()),
     );
-    let (ours, mut alike) = (pairs(body), Vec::new());
+    let ours = pairs(body);
+    let mut alike = Vec::new();
     for note in notes {
         let searcher = engine.index().searcher()?;
         let text = searcher

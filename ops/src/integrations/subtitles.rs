@@ -34,7 +34,8 @@ pub(super) fn cues(vtt: &str) -> Vec<Cue> {
 }
 
 pub(super) fn paragraphs(cues: &[Cue]) -> String {
-    let (mut text, mut began) = (String::new(), None::<u64>);
+    let mut text = String::new();
+    let mut began = None::<u64>;
     for (start, words) in cues {
         let patience = PARAGRAPH_SECONDS
             * if text.ends_with(['.', '?', '!', '。']) {

@@ -158,7 +158,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 impl Session<'_> {
     /// Runs one task, shows it as it goes, and prints its card.
     fn work(&mut self, request: AgentRequest) -> Result<Card> {
-        let (cancel, (sender, events)) = (CancellationToken::new(), mpsc::channel());
+        let cancel = CancellationToken::new();
+        let (sender, events) = mpsc::channel();
         let control = Control::new(cancel.clone(), self.attended);
         let work = run::run(
             self.service.clone(),

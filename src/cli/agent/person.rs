@@ -56,14 +56,12 @@ impl Session<'_> {
             .collect();
         let is_divisible = file.is_none() && own.len() > 1;
         loop {
-            let (what, each) = (
-                file.unwrap_or("this"),
-                if is_divisible {
-                    " [e]ach file in turn,"
-                } else {
-                    ""
-                },
-            );
+            let what = file.unwrap_or("this");
+            let each = if is_divisible {
+                " [e]ach file in turn,"
+            } else {
+                ""
+            };
             notice(format!(
                 "Apply {what}? [y]es, [n]o, [a]ll for the rest of this run,{each} or say what to change"
             ));

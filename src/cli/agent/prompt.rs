@@ -27,7 +27,8 @@ pub(super) fn run(mut session: Session) -> Result<Outcome> {
     if session.keyboard.is_terminal {
         notice("What should the agent do? Type /help for commands.");
     }
-    let (mut last, mut unsent) = (None, String::new());
+    let mut last = None;
+    let mut unsent = String::new();
     loop {
         let library = Library::of(session.service.engine.vault());
         session.keyboard.offer(

@@ -61,7 +61,8 @@ impl Screen {
             .as_ref()
             .map(|part| format!("[{part}] "))
             .unwrap_or_default();
-        let (mut out, say) = (Out::new(), |text: &str| notice(format!("{part}{text}")));
+        let mut out = Out::new();
+        let say = |text: &str| notice(format!("{part}{text}"));
         match &event.what {
             Happening::Evidence { sources } => {
                 say(&format!("Gathered {}.", count(sources.len(), "passage")))
@@ -183,7 +184,8 @@ impl Screen {
             writeln!(out, "{MARK}!{MARK:#} {}", plain(&problem.to_string()))?;
         }
         if card.waiting > 0 {
-            let (run, kept) = (&card.run, count(card.waiting, "edit"));
+            let run = &card.run;
+            let kept = count(card.waiting, "edit");
             writeln!(
                 out,
                 "{MARK}Kept for approval, and not written: {kept}.{MARK:#}"

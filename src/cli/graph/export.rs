@@ -87,7 +87,8 @@ pub(super) fn run(args: Args, person: &Person, context: &Context) -> Result<Outc
                 &json!({"path": file, "nodes": export.nodes, "edges": export.edges}),
                 |_, _| Ok(()),
             )?;
-            let (nodes, edges) = (count(export.nodes, "node"), count(export.edges, "edge"));
+            let nodes = count(export.nodes, "node");
+            let edges = count(export.edges, "edge");
             notice(format!("Wrote {nodes} and {edges} to {}.", file.display()));
         }
     }

@@ -72,7 +72,8 @@ pub(super) fn tree(out: &mut Out, root: &Path, graph: &Subgraph) -> Result<()> {
         .collect();
     let mut reached_by = vec![None; graph.nodes.len()];
     for edge in &graph.edges {
-        let (a, b) = (positions[&edge.from], positions[&edge.to]);
+        let a = positions[&edge.from];
+        let b = positions[&edge.to];
         if graph.nodes[a].depth != graph.nodes[b].depth {
             reached_by[a.max(b)].get_or_insert((a.min(b), edge));
         }
@@ -128,14 +129,12 @@ pub(super) fn ontology(out: &mut Out, ontology: &VaultOntology) -> Result<()> {
             .inverse
             .as_ref()
             .map(|inverse| format!("  inverse: {}", plain(inverse)));
-        let (inverse, transitive) = (
-            inverse.unwrap_or_default(),
-            if relation.transitive {
-                "  transitive"
-            } else {
-                ""
-            },
-        );
+        let inverse = inverse.unwrap_or_default();
+        let transitive = if relation.transitive {
+            "  transitive"
+        } else {
+            ""
+        };
         writeln!(
             out,
             "{:6}  {}{DIM}{inverse}{transitive}{DIM:#}",

@@ -21,7 +21,8 @@ pub fn models(path: &str) -> Value {
 /// The reply to a request that did not ask for a stream.
 pub fn whole(protocol: Protocol, turn: &Turn) -> Value {
     let calls = turn.calls.iter();
-    let (thinks, speaks) = (!turn.thinking.is_empty(), !turn.text.is_empty());
+    let thinks = !turn.thinking.is_empty();
+    let speaks = !turn.text.is_empty();
     match protocol {
         Protocol::Anthropic => {
             let thinking = thinks.then(

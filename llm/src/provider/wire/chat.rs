@@ -168,11 +168,9 @@ impl Decoder for Choice {
 
 impl Choice {
     fn add_call(&mut self, fragment: &Value, sink: &mut Sink) {
-        let (index, id, function) = (
-            fragment["index"].as_u64(),
-            text(&fragment["id"]),
-            &fragment["function"],
-        );
+        let index = fragment["index"].as_u64();
+        let id = text(&fragment["id"]);
+        let function = &fragment["function"];
         let name = text(&function["name"]);
         // Some servers give every call the same index, or none; a new id or name then tells them apart.
         let open = self

@@ -243,7 +243,8 @@ pub fn after_run(call: &Call) -> Result<Vec<String>> {
     if own.is_empty() {
         return Ok(Vec::new());
     }
-    let (repo, gate) = (Repo::open(call)?, call.engine().vault().gate()?);
+    let repo = Repo::open(call)?;
+    let gate = call.engine().vault().gate()?;
     let is_own = |file: &Changed| {
         let path = nfc(&file.path);
         let in_moved_folder = || own.iter().any(|folder| beneath(&path, folder).is_some());

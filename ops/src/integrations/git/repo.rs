@@ -93,7 +93,8 @@ pub(super) struct Repo<'a> {
 impl<'a> Repo<'a> {
     /// The place where the repository is or will be.
     pub fn at(call: &'a Call) -> Result<Self> {
-        let (vault, for_tool) = (call.engine().vault(), call.caller.role == Role::Tool);
+        let vault = call.engine().vault();
+        let for_tool = call.caller.role == Role::Tool;
         if for_tool && !settings(vault)?.git.tools {
             return Err(not_set_up("git for the agent", "git.tools true"));
         }
@@ -135,7 +136,8 @@ impl<'a> Repo<'a> {
                 hint,
             ));
         }
-        let (mut programs, mut print) = (Programs::default(), blake3::Hasher::new());
+        let mut programs = Programs::default();
+        let mut print = blake3::Hasher::new();
         let listed = self.text(&["config", "--list", "--show-scope", "-z"])?;
         let mut fields = listed.split('\0');
         while let (Some(scope), Some(entry)) = (fields.next(), fields.next()) {
@@ -190,7 +192,8 @@ impl<'a> Repo<'a> {
 
     /// Runs git to its end even if the call is cancelled, since a killed git leaves its locks behind.
     pub fn output(&self, arguments: &[&str], input: &[u8]) -> Result<Output> {
-        let (mut command, root) = (GIT.command(), self.vault.root());
+        let mut command = GIT.command();
+        let root = self.vault.root();
         for name in [
             "GIT_DIR",
             "GIT_WORK_TREE",

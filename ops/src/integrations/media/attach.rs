@@ -13,10 +13,8 @@ use crate::{Call, Role};
 
 /// The path of a note, once it is clear that a link can be added. Nothing is paid for before that.
 pub(super) fn editable(call: &Call, name: &str) -> Result<String> {
-    let (vault, path) = (
-        call.engine().vault(),
-        call.engine().resolve_note(name)?.path,
-    );
+    let vault = call.engine().vault();
+    let path = call.engine().resolve_note(name)?.path;
     let mut draft = if call.caller.role == Role::Tool {
         Draft::for_run(vault, &run_of(call, "")?)
     } else {

@@ -24,13 +24,11 @@ impl Sound {
 
     /// `None` unless `bytes` is a WAV file.
     pub fn of_wave(bytes: &[u8]) -> Option<Self> {
-        let (mut rest, mut format) = (
-            bytes
-                .strip_prefix(b"RIFF")?
-                .get(4..)?
-                .strip_prefix(b"WAVE")?,
-            None,
-        );
+        let mut rest = bytes
+            .strip_prefix(b"RIFF")?
+            .get(4..)?
+            .strip_prefix(b"WAVE")?;
+        let mut format = None;
         loop {
             let (name, after) = rest.split_first_chunk::<4>()?;
             let (size, body) = after.split_first_chunk::<4>()?;

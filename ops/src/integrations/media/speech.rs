@@ -56,7 +56,8 @@ fn pieces(text: &str) -> Vec<String> {
         Regex::new(r"(?s)%%.*?%%|<!--.*?-->|!\[\[[^\]]*\]\]").expect("it is valid")
     });
     let note = parse_note(text);
-    let (mut said, mut at) = (String::new(), note.body_start);
+    let mut said = String::new();
+    let mut at = note.body_start;
     for code in note
         .fences
         .iter()
@@ -107,10 +108,8 @@ impl Op for SpeakOp {
 
     fn run(call: &Call, SpeakRequest { note }: SpeakRequest) -> Result<Edited> {
         let vault = call.engine().vault();
-        let (client, note) = (
-            MediaClient::of(vault, MediaService::Speech)?,
-            editable(call, &note)?,
-        );
+        let client = MediaClient::of(vault, MediaService::Speech)?;
+        let note = editable(call, &note)?;
         let pieces = pieces(&vault.read(&note)?.text);
         if pieces.is_empty() || pieces.iter().map(String::len).sum::<usize>() > SPOKEN_BYTES {
             let message = format!(

@@ -139,7 +139,8 @@ async fn locally(
         "wav" | "mp3" | "flac" => vec![file.to_owned()],
         _ => convert(file, scratch, None).await?,
     };
-    let (mut command, words) = (WHISPER.command(), scratch.join("words"));
+    let mut command = WHISPER.command();
+    let words = scratch.join("words");
     command.arg("--model").arg(model).args([
         "--language",
         language.unwrap_or("auto"),
@@ -258,10 +259,8 @@ impl Op for TranscribeOp {
         let source = in_vault
             .as_ref()
             .map_or_else(|| name.to_string(), |path| link_to(vault, "", path, None));
-        let (title, body) = (
-            format!("{} transcript", path::stem(&name)),
-            subtitles::paragraphs(&cues),
-        );
+        let title = format!("{} transcript", path::stem(&name));
+        let body = subtitles::paragraphs(&cues);
         let folder = in_vault.as_deref().map_or("", path::parent);
         Clipping {
             title: &title,

@@ -46,10 +46,8 @@ async fn follow(mut url: Url, allowed_hosts: &str) -> Result<Download> {
                 .get(name)
                 .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
         };
-        let (status, content_type) = (
-            response.status(),
-            header(CONTENT_TYPE).unwrap_or_default().to_lowercase(),
-        );
+        let status = response.status();
+        let content_type = header(CONTENT_TYPE).unwrap_or_default().to_lowercase();
         match header(LOCATION)
             .filter(|_| status.is_redirection())
             .and_then(|to| url.join(&to).ok())
@@ -81,10 +79,8 @@ async fn follow(mut url: Url, allowed_hosts: &str) -> Result<Download> {
 
 /// The addresses of `url`'s host, if all are public or the person has named the host.
 pub(super) async fn vet(url: &Url, allowed_hosts: &str) -> Result<Vec<SocketAddr>> {
-    let (host, port) = (
-        url.host_str().unwrap_or_default(),
-        url.port_or_known_default().unwrap_or_default(),
-    );
+    let host = url.host_str().unwrap_or_default();
+    let port = url.port_or_known_default().unwrap_or_default();
     let addresses: Vec<SocketAddr> = match ip_address(url) {
         Some(ip) => vec![(ip, port).into()],
         None => tokio::net::lookup_host((host, port))
@@ -113,10 +109,8 @@ pub(super) async fn vet(url: &Url, allowed_hosts: &str) -> Result<Vec<SocketAddr
 
 /// Dials the addresses that were vetted, so that a name cannot lead elsewhere when asked again.
 async fn get(url: &Url, allowed_hosts: &str) -> Result<Response> {
-    let (host, addresses) = (
-        url.host_str().unwrap_or_default(),
-        vet(url, allowed_hosts).await?,
-    );
+    let host = url.host_str().unwrap_or_default();
+    let addresses = vet(url, allowed_hosts).await?;
     let client = client_builder(url, true)
         .resolve_to_addrs(host, &addresses)
         .build();

@@ -51,7 +51,8 @@ pub struct Results {
 
 /// Whether `query` is whole words of what the person typed, so that a model has added nothing.
 fn is_typed(query: &str, typed: &str) -> bool {
-    let (query, typed) = (query.to_lowercase(), typed.to_lowercase());
+    let query = query.to_lowercase();
+    let typed = typed.to_lowercase();
     typed.match_indices(&query).any(|(at, _)| {
         !typed[..at].ends_with(char::is_alphanumeric)
             && !typed[at + query.len()..].starts_with(char::is_alphanumeric)
@@ -66,7 +67,8 @@ fn permitted(call: &Call, web: &WebSettings, address: &str) -> Result<Url> {
     if !web.tools_fetch() {
         return Err(not_set_up("fetching by the agent", "web.fetch true"));
     }
-    let (url, run) = (address::parse(address)?, run_of(call, "")?);
+    let url = address::parse(address)?;
+    let run = run_of(call, "")?;
     let found = FOUND.get(&run).unwrap_or_default();
     if !address::is_in(&url, &call.consent.typed)
         && !found.iter().any(|found| found == url.as_str())
@@ -147,10 +149,8 @@ impl Op for WebSearchOp {
     }
 
     fn run(call: &Call, SearchRequest { query, limit }: SearchRequest) -> Result<Results> {
-        let (vault, query) = (
-            call.engine().vault(),
-            query.split_whitespace().collect::<Vec<_>>().join(" "),
-        );
+        let vault = call.engine().vault();
+        let query = query.split_whitespace().collect::<Vec<_>>().join(" ");
         let web: WebSettings = settings(vault)?.web;
         if query.is_empty() || query.chars().count() > QUERY_CHARS {
             return Err(Failure::new(

@@ -51,7 +51,8 @@ pub(super) fn read(
     {
         bytes = encoding.decode(&bytes).0.into_owned().into_bytes();
     }
-    let (mut title, mut warnings) = (String::new(), Vec::new());
+    let mut title = String::new();
+    let mut warnings = Vec::new();
     if format == Format::Html {
         let (text, clean) = decode(&bytes);
         warnings
