@@ -211,3 +211,16 @@ test("a provider that dies in the first answer is named, and the chat goes on", 
   expect(revived.requests[0]).toContain(QUESTION);
   revived.stop();
 });
+
+test("an answer leaves the open chat while its note is hidden", async ({ app, vault }) => {
+  await goTo(app, "Chat");
+  await say(app, QUESTION);
+  const answer = app.locator(".ng-answer");
+  await expect(answer).toContainText("15 degrees cooler");
+
+  vault.write(".notegraphignore", "Private/\nKiln.md\n");
+  await expect(answer).toContainText("now hidden");
+  await expect(app.locator("body")).not.toContainText("15 degrees cooler");
+  vault.write(".notegraphignore", "Private/\n");
+  await expect(answer).toContainText("15 degrees cooler");
+});

@@ -9,6 +9,7 @@ import type {
   FileChange,
   Proposal,
   Question,
+  SavedExchange,
 } from "../client/types";
 import { t } from "../i18n";
 import {
@@ -22,6 +23,9 @@ import {
 import { conclude, hear, newTurn, type Turn } from "./turn";
 
 const RETRY_MS = 1000;
+
+const withheldAmong = (exchanges: SavedExchange[]): number[] =>
+  exchanges.flatMap(({ withheld }, at) => (withheld ? [at] : []));
 
 /** What outlasts a reload. It holds what the person typed, and no text of a note or an answer. */
 export interface Saved extends Choices {
@@ -60,6 +64,8 @@ export class Session extends Store {
   private runAccess?: Access;
   /** Changes of access reach the server one after another, so that the last one stands. */
   private accessUpdates = Promise.resolve();
+  /** For each saved exchange that the server withholds, its position. */
+  private withheld: number[] = [];
   private readonly handled = new Set<string>();
   private readonly closing = new AbortController();
   private readonly loaded: Promise<void>;
@@ -73,6 +79,13 @@ export class Session extends Store {
     super();
     this.state = { ...DEFAULT_CHOICES, ...lastChoices.load(), draft: "", queue: [], ...saved };
     this.loaded = this.load();
+    let { revision } = backend;
+    const unsubscribe = backend.subscribe(() => {
+      if (revision === backend.revision) return;
+      revision = backend.revision;
+      void this.followHiding();
+    });
+    this.closing.signal.addEventListener("abort", unsubscribe);
   }
 
   get isRunning(): boolean {
@@ -207,13 +220,30 @@ export class Session extends Store {
       if (conversation) {
         const saved = await this.persist(() => this.backend.client.call("conversation", { conversation }));
         this.name = saved.name || undefined;
-        this.turns = saved.exchanges.slice(0, job?.after).map((exchange) => ({ ...exchange, steps: [] }));
+        this.show(saved.exchanges.slice(0, job?.after));
       }
     } catch (error) {
       this.failure = asFailure(error);
       this.state.conversation = undefined;
     }
     if (job) void this.follow(job);
+    this.changed();
+  }
+
+  private show(exchanges: SavedExchange[]): void {
+    this.turns = exchanges.map((exchange) => ({ ...exchange, steps: [] }));
+    this.withheld = withheldAmong(exchanges);
+  }
+
+  /** Shows the saved turns in place of those in memory once a note behind one is hidden, or visible again. */
+  private async followHiding(): Promise<void> {
+    const { conversation } = this.state;
+    const count = this.turns.length;
+    if (!conversation || this.isRunning) return;
+    const saved = await this.backend.client.call("conversation", { conversation }).catch(() => undefined);
+    const hasMovedOn = this.isRunning || this.turns.length !== count;
+    if (!saved || hasMovedOn || withheldAmong(saved.exchanges).join() === this.withheld.join()) return;
+    this.show(saved.exchanges);
     this.changed();
   }
 

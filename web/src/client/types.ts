@@ -7,6 +7,7 @@ export type {
   ChatStatus,
   CitationProblem as Problem,
   DiffLine,
+  Exchange as SavedExchange,
   FileChange,
   FileDiff,
   Hit,
