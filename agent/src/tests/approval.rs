@@ -238,3 +238,27 @@ async fn a_change_of_access_holds_from_the_next_call() {
         assert_eq!(is_written, outcome == "applied");
     }
 }
+
+#[tokio::test]
+async fn a_waiting_run_wakes_when_the_decision_is_only_written_to_the_history() {
+    let fixture = Fixture::new(&[]);
+    let decide_elsewhere = |event: &Value| {
+        if event["type"] == "approval" {
+            let vault = fixture.service.engine.vault().clone();
+            let run = event["proposal"]["run"].as_str().unwrap().to_owned();
+            std::thread::spawn(move || {
+                // By then the run has looked once, and is asleep.
+                std::thread::sleep(std::time::Duration::from_millis(200));
+                History::of(&vault)
+                    .approve(&run, 1, None, "another process")
+                    .unwrap();
+            });
+        }
+        Vec::new()
+    };
+    let steps = [create("Oven", "Quokka."), Step::text("Done.")];
+    let ran = fixture
+        .attended(json!({"task": "Write a note"}), steps, decide_elsewhere)
+        .await;
+    assert_eq!(ran.outcomes(), ["applied"]);
+}
