@@ -26,7 +26,7 @@ COMMANDS = [
     ["find", "rating>=4"],
     ["find", "--tasks"],
     ["topics"],
-    ["search", "--topic", "1", "note"],
+    ["search", "--topic", "t1", "note"],
     ["graph", "neighbors", "Note 1"],
     ["graph", "path", "Note 1", "Note 2"],
     ["graph", "links", "Note 1"],

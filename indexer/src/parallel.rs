@@ -16,10 +16,19 @@ static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     (helpers > 0).then(|| pool.build().ok())?
 });
 
+/// A caller that is itself one of many parallel jobs gets none. While it waited for them it would
+/// take up the next job, and so on until its stack ran out.
+fn helpers() -> Option<&'static ThreadPool> {
+    match rayon::current_thread_index() {
+        Some(_) => None,
+        None => HELPERS.as_ref(),
+    }
+}
+
 /// Runs `own` on the calling thread, and `beside` on another if there is a core for it. Only `own`
 /// may wait for a server.
 pub fn join<A, B: Send>(own: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
-    let Some(pool) = HELPERS.as_ref() else {
+    let Some(pool) = helpers() else {
         return (own(), beside());
     };
     let mut other = None;
@@ -36,10 +45,10 @@ pub fn map_in_parallel<T: Send, R: Send>(
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
     let items: Vec<T> = items.into_iter().collect();
-    let Some(pool) = (items.len() > 1).then(|| HELPERS.as_ref()).flatten() else {
+    let Some(pool) = (items.len() > 1).then(helpers).flatten() else {
         return items.into_iter().map(work).collect();
     };
-    let helpers = pool.current_num_threads().min(items.len() - 1);
+    let wanted = pool.current_num_threads().min(items.len() - 1);
     let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
     let waiting = Mutex::new(items.into_iter().zip(&mut results));
     let next = || waiting.lock().expect("no work is done under it").next();
@@ -49,7 +58,7 @@ pub fn map_in_parallel<T: Send, R: Send>(
         }
     };
     pool.in_place_scope(|scope| {
-        for _ in 0..helpers {
+        for _ in 0..wanted {
             scope.spawn(|_| work_off());
         }
         work_off();
@@ -60,6 +69,15 @@ pub fn map_in_parallel<T: Send, R: Send>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_parallel_job_stays_on_its_thread() {
+        let thread = || std::thread::current().id();
+        rayon::scope(|_| {
+            assert_eq!(join(thread, thread), (thread(), thread()));
+            assert_eq!(map_in_parallel(0..100, |_| thread()), [thread(); 100]);
+        });
+    }
 
     #[test]
     fn results_keep_the_order_of_their_items() {
