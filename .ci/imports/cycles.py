@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fails if the top-level modules of a crate import each other in a cycle.
 
-Usage: cycles.py [CRATE...]. Without names, it checks every crate that is not exempt.
+Usage: cycles.py [CRATE...]. Without names, it checks every crate.
 """
 
 import json
@@ -15,8 +15,6 @@ from pathlib import Path
 from modules import Graph, import_graph
 
 WORKSPACE = Path(__file__).resolve().parents[2]
-# Crates that still have a cycle. Take a crate off once it has none, and add no other.
-EXEMPT: set[str] = set()
 
 
 def shortest_cycle(graph: Graph, start: str) -> list[str] | None:
@@ -70,7 +68,7 @@ def crate_roots() -> dict[str, list[Path]]:
 
 def main() -> int:
     roots = crate_roots()
-    crates = sys.argv[1:] or sorted(roots.keys() - EXEMPT)
+    crates = sys.argv[1:] or sorted(roots)
     if unknown := set(crates) - roots.keys():
         sys.exit(f"The workspace has no crate named {', '.join(sorted(unknown))}.")
     status = 0
