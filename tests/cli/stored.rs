@@ -189,3 +189,28 @@ fn format_1_settings_hiding_and_model_still_hold() {
     );
     assert_eq!(status["model"], FAST_MODEL);
 }
+
+#[test]
+fn format_2_hiding_history_and_conversations_open_whole() {
+    let s = restored("format-2");
+    // `Letter.md` was moved out from under its rule, which only the record knows.
+    assert_eq!(
+        column(&s.json(&["status", "--hidden"])["hidden"], "path"),
+        ["Diary 2.md", "Diary.md", "Letter.md", "receipt.png"]
+    );
+    assert_eq!(s.json(&["config", "get", "agent.max_steps"])["value"], 12);
+    let exported = s.run(&["conversations", "export", "Heat"]).stdout;
+    for part in ["How hot does", "It reaches 1240 degrees", "[[Gear/Kiln"] {
+        assert!(exported.contains(part), "{exported}");
+    }
+
+    let runs = s.json(&["history"])["runs"].take();
+    let titles = ["Write about wedging", "move Oven to Gear/Kiln"];
+    assert_eq!(column(&runs, "title"), titles);
+    let id = |at: usize| runs[at]["run"].as_str().unwrap();
+    s.json(&["history", id(0), "--approve"]);
+    s.json(&["undo", id(1)]);
+    let text = |path: &str| fs::read_to_string(s.root().join(path)).unwrap();
+    assert_eq!(text("Wedging.md"), "Waits for approval.\n");
+    assert_eq!(text("Log.md"), "Lit the [[Oven]] at dawn.\n");
+}
