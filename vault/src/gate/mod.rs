@@ -146,7 +146,7 @@ impl<'a> Gate<'a> {
             state.file.is_none() || state.stored.rules.are_stale(vault.root(), vault.home());
         drop(state);
         if is_stale {
-            vault.catch_up(None, Trust::Nothing)?;
+            drop(vault.catch_up(None, Trust::Nothing)?);
         }
         self.has_records.store(true, Ordering::Release);
         Ok(())
@@ -197,7 +197,7 @@ impl<'a> Gate<'a> {
 
     /// Learns of files that came or went while another process watched. If that fails, the next scan says why.
     pub fn list_again(&self) {
-        let _ = self.vault.catch_up(None, Trust::Nothing);
+        drop(self.vault.catch_up(None, Trust::Nothing));
     }
 
     /// Where a link in the note `source` leads. Hidden files take part, so none is stepped around.
@@ -285,7 +285,7 @@ impl<'a> Gate<'a> {
         if kind == Kind::Attachment {
             self.refresh_linkers(path)?;
         }
-        Ok(self.vault.state().stored.records.get(path).cloned())
+        self.own_record(path)
     }
 
     /// Makes current the notes that link to an attachment, until one is found that still shows it.
@@ -333,8 +333,9 @@ impl<'a> Gate<'a> {
                 return Ok(Some(record.clone()));
             }
         }
-        self.vault
+        let state = self
+            .vault
             .catch_up(Some(&[path.to_owned()]), Trust::Nothing)?;
-        Ok(self.vault.state().stored.records.get(path).cloned())
+        Ok(state.stored.records.get(path).cloned())
     }
 }

@@ -163,12 +163,20 @@ impl Vault {
     }
 
     /// Updates the state for these paths, or for everything.
-    pub(crate) fn catch_up(&self, paths: Option<&[String]>, trust: Trust) -> Result<()> {
+    ///
+    /// The state comes back still locked. Once it is let go, another thread may replace it with
+    /// what another process has stored, which can be older.
+    pub(crate) fn catch_up(
+        &self,
+        paths: Option<&[String]>,
+        trust: Trust,
+    ) -> Result<RwLockWriteGuard<'_, State>> {
         let mut state = self.state_mut(trust)?;
         match paths {
-            Some(paths) if self.survey_paths(&mut state, paths)?.is_some() => Ok(()),
-            _ => self.survey(&mut state, trust, None).map(drop),
+            Some(paths) if self.survey_paths(&mut state, paths)?.is_some() => {}
+            _ => drop(self.survey(&mut state, trust, None)?),
         }
+        Ok(state)
     }
 
     fn survey_paths(&self, state: &mut State, hints: &[String]) -> Result<Option<Vec<String>>> {

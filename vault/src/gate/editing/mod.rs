@@ -61,8 +61,7 @@ impl Vault {
     /// Scans the vault, and lists all that is in it.
     pub fn inventory(&self) -> Result<Inventory> {
         let changed = survey::changed_paths(self.root(), &*self.state_mut(Trust::Nothing)?);
-        self.catch_up(changed.as_deref(), Trust::Nothing)?;
-        let state = self.state();
+        let state = self.catch_up(changed.as_deref(), Trust::Nothing)?;
         let records = state.stored.records.iter();
         let entries = records.map(|(path, record)| (path.clone(), Standing::of(record)));
         Ok(Inventory {
@@ -80,6 +79,6 @@ impl Vault {
 
     /// Takes note of an edit that the gate has allowed, so that it does not look like an accident.
     pub fn record_own_edit(&self, paths: &[String]) -> Result<()> {
-        self.catch_up(Some(paths), Trust::OwnEdit)
+        self.catch_up(Some(paths), Trust::OwnEdit).map(drop)
     }
 }
