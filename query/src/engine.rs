@@ -1,7 +1,7 @@
 //! Opening a vault, and keeping it fresh enough to answer.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use notegraph_edit::history::History;
@@ -22,6 +22,7 @@ const BATCH_SECONDS: f64 = 0.5;
 pub struct Engine {
     index: Arc<Index>,
     recovered: Vec<String>,
+    warmed: Once,
     pub(crate) caches: Caches,
     pub(crate) reranker: OnceLock<Reranker>,
     /// Why the last refresh left passages without vectors.
@@ -41,6 +42,7 @@ impl Engine {
         Ok(Self {
             recovered: History::of(&vault).recover()?,
             index: Arc::new(Index::open(vault, options)?),
+            warmed: Once::new(),
             caches: Caches::default(),
             reranker: OnceLock::new(),
             embed_failure: Mutex::default(),
@@ -65,7 +67,11 @@ impl Engine {
     /// Picks up what changed in the vault, unless a watcher does, and embeds it for about two seconds
     /// at most. A model that fails is no error here: results say that meaning is missing, and why.
     pub fn refresh(&self) -> Result<()> {
-        self.refresh_text()?;
+        std::thread::scope(|scope| {
+            self.warmed
+                .call_once(|| drop(scope.spawn(|| self.warm_up())));
+            self.refresh_text()
+        })?;
         if self.index.is_watched() {
             return Ok(());
         }
@@ -90,6 +96,22 @@ impl Engine {
             Ok(_) | Err(notegraph_indexer::Error::Busy) => Ok(()),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// Loads what the first question will need, while the vault is being listed. Whatever fails
+    /// here fails again for that question, which reports it.
+    fn warm_up(&self) {
+        let has_vectors = self
+            .index
+            .searcher()
+            .is_ok_and(|it| it.catalog().model.is_some());
+        let models = self.index.models();
+        // Only a model of another back end has a colon in its name, and it may keep us waiting.
+        if has_vectors && models.spec().is_ok_and(|spec| !spec.contains(':')) {
+            drop(models.embedder(false));
+        }
+        // The first call compiles a pattern.
+        notegraph_text::prose("");
     }
 
     /// A watcher that has the keywords mapped does not see their files go bad.
