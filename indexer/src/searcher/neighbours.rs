@@ -324,12 +324,16 @@ fn neighbour_ids(edges: &[Neighbour], inward: bool) -> FxHashSet<NoteId> {
 /// The first sentence of `text` that has the words of `name`.
 fn sentence_with<'t>(text: &'t str, name: &str) -> &'t str {
     let name = term_hashes(name);
-    let mut starts = Vec::new();
-    let mut terms = Vec::new();
-    each_word(text, |range, term| {
-        starts.push(range);
-        terms.push(term_hash(term));
-    });
-    let place = terms.windows(name.len().max(1)).position(|it| it == name);
-    place.map_or("", |place| sentence_around(text, starts[place].clone()))
+    let find = |part: &'t str| {
+        let mut ranges = Vec::new();
+        let mut terms = Vec::new();
+        each_word(part, |range, term| {
+            ranges.push(range);
+            terms.push(term_hash(term));
+        });
+        let place = terms.windows(name.len().max(1)).position(|it| it == name)?;
+        Some(sentence_around(part, ranges[place].clone()))
+    };
+    // Line by line it can stop early. A name in hard-wrapped text may stand on two.
+    text.lines().chain([text]).find_map(find).unwrap_or("")
 }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use notegraph_graph::EdgeKind;
 use notegraph_graph::expand::{self, Boost, Offer, Role, SEEDS, Seed, WordingMatch};
 use notegraph_indexer::{
     Neighbour, NoteId, NoteMeta, VisibleNote, Wording, cosine, map_in_parallel, normalise,
@@ -13,7 +14,9 @@ use super::fuse::{Ranked, Ranker, Step};
 use crate::error::Result;
 use crate::view::View;
 
+/// How many notes are read ahead, and of how many of their edges the words are.
 const LIKELY_SEEDS: usize = 2 * SEEDS;
+const LIKELY_EDGES: usize = 40;
 /// The least score by which the others are measured.
 const MIN_UNIT: f32 = 1e-3;
 /// Expansion counts in full when the first hit lacks this share of the query. When it has all the
@@ -43,13 +46,15 @@ pub(super) fn read_edges_ahead(
     by_words: &[(NoteId, f32)],
     is_time_up: impl Fn() -> bool,
 ) {
-    let likely = by_words
-        .iter()
-        .take(LIKELY_SEEDS)
-        .take_while(|_| !is_time_up());
-    for note in likely.filter_map(|&(id, _)| view.visible(id)) {
-        // If the note does become a seed, a failure comes again and is reported then.
-        let _ = view.neighbours(note);
+    let likely = by_words.iter().take(LIKELY_SEEDS);
+    let likely = likely.take_while(|_| !is_time_up());
+    // If a note does become a seed, a failure comes again and is reported then.
+    let read = |&(id, _): &(NoteId, f32)| view.neighbours(view.visible(id)?).ok();
+    for edges in likely.filter_map(read) {
+        let strong = edges.iter().filter(|edge| edge.kind != EdgeKind::Phrase);
+        for edge in strong.take(LIKELY_EDGES).take_while(|_| !is_time_up()) {
+            edge.wording.terms();
+        }
     }
 }
 
