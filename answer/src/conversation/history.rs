@@ -1,6 +1,7 @@
 //! From the log to the messages that a model may see.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use notegraph_llm::provider::{Image, Message, ToolCall, ToolResult, Turn};
 use notegraph_query::evidence::{Source, clip_to_tokens, render_sources};
@@ -10,6 +11,8 @@ use super::{Conversation, Entry, Stamped, Visible};
 
 const NOT_RUN: &str = "This call was interrupted. Check its effect before you repeat it.";
 const THINNED: &str = "This result was removed to save space. Call the tool again if you need it.";
+/// The tools that sum up notes without naming them. Format 1 does not record which notes those were.
+const SUMMING_TOOLS: [&str; 3] = ["find", "topics", "ontology"];
 const NO_ANSWER: &str = "(This answer is not available.)";
 
 impl Conversation {
@@ -74,12 +77,26 @@ impl Conversation {
         tainted
     }
 
+    /// The entries that may rest on notes of which nothing is known, and so on hidden ones.
+    fn untraced(&self) -> Range<usize> {
+        let is_summing = |call: &ToolCall| SUMMING_TOOLS.contains(&call.name.as_str());
+        let sums_up = |entry: &Entry| match entry {
+            Entry::Reply { turn, .. } => turn.calls.iter().any(is_summing),
+            _ => false,
+        };
+        let first = self.entries().take(self.old_entries).position(sums_up);
+        first.unwrap_or(self.old_entries)..self.old_entries
+    }
+
     pub(super) fn messages(
         &self,
         hidden: &BTreeSet<String>,
         compaction: Compaction,
     ) -> Vec<Message> {
-        let tainted = self.tainted(hidden);
+        let mut tainted = self.tainted(hidden);
+        for at in self.untraced() {
+            tainted[at] = !matches!(self.entries[at].entry, Entry::Question(_));
+        }
         let mut history = History::default();
         let mut shown = HashSet::new();
         let opening = self

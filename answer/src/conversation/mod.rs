@@ -36,7 +36,8 @@ pub use self::transcript::{Exchange, Summary, Transcript};
 pub use self::turn::{Prompt, TurnEvent};
 use crate::Result;
 
-/// The version of a conversation's file. Format 1 has no [`Record::Files`].
+/// The version of a conversation's file. Format 1 has no [`Record::Files`]. When it is continued, a
+/// second [`Record::Start`] marks where the new format begins.
 const FORMAT: u64 = 2;
 
 /// Says whether the gate lets a path through at this moment.
@@ -90,6 +91,10 @@ pub struct Conversation {
     lost: BTreeSet<String>,
     /// How many of `sources` there were at the latest entry.
     sources_entered: usize,
+    /// The format of the latest records.
+    format: u64,
+    /// How many of `entries` are in format 1.
+    old_entries: usize,
 }
 
 impl Conversation {
@@ -113,6 +118,8 @@ impl Conversation {
             files: BTreeMap::new(),
             lost: BTreeSet::new(),
             sources_entered: 0,
+            format: FORMAT,
+            old_entries: 0,
         }
     }
 
@@ -232,13 +239,15 @@ impl Conversation {
                 format: FORMAT,
                 at: self.created,
             };
-            let mut lines = is_new.then_some(&start).into_iter().chain([&record]);
+            let needs_start = is_new || self.format < FORMAT;
+            let mut lines = needs_start.then_some(&start).into_iter().chain([&record]);
             let written = lines.try_for_each(|line| append_line(&log, line));
             // Nothing waits for the disk between a question and the request; the reply's sync covers both.
             let is_synced = matches!(&record, Record::Entry(stamped) if !matches!(stamped.entry, Entry::Question(_)));
             let written = written.and_then(|()| if is_synced { log.sync_data() } else { Ok(()) });
             self.log = (written.is_ok() || !is_new).then_some(log);
             written.map_err(notegraph_vault::Error::io("write", path))?;
+            self.format = FORMAT;
             if matches!(&record, Record::Entry(stamped) if matches!(stamped.entry, Entry::Question(_)))
             {
                 store::mark_as_last(&self.id, path);
@@ -250,7 +259,10 @@ impl Conversation {
 
     fn apply(&mut self, record: Record) {
         match record {
-            Record::Start { at, .. } => self.created = at,
+            Record::Start { at, format } => {
+                self.created = at;
+                self.format = format;
+            }
             Record::Name(name) => self.name = Some(name).filter(|name| !name.is_empty()),
             Record::Sources(sources) => {
                 self.places.extend(
@@ -272,6 +284,7 @@ impl Conversation {
                     stamped.notes.extend(places.iter().flatten().cloned());
                 }
                 self.sources_entered = self.sources.len();
+                self.old_entries += usize::from(self.format == 1);
                 self.entries.push(*stamped);
             }
             Record::Compaction(compaction) => self.compaction = compaction,

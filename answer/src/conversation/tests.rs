@@ -220,6 +220,29 @@ fn the_first_format_opens_and_a_later_one_is_refused() {
 }
 
 #[tokio::test]
+async fn labels_whose_notes_the_first_format_did_not_record_are_not_sent_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Conversations::at(folder.path());
+    let log = r#"
+{"start":{"format":1,"at":"2031-04-02T09:00:00Z"}}
+{"entry":{"at":"2031-04-02T09:00:01Z","entry":{"question":{"text":"Which topics?"}}}}
+{"entry":{"at":"2031-04-02T09:00:02Z","entry":{"reply":{"turn":{"text":"","calls":[{"id":"1","name":"topics","arguments":"{}"}]},"model":"ollama:m","usage":{"input":9,"output":2}}}}}
+{"entry":{"at":"2031-04-02T09:00:03Z","entry":{"results":{"results":[{"call_id":"1","name":"topics","content":"marzipan","is_error":false}],"notes":[]}}}}
+{"entry":{"at":"2031-04-02T09:00:04Z","entry":{"answer":{"text":"Only marzipan.","problems":[]}}}}"#;
+    let file = folder.path().join("conversations/one.jsonl");
+    notegraph_vault::write_private(&file, log.as_bytes()).unwrap();
+    for is_continued in [false, true] {
+        let mut conversation = store.open("one").unwrap();
+        ask(&mut conversation, "And now?", &[]);
+        let sent = reply(&mut conversation, Step::text("A fresh reply."), &[]).await;
+        assert!(sent.contains("Which topics?") && !sent.contains("marzipan"));
+        assert_eq!(sent.contains("A fresh reply."), is_continued);
+    }
+    let transcript = store.transcript("one", &empty_vault().1).unwrap();
+    assert_eq!(transcript.exchanges[0].answer, "Only marzipan.");
+}
+
+#[tokio::test]
 async fn a_note_hidden_since_is_withheld_with_all_that_was_written_in_sight_of_it() {
     let mut conversation = Conversation::unsaved();
     ask(&mut conversation, "First?", &[("open.md", "kiln")]);
