@@ -89,12 +89,13 @@ fn killing_a_worker_and_then_a_server_midway_loses_nothing_and_stores_nothing_tw
     }
     assert_eq!(vault.json(&["search", "clay"])["pending"], 1500);
 
-    drop(Running::busy(&machine, &store));
-    let claimed: usize = SHARDS
-        .iter()
-        .map(|shard| rows_on(shard, "queue", "claimant IS NOT NULL"))
-        .sum();
-    assert!(claimed > 0, "it held a batch when it was killed");
+    // A kill can fall between two batches.
+    let was_killed_midway = (0..3).any(|_| {
+        drop(Running::busy(&machine, &store));
+        let has_claims = |shard: &&str| rows_on(shard, "queue", "claimant IS NOT NULL") > 0;
+        SHARDS.iter().any(has_claims)
+    });
+    assert!(was_killed_midway, "it held a batch when it was killed");
     let _worker = Running::busy(&machine, &store);
     assert!(rows_on("a", "queue", "true") > 0);
     drop(Down::now("a"));
