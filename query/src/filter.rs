@@ -83,7 +83,10 @@ impl Allowed {
             Test::File(part) => keep(&|note| {
                 fold(note.path.rsplit('/').next().unwrap_or_default()).contains(&*fold(part))
             }),
-            Test::Dated(days) => keep(&|note| days.contains(&note.date())),
+            Test::Dated(dated) => {
+                let days = dated.days(view)?;
+                keep(&|note| days.contains(&note.date()));
+            }
             Test::Property(condition) => {
                 condition.check()?;
                 let files = Files::new(&view.searcher, view.properties()?);

@@ -1,9 +1,8 @@
 //! Splits a query into its text and its operators. Whatever is not a whole operator is text.
 
-use std::ops::RangeInclusive;
+use notegraph_bases::Condition;
 
-use jiff::civil::Date;
-use notegraph_bases::{Condition, period};
+use crate::dated::Dated;
 
 /// With this many words outside its operators a query is a sentence, in which quotation marks and
 /// square brackets are the writer's punctuation.
@@ -17,7 +16,7 @@ pub(crate) enum Test {
     Path(String),
     File(String),
     Property(Condition),
-    Dated(RangeInclusive<Date>),
+    Dated(Dated),
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -109,29 +108,9 @@ fn operator(text: &str) -> Option<(Test, &str)> {
         "tag" => Test::Tag(value.into()),
         "path" => Test::Path(value.into()),
         "file" => Test::File(value.into()),
-        "after" => Test::Dated(dates(&format!(">{value}"))?),
-        "since" => Test::Dated(dates(&format!(">={value}"))?),
-        "before" => Test::Dated(dates(&format!("<{value}"))?),
-        "date" => Test::Dated(dates(value)?),
-        _ => return None,
+        name => Test::Dated(Dated::parse(name, value)?),
     };
     Some((test, rest))
-}
-
-/// `2024`, `2024-03..2024-05`, `>2024-03-01` and the like.
-fn dates(text: &str) -> Option<RangeInclusive<Date>> {
-    if let Some((from, to)) = text.split_once("..") {
-        return Some(*period(from)?.start()..=*period(to)?.end());
-    }
-    let date = text.trim_start_matches(['<', '>', '=']);
-    let (first, last) = period(date)?.into_inner();
-    match &text[..text.len() - date.len()] {
-        ">" => Some(last.tomorrow().ok()?..=Date::MAX),
-        ">=" => Some(first..=Date::MAX),
-        "<" => Some(Date::MIN..=first.yesterday().ok()?),
-        "<=" => Some(Date::MIN..=last),
-        _ => Some(first..=last),
-    }
 }
 
 fn quoted(text: &str) -> Option<(&str, &str)> {
@@ -147,8 +126,6 @@ fn split_word(text: &str) -> (&str, &str) {
 
 #[cfg(test)]
 mod tests {
-    use jiff::civil::date;
-
     use super::*;
 
     #[test]
@@ -160,7 +137,7 @@ mod tests {
             (Test::Phrase("gas".into()), false),
             (Test::Tag("old".into()), false),
             (Test::Path("My notes".into()), true),
-            (Test::Dated(Date::MIN..=date(2024, 2, 29)), true),
+            (Test::Dated(Dated::parse("date", "<2024-03").unwrap()), true),
         ];
         assert_eq!(query.tests, expected);
     }
