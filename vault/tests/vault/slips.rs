@@ -397,3 +397,44 @@ fn a_hidden_note_stays_hidden_whatever_lands_above_it() {
         }
     }
 }
+
+#[test]
+fn conflict_copies_of_hidden_commands_and_skills_are_hidden() {
+    for folder in notegraph_vault::INSTRUCTION_FOLDERS {
+        let at = |name: &str| format!("{folder}/{name}");
+        let f = Fixture::new(&[
+            (".notegraphignore", "ruled.md\nruled/\n!denied 3.md\n"),
+            (&at("denied.md"), DENY),
+            (&at("skill/SKILL.md"), DENY),
+            (&at("aside (conflicted copy 2031-01-02).md"), DENY),
+            (&at("moved.sync-conflict-1/SKILL.md"), DENY),
+        ]);
+        let hidden = [
+            "ruled.md",
+            "ruled 2.md",
+            "ruled.md.orig",
+            "ruled.sync-conflict-20310102-101500-ABCDEFG.md",
+            "ruled/SKILL.md",
+            "ruled (1)/SKILL.md",
+            "denied 2.md",
+            "denied (Ida's conflicted copy).md",
+            "skill/SKILL-DESKTOP-4F7K2LM.md",
+            "skill 2/SKILL.md",
+            "aside.md",
+            "moved/SKILL.md",
+        ];
+        let shown = ["open.md", "open 2.md", "denied 3.md"];
+        for name in hidden.iter().chain(&shown) {
+            f.write(&at(name), format!("The words of {name}."));
+        }
+        let vault = f.reopen();
+        for name in hidden {
+            let read = vault.read_instruction(&at(name));
+            let is_missing = matches!(read, Err(notegraph_vault::Error::NotFound(_)));
+            assert!(is_missing, "{} is read", at(name));
+        }
+        for name in shown {
+            assert!(vault.read_instruction(&at(name)).is_ok(), "{}", at(name));
+        }
+    }
+}
