@@ -232,8 +232,8 @@ fn leave_out_templates(
     rows: &mut Vec<Row>,
 ) -> Option<String> {
     let is_template = |path: &str| config.is_template(path);
-    let folder = request.filters.folder.as_deref();
-    if folder.is_some_and(|folder| is_template(&path::join(folder.trim_matches('/'), "Any.md"))) {
+    let mut folders = request.filters.all_folders();
+    if folders.any(|folder| is_template(&path::join(folder.trim_matches('/'), "Any.md"))) {
         return None;
     }
     let example = rows.iter().find(|row| is_template(row.path))?.path;

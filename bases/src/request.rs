@@ -10,6 +10,9 @@ pub struct Filters {
     /// Only notes in this folder or beneath it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// Further folders, whose notes pass too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
     /// Only notes with this tag or one nested under it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
@@ -19,6 +22,13 @@ pub struct Filters {
     /// Only these notes.
     #[serde(skip)]
     pub paths: Option<Vec<String>>,
+}
+
+impl Filters {
+    /// Every folder that it names. A note has to be in one of them.
+    pub fn all_folders(&self) -> impl Iterator<Item = &str> {
+        self.folder.iter().chain(&self.folders).map(String::as_str)
+    }
 }
 
 /// A request for a table of notes.

@@ -1,6 +1,6 @@
-//! The input is a search, a condition of `find`, and a text to split into words and sentences.
+//! The input is a search, a regular expression, a condition of `find`, and a text to split into words and sentences.
 
-use notegraph_query::{FindRequest, Mode, SearchRequest};
+use notegraph_query::{FindRequest, Hit, Mode, SearchRequest};
 use notegraph_text::{phrases, prose, sentences, words};
 
 use super::studio::{NOTES, STUDIO, assert_no_leak};
@@ -32,17 +32,27 @@ pub fn check(input: &str) {
     }) {
         Ok(found) => {
             assert_no_leak(input, &found);
-            for hit in found.hits {
-                let length = hit.snippet.chars().count();
-                assert!(
-                    hit.marks
-                        .iter()
-                        .all(|&[start, end]| start < end && end <= length)
-                );
-                assert!(hit.path != "Diary.md" && hit.score.is_finite());
-            }
+            found.hits.iter().for_each(check_hit);
         }
         Err(error) => assert!(error.to_string().contains("is ambiguous"), "{error}"),
+    }
+    for mode in [Mode::Literal, Mode::Regex] {
+        match engine.search(&SearchRequest {
+            mode,
+            ..SearchRequest::new(input)
+        }) {
+            Ok(found) => {
+                assert_no_leak(input, &found);
+                assert!(
+                    found
+                        .hits
+                        .iter()
+                        .all(|hit| !hit.snippet.contains(['\n', '\r']))
+                );
+                found.hits.iter().for_each(check_hit);
+            }
+            Err(error) => assert_eq!(error.code(), "bad_request"),
+        }
     }
     match engine.find(&FindRequest {
         conditions: vec![input.to_owned()],
@@ -54,4 +64,11 @@ pub fn check(input: &str) {
         }
         Err(error) => assert_eq!(error.code(), "bad_request"),
     }
+}
+
+fn check_hit(hit: &Hit) {
+    let length = hit.snippet.chars().count();
+    let is_inside = |&[start, end]: &[usize; 2]| start < end && end <= length;
+    assert!(hit.marks.iter().all(is_inside));
+    assert!(hit.path != "Diary.md" && hit.score.is_finite());
 }

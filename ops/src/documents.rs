@@ -82,8 +82,11 @@ impl Op for FindOp {
         .without(&["titles"]);
 
     fn run(call: &Call, args: FindRequest) -> Result<WithOrigin<FindResults>> {
-        let value = call.engine().find(&args)?;
-        let origin = if reaches_other_notes(&args) {
+        let mut value = call.engine().find(&args)?;
+        let unknown = call.engine().unknown_filters(&args.filters)?;
+        let names_other_notes = !unknown.is_empty();
+        value.warnings.extend(unknown);
+        let origin = if names_other_notes || reaches_other_notes(&args) {
             let base = args.base.as_deref().and_then(|base| base.split('#').next());
             let base = base.and_then(|name| match call.engine().vault().resolve(name, "") {
                 Resolved::Visible(path) => Some(path),

@@ -5,8 +5,15 @@ use notegraph_query::{
     Duplicates, DuplicatesRequest, FindRequest, ListRequest, NoteList, NoteText, ReadRequest,
     SearchRequest, SearchResults, SimilarNotes, SimilarRequest,
 };
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::{Audience, Call, Effect, Op, Operation, ToolView, WithOrigin, editing};
+use crate::{
+    Audience, Call, Effect, Op, Operation, Passage, Provenance, Role, ToolView, WithOrigin, editing,
+};
+
+/// The most characters that a tool gets of several notes together, so that the result fits a prompt.
+const MAX_CHARS_TOGETHER: usize = 45_000;
 
 pub(crate) fn all() -> Vec<Operation> {
     vec![
@@ -27,13 +34,61 @@ impl Op for SearchOp {
     const NAME: &str = "search";
     const DESCRIPTION: &str = "Find notes by meaning and by words, in any language. Returns each note's best passage. \
         `weak` marks a hit that may be unrelated; `via` is the link that led to it; `pending` counts passages \
-        that only words can find so far.";
+        that only words can find so far. The modes `literal` and `regex` list matching lines.";
     const EFFECT: Effect = Effect::read(Audience::Models);
-    const TOOL: ToolView =
-        ToolView::FULL.without(&["expand", "rerank", "marks", "score", "inward"]);
+    const TOOL: ToolView = ToolView::FULL.without(&[
+        "expand",
+        "rerank",
+        "ignore_case",
+        "marks",
+        "score",
+        "inward",
+    ]);
 
     fn run(call: &Call, args: SearchRequest) -> Result<SearchResults> {
         Ok(call.engine().search(&args)?)
+    }
+}
+
+/// The arguments of `read`.
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadArgs {
+    /// The first note, and which part of each to read.
+    #[serde(flatten)]
+    pub request: ReadRequest,
+    /// Further notes to read.
+    #[serde(default)]
+    pub more: Vec<String>,
+}
+
+/// The result of `read`.
+#[derive(Serialize, JsonSchema)]
+pub struct NoteTexts {
+    /// The first note.
+    #[serde(flatten)]
+    pub first: NoteText,
+    /// The further notes, in the order in which they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more: Vec<NoteText>,
+}
+
+impl NoteTexts {
+    /// All of them, in order.
+    pub fn notes(&self) -> impl Iterator<Item = &NoteText> {
+        std::iter::once(&self.first).chain(&self.more)
+    }
+}
+
+impl Provenance for NoteTexts {
+    fn origin(&self) -> Origin {
+        Origin::notes(self.notes().map(|note| &note.path))
+    }
+
+    fn passages(&self) -> Vec<Passage> {
+        let further = self.more.iter().flat_map(NoteText::passages);
+        let mut passages = self.first.passages();
+        passages.extend(Passage::listed("more", further.map(|it| it.source)));
+        passages
     }
 }
 
@@ -41,15 +96,35 @@ impl Op for SearchOp {
 pub struct ReadOp;
 
 impl Op for ReadOp {
-    type Args = ReadRequest;
-    type Output = NoteText;
+    type Args = ReadArgs;
+    type Output = NoteTexts;
     const NAME: &str = "read";
     const DESCRIPTION: &str = "Read a note's Markdown: all of it, one heading's section, or a range of lines. \
         If `truncated`, go on from the line after `end_line`.";
     const EFFECT: Effect = Effect::read(Audience::Models);
 
-    fn run(call: &Call, args: ReadRequest) -> Result<NoteText> {
-        editing::read(call, &args)
+    fn run(call: &Call, ReadArgs { mut request, more }: ReadArgs) -> Result<NoteTexts> {
+        if call.caller.role == Role::Tool && !more.is_empty() {
+            request.max_chars = request.max_chars.min(MAX_CHARS_TOGETHER / (more.len() + 1));
+        }
+        let read = |note| {
+            call.engine().read(&ReadRequest {
+                note,
+                ..request.clone()
+            })
+        };
+        let texts = NoteTexts {
+            first: call.engine().read(&request)?,
+            more: more
+                .into_iter()
+                .map(read)
+                .collect::<notegraph_query::Result<_>>()?,
+        };
+        // Only now is it certain that the caller will see them.
+        for note in texts.notes() {
+            editing::record_read(call, &request, note)?;
+        }
+        Ok(texts)
     }
 }
 
@@ -67,7 +142,9 @@ impl Op for ListOp {
 
     fn run(call: &Call, args: ListRequest) -> Result<WithOrigin<NoteList>> {
         let value = call.engine().list(&args)?;
-        let origin = if value.total == value.notes.len() {
+        let origin = if !value.warnings.is_empty() {
+            Origin::VAULT
+        } else if value.total == value.notes.len() {
             Origin::notes(value.notes.iter().map(|note| &note.path))
         } else {
             // The total counts notes that are on other pages.

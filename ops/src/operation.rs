@@ -24,6 +24,7 @@ const FIRST_SCAN_PATIENCE: Duration = Duration::from_millis(1500);
 /// Arguments whose names tell a model enough. Their descriptions would be paid for in every prompt.
 const EVIDENT: &[&str] = &[
     "folder",
+    "folders",
     "tag",
     "topic",
     "limit",

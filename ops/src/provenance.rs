@@ -129,6 +129,10 @@ fn hit_paths(hit: &Hit) -> impl Iterator<Item = &String> {
 
 impl Provenance for SearchResults {
     fn origin(&self) -> Origin {
+        // The closest folder or tag, and a count of lines, draw on notes that are not among the hits.
+        if !self.warnings.is_empty() || self.total.is_some_and(|total| total > self.hits.len()) {
+            return Origin::VAULT;
+        }
         Origin::notes(self.hits.iter().flat_map(hit_paths))
     }
 

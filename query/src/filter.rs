@@ -6,7 +6,7 @@ use notegraph_indexer::{NoteId, NoteMeta};
 use notegraph_text::fold;
 
 use crate::error::Result;
-use crate::syntax::Test;
+use crate::syntax::{Query, Test};
 use crate::topics::topic_members;
 use crate::view::View;
 
@@ -41,11 +41,12 @@ impl Allowed {
 
     pub fn new(view: &View, filters: &Filters) -> Result<Self> {
         let mut allowed = Self::default();
-        if let Some(folder) = &filters.folder {
-            let folder = folder.replace('\\', "/");
-            let folder = fold(folder.trim_start_matches("./").trim_matches('/'));
+        let folders: Vec<String> = filters.all_folders().map(folder_key).collect();
+        if !folders.is_empty() {
             allowed.keep(view, |note| {
-                matches!(&*folder, "" | ".") || is_under(&note.path, &folder)
+                let holds_note =
+                    |folder: &String| folder.is_empty() || is_under(&note.path, folder);
+                folders.iter().any(holds_note)
             });
         }
         if let Some(tag) = &filters.tag {
@@ -56,6 +57,15 @@ impl Allowed {
         }
         if let Some(topic) = &filters.topic {
             allowed.keep_paths(view, &topic_members(view, topic)?);
+        }
+        Ok(allowed)
+    }
+
+    /// The notes that pass both `filters` and the tests of `query`.
+    pub fn for_query(view: &View, filters: &Filters, query: &Query) -> Result<Self> {
+        let mut allowed = Self::new(view, filters)?;
+        for requirement in &query.requirements {
+            allowed.require(view, &requirement.test, requirement.wanted)?;
         }
         Ok(allowed)
     }
@@ -76,7 +86,7 @@ impl Allowed {
                 keep(&|note| holders.contains(&note.id) || (might_be(note) && is_in_name(note)));
             }
             Test::Tag(tag) => {
-                let tag = fold(tag.trim_start_matches('#').trim_end_matches('/'));
+                let tag = tag_key(tag);
                 keep(&|note| note.tags.iter().any(|found| is_under(found, &tag)));
             }
             Test::Path(part) => keep(&|note| fold(&note.path).contains(&*fold(part))),
@@ -92,9 +102,34 @@ impl Allowed {
                 let files = Files::new(&view.searcher, view.properties()?);
                 keep(&|note| condition.holds(&files, note.into()));
             }
+            Test::Any(choices) => {
+                let mut passes = vec![false; view.catalog.id_limit()];
+                for (choice, wanted) in choices {
+                    let mut passing = Self::default();
+                    passing.require(view, choice, *wanted)?;
+                    for (passes, id) in passes.iter_mut().zip(0..) {
+                        *passes |= passing.contains(id);
+                    }
+                }
+                keep(&|note| passes[note.id as usize]);
+            }
         }
         Ok(())
     }
+}
+
+/// A folder as it is compared. It is empty for the whole vault.
+pub(crate) fn folder_key(folder: &str) -> String {
+    let folder = folder.replace('\\', "/");
+    match folder.trim_start_matches("./").trim_matches('/') {
+        "." => String::new(),
+        folder => fold(folder).into_owned(),
+    }
+}
+
+/// A tag as it is compared.
+pub(crate) fn tag_key(tag: &str) -> String {
+    fold(tag.trim_start_matches('#').trim_end_matches('/')).into_owned()
 }
 
 /// The notes whose text has the words of `phrase` one after the other.

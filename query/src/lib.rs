@@ -1,7 +1,7 @@
 //! The [`Engine`]: search, similar notes, topics and evidence over one vault.
 //!
 //! Invariant: the index may lag, so every path passes the gate again before it is returned.
-//! Invariant: no query is a syntax error.
+//! Invariant: no query is a syntax error, unless it is given as a regular expression.
 //! Invariant: nothing here calls a language model or writes in the vault.
 
 mod bm25;
@@ -13,6 +13,7 @@ mod engine;
 mod error;
 mod eval;
 pub mod evidence;
+mod exact;
 mod filter;
 mod find;
 mod graph;
@@ -21,12 +22,14 @@ mod import;
 mod limits;
 mod list;
 mod names;
+mod pasted;
 mod read;
 mod search;
 mod similar;
 mod status;
 mod syntax;
 mod topics;
+mod unknown;
 mod view;
 mod why;
 
@@ -34,6 +37,7 @@ pub use editing::Mention;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use eval::{LabelledQuery, Scores};
+pub use exact::MAX_LINES;
 pub use graph::{
     ClassUse, EdgeFilter, Export, ExportRequest, NeighborsRequest, PathRequest, RelationUse,
     Subgraph, VaultOntology,

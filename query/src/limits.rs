@@ -9,11 +9,15 @@ pub(crate) fn default_limit() -> usize {
 }
 
 pub(crate) fn check_limit(limit: usize) -> Result<()> {
-    if (1..=MAX_LIMIT).contains(&limit) {
+    check_limit_up_to(limit, MAX_LIMIT)
+}
+
+pub(crate) fn check_limit_up_to(limit: usize, most: usize) -> Result<()> {
+    if (1..=most).contains(&limit) {
         return Ok(());
     }
     Err(Error::bad_request(
         format!("the limit is {limit}"),
-        format!("ask for 1 to {MAX_LIMIT} results"),
+        format!("ask for 1 to {most} results"),
     ))
 }

@@ -9,6 +9,8 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::filter::{Allowed, Filters};
 use crate::limits::check_limit;
+use crate::syntax::Query;
+use crate::unknown::unknown_filters;
 use crate::view::View;
 
 /// A request for a list of notes.
@@ -52,6 +54,9 @@ pub struct NoteList {
     pub total: usize,
     /// The notes of this page.
     pub notes: Vec<ListedNote>,
+    /// The folders and tags that were asked for and that no note has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// A note in a list.
@@ -92,6 +97,7 @@ impl Engine {
         };
         Ok(NoteList {
             total: notes.len(),
+            warnings: unknown_filters(&view, &request.filters, &Query::default()),
             notes: notes
                 .iter()
                 .skip(request.offset)

@@ -19,6 +19,24 @@ impl Engine {
 }
 
 impl View<'_> {
+    /// The note and the heading of `Note#Heading`. A note may also have `#` in its name.
+    pub fn resolve_section<'n>(
+        &self,
+        given: &'n str,
+    ) -> Result<(VisibleNote<'_>, Option<&'n str>)> {
+        if let Some((name, heading)) = given.trim().trim_end_matches("]]").split_once('#') {
+            let mut whole_names = [given.to_owned(), format!("{given}.md")].into_iter();
+            let is_path = whole_names.any(|path| self.searcher.visible_at(&path).is_some());
+            if !is_path
+                && !heading.is_empty()
+                && let Ok(note) = self.resolve_note(name)
+            {
+                return Ok((note, Some(heading)));
+            }
+        }
+        Ok((self.resolve_note(given)?, None))
+    }
+
     pub fn resolve_note(&self, given: &str) -> Result<VisibleNote<'_>> {
         let name = given.trim().trim_start_matches("[[").trim_end_matches("]]");
         let name = std::path::Path::new(name)

@@ -72,7 +72,7 @@ impl Engine {
     /// reads the text that was indexed.
     pub fn read(&self, request: &ReadRequest) -> Result<NoteText> {
         let view = View::of(self)?;
-        let note = view.resolve_note(&request.note)?;
+        let (note, linked_heading) = view.resolve_section(&request.note)?;
         let (whole, hash) = if is_note(&note.path) {
             self.vault()
                 .read(&note.path)
@@ -85,7 +85,7 @@ impl Engine {
         };
         let lines: Vec<&str> = split_lines(&whole).collect();
         let (mut first, mut last) = (1, lines.len());
-        if let Some(heading) = &request.heading {
+        if let Some(heading) = request.heading.as_deref().or(linked_heading) {
             (first, last) = section(&whole, heading).or_else(|error| {
                 // A hit in a document names its place before its heading.
                 section(&whole, heading.split_once(" > ").ok_or(error)?.0)

@@ -1,12 +1,15 @@
 //! Why a file is hidden or skipped, or ranks where it does. For the person alone.
 
+use notegraph_indexer::NoteId;
 use notegraph_vault::Visibility;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::filter::{Allowed, Filters};
 use crate::hit::Via;
+use crate::pasted;
 use crate::search::{Ranker, SearchRequest, Signals};
 use crate::view::View;
 
@@ -21,6 +24,9 @@ pub struct WhyRequest {
     /// A query, to learn why the note ranks where it does for it.
     #[serde(default)]
     pub query: Option<String>,
+    /// The filters of that search.
+    #[serde(flatten)]
+    pub filters: Filters,
 }
 
 /// What notegraph makes of one file.
@@ -52,6 +58,8 @@ pub struct Ranking {
     pub best: Option<(String, f32)>,
     /// Whether it passes the query's filters.
     pub passes_filters: bool,
+    /// The filters that leave it out, each as a query would have it or as `folder`, `tag` or `topic` and a name.
+    pub excluded_by: Vec<String>,
     /// Whether it ranks lower as a template or by the vault's settings.
     pub demoted: bool,
     /// What its own score is made of.
@@ -109,15 +117,21 @@ impl Engine {
         explanation.ranking = request
             .query
             .as_ref()
-            .map(|query| ranking(&view, &note, query))
+            .map(|query| ranking(&view, &note, query, &request.filters))
             .transpose()?;
         Ok(explanation)
     }
 }
 
-fn ranking(view: &View, note: &notegraph_indexer::NoteMeta, query: &str) -> Result<Ranking> {
+fn ranking(
+    view: &View,
+    note: &notegraph_indexer::NoteMeta,
+    query: &str,
+    filters: &Filters,
+) -> Result<Ranking> {
     let request = SearchRequest {
         limit: DEPTH,
+        filters: filters.clone(),
         ..SearchRequest::new(query)
     };
     let ranker = Ranker::new(view, &request)?;
@@ -142,10 +156,53 @@ fn ranking(view: &View, note: &notegraph_indexer::NoteMeta, query: &str) -> Resu
             .first()
             .and_then(|best| Some((view.catalog.note(best.id)?.path.clone(), best.score))),
         passes_filters: ranker.allowed.contains(note.id),
+        excluded_by: excluded_by(view, note.id, &request)?,
         demoted: view.is_demoted(note),
         has: terms(true),
         lacks: terms(false),
         via: ranker.hit(&ranked)?.and_then(|hit| hit.via),
         signals: ranked.signals,
     })
+}
+
+/// The filters of `request` that the note does not pass.
+fn excluded_by(view: &View, note: NoteId, request: &SearchRequest) -> Result<Vec<String>> {
+    let filters = &request.filters;
+    let mut names = Vec::new();
+    let mut check = |name: String, alone: Filters| -> Result<()> {
+        names.extend((!Allowed::new(view, &alone)?.contains(note)).then_some(name));
+        Ok(())
+    };
+    let folders: Vec<String> = filters.all_folders().map(str::to_owned).collect();
+    check(
+        format!("folder {}", folders.join(" or ")),
+        Filters {
+            folders,
+            ..Filters::default()
+        },
+    )?;
+    if let Some(tag) = &filters.tag {
+        check(
+            format!("tag {tag}"),
+            Filters {
+                tag: Some(tag.clone()),
+                ..Filters::default()
+            },
+        )?;
+    }
+    if let Some(topic) = &filters.topic {
+        check(
+            format!("topic {topic}"),
+            Filters {
+                topic: Some(topic.clone()),
+                ..Filters::default()
+            },
+        )?;
+    }
+    for requirement in pasted::parse(view, &request.query)?.requirements {
+        let mut passing = Allowed::default();
+        passing.require(view, &requirement.test, requirement.wanted)?;
+        names.extend((!passing.contains(note)).then_some(requirement.written));
+    }
+    Ok(names)
 }

@@ -6,10 +6,11 @@ use std::io::{
 use std::path::Path;
 
 use notegraph_ops::documents::FindOp;
-use notegraph_query::{Filters, FindRequest, FindResults, TaskState};
+use notegraph_query::{FindRequest, FindResults, TaskState};
 use serde_json::{Map, Value};
 
 use super::context::{Person, answer_lines};
+use super::filters::FilterArgs;
 use super::output::{BOLD, DIM, Out, count, link, notice, plain};
 use super::{Context, Outcome, Result};
 
@@ -26,12 +27,8 @@ pub(super) struct Args {
     /// Conditions that must all hold (name=value, name:words, name>=4, name, !name or a formula), or a .base file
     #[arg(value_name = "CONDITION")]
     conditions: Vec<String>,
-    /// Only notes in this folder
-    #[arg(long)]
-    folder: Option<String>,
-    /// Only notes with this tag
-    #[arg(long)]
-    tag: Option<String>,
+    #[command(flatten)]
+    filters: FilterArgs,
     /// List open tasks; --tasks=done, --tasks=cancelled and --tasks=all list others
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "open", value_parser = ["open", "done", "cancelled", "all"])]
     tasks: Option<String>,
@@ -82,11 +79,7 @@ pub(super) fn run(mut args: Args, context: &Context) -> Result<Outcome> {
         .map(|at| args.conditions.remove(at));
     let request = FindRequest {
         conditions: args.conditions,
-        filters: Filters {
-            folder: args.folder,
-            tag: args.tag,
-            ..Filters::default()
-        },
+        filters: args.filters.into(),
         tasks: args.tasks.map(|state| match state.as_str() {
             "open" => TaskState::Open,
             "done" => TaskState::Done,

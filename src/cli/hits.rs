@@ -36,6 +36,25 @@ pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<
     Ok(())
 }
 
+/// Shows lines as `grep` does.
+pub(super) fn show_lines(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<()> {
+    for of_note in hits.chunk_by(|a, b| a.path == b.path) {
+        let place = link(root, &of_note[0].path);
+        for hit in of_note {
+            writeln!(out, "{place}:{}:{}", hit.line, marked(hit))?;
+        }
+    }
+    Ok(())
+}
+
+/// Shows each note's path once. Weak hits are left out, since a script could not tell them from others.
+pub(super) fn show_paths(out: &mut Out, hits: &[Hit]) -> std::io::Result<()> {
+    let notes = hits.chunk_by(|a, b| a.path == b.path).map(|it| &it[0]);
+    notes
+        .filter(|hit| !hit.weak)
+        .try_for_each(|hit| writeln!(out, "{}", plain(&hit.path)))
+}
+
 /// Says what the hits cannot, and how the command ends.
 pub(super) fn conclude(hits: &[Hit], pending: usize) -> Outcome {
     if pending > 0 {
@@ -56,25 +75,17 @@ pub(super) fn conclude(hits: &[Hit], pending: usize) -> Outcome {
 }
 
 fn marked(hit: &Hit) -> String {
-    let mut text = String::new();
-    for (at, c) in plain(&hit.snippet).chars().enumerate() {
-        let opens = hit
-            .marks
-            .iter()
-            .any(|[start, _]| *start == at)
-            .then(|| MARK.to_string());
-        let closes = hit
-            .marks
-            .iter()
-            .any(|[_, end]| *end == at + 1)
-            .then(|| format!("{MARK:#}"));
-        text.extend([
-            opens.unwrap_or_default(),
-            c.to_string(),
-            closes.unwrap_or_default(),
-        ]);
+    let snippet = plain(&hit.snippet);
+    let mut characters = snippet.chars();
+    let mut text = String::with_capacity(snippet.len());
+    let mut done = 0;
+    for &[start, end] in &hit.marks {
+        text.extend(characters.by_ref().take(start.saturating_sub(done)));
+        let inside: String = characters.by_ref().take(end - start).collect();
+        text += &format!("{MARK}{inside}{MARK:#}");
+        done = end;
     }
-    text
+    text + characters.as_str()
 }
 
 /// How the graph led to a hit, in words.

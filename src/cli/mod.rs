@@ -9,6 +9,7 @@ mod context;
 mod conversations;
 mod eval;
 mod failure;
+mod filters;
 mod find;
 mod git;
 mod graph;
@@ -25,6 +26,7 @@ mod move_note;
 mod operate;
 mod output;
 mod providers;
+mod read;
 mod review;
 mod search;
 mod serve;
@@ -77,6 +79,8 @@ enum Command {
     Index(index::Args),
     /// Find notes by meaning and by words
     Search(search::Args),
+    /// Print notes, or a part of them
+    Read(read::Args),
     /// List the notes most like one
     Similar(similar::Args),
     /// Move or rename a note, attachment, folder or heading, and repair every link to it
@@ -161,6 +165,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
         Command::Index(args) => index::run(args, context),
         Command::Search(args) => search::run(args, context),
+        Command::Read(args) => read::run(args, context),
         Command::Similar(args) => similar::run(args, context),
         Command::Move(args) => move_note::run(args, context),
         Command::Link(args) => link::run(args, context),

@@ -2,15 +2,19 @@
 
 use notegraph_answer::Code;
 use notegraph_ops::notes::SearchOp;
-use notegraph_query::{Filters, Mode, SearchRequest};
+use notegraph_query::{MAX_LINES, Mode, SearchRequest, SearchResults};
 
 use super::context::{Person, answer_lines};
+use super::filters::FilterArgs;
 use super::output::{count, notice};
 use super::{Context, Failure, Outcome, Result, hits};
 
+/// The options that mean nothing to a search that lists lines.
+const RANKING_OPTIONS: [&str; 3] = ["mode", "no_expand", "rerank"];
+
 #[derive(clap::Args)]
 #[command(
-    after_help = "A query may hold \"a phrase\", -word, tag:x, path:x, file:x, [property:value], \
+    after_help = "A query may hold \"a phrase\", -word, a OR b, tag:x, path:x, file:x, [property:value], \
                         after:2024-01-31, before:2025 and date:2024-03."
 )]
 pub(super) struct Args {
@@ -23,18 +27,26 @@ pub(super) struct Args {
     query: Option<String>,
     #[arg(hide = true)]
     more: Vec<String>,
-    /// The most hits to show
-    #[arg(long, short = 'n', default_value_t = 10, value_name = "N")]
-    limit: usize,
-    /// Only notes in this folder
-    #[arg(long)]
-    folder: Option<String>,
-    /// Only notes with this tag
-    #[arg(long)]
-    tag: Option<String>,
-    /// Only notes of this topic, by id or label
-    #[arg(long)]
-    topic: Option<String>,
+    /// Search for this phrasing too; give it again for several
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    also: Vec<String>,
+    /// List every line that holds the query exactly as it is typed
+    #[arg(long, group = "exact", conflicts_with_all = RANKING_OPTIONS)]
+    literal: bool,
+    /// List every line that the query matches as a regular expression
+    #[arg(long, group = "exact", conflicts_with_all = RANKING_OPTIONS)]
+    regex: bool,
+    /// With --literal or --regex, ignore case
+    #[arg(long, requires = "exact")]
+    ignore_case: bool,
+    /// The most hits to show [default: 10 notes, or every line]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print only the paths of the notes, one on each line
+    #[arg(long, conflicts_with = "stdin")]
+    paths: bool,
+    #[command(flatten)]
+    filters: FilterArgs,
     #[command(flatten)]
     ranking: Ranking,
     /// Read a query per line, and print a line of JSON for each
@@ -88,21 +100,25 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             hint,
         ));
     }
-    let filters = Filters {
-        folder: args.folder,
-        tag: args.tag,
-        topic: args.topic,
-        paths: None,
-    };
-    let request = SearchRequest {
-        limit: args.limit,
-        filters,
+    let mut request = SearchRequest {
+        also: args.also,
+        filters: args.filters.into(),
+        ignore_case: args.ignore_case,
         ..args.ranking.request()
     };
-    let person = Person::at(if request.mode == Mode::Keyword {
-        context.text_engine()?
-    } else {
+    if args.literal || args.regex {
+        request.mode = if args.regex {
+            Mode::Regex
+        } else {
+            Mode::Literal
+        };
+        request.limit = MAX_LINES;
+    }
+    request.limit = args.limit.unwrap_or(request.limit);
+    let person = Person::at(if request.mode.uses_meaning() {
         context.engine()?
+    } else {
+        context.text_engine()?
     });
     let search = |query: &str| {
         person.run::<SearchOp>(SearchRequest {
@@ -122,8 +138,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             .join(" "),
     )?;
     context.print(&results, |out, results| {
-        hits::show(out, person.root(), &results.hits)
+        match (args.paths, request.mode.lists_lines()) {
+            (true, _) => hits::show_paths(out, &results.hits),
+            (false, true) => hits::show_lines(out, person.root(), &results.hits),
+            (false, false) => hits::show(out, person.root(), &results.hits),
+        }
     })?;
+    results.warnings.iter().for_each(notice);
+    tell_of_further_lines(&results);
     if let Some(reason) = &results.meaning_missing {
         notice(format!("Searched by keyword alone: {reason}"));
     }
@@ -133,9 +155,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             count(pending, "document")
         ));
     }
-    let by_meaning = request.mode != Mode::Keyword && results.meaning_missing.is_none();
+    let by_meaning = request.mode.uses_meaning() && results.meaning_missing.is_none();
     Ok(hits::conclude(
         &results.hits,
         if by_meaning { results.pending } else { 0 },
     ))
+}
+
+fn tell_of_further_lines(results: &SearchResults) {
+    let shown = results.hits.len();
+    if let Some(total) = results.total.filter(|&total| total > shown) {
+        notice(format!("These are the first {shown} of {total} lines."));
+    }
 }

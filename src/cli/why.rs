@@ -7,6 +7,7 @@ use notegraph_query::{Explanation, Ranking, WhyRequest};
 use notegraph_vault::Visibility;
 
 use super::context::Person;
+use super::filters::FilterArgs;
 use super::output::{Out, count, plain};
 use super::{Context, Outcome, Result, hits};
 
@@ -15,7 +16,10 @@ pub(super) struct Args {
     /// The file's path, or a note's name
     note: String,
     /// A query, to see why the note ranks where it does for it
+    #[arg(allow_hyphen_values = true)]
     query: Option<String>,
+    #[command(flatten)]
+    filters: FilterArgs,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
@@ -28,6 +32,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         &person.run::<WhyOp>(WhyRequest {
             note: args.note,
             query: args.query,
+            filters: args.filters.into(),
         })?,
         show,
     )?;
@@ -63,6 +68,12 @@ fn show(out: &mut Out, why: &Explanation) -> std::io::Result<()> {
 }
 
 fn describe(ranking: &Ranking) -> Vec<String> {
+    if !ranking.passes_filters {
+        let filters = ranking.excluded_by.iter();
+        return filters
+            .map(|it| format!("it is left out by the filter `{it}`"))
+            .collect();
+    }
     let signals = &ranking.signals;
     let place = ranking
         .rank
@@ -81,7 +92,6 @@ fn describe(ranking: &Ranking) -> Vec<String> {
     };
     let lines = [
         Some(format!("{place}, score {:.2}{best}", ranking.score)),
-        (!ranking.passes_filters).then(|| "it does not pass the query's filters".to_owned()),
         Some(format!(
             "words: text {:.2}, best passage {:.2}, names {:.2}",
             signals.text, signals.passage, signals.name_words

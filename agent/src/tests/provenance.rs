@@ -40,11 +40,19 @@ fn cases(tool: &str) -> Option<Vec<(Value, &'static str)>> {
         on_secret(arguments)
     };
     Some(match tool {
-        "search" => on_secret(json!({"query": "zanzibar saffron"})),
+        "search" => [
+            json!({"query": "zanzibar saffron"}),
+            json!({"query": "wallaby", "mode": "literal", "limit": 1}),
+            json!({"query": "tag:beasts"}),
+        ]
+        .into_iter()
+        .flat_map(on_secret)
+        .collect(),
         "evidence" => on_secret(json!({"question": "What does the wallaby eat in zanzibar?"})),
         // The last two fail, and their hints name the note and its headings.
         "read" => [
             json!({"note": SECRET}),
+            json!({"note": "Twin", "more": [SECRET]}),
             json!({"note": "quo`kkas"}),
             json!({"note": SECRET, "heading": "Nope"}),
         ]

@@ -7,8 +7,12 @@ use serde_json::{Map, Value};
 use super::{Searcher, VisibleNote};
 use crate::error::Result;
 use crate::note::NoteId;
+use crate::parallel::map_in_parallel;
 use crate::passages::Passage;
 use crate::store::{self, rows, value};
+
+/// How many notes one thread takes from the database at a time.
+const NOTES_PER_TASK: NoteId = 64;
 
 /// The properties of one note.
 pub type Properties = Map<String, Value>;
@@ -65,6 +69,36 @@ impl Searcher<'_> {
             .read(|db| rows(db, sql, [pattern], |row| row.try_into()))?;
         let admit = |(id, text)| Some((self.visible(id)?, text));
         Ok(texts.into_iter().filter_map(admit).collect())
+    }
+
+    /// What `find` makes of the text of each note that `is_wanted`, in no order. Asking the gate about
+    /// each note would take longer than searching it, so it is asked about those where something is found.
+    pub fn scan_texts<T: Send>(
+        &self,
+        is_wanted: impl Fn(NoteId) -> bool + Sync,
+        find: impl Fn(&str) -> Option<T> + Sync,
+    ) -> Result<Vec<(VisibleNote<'_>, T)>> {
+        let scan_from = |first: NoteId| -> Result<Vec<_>> {
+            let sql = "SELECT id, text FROM bodies WHERE id >= ? AND id < ?";
+            let read = |row: &rusqlite::Row| {
+                let id = row.get(0)?;
+                let text = is_wanted(id).then(|| row.get::<_, String>(1));
+                Ok(text.transpose()?.map(|text| (id, text)))
+            };
+            let ids = [first, first.saturating_add(NOTES_PER_TASK)];
+            let texts = self.db.read(|db| rows(db, sql, ids, read))?;
+            let admit = |(id, text): (NoteId, String)| {
+                let found = find(&text)?;
+                Some((self.visible(id)?, found))
+            };
+            Ok(texts.into_iter().flatten().filter_map(admit).collect())
+        };
+        let firsts = (0..self.catalog.id_limit() as NoteId).step_by(NOTES_PER_TASK as usize);
+        let mut found = Vec::new();
+        for part in map_in_parallel(firsts, scan_from) {
+            found.extend(part?);
+        }
+        Ok(found)
     }
 
     pub(super) fn body_of(&self, id: NoteId) -> Result<Body> {

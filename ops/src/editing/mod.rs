@@ -20,7 +20,7 @@ pub(crate) use self::citations::number_for_client;
 pub use self::citations::{TextChange, cite};
 pub use self::edited::{EditStatus, Edited, Preview};
 pub use self::reads::read;
-pub(crate) use self::reads::{require_seen, require_version};
+pub(crate) use self::reads::{record_read, require_seen, require_version};
 use crate::{Call, Role};
 
 /// Who approves through an operation. No tool proposes under this name.

@@ -51,8 +51,14 @@ fn reader(call: &Call) -> &str {
 /// Reads a note and, for a tool that may write, notes that in its run.
 pub fn read(call: &Call, request: &ReadRequest) -> Result<NoteText> {
     let note = call.engine().read(request)?;
+    record_read(call, request, &note)?;
+    Ok(note)
+}
+
+/// Notes in the run of a tool that may write that it has been given `note`.
+pub(crate) fn record_read(call: &Call, request: &ReadRequest, note: &NoteText) -> Result<()> {
     if call.caller.role == Role::Person || call.caller.access == Access::Read {
-        return Ok(note);
+        return Ok(());
     }
     History::of(call.engine().vault()).update(&run_of(call, "")?.id, |run| {
         let key = fold(&note.path);
@@ -68,10 +74,10 @@ pub fn read(call: &Call, request: &ReadRequest) -> Result<NoteText> {
             readers
                 .entry(reader(call).to_owned())
                 .or_default()
-                .add(request, &note);
+                .add(request, note);
         });
     })?;
-    Ok(note)
+    Ok(())
 }
 
 /// What other parts of the run have seen of these files will no longer be all of them.

@@ -14,7 +14,7 @@ use super::{Mode, SearchRequest, check_length};
 use crate::bm25::Terms;
 use crate::error::{Error, Result};
 use crate::filter::{Allowed, notes_with};
-use crate::syntax::{self, Test};
+use crate::pasted;
 use crate::view::View;
 
 /// How many notes each of keywords and meaning puts forward at least.
@@ -107,6 +107,8 @@ pub(crate) struct Ranker<'a> {
     /// The notes that the query names.
     named: FxHashMap<NoteId, Naming>,
     quoted: Vec<FxHashSet<NoteId>>,
+    /// The notes that hold pasted text of the query.
+    holders: Vec<NoteId>,
     /// The notes that keywords put forward and those that meaning does, best first.
     by_words: Vec<(NoteId, f32)>,
     by_meaning: Vec<(NoteId, f32)>,
@@ -118,16 +120,9 @@ pub(crate) struct Ranker<'a> {
 impl<'a> Ranker<'a> {
     pub fn new(view: &'a View<'a>, request: &SearchRequest) -> Result<Self> {
         check_length(&request.query)?;
-        let query = syntax::parse(&request.query);
-        let mut allowed = Allowed::new(view, &request.filters)?;
-        query
-            .tests
-            .iter()
-            .try_for_each(|(test, wanted)| allowed.require(view, test, *wanted))?;
-        let is_exact = query
-            .tests
-            .iter()
-            .any(|test| matches!(test, (Test::Phrase(_), true)));
+        let query = pasted::parse(view, &request.query)?;
+        let allowed = Allowed::for_query(view, &request.filters, &query)?;
+        let is_exact = query.is_exact();
         let needs_meaning =
             request.mode != Mode::Keyword && !query.text.is_empty() && !view.catalog.is_empty();
         let (text, most) = (query.text, request.limit.max(CANDIDATES));
@@ -166,6 +161,7 @@ impl<'a> Ranker<'a> {
                 .iter()
                 .map(|phrase| notes_with(view, phrase))
                 .collect::<Result<_>>()?,
+            holders: query.holders,
             by_meaning: by_meaning.unwrap_or_default(),
             mode: request.mode,
             by_words,
@@ -189,6 +185,9 @@ impl<'a> Ranker<'a> {
         let mut ranking = self.score(self.candidates())?;
         if self.expands {
             self.expand(&mut ranking)?;
+        }
+        if self.mode != Mode::Semantic {
+            self.raise_holders(&self.holders, &mut ranking)?;
         }
         let wanted = if request.rerank {
             request.limit.max(super::rerank::DEPTH)

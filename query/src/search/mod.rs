@@ -3,9 +3,11 @@
 
 mod expand;
 mod fuse;
+mod holders;
 mod meaning;
 mod named;
 mod passages;
+mod phrasings;
 mod rerank;
 
 pub(crate) use fuse::Ranker;
@@ -17,13 +19,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::filter::Filters;
+use crate::exact::{ExactQuery, find_lines};
+use crate::filter::{Allowed, Filters};
 use crate::hit::Hit;
 use crate::limits::{check_limit, default_limit};
+use crate::pasted;
+use crate::syntax::Query;
+use crate::unknown::unknown_filters;
 use crate::view::View;
 
 /// The most characters in a query.
 const MAX_QUERY_CHARS: usize = 10_000;
+/// The most phrasings beside it.
+const MAX_PHRASINGS: usize = 8;
+/// How many hits of each phrasing are fused at least.
+const PHRASING_DEPTH: usize = 20;
 
 /// What a search goes by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -36,13 +46,32 @@ pub enum Mode {
     Keyword,
     /// Meaning alone.
     Semantic,
+    /// Every line that holds the query as it is typed.
+    Literal,
+    /// Every line that the query matches as a regular expression.
+    Regex,
+}
+
+impl Mode {
+    /// Whether its hits are lines, in the order of their files, and not ranked notes.
+    pub fn lists_lines(self) -> bool {
+        matches!(self, Self::Literal | Self::Regex)
+    }
+
+    /// Whether it needs a model.
+    pub fn uses_meaning(self) -> bool {
+        matches!(self, Self::Hybrid | Self::Semantic)
+    }
 }
 
 /// A search.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchRequest {
-    /// Words or a question. It may hold "a phrase", -word, tag:x, path:x, [property:value], after:2024-01-31 and before:2025.
+    /// Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:2024-01-31 and before:2025.
     pub query: String,
+    /// Other phrasings of it, searched at once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
     /// What to go by.
     #[serde(default)]
     pub mode: Mode,
@@ -58,6 +87,9 @@ pub struct SearchRequest {
     /// Whether a cross-encoder orders the best hits again. Slower, and for English.
     #[serde(default)]
     pub rerank: bool,
+    /// Whether the modes `literal` and `regex` ignore case.
+    #[serde(default)]
+    pub ignore_case: bool,
 }
 
 fn yes() -> bool {
@@ -70,11 +102,13 @@ impl SearchRequest {
         let (mode, filters) = Default::default();
         Self {
             query: query.into(),
+            also: Vec::new(),
             mode,
             limit: default_limit(),
             filters,
             expand: true,
             rerank: false,
+            ignore_case: false,
         }
     }
 }
@@ -89,27 +123,99 @@ pub struct SearchResults {
     /// Why the search went by words alone, if it did against its mode.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meaning_missing: Option<String>,
-    /// One hit per note, best first.
+    /// The folders and tags that were asked for and that no note has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// In the modes `literal` and `regex`, how many lines match, those past the limit included.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<usize>,
+    /// One hit per note, best first. In the modes `literal` and `regex`, one per line.
     pub hits: Vec<Hit>,
 }
 
 impl Engine {
     /// Searches the index as it stands.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults> {
-        check_limit(request.limit)?;
+        check_phrasings(request)?;
         let view = View::of(self)?;
-        let ranker = Ranker::new(&view, request)?;
-        let mut hits = Vec::new();
-        for hit in map_in_parallel(ranker.rank(request)?, |ranked| ranker.hit(&ranked)) {
-            hits.extend(hit?);
+        if request.mode.lists_lines() {
+            return search_lines(&view, request);
         }
-        Ok(SearchResults {
-            query: request.query.clone(),
-            pending: view.pending()?,
-            meaning_missing: ranker.meaning_missing(),
-            hits,
-        })
+        check_limit(request.limit)?;
+        match request.also.is_empty() {
+            true => search_notes(&view, request),
+            false => search_phrasings(&view, request),
+        }
     }
+}
+
+fn search_notes(view: &View, request: &SearchRequest) -> Result<SearchResults> {
+    let ranker = Ranker::new(view, request)?;
+    let mut hits = Vec::new();
+    for hit in map_in_parallel(ranker.rank(request)?, |ranked| ranker.hit(&ranked)) {
+        hits.extend(hit?);
+    }
+    let query = Query::of(crate::syntax::tokens(&request.query));
+    Ok(SearchResults {
+        query: request.query.clone(),
+        pending: view.pending()?,
+        meaning_missing: ranker.meaning_missing(),
+        warnings: unknown_filters(view, &request.filters, &query),
+        total: None,
+        hits,
+    })
+}
+
+/// The filters written in the query, such as `tag:x`, hold for every phrasing.
+fn search_phrasings(view: &View, request: &SearchRequest) -> Result<SearchResults> {
+    let query = pasted::parse(view, &request.query)?;
+    let filters = query.requirements.iter().filter(|it| !it.demands_words());
+    let filters: String = filters.flat_map(|it| [&it.written, " "]).collect();
+    let search = |query: String| {
+        let deeper = SearchRequest {
+            query,
+            limit: request.limit.max(PHRASING_DEPTH),
+            ..request.clone()
+        };
+        search_notes(view, &deeper)
+    };
+    let mut results = search(request.query.clone())?;
+    let mut rankings = vec![results.hits];
+    for phrasing in &request.also {
+        rankings.push(search(format!("{filters}{phrasing}"))?.hits);
+    }
+    results.hits = phrasings::fuse(rankings, request.limit);
+    Ok(results)
+}
+
+fn search_lines(view: &View, request: &SearchRequest) -> Result<SearchResults> {
+    let patterns = std::iter::once(&request.query).chain(&request.also);
+    let query = ExactQuery {
+        patterns: patterns.map(String::as_str).collect(),
+        is_regex: request.mode == Mode::Regex,
+        ignore_case: request.ignore_case,
+        limit: request.limit,
+    };
+    let lines = find_lines(view, &query, &Allowed::new(view, &request.filters)?)?;
+    Ok(SearchResults {
+        query: request.query.clone(),
+        pending: 0,
+        meaning_missing: None,
+        warnings: unknown_filters(view, &request.filters, &Query::default()),
+        total: Some(lines.total),
+        hits: lines.hits,
+    })
+}
+
+fn check_phrasings(request: &SearchRequest) -> Result<()> {
+    if request.also.len() > MAX_PHRASINGS {
+        return Err(Error::bad_request(
+            format!("there are {} other phrasings", request.also.len()),
+            format!("give {MAX_PHRASINGS} at most"),
+        ));
+    }
+    let mut phrasings = std::iter::once(&request.query).chain(&request.also);
+    phrasings.try_for_each(|phrasing| check_length(phrasing))
 }
 
 fn check_length(query: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The engine on small vaults, with an embedder that needs no model.
 
 mod documents;
+mod exact;
 mod expand;
 mod find;
 mod limits;

@@ -19,6 +19,7 @@ use serde_json::json;
 use self::screen::Screen;
 use super::chat::{ChatArgs, runtime, stoppable};
 use super::context::{answer_lines, print_json};
+use super::filters::FilterArgs;
 use super::import::path_in_vault;
 use super::output::notice;
 use super::{Context, Failure, Outcome, Result, operate};
@@ -50,15 +51,8 @@ pub(super) struct Args {
     /// Save the answer as this new note, with links for its citations
     #[arg(long, value_name = "NOTE", requires = "question")]
     save: Option<String>,
-    /// Only notes in this folder
-    #[arg(long)]
-    folder: Option<String>,
-    /// Only notes with this tag
-    #[arg(long)]
-    tag: Option<String>,
-    /// Only notes of this topic, by id or label
-    #[arg(long)]
-    topic: Option<String>,
+    #[command(flatten)]
+    filters: FilterArgs,
     /// About how many tokens of evidence to gather [default: 3000, or less for a small model]
     #[arg(long, value_name = "N")]
     tokens: Option<usize>,
@@ -88,12 +82,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let saved = Conversations::at(engine.vault().data_dir());
     let resumed = args.resume.as_deref().or(args.continues.then_some("last"));
     let is_separate = args.stdin && resumed.is_none() && args.name.is_none();
-    let filters = Filters {
-        folder: args.folder,
-        tag: args.tag,
-        topic: args.topic,
-        paths: None,
-    };
+    let filters = Filters::from(args.filters);
+    engine
+        .unknown_filters(&filters)?
+        .iter()
+        .for_each(super::output::notice);
     let evidence = EvidenceRequest {
         filters,
         tokens: args.tokens,

@@ -40,6 +40,16 @@ fn cases() -> Vec<(&'static str, &'static str, Value)> {
             "search",
             json!({"query": "flame", "limit": 3}),
         ),
+        (
+            "search --regex k.ln -n 50",
+            "search",
+            json!({"query": "k.ln", "mode": "regex", "limit": 50}),
+        ),
+        (
+            "read Kiln bread",
+            "read",
+            json!({"note": "Kiln", "more": ["bread"]}),
+        ),
         ("similar Kiln", "similar", kiln()),
         ("similar --duplicates", "duplicates", json!({"limit": 100})),
         (

@@ -23,7 +23,11 @@ export type SearchResults = {
   pending: number;
   /** Why the search went by words alone, if it did against its mode. */
   meaning_missing?: string;
-  /** One hit per note, best first. */
+  /** The folders and tags that were asked for and that no note has. */
+  warnings?: Array<string>;
+  /** In the modes `literal` and `regex`, how many lines match, those past the limit included. */
+  total?: number;
+  /** One hit per note, best first. In the modes `literal` and `regex`, one per line. */
   hits: Array<Hit>;
 };
 
@@ -68,6 +72,31 @@ export type Via = {
 /** What made an edge. */
 export type EdgeKind = ("relation" | "link" | "embed" | "mention" | "phrase" | "tag");
 
+/** The result of `read`. */
+export type NoteTexts = {
+  /** The note's path. */
+  path: string;
+  /** The note's title. */
+  title: string;
+  /** The Markdown, as written. */
+  text: string;
+  /** The first line of the text, from 1. */
+  line: number;
+  /** The last line of the text. */
+  end_line: number;
+  /** How many lines the whole note has. */
+  total_lines: number;
+  /** Whether the size cap cut the text short. The rest starts after `end_line`. */
+  truncated: boolean;
+  /** The hash of the whole file, which an edit of it must name. */
+  hash: ContentHash;
+  /** The further notes, in the order in which they were asked for. */
+  more?: Array<NoteText>;
+};
+
+/** The BLAKE3 hash of a file's bytes. It is written as hex. */
+export type ContentHash = string;
+
 /** Text of a note as it is on disk now. */
 export type NoteText = {
   /** The note's path. */
@@ -88,15 +117,14 @@ export type NoteText = {
   hash: ContentHash;
 };
 
-/** The BLAKE3 hash of a file's bytes. It is written as hex. */
-export type ContentHash = string;
-
 /** A page of notes. */
 export type NoteList = {
   /** How many notes pass, on all pages. */
   total: number;
   /** The notes of this page. */
   notes: Array<ListedNote>;
+  /** The folders and tags that were asked for and that no note has. */
+  warnings?: Array<string>;
 };
 
 /** A note in a list. */
@@ -707,6 +735,8 @@ export type Ranking = {
   best: ([string, number] | null);
   /** Whether it passes the query's filters. */
   passes_filters: boolean;
+  /** The filters that leave it out, each as a query would have it or as `folder`, `tag` or `topic` and a name. */
+  excluded_by: Array<string>;
   /** Whether it ranks lower as a template or by the vault's settings. */
   demoted: boolean;
   /** What its own score is made of. */
@@ -1417,14 +1447,18 @@ export type Stopping = Record<string, never>;
 /** Each operation's arguments and result. */
 export interface Operations {
   search: [{
-    /** Words or a question. It may hold "a phrase", -word, tag:x, path:x, [property:value], after:2024-01-31 and before:2025. */
+    /** Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:2024-01-31 and before:2025. */
     query: string;
+    /** Other phrasings of it, searched at once. */
+    also?: Array<string>;
     /** What to go by. */
-    mode?: ("hybrid" | "keyword" | "semantic");
+    mode?: ("hybrid" | "keyword" | "semantic" | "literal" | "regex");
     /** The most hits to return. */
     limit?: number;
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
     /** Only notes with this tag or one nested under it. */
     tag?: (string | null);
     /** Only notes of the topic with this id or label. */
@@ -1433,6 +1467,8 @@ export interface Operations {
     expand?: boolean;
     /** Whether a cross-encoder orders the best hits again. Slower, and for English. */
     rerank?: boolean;
+    /** Whether the modes `literal` and `regex` ignore case. */
+    ignore_case?: boolean;
   }, SearchResults];
   read: [{
     /** The note's path or name. */
@@ -1445,10 +1481,14 @@ export interface Operations {
     to_line?: (number | null);
     /** The most characters to return. */
     max_chars?: number;
-  }, NoteText];
+    /** Further notes to read. */
+    more?: Array<string>;
+  }, NoteTexts];
   list: [{
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
     /** Only notes with this tag or one nested under it. */
     tag?: (string | null);
     /** Only notes of the topic with this id or label. */
@@ -1483,6 +1523,8 @@ export interface Operations {
     tokens?: (number | null);
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
     /** Only notes with this tag or one nested under it. */
     tag?: (string | null);
     /** Only notes of the topic with this id or label. */
@@ -1495,6 +1537,8 @@ export interface Operations {
     tokens?: (number | null);
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
     /** Only notes with this tag or one nested under it. */
     tag?: (string | null);
     /** Only notes of the topic with this id or label. */
@@ -1658,6 +1702,14 @@ export interface Operations {
     note: string;
     /** A query, to learn why the note ranks where it does for it. */
     query?: (string | null);
+    /** Only notes in this folder or beneath it. */
+    folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
+    /** Only notes with this tag or one nested under it. */
+    tag?: (string | null);
+    /** Only notes of the topic with this id or label. */
+    topic?: (string | null);
   }, Explanation];
   conversations: [{
     /** Words that a conversation must hold. */
@@ -1703,6 +1755,8 @@ export interface Operations {
     conditions?: Array<string>;
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
     /** Only notes with this tag or one nested under it. */
     tag?: (string | null);
     /** Only notes of the topic with this id or label. */
