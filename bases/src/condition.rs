@@ -1,15 +1,20 @@
 //! Conditions such as `rating>=4`, which `find` and `search` share.
 
 use std::cmp::Ordering;
-use std::ops::RangeInclusive;
 
-use jiff::civil::{Date, DateTime};
+use jiff::civil::DateTime;
+use notegraph_text::dates::{self, Days, Order, Reading};
 use notegraph_text::{fold, name_key};
+use notegraph_vault::local_moment;
 
 use crate::error::{Error, Result};
 use crate::files::{Files, Row, is_under};
-use crate::typed::{Reading, moment, number, period};
+use crate::typed::number;
 use crate::value::{Value, short_name};
+
+/// What to do about a date that could be read in two ways.
+pub const AMBIGUOUS_DATE_HINT: &str =
+    "write it as year-month-day, like 2031-04-25, or set `date-format` in _notegraph.md";
 
 /// That a property has a value, or how its value compares.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +41,7 @@ struct Wanted {
     words: String,
     is_link: bool,
     number: Option<f64>,
-    days: Option<RangeInclusive<Date>>,
+    days: Option<Days>,
     time: Option<DateTime>,
 }
 
@@ -82,27 +87,20 @@ impl Condition {
         })
     }
 
-    /// Refuses a value that could mean two things.
-    pub fn check(&self) -> Result<()> {
-        let Some((_, Wanted { text, .. })) = &self.test else {
-            return Ok(());
-        };
-        match ambiguity(text) {
-            Some((problem, hint)) => Err(Error::bad_request(problem, hint)),
-            None => Ok(()),
+    /// Reads its date in the vault's `order`, and refuses a value that could still mean two things.
+    pub fn in_order(mut self, order: Order) -> Result<Self> {
+        if let Some((_, wanted)) = &mut self.test {
+            if let Some((problem, hint)) = ambiguity(&wanted.text, order) {
+                return Err(Error::bad_request(problem, hint));
+            }
+            wanted.read_date(order);
         }
+        Ok(self)
     }
 
     /// Whether it holds for a row. Of a list, one item is enough.
     pub fn holds(&self, files: &Files, row: Row) -> bool {
-        let found = match self.subject.strip_prefix("file.") {
-            Some(field) => files.field(row, field).ok().flatten().unwrap_or_default(),
-            // In Obsidian a tag in the text counts as much as one in the properties.
-            None if self.subject.eq_ignore_ascii_case("tags") => {
-                files.field(row, "tags").ok().flatten().unwrap_or_default()
-            }
-            None => files.property(row, &self.subject),
-        };
+        let found = files.column(row, &self.subject);
         let Some((operator, wanted)) = &self.test else {
             return found.is_empty() == self.negated;
         };
@@ -141,17 +139,23 @@ impl Wanted {
             inner.split(['|', '#']).next().unwrap_or_default()
         }))
         .into_owned();
-        Self {
+        let mut wanted = Self {
             words: format!(" {} ", name_key(&text)),
             is_link: link.is_some(),
             number: number(&text).known(),
-            days: period(&text).or_else(|| relative(&text)),
-            time: moment(&text)
-                .known()
-                .filter(|(_, has_time)| *has_time)
-                .map(|(at, _)| at),
+            days: None,
+            time: None,
             text,
-        }
+        };
+        wanted.read_date(Order::Unknown);
+        wanted
+    }
+
+    fn read_date(&mut self, order: Order) {
+        let today = jiff::Zoned::now().date();
+        let moment = local_moment(&self.text, order).known();
+        self.days = dates::period(&self.text, today, order).known();
+        self.time = moment.filter(|(_, has_time)| *has_time).map(|(at, _)| at);
     }
 
     /// Where `item` stands to it, if both are numbers or both are dates.
@@ -175,6 +179,7 @@ impl Wanted {
                 target,
                 label,
                 dest,
+                ..
             } => {
                 let path = dest.as_deref().unwrap_or(target);
                 let names = [target, short_name(path), path, path.trim_end_matches(".md")];
@@ -196,25 +201,12 @@ impl Wanted {
     }
 }
 
-/// The day of `today-7d`, `today+2w` and the like.
-fn relative(text: &str) -> Option<RangeInclusive<Date>> {
-    let offset = text.strip_prefix("today")?.replace(' ', "");
-    let offset = offset
-        .strip_suffix('m')
-        .map_or(offset.clone(), |months| format!("{months}mo"));
-    let day = jiff::Zoned::now()
-        .date()
-        .checked_add(offset.parse::<jiff::Span>().ok()?)
-        .ok()?;
-    Some(day..=day)
-}
-
 /// What is wrong with a text that could be two dates or two numbers, and how to write it.
-pub(crate) fn ambiguity(text: &str) -> Option<(String, &'static str)> {
-    if moment(text) == Reading::Ambiguous {
+fn ambiguity(text: &str, order: Order) -> Option<(String, &'static str)> {
+    if dates::moment(text, order) == Reading::Ambiguous {
         return Some((
             format!("the date `{text}` is ambiguous"),
-            "write it as year-month-day, like 2031-04-25",
+            AMBIGUOUS_DATE_HINT,
         ));
     }
     let problem = format!("the number `{text}` is ambiguous");
@@ -224,7 +216,10 @@ pub(crate) fn ambiguity(text: &str) -> Option<(String, &'static str)> {
 
 /// Says so if a value took no part because it could mean two things.
 pub(crate) fn warn_if_ambiguous(files: &Files, row: Row, value: &Value) {
-    if let Some((problem, hint)) = value.spelling().and_then(ambiguity) {
+    if let Some((problem, hint)) = value
+        .spelling()
+        .and_then(|text| ambiguity(text, files.config.dating.order()))
+    {
         files.warn(&problem, row.path, || {
             format!("{problem}, and was not used as one ({hint})")
         });

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use notegraph_indexer::{LinkRow, NoteId, NoteMeta, Properties, Searcher};
+use notegraph_text::dates::{self, Order, Reading};
 use notegraph_text::fold;
-use notegraph_vault::{Gate, Resolver, parse_note, path};
+use notegraph_vault::{Gate, Resolver, VaultConfig, parse_note, path};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::error::Result;
-use crate::typed::moment;
 use crate::value::{Value, short_name};
 
 /// The most warnings in one result.
@@ -56,6 +56,7 @@ struct Links {
 pub struct Files<'a> {
     pub(crate) searcher: &'a Searcher<'a>,
     pub(crate) gate: &'a Gate<'a>,
+    pub(crate) config: Arc<VaultConfig>,
     resolver: OnceCell<Arc<Resolver>>,
     pub(crate) properties: Arc<FxHashMap<NoteId, Properties>>,
     links: OnceCell<Links>,
@@ -69,6 +70,7 @@ impl<'a> Files<'a> {
         Self {
             searcher,
             gate: searcher.gate(),
+            config: searcher.vault().config(),
             resolver: OnceCell::new(),
             properties,
             links: OnceCell::new(),
@@ -142,6 +144,25 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// What a name stands for in a request's conditions and columns: a property, or `file.` and a field.
+    pub(crate) fn column(&self, row: Row, name: &str) -> Value {
+        let field = |name| self.field(row, name).ok().flatten().unwrap_or_default();
+        if let Some(name) = name.strip_prefix("file.") {
+            return field(name);
+        }
+        // In Obsidian a tag in the text counts as much as one in the properties.
+        if name.eq_ignore_ascii_case("tags") {
+            return field("tags");
+        }
+        let value = self.property(row, name);
+        match name.eq_ignore_ascii_case("date") && value.date().is_none() {
+            true => Some(field("day"))
+                .filter(|day| !day.is_empty())
+                .unwrap_or(value),
+            false => value,
+        }
+    }
+
     fn typed(&self, json: &Json, source: &str) -> Value {
         match json {
             Json::Null => Value::Null,
@@ -182,10 +203,22 @@ impl<'a> Files<'a> {
         {
             return self.link(&link.target, source);
         }
-        let iso = (text.as_bytes().get(4) == Some(&b'-'))
-            .then(|| moment(text).known())
-            .flatten();
-        iso.map_or_else(|| text.into(), |(at, has_time)| Value::Date(at, has_time))
+        self.date_or_text(text)
+    }
+
+    /// A date if it is written as ISO 8601 has it, or if only the vault's own format tells its day.
+    pub(crate) fn date_or_text(&self, text: &str) -> Value {
+        let dating = &self.config.dating;
+        let is_iso = text.as_bytes().get(4) == Some(&b'-');
+        let needs_order = || {
+            dating.order() != Order::Unknown
+                && dates::moment(text, Order::Unknown) == Reading::Ambiguous
+        };
+        let date = (is_iso || needs_order()).then(|| dating.moment(text).known());
+        let date = date
+            .flatten()
+            .map(|(at, has_time)| Value::Date(at, has_time));
+        date.unwrap_or_else(|| text.into())
     }
 
     /// The link `[[inner]]` in the file `source`. To a hidden file it leads nowhere.
@@ -202,7 +235,21 @@ impl<'a> Files<'a> {
             .resolve(&target, source)
             .filter(known)
             .map(str::to_owned);
+        self.link_value(target, label, dest)
+    }
+
+    /// A link to the visible file at `path`.
+    pub(crate) fn link_to(&self, path: &str) -> Value {
+        let target = path.strip_suffix(".md").unwrap_or(path);
+        self.link_value(target.to_owned(), None, Some(path.to_owned()))
+    }
+
+    fn link_value(&self, target: String, label: Option<String>, dest: Option<String>) -> Value {
         Value::Link {
+            day: self
+                .config
+                .dating
+                .day_named(dest.as_ref().unwrap_or(&target)),
             target,
             label,
             dest,
@@ -239,6 +286,10 @@ impl<'a> Files<'a> {
             "ctime" => on_disk()
                 .and_then(|file| local(file.created().or(file.modified()).ok()?))
                 .into(),
+            "day" => {
+                let day = row.note.and_then(|note| note.stated_date);
+                day.map(|day| Value::Date(day.into(), false)).into()
+            }
             "tags" => row
                 .note
                 .iter()
@@ -264,10 +315,8 @@ impl<'a> Files<'a> {
                     .and_then(|note| links.from.get(&note.id))
                     .into_iter()
                     .flatten();
-                let link = |link: &LinkRow| Value::Link {
-                    target: link.target_text.clone(),
-                    label: None,
-                    dest: link.dest.clone(),
+                let link = |link: &LinkRow| {
+                    self.link_value(link.target_text.clone(), None, link.dest.clone())
                 };
                 links
                     .filter(|link| link.embed || name == "links")
@@ -278,7 +327,7 @@ impl<'a> Files<'a> {
                 let sources = self.links()?.to.get(row.path).into_iter().flatten();
                 sources
                     .filter_map(|&id| self.searcher.visible(id))
-                    .map(|note| link_to(&note.path))
+                    .map(|note| self.link_to(&note.path))
                     .collect()
             }
             _ => return Ok(None),
@@ -301,16 +350,6 @@ impl<'a> Files<'a> {
             links.from.entry(link.source).or_default().push(link);
         }
         Ok(self.links.get_or_init(|| links))
-    }
-}
-
-/// A link to the visible file at `path`.
-pub(crate) fn link_to(path: &str) -> Value {
-    let target = path.strip_suffix(".md").unwrap_or(path).to_owned();
-    Value::Link {
-        target,
-        label: None,
-        dest: Some(path.to_owned()),
     }
 }
 

@@ -39,7 +39,7 @@ pub fn find(files: &Files, request: &FindRequest, scope: &Scope) -> Result<FindR
         }
         None => (Plan::default(), None),
     };
-    plan.refine(request)?;
+    plan.refine(request, files.config.dating.order())?;
     let evaluator = Evaluator::new(files, &plan.formulas, scope.this.or(base.as_deref()));
     let candidates = candidates(files, request, scope);
     let mut warnings = misspelt(files, &plan, &candidates)?;
@@ -59,11 +59,7 @@ pub fn find(files: &Files, request: &FindRequest, scope: &Scope) -> Result<FindR
         .collect();
     rows.sort_by_key(|row| row.path);
     if base.is_none() {
-        warnings.extend(leave_out_templates(
-            &searcher.vault().config(),
-            request,
-            &mut rows,
-        ));
+        warnings.extend(leave_out_templates(&files.config, request, &mut rows));
     }
     for (name, formula) in &plan.formulas {
         let cause = formula.as_ref().err();
@@ -187,6 +183,7 @@ fn any_is(
 fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     let visible = || rows.iter().filter(|row| row.is_visible(files.searcher));
+    let has = |row, name| files.stored(row, name).is_some() || !files.column(row, name).is_empty();
     let mut seen = FxHashSet::default();
     for name in plan
         .named
@@ -195,12 +192,12 @@ fn misspelt(files: &Files, plan: &Plan, rows: &[Row]) -> Result<Vec<String>> {
     {
         if let Some(field) = name.strip_prefix("file.") {
             if files.field(files.row(""), field)?.is_none() {
-                let hint = "files have name, path, folder, ext, size, ctime, mtime, tags, links and backlinks";
+                let hint = "files have name, path, folder, ext, size, day, ctime, mtime, tags, links and backlinks";
                 return Err(Error::bad_request(format!("there is no `{name}`"), hint));
             }
         } else if !rows
             .iter()
-            .any(|row| files.stored(*row, name).is_some() && row.is_visible(files.searcher))
+            .any(|row| has(*row, name) && row.is_visible(files.searcher))
         {
             let mut counts = FxHashMap::<String, usize>::default();
             let properties = visible().filter_map(|row| files.properties.get(&row.note?.id));

@@ -16,11 +16,10 @@ mod tasks;
 mod typed;
 mod value;
 
-pub use condition::Condition;
+pub use condition::{AMBIGUOUS_DATE_HINT, Condition};
 pub use error::{Error, Result};
 pub use files::{Files, Row, is_under};
 pub use find::{Scope, find};
 pub use request::{Filters, FindRequest, TaskState};
 pub use table::{FindResults, FoundRow, Group};
 pub use tasks::Tasks;
-pub use typed::period;

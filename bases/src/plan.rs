@@ -1,5 +1,6 @@
 //! What to compute, from a request or from a view of a `.base` file.
 
+use notegraph_text::dates::Order;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -25,6 +26,8 @@ const SUMMARIES: [(&str, &str); 14] = [
     ("Filled", "values.filter(!value.isEmpty()).length"),
     ("Unique", "values.filter(!value.isEmpty()).unique().length"),
 ];
+
+const VALUE_FIELDS: [&str; 6] = ["length", "year", "month", "day", "hour", "minute"];
 
 pub(crate) enum Filter {
     Condition(Condition),
@@ -80,20 +83,26 @@ impl Term {
                 .map_or((text, false), |name| (name, true)),
         };
         let term = Self::column(text, descending);
-        Ok(if is_formula(text) {
-            Self {
-                expression: compile(text)?,
-                ..term
-            }
-        } else {
-            term
-        })
+        let expression = match text {
+            _ if is_formula(text) => compile(text)?,
+            _ if text.starts_with("formula.") => term.expression,
+            _ => Expr::Column(term.name.clone()),
+        };
+        Ok(Self { expression, ..term })
     }
 }
 
-/// Whether a call or a bracket opens it. `size (cm)` is a property's name.
+/// Whether a call or a bracket opens it, or it ends in a field of a value, as `birthday.month` does.
+/// `size (cm)` is a property's name.
 fn is_formula(text: &str) -> bool {
-    text.find('(').is_some_and(|at| !text[..at].ends_with(' '))
+    let name = text.trim_matches([' ', '!']);
+    let name = name
+        .strip_prefix("file.")
+        .or(name.strip_prefix("note."))
+        .unwrap_or(name);
+    let field = name.rsplit_once('.').map(|(_, field)| field);
+    field.is_some_and(|field| VALUE_FIELDS.contains(&field))
+        || text.find('(').is_some_and(|at| !text[..at].ends_with(' '))
 }
 
 impl Plan {
@@ -169,7 +178,7 @@ impl Plan {
     }
 
     /// Adds the request's conditions and summaries, and puts its columns and order in place of a view's.
-    pub fn refine(&mut self, request: &FindRequest) -> Result<()> {
+    pub fn refine(&mut self, request: &FindRequest, order: Order) -> Result<()> {
         let terms = |texts: &[String]| {
             texts
                 .iter()
@@ -177,7 +186,7 @@ impl Plan {
                 .collect::<Result<Vec<_>>>()
         };
         for text in &request.conditions {
-            let filter = condition(text)?;
+            let filter = condition(text, order)?;
             if let Filter::Condition(condition) = &filter {
                 self.named.push(condition.subject.clone());
             }
@@ -219,7 +228,7 @@ impl Plan {
 }
 
 /// A condition of a request: a plain one such as `rating>=4`, or else a formula.
-fn condition(text: &str) -> Result<Filter> {
+fn condition(text: &str, order: Order) -> Result<Filter> {
     let (subject, value) = text.split_at(text.find([':', '=', '<', '>']).unwrap_or(text.len()));
     let is_call = |call: &str| {
         value.contains(call)
@@ -236,7 +245,11 @@ fn condition(text: &str) -> Result<Filter> {
         || text.contains("&&")
         || text.contains("||")
     {
-        return compile(text).map(Filter::Formula);
+        // A plain condition has one `=` where a formula has two.
+        let is_single =
+            value.starts_with('=') && !value.starts_with("==") && !subject.ends_with('!');
+        let equals = if is_single { "=" } else { "" };
+        return compile(&format!("{subject}{equals}{value}")).map(Filter::Formula);
     }
     let hint =
         "give each condition by itself, such as `rating>=4`, `status=done` or `author:kelly`";
@@ -249,7 +262,7 @@ fn condition(text: &str) -> Result<Filter> {
     let parsed = Condition::parse(text).filter(|_| !joins(" and ") && !joins(" or "));
     let parsed =
         parsed.ok_or_else(|| Error::bad_request(format!("`{text}` is not one condition"), hint))?;
-    parsed.check().map(|()| Filter::Condition(parsed))
+    parsed.in_order(order).map(Filter::Condition)
 }
 
 fn summary(name: &str) -> Result<Expr> {

@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
+use notegraph_text::dates::{Moment, Order};
 use notegraph_text::fold;
-use notegraph_vault::{link_key, path};
+use notegraph_vault::{link_key, local_moment, path};
 use serde_json::Value as Json;
 
-use crate::typed::{moment, number};
+use crate::typed::number;
 
 /// The milliseconds in a day.
 pub(crate) const DAY: f64 = 86_400_000.0;
@@ -36,6 +37,8 @@ pub(crate) enum Value {
         target: String,
         label: Option<String>,
         dest: Option<String>,
+        /// The day that it names in the vault's own format.
+        day: Option<Date>,
     },
     /// The path of a visible file.
     File(String),
@@ -110,11 +113,12 @@ impl Value {
         }
     }
 
-    pub fn date(&self) -> Option<(DateTime, bool)> {
-        if let Self::Date(at, has_time) = self {
-            Some((*at, *has_time))
-        } else {
-            moment(self.spelling()?).known()
+    pub fn date(&self) -> Option<Moment> {
+        match self {
+            Self::Date(at, has_time) => Some((*at, *has_time)),
+            Self::Link { day: Some(day), .. } => Some(((*day).into(), false)),
+            // What depends on the vault's order became a date when it was read.
+            _ => local_moment(self.spelling()?, Order::Unknown).known(),
         }
     }
 
@@ -209,10 +213,10 @@ impl Value {
             }
             // Nesting costs extra, so that it ends long before the stack does.
             Self::List(items) => 256 + items.iter().map(Self::weight).sum::<usize>(),
-            Self::Object(fields) => fields
-                .iter()
-                .map(|(key, value)| key.len() + value.weight())
-                .sum(),
+            Self::Object(fields) => {
+                let weights = fields.iter().map(|(key, value)| key.len() + value.weight());
+                256 + weights.sum::<usize>()
+            }
             _ => 0,
         }
     }

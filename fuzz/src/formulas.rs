@@ -35,7 +35,7 @@ pub fn check(input: &str) {
         group: Some(column),
         ..FindRequest::default()
     };
-    if find(table).is_none() || input.contains("now") {
+    if find(table).is_none() || input.contains("now") || input.contains("random") {
         return;
     }
     let count = |condition| {

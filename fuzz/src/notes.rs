@@ -65,7 +65,8 @@ pub fn check(text: &str) {
             .all(|fence| slice(&fence.range).contains(['`', '~']))
     );
     assert_eq!(note.names("Note.md")[0], "Note");
-    assert!(note.date("2031-04-02.md").is_some());
+    let dating = notegraph_vault::Dating::default();
+    assert!(dating.of_note("2031-04-02.md", &note.properties).is_some());
     if note.property("ai").is_some_and(|value| value == "deny") {
         assert!(
             denies(text.as_bytes()),

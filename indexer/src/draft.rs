@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use jiff::civil::Date;
 use notegraph_extract::Format;
 use notegraph_text::{line_ends, name_key, phrases, sentence_around, terms, without_lone_cr};
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
@@ -28,7 +27,6 @@ pub(crate) struct Draft {
     pub note: Note,
     pub title: String,
     pub names: Vec<String>,
-    pub date: Option<Date>,
     pub cuts: Vec<Cut>,
     pub keywords: KeywordDoc,
     pub links: Vec<DraftLink>,
@@ -123,7 +121,6 @@ impl Draft {
         };
         let links = note.links.iter().map(link).collect();
         Self {
-            date: note.date(&path),
             path,
             stamp,
             text,

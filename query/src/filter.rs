@@ -98,7 +98,7 @@ impl Allowed {
                 keep(&|note| days.contains(&note.date()));
             }
             Test::Property(condition) => {
-                condition.check()?;
+                let condition = condition.clone().in_order(view.config.dating.order())?;
                 let files = Files::new(&view.searcher, view.properties()?);
                 keep(&|note| condition.holds(&files, note.into()));
             }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: nothing here does I/O. Notes and queries both come through here, so they cannot disagree.
 
+pub mod dates;
 mod folding;
 mod lines;
 mod phrases;

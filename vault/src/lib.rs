@@ -7,6 +7,7 @@
 
 pub mod canvas;
 mod config;
+mod dating;
 mod error;
 pub mod file;
 mod gate;
@@ -19,7 +20,8 @@ mod place;
 mod resolve;
 mod settings;
 
-pub use config::{LinkPath, LinkStyle, Relation, SETTINGS_NOTE, VaultConfig};
+pub use config::{LinkPath, LinkStyle, Relation, SETTINGS_NOTE, VaultConfig, is_settings_file};
+pub use dating::{Dating, Naming, local_moment};
 pub use error::{Error, Result};
 pub use file::{ContentHash, NoteFile, Stamp, decode};
 pub use gate::{

@@ -1,10 +1,8 @@
 //! Dates and durations in formulas.
 
-use std::sync::LazyLock;
-
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Span};
-use regex::{Captures, Regex};
+use notegraph_text::dates::Format;
 
 use crate::value::{DAY, MONTH, Value};
 
@@ -102,28 +100,9 @@ pub(super) fn field(value: &Value, name: &str) -> Option<Value> {
 }
 
 /// Writes a date by a format of Moment.js, in English.
-pub(super) fn format(at: DateTime, format: &str) -> String {
-    const TOKENS: &str = "YYYY=%Y YY=%y GGGG=%G gggg=%G MMMM=%B MMM=%b MM=%m M=%-m DDDD=%j DDD=%-j DD=%d Do=%-d D=%-d \
-        dddd=%A ddd=%a d=%w E=%u WW=%V W=%-V ww=%V w=%-V HH=%H H=%-H hh=%I h=%-I mm=%M m=%-M ss=%S s=%-S SSS=%3f A=%p a=%P Q=%q";
-    let tokens = || TOKENS.split(' ').filter_map(|pair| pair.split_once('='));
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let names: Vec<_> = TOKENS
-            .split(' ')
-            .filter_map(|pair| pair.split('=').next())
-            .collect();
-        Regex::new(&format!(r"\[([^\]]*)\]|{}", names.join("|"))).expect("the pattern is valid")
-    });
-    let write = |found: &Captures| match tokens().find(|(token, _)| *token == &found[0]) {
-        Some(("Do", _)) => {
-            let ending = ["th", "st", "nd", "rd"]
-                .get(at.day() as usize % 10)
-                .filter(|_| at.day() / 10 != 1);
-            format!("{}{}", at.day(), ending.unwrap_or(&"th"))
-        }
-        Some((_, directive)) => at.strftime(directive).to_string(),
-        None => found[1].to_owned(),
-    };
-    TOKEN.replace_all(format, write).into_owned()
+pub(super) fn format(at: DateTime, format: &str) -> Option<Value> {
+    let at = at.to_zoned(jiff::tz::TimeZone::system()).ok()?;
+    Some(Format::new(format).write(&at).into())
 }
 
 /// `3 days ago` or `in 2 months`.

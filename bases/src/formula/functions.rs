@@ -7,12 +7,12 @@ use notegraph_text::fold;
 
 use super::{Evaluator, Expr, Scope, dates};
 use crate::error::Result;
-use crate::files::{Row, is_under, link_to};
+use crate::files::{Row, is_under};
 use crate::value::Value;
 
 /// Every function, by the number of its arguments with the receiver.
 const FUNCTIONS: [(RangeInclusive<usize>, &str); 7] = [
-    (0..=0, "now today"),
+    (0..=0, "now random today"),
     (
         1..=1,
         "abs asFile ceil date duration empty escapeHTML file flat floor html icon image isEmpty isTruthy keys list \
@@ -119,6 +119,7 @@ impl Evaluator<'_> {
         let value = match name {
             "now" => Some(Value::Date(self.now, true)),
             "today" => Some(Value::Date(self.now.date().into(), false)),
+            "random" => Some(fastrand::f64().into()),
             "not" => Some((!first.is_truthy()).into()),
             "isTruthy" => Some(first.is_truthy().into()),
             "isEmpty" | "empty" => Some(first.is_empty().into()),
@@ -143,16 +144,19 @@ impl Evaluator<'_> {
             // A table of text shows these as what they were made from.
             "html" | "icon" | "image" => Some(first.clone()),
             _ if matches!(first, Value::Null) => Some(Value::Null),
-            "date" => first.date().map(|(at, has_time)| match is_method {
-                true => Value::Date(at.date().into(), false),
-                false => Value::Date(at, has_time),
-            }),
+            "date" => first
+                .date()
+                .or_else(|| self.files.date_or_text(first.spelling()?).date())
+                .map(|(at, has_time)| match is_method {
+                    true => Value::Date(at.date().into(), false),
+                    false => Value::Date(at, has_time),
+                }),
             "time" => first
                 .date()
-                .map(|(at, _)| dates::format(at, "HH:mm:ss").into()),
+                .and_then(|(at, _)| dates::format(at, "HH:mm:ss")),
             "format" => first
                 .date()
-                .map(|(at, _)| dates::format(at, &second.to_string()).into()),
+                .and_then(|(at, _)| dates::format(at, &second.to_string())),
             "relative" => first
                 .date()
                 .map(|(at, _)| dates::relative(at, self.now).into()),
@@ -186,7 +190,7 @@ impl Evaluator<'_> {
     fn of_file(&self, name: &str, first: &Value, rest: &[Value], row: Row) -> Result<Value> {
         let linked = |value: &Value| match value {
             Value::Link { .. } => value.clone(),
-            Value::File(path) => link_to(path),
+            Value::File(path) => self.files.link_to(path),
             _ => self.files.link(
                 value
                     .to_string()

@@ -113,7 +113,13 @@ impl<'a> Evaluator<'a> {
         let value = match expression {
             Expr::Literal(value) => value.clone(),
             Expr::List(items) => Value::List(self.all(items, scope)?),
+            Expr::Object(fields) => {
+                let field =
+                    |(key, value): &(String, Expr)| Ok((key.clone(), self.evaluate(value, scope)?));
+                Value::Object(fields.iter().map(field).collect::<Result<_>>()?)
+            }
             Expr::Name(name) => self.name(name, scope)?,
+            Expr::Column(name) => self.files.column(scope.row, name),
             Expr::Member(owner, key) => self.member(owner, &self.evaluate(key, scope)?, scope)?,
             Expr::Binary(operator, left, right) => self.binary(operator, left, right, scope)?,
             Expr::Call {

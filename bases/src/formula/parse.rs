@@ -22,7 +22,10 @@ type Parsed<T> = Result<T, String>;
 pub(crate) enum Expr {
     Literal(Value),
     List(Vec<Expr>),
+    Object(Vec<(String, Expr)>),
     Name(String),
+    /// A name in a request, which `Files::column` reads.
+    Column(String),
     /// `a.b` or `a[b]`.
     Member(Box<Expr>, Box<Expr>),
     Binary(&'static str, Box<Expr>, Box<Expr>),
@@ -188,8 +191,11 @@ impl<'a> Parser<'a> {
         if self.eat("[") {
             return self.list("]").map(Expr::List);
         }
-        if let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) {
-            return Ok(Expr::Literal(self.until(quote, false)?.into()));
+        if self.eat("{") {
+            return self.object();
+        }
+        if let Some(text) = self.quoted() {
+            return Ok(Expr::Literal(text?.into()));
         }
         if self.eat("/") {
             return self.pattern();
@@ -240,6 +246,27 @@ impl<'a> Parser<'a> {
             items.push(self.binary(0)?);
         }
         Ok(items)
+    }
+
+    fn object(&mut self) -> Parsed<Expr> {
+        let mut fields = Vec::new();
+        while !self.eat("}") {
+            if !fields.is_empty() {
+                self.expect(",")?;
+            }
+            let key = self
+                .quoted()
+                .unwrap_or_else(|| self.name().map(str::to_owned))?;
+            self.expect(":")?;
+            fields.push((key, self.binary(0)?));
+        }
+        Ok(Expr::Object(fields))
+    }
+
+    /// The text in quotation marks, if one comes next.
+    fn quoted(&mut self) -> Option<Parsed<String>> {
+        let quote = ["\"", "'"].into_iter().find(|quote| self.eat(quote))?;
+        Some(self.until(quote, false))
     }
 
     /// The text up to the closing `mark`. A pattern keeps its backslashes.

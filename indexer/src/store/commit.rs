@@ -2,7 +2,7 @@
 
 use notegraph_text::name_key;
 use notegraph_vault::path::is_note;
-use notegraph_vault::{Skipped, Stamp};
+use notegraph_vault::{Dating, Skipped, Stamp};
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
@@ -16,7 +16,8 @@ use crate::note::{NO_SLOT, NoteId, PassageRef};
 /// A generation being written, inside a transaction and under the commit lock.
 pub(crate) struct Commit<'a> {
     pub(super) db: &'a Connection,
-    generation: i64,
+    pub(super) generation: i64,
+    pub(super) dating: Dating,
     boilerplate: Boilerplate,
     written: Vec<(NoteId, Draft)>,
     /// Given back last, so that a note that only moved finds its vectors still there.
@@ -32,6 +33,7 @@ impl<'a> Commit<'a> {
         Ok(Self {
             db,
             generation,
+            dating: super::dating(db)?,
             boilerplate,
             written: Vec::new(),
             released: Vec::new(),
@@ -113,7 +115,8 @@ impl<'a> Commit<'a> {
             keys.join("\n"),
             draft.note.tags.join("\n"),
         );
-        let date = draft.date.map(|date| date.to_string());
+        let date = self.dating.of_note(&draft.path, &draft.note.properties);
+        let date = date.map(|date| date.to_string());
         let row = params![
             known,
             draft.path,

@@ -2,6 +2,7 @@
 
 mod boilerplate;
 mod commit;
+mod dating;
 pub(crate) mod documents;
 mod links;
 mod notes;
@@ -16,6 +17,7 @@ use std::time::Duration;
 pub use boilerplate::BOILERPLATE_NOTES;
 pub(crate) use boilerplate::own_text;
 pub(crate) use commit::{Commit, redraft};
+pub(crate) use dating::dating;
 pub(crate) use notes::{
     changed_since, changes_since, link_keys, not_yet_written, removed_since, set_derived, unread,
     visit_linkers,

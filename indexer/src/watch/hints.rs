@@ -74,8 +74,8 @@ pub(super) fn hints_of(root: &Path, event: notify::Result<Event>) -> Vec<Hint> {
             .to_string_lossy()
             .replace(std::path::MAIN_SEPARATOR, "/"))
         .into_owned();
-        // Of all that git and Obsidian write in their folders, only the list of excluded files counts.
-        if is_dotted(parent(&path)) && !path.ends_with("/app.json") {
+        // Of all that git and Obsidian write in their folders, only the settings that are read count.
+        if is_dotted(parent(&path)) && !notegraph_vault::is_settings_file(&path) {
             return None;
         }
         let is_plain = !path.is_empty() && normalize(&path).is_ok_and(|normal| normal == path);

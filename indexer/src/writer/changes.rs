@@ -147,6 +147,7 @@ impl Writer<'_> {
     /// The text of a hidden note is [purged](Self::purge) at once. So is that of a deleted one under
     /// [`Scope::Release`], and under [`Scope::All`] if that is cheap or a day overdue.
     pub fn update(&self, scope: Scope) -> Result<(Updated, Scan)> {
+        self.follow_dating()?;
         let indexed = Indexed::load(self.stores)?;
         let scan = self.stores.vault.scan(scope)?;
         let updated = self.follow_scan(indexed, &scan, matches!(scope, Scope::Release))?;
@@ -190,6 +191,7 @@ impl Writer<'_> {
     /// [`update`](Self::update) for the whole vault. If no file has changed since the last scan of
     /// everything, it does no more than list them.
     pub fn refresh(&self) -> Result<()> {
+        self.follow_dating()?;
         let indexed = Indexed::load(self.stores)?;
         let last_scan = self.stores.store.read(LastScan::read)?;
         let last_scan = last_scan.filter(|scan| scan.generation == indexed.catalog.generation);
@@ -202,6 +204,21 @@ impl Writer<'_> {
             Some(scan) => self.follow_scan(indexed, &scan, false).map(drop),
             None => self.recover().and_then(|()| self.purge_if_due()),
         }
+    }
+
+    /// Dates the notes again if the vault's formats for dates have changed.
+    fn follow_dating(&self) -> Result<()> {
+        let store = &self.stores.store;
+        if store.read(store::dating)? == self.stores.vault.config().dating {
+            return Ok(());
+        }
+        let _lock = self.lock_commits()?;
+        let written = store.write(|db| {
+            let mut commit = Commit::begin(db)?;
+            commit.redate(&self.stores.vault.config().dating)?;
+            commit.finish()
+        })?;
+        self.follow_store(written)
     }
 
     /// It only saves later work, so it waits for no other writer, and a failure does no harm.

@@ -150,7 +150,7 @@ impl Engine {
             .map_or(request.question.len(), |(at, _)| at)];
         let references = References::of(&view, question)?;
         let today = request.today.unwrap_or_else(|| jiff::Zoned::now().date());
-        let period = dates::period(&references.rest, today);
+        let period = dates::period(&references.rest, today, view.config.dating.order());
         let rest = &period
             .as_ref()
             .map_or(&references.rest, |period| &period.rest)

@@ -22,7 +22,7 @@ pub struct Vault {
     pub(crate) reported: AtomicU64,
     /// The outline, with the stamp of the file that it was read from.
     pub(crate) outline: Mutex<Option<(Stamp, Arc<Outline>)>>,
-    config: Mutex<Option<(config::Stamps, Arc<VaultConfig>)>>,
+    config: Mutex<Option<(config::Sources, Arc<VaultConfig>)>>,
 }
 
 impl Vault {
@@ -66,7 +66,7 @@ impl Vault {
         Ok(vault)
     }
 
-    /// The nearest folder at or above `start` that has `.obsidian`, or that was indexed before.
+    /// The nearest folder at or above `start` that has Obsidian's settings, or that was indexed before.
     pub fn find(start: &Path, home: &Home) -> Option<PathBuf> {
         let start = fs::canonicalize(start).ok()?;
         let is_vault = |root: &&Path| {
@@ -77,10 +77,15 @@ impl Vault {
             let now = Place::of(root);
             known_vaults(home).any(|(_, old)| now.is_same_folder(&old))
         };
+        let has_custom_settings = |root: &&Path| {
+            let mut folders = config::config_folders(root).into_iter();
+            folders.any(|folder| folder.join("app.json").exists())
+        };
         start
             .ancestors()
             .find(is_vault)
             .or_else(|| start.ancestors().find(was_moved))
+            .or_else(|| start.ancestors().find(has_custom_settings))
             .map(Path::to_owned)
     }
 
@@ -106,17 +111,16 @@ impl Vault {
 
     /// The vault's own settings, as of now.
     pub fn config(&self) -> Arc<VaultConfig> {
-        let stamps = config::stamps(&self.root);
         let mut cached = self
             .config
             .lock()
             .unwrap_or_else(|poisoned| poisoned.into_inner());
         match &*cached {
-            Some((known, config)) if *known == stamps => config.clone(),
+            Some((sources, config)) if sources.are_unchanged(&self.root) => config.clone(),
             _ => {
-                let racy = stamps.iter().flatten().any(Stamp::is_racy);
-                let config = Arc::new(VaultConfig::read(&self.root));
-                *cached = (!racy).then(|| (stamps, config.clone()));
+                let sources = config::Sources::of(&self.root);
+                let config = Arc::new(VaultConfig::read(&self.root, &sources));
+                *cached = (!sources.are_racy()).then(|| (sources, config.clone()));
                 config
             }
         }

@@ -152,9 +152,8 @@ impl Walker<'_> {
             self.add(Vec::new(), Some(spelt.clone()));
         }
         if stub.is_none() && name.starts_with('.') {
-            // Obsidian's settings folder can have any name that starts with a dot.
-            let has = |file| self.root.join(&spelt).join(file).exists();
-            if has("app.json") && (name.starts_with(".obsidian") || has("appearance.json")) {
+            let folder = self.root.join(&spelt);
+            if folder.join("app.json").exists() && crate::config::is_config_folder(&folder) {
                 self.add(Vec::new(), Some(join(&spelt, "app.json")));
             }
             return None;

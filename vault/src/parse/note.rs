@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use jiff::civil::Date;
 use serde_json::{Map, Value};
 
 use crate::parse::fragments::Fragments;
@@ -174,18 +173,6 @@ pub struct Fence {
     pub closed: bool,
 }
 
-/// Properties that date a note, the most telling first.
-const DATE_PROPERTIES: [&str; 8] = [
-    "date",
-    "created",
-    "date created",
-    "date_created",
-    "created_at",
-    "creation date",
-    "day",
-    "published",
-];
-
 impl Note {
     /// A property, whatever the case of its name.
     pub fn property(&self, name: &str) -> Option<&Value> {
@@ -217,16 +204,6 @@ impl Note {
             .map(str::to_owned)
             .chain(h1.map(|heading| crate::parse::plain(&heading.text)));
         distinct(names.filter(|name| name.len() <= crate::limits::NAME_BYTES))
-    }
-
-    /// The date in a property such as `date` or `created`, or else in the file's name.
-    pub fn date(&self, path: &str) -> Option<Date> {
-        let in_property =
-            |name: &&str| date_in(&crate::parse::strings(self.property(name)?).concat());
-        DATE_PROPERTIES
-            .iter()
-            .find_map(in_property)
-            .or_else(|| date_in(stem(path)))
     }
 
     /// Its headings and blocks by name, for looking up the fragments of many links.
@@ -278,21 +255,4 @@ pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
         .into_iter()
         .filter(|name| !name.is_empty() && seen.insert(fold(name)))
         .collect()
-}
-
-/// The first date written as `2031-04-02` (or with `_`, `.`, `/` or a space) or as `20310402`.
-fn date_in(text: &str) -> Option<Date> {
-    let numbers: Vec<_> = text.split(|c: char| !c.is_ascii_digit()).collect();
-    let date = |year: &str, month: &str, day: &str| {
-        let year = year
-            .parse()
-            .ok()
-            .filter(|year| (1000..3000).contains(year))?;
-        Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()
-    };
-    (0..numbers.len()).find_map(|at| match numbers[at..] {
-        [year, month, day, ..] if year.len() == 4 => date(year, month, day),
-        [run, ..] if matches!(run.len(), 8 | 12 | 14) => date(&run[..4], &run[4..6], &run[6..8]),
-        _ => None,
-    })
 }

@@ -180,7 +180,10 @@ fn fragments_name_sections_and_blocks() {
 
 #[test]
 fn a_date_comes_from_a_property_then_the_name() {
-    let date = |text, path| parse_note(text).date(path).map(|date| date.to_string());
+    let date = |text, path| {
+        let date = notegraph_vault::Dating::default().of_note(path, &parse_note(text).properties);
+        date.map(|date| date.to_string())
+    };
     assert_eq!(
         date("---\nCreated: 2031-04-02T09:00\n---\n", "2030-01-01.md").unwrap(),
         "2031-04-02"
