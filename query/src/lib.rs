@@ -48,7 +48,7 @@ pub use list::{ListRequest, ListedNote, NoteList};
 pub use notegraph_bases::{Filters, FindRequest, FindResults, FoundRow, Group, TaskState};
 pub use notegraph_graph::EdgeKind;
 pub use read::{NoteText, ReadRequest};
-pub use search::{Mode, ScoredPassage, SearchRequest, SearchResults, Signals};
+pub use search::{Mode, ScoredPassage, SearchRequest, SearchResults, Signals, Sort};
 pub use similar::{Duplicates, DuplicatesRequest, SimilarNotes, SimilarRequest};
 pub use status::{IndexReport, LeftOut, Status};
 pub use topics::{TopicList, TopicsRequest};

@@ -9,6 +9,20 @@ use super::Outcome;
 use super::output::{BOLD, DIM, MARK, Out, count, link, notice, plain};
 
 pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<()> {
+    show_with(out, root, hits, |hit| format!("{:.2}", hit.score))
+}
+
+/// Shows each hit's date in place of its score.
+pub(super) fn show_dated(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<()> {
+    show_with(out, root, hits, |hit| hit.date.to_string())
+}
+
+fn show_with(
+    out: &mut Out,
+    root: &Path,
+    hits: &[Hit],
+    rank: fn(&Hit) -> String,
+) -> std::io::Result<()> {
     for (position, hit) in hits.iter().enumerate() {
         let heading = hit
             .heading
@@ -23,8 +37,9 @@ pub(super) fn show(out: &mut Out, root: &Path, hits: &[Hit]) -> std::io::Result<
         let title = plain(&hit.title);
         writeln!(
             out,
-            "{gap}{place}:{}  {BOLD}{title}{BOLD:#}{heading}  {DIM}({:.2}{weak}){DIM:#}",
-            hit.line, hit.score
+            "{gap}{place}:{}  {BOLD}{title}{BOLD:#}{heading}  {DIM}({}{weak}){DIM:#}",
+            hit.line,
+            rank(hit)
         )?;
         if !hit.snippet.is_empty() {
             writeln!(out, "  {}", marked(hit))?;

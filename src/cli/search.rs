@@ -2,7 +2,7 @@
 
 use notegraph_answer::Code;
 use notegraph_ops::notes::SearchOp;
-use notegraph_query::{MAX_LINES, Mode, SearchRequest, SearchResults};
+use notegraph_query::{MAX_LINES, Mode, SearchRequest, SearchResults, Sort};
 
 use super::context::{Person, answer_lines};
 use super::filters::FilterArgs;
@@ -15,7 +15,7 @@ const RANKING_OPTIONS: [&str; 3] = ["mode", "no_expand", "rerank"];
 #[derive(clap::Args)]
 #[command(
     after_help = "A query may hold \"a phrase\", -word, a OR b, tag:x, path:x, file:x, [property:value], \
-                        after:2024-01-31, before:2025 and date:2024-03."
+                        after:7d, before:2025, date:2024-03 and date:\"last week\"."
 )]
 pub(super) struct Args {
     /// Words or a question. Quote it if a word starts with `-`
@@ -42,6 +42,9 @@ pub(super) struct Args {
     /// The most hits to show [default: 10 notes, or every line]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
+    /// The order of the hits; `date` lists the good ones, newest first
+    #[arg(long, default_value = "relevance", value_parser = ["relevance", "date"])]
+    sort: String,
     /// Print only the paths of the notes, one on each line
     #[arg(long, conflicts_with = "stdin")]
     paths: bool,
@@ -104,6 +107,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         also: args.also,
         filters: args.filters.into(),
         ignore_case: args.ignore_case,
+        sort: match args.sort.as_str() {
+            "date" => Sort::Date,
+            _ => Sort::Relevance,
+        },
         ..args.ranking.request()
     };
     if args.literal || args.regex {
@@ -141,6 +148,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         match (args.paths, request.mode.lists_lines()) {
             (true, _) => hits::show_paths(out, &results.hits),
             (false, true) => hits::show_lines(out, person.root(), &results.hits),
+            (false, false) if request.sort == Sort::Date => {
+                hits::show_dated(out, person.root(), &results.hits)
+            }
             (false, false) => hits::show(out, person.root(), &results.hits),
         }
     })?;

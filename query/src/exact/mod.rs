@@ -117,6 +117,7 @@ fn hits_in(
         hits.push(Hit {
             path: note.path.clone(),
             title: note.title.clone(),
+            date: note.date(),
             score: 1.0,
             weak: false,
             heading: None,

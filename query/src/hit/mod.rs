@@ -16,6 +16,9 @@ pub struct Hit {
     pub path: String,
     /// The note's title.
     pub title: String,
+    /// The note's date: from a property or its name, else of its last change.
+    #[schemars(with = "String")]
+    pub date: jiff::civil::Date,
     /// Higher is better. Only comparable within one reply.
     pub score: f32,
     /// Whether it is merely the nearest thing in a vault that may have nothing on the subject.

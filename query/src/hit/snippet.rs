@@ -80,6 +80,7 @@ pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
     Hit {
         path: note.path.clone(),
         title: note.title.clone(),
+        date: note.date(),
         score: 0.0,
         weak: false,
         heading: passage.heading,

@@ -1,6 +1,7 @@
 //! Search: a query is parsed, scored by keywords and by meaning, fused, expanded through the graph
 //! and turned into hits.
 
+mod by_date;
 mod expand;
 mod fuse;
 mod holders;
@@ -10,6 +11,7 @@ mod passages;
 mod phrasings;
 mod rerank;
 
+pub use by_date::Sort;
 pub(crate) use fuse::Ranker;
 pub use fuse::Signals;
 use notegraph_indexer::map_in_parallel;
@@ -19,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::exact::{ExactQuery, find_lines};
+use crate::exact::{ExactQuery, MAX_LINES, find_lines};
 use crate::filter::{Allowed, Filters};
 use crate::hit::Hit;
 use crate::limits::{check_limit, default_limit};
@@ -67,7 +69,7 @@ impl Mode {
 /// A search.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchRequest {
-    /// Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:2024-01-31 and before:2025.
+    /// Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:7d, before:2025 and date:"last week".
     pub query: String,
     /// Other phrasings of it, searched at once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -78,6 +80,9 @@ pub struct SearchRequest {
     /// The most hits to return.
     #[serde(default = "default_limit")]
     pub limit: usize,
+    /// The order of the hits.
+    #[serde(default)]
+    pub sort: Sort,
     /// Which notes may be hits.
     #[serde(flatten)]
     pub filters: Filters,
@@ -105,6 +110,7 @@ impl SearchRequest {
             also: Vec::new(),
             mode,
             limit: default_limit(),
+            sort: Sort::default(),
             filters,
             expand: true,
             rerank: false,
@@ -150,9 +156,16 @@ impl Engine {
 }
 
 fn search_notes(view: &View, request: &SearchRequest) -> Result<SearchResults> {
-    let ranker = Ranker::new(view, request)?;
+    let (ranker, ranking) = match request.sort {
+        Sort::Date => by_date::newest_relevant(view, request)?,
+        Sort::Relevance => {
+            let ranker = Ranker::new(view, request)?;
+            let ranking = ranker.rank(request)?;
+            (ranker, ranking)
+        }
+    };
     let mut hits = Vec::new();
-    for hit in map_in_parallel(ranker.rank(request)?, |ranked| ranker.hit(&ranked)) {
+    for hit in map_in_parallel(ranking, |ranked| ranker.hit(&ranked)) {
         hits.extend(hit?);
     }
     let query = Query::of(crate::syntax::tokens(&request.query));
@@ -184,7 +197,11 @@ fn search_phrasings(view: &View, request: &SearchRequest) -> Result<SearchResult
     for phrasing in &request.also {
         rankings.push(search(format!("{filters}{phrasing}"))?.hits);
     }
-    results.hits = phrasings::fuse(rankings, request.limit);
+    results.hits = phrasings::fuse(rankings, usize::MAX);
+    if request.sort == Sort::Date {
+        by_date::sort(&mut results.hits);
+    }
+    results.hits.truncate(request.limit);
     Ok(results)
 }
 
@@ -194,9 +211,16 @@ fn search_lines(view: &View, request: &SearchRequest) -> Result<SearchResults> {
         patterns: patterns.map(String::as_str).collect(),
         is_regex: request.mode == Mode::Regex,
         ignore_case: request.ignore_case,
-        limit: request.limit,
+        limit: match request.sort {
+            Sort::Date => request.limit.max(MAX_LINES),
+            Sort::Relevance => request.limit,
+        },
     };
-    let lines = find_lines(view, &query, &Allowed::new(view, &request.filters)?)?;
+    let mut lines = find_lines(view, &query, &Allowed::new(view, &request.filters)?)?;
+    if request.sort == Sort::Date {
+        by_date::sort(&mut lines.hits);
+        lines.hits.truncate(request.limit);
+    }
     Ok(SearchResults {
         query: request.query.clone(),
         pending: 0,

@@ -1,8 +1,8 @@
 //! Every command gives a note the same date.
 
-use notegraph_query::{Engine, FindRequest, ListRequest, SearchRequest};
+use notegraph_query::{Engine, FindRequest, ListRequest, Mode, SearchRequest, Sort};
 
-use crate::{by_keyword, indexed};
+use crate::{by_keyword, indexed, paths};
 
 const DAILY_SETTINGS: &str = ".obsidian/daily-notes.json";
 
@@ -95,4 +95,34 @@ fn periodic_notes_have_the_first_day_of_their_period() {
     let listed = engine.list(&before).unwrap().notes;
     let dates: Vec<String> = listed.iter().map(|note| note.date.to_string()).collect();
     assert_eq!(dates, ["2021-03-04", "2021-03-01", "2021-01-01"]);
+}
+
+#[test]
+fn sorting_by_date_lists_the_good_hits_newest_first() {
+    let (_vault, engine) = indexed(&[
+        (
+            "Compost heap.md",
+            "---\ndate: 2020-01-01\n---\nA compost heap needs air.",
+        ),
+        (
+            "2021-05-01.md",
+            "Rain all day. Bought stamps. Turned the compost heap.",
+        ),
+        (
+            "2021-06-01.md",
+            "Sunny. Read a novel. Watered the compost heap.",
+        ),
+        ("2021-07-01.md", "A heap of washing."),
+    ]);
+    for mode in [Mode::Hybrid, Mode::Keyword, Mode::Literal] {
+        let request = SearchRequest {
+            sort: Sort::Date,
+            mode,
+            limit: 2,
+            ..SearchRequest::new("compost heap")
+        };
+        let hits = engine.search(&request).unwrap().hits;
+        assert_eq!(paths(&hits), ["2021-06-01.md", "2021-05-01.md"], "{mode:?}");
+        assert_eq!(hits[0].date, jiff::civil::date(2021, 6, 1));
+    }
 }

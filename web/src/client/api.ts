@@ -37,6 +37,8 @@ export type Hit = {
   path: string;
   /** The note's title. */
   title: string;
+  /** The note's date: from a property or its name, else of its last change. */
+  date: string;
   /** Higher is better. Only comparable within one reply. */
   score: number;
   /** Whether it is merely the nearest thing in a vault that may have nothing on the subject. */
@@ -1447,7 +1449,7 @@ export type Stopping = Record<string, never>;
 /** Each operation's arguments and result. */
 export interface Operations {
   search: [{
-    /** Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:2024-01-31 and before:2025. */
+    /** Words or a question. It may hold "a phrase", -word, a OR b, tag:x, path:x, [property:value], after:7d, before:2025 and date:"last week". */
     query: string;
     /** Other phrasings of it, searched at once. */
     also?: Array<string>;
@@ -1455,6 +1457,8 @@ export interface Operations {
     mode?: ("hybrid" | "keyword" | "semantic" | "literal" | "regex");
     /** The most hits to return. */
     limit?: number;
+    /** The order of the hits. */
+    sort?: ("relevance" | "date");
     /** Only notes in this folder or beneath it. */
     folder?: (string | null);
     /** Further folders, whose notes pass too. */
