@@ -41,6 +41,9 @@ pub const DEFAULT_MODEL: &str = "ibm-granite/granite-embedding-97m-multilingual-
 /// The cross-encoder that [`Reranker`] is usually given. It reads English.
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
+/// The cross-encoder that [`Reranker`] is given for text in any language.
+pub const DEFAULT_READER: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
+
 /// Turns text into vectors of unit length.
 pub trait Embedder: Send + Sync {
     /// Facts about the model.

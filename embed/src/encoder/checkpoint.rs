@@ -90,6 +90,7 @@ impl Checkpoint {
             let (columns, leading) = tensor.shape.split_last()?;
             let name = name
                 .strip_prefix("bert.")
+                .or(name.strip_prefix("roberta."))
                 .or(name.strip_prefix("model."))
                 .unwrap_or(&name);
             let name = name

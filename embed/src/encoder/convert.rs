@@ -25,7 +25,7 @@ pub(super) fn write_tables(
     let norm = |name: &str| Ok(tensors.layer(name, 1, width, width)?.concat());
     out.add_json("shape", shape)?;
     match shape.family {
-        Family::Bert => {
+        Family::Bert | Family::XlmRoberta { .. } => {
             out.add_json(
                 "tokens",
                 &tensors.matrix("embeddings.word_embeddings.weight", width)?,
@@ -35,10 +35,13 @@ pub(super) fn write_tables(
                 "types",
                 &tensors.read(types, tensors.matrix(types, width)?.rows, width)?,
             )?;
-            out.add(
-                "positions",
-                &tensors.read("embeddings.position_embeddings.weight", max_tokens, width)?,
+            let first = shape.family.first_position();
+            let positions = tensors.read(
+                "embeddings.position_embeddings.weight",
+                first + max_tokens,
+                width,
             )?;
+            out.add("positions", &positions[first * width..])?;
             out.add("first_norm", &norm("embeddings.LayerNorm")?)?;
         }
         Family::ModernBert {
@@ -63,7 +66,7 @@ pub(super) fn write_tables(
     }
     for layer in 0..shape.layers {
         let norms = match shape.family {
-            Family::Bert => ["attention.output", "output"]
+            Family::Bert | Family::XlmRoberta { .. } => ["attention.output", "output"]
                 .map(|part| format!("encoder.layer.{layer}.{part}.LayerNorm")),
             Family::ModernBert { .. } if layer + 1 == shape.layers => {
                 [format!("layers.{layer}.mlp_norm"), "final_norm".to_owned()]

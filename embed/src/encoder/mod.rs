@@ -1,4 +1,4 @@
-//! The built-in encoder: BERT and ModernBERT in int8, straight from a publisher's files.
+//! The built-in encoder: BERT, XLM-RoBERTa and ModernBERT in int8, straight from a publisher's files.
 
 mod checkpoint;
 mod convert;
@@ -201,7 +201,7 @@ impl Embedder for Encoder {
                     self.embed(&self.model.usage.prefixes.passage, stack)?,
                 ))
             };
-            let mut parts = stacks(texts)
+            let mut parts = stacks(texts, 0)
                 .into_iter()
                 .enumerate()
                 .par_bridge()
@@ -220,10 +220,11 @@ impl Embedder for Encoder {
     }
 }
 
-/// Cuts `texts` into runs of about [`STACK_BYTES`], or fewer if a thread would otherwise stay idle.
-fn stacks<'a>(texts: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+/// Cuts `texts` into runs of about [`STACK_BYTES`], or fewer if a thread would otherwise stay idle. Each text
+/// is read together with `added_bytes` of other text.
+fn stacks<'a>(texts: &'a [&'a str], added_bytes: usize) -> Vec<&'a [&'a str]> {
     // Even an empty text has its special tokens.
-    let size = |text: &str| text.len() + 8;
+    let size = |text: &str| text.len() + added_bytes + 8;
     let limit = STACK_BYTES
         .min(texts.iter().map(|text| size(text)).sum::<usize>() / rayon::current_num_threads());
     let (mut stacks, mut start, mut bytes) = (Vec::new(), 0, 0);

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Model;
+use super::shape::Family;
+use super::{Model, stacks};
 use crate::prepared::Section;
 use crate::usage::Pooling;
 use crate::{Error, LoadOptions, Result, dot};
@@ -16,26 +17,31 @@ pub struct Reranker {
 }
 
 impl Reranker {
-    /// Loads a BERT cross-encoder by Hugging Face id or from a folder.
+    /// Loads a BERT or XLM-RoBERTa cross-encoder by Hugging Face id or from a folder.
     pub fn load(spec: &str, options: &LoadOptions) -> Result<Self> {
         let (model, prepared) = Model::load(spec, "rerank", options, |model, tensors, out, _| {
             let width = model.network.shape.width;
-            if !tensors.has("pooler.dense.weight")
+            // The two families compute the score alike, and name its layers differently.
+            let (pooler, classifier) = match model.network.shape.family {
+                Family::XlmRoberta { .. } => ("classifier.dense", "classifier.out_proj"),
+                Family::Bert | Family::ModernBert { .. } => ("pooler.dense", "classifier"),
+            };
+            if !tensors.has(&format!("{pooler}.weight"))
                 || !tensors
-                    .matrix("classifier.weight", width)
+                    .matrix(&format!("{classifier}.weight"), width)
                     .is_ok_and(|matrix| matrix.rows == 1)
             {
                 return Err(Error::unsupported(
-                    "it is not a BERT cross-encoder with one score",
+                    "it is not a BERT or XLM-RoBERTa cross-encoder with one score",
                 ));
             }
             out.add(
                 "pooler",
-                &tensors.layer("pooler.dense", width, width, width)?.concat(),
+                &tensors.layer(pooler, width, width, width)?.concat(),
             )?;
             out.add(
                 "classifier",
-                &tensors.layer("classifier", 1, width, 1)?.concat(),
+                &tensors.layer(classifier, 1, width, 1)?.concat(),
             )
         })?;
         Ok(Self {
@@ -47,34 +53,38 @@ impl Reranker {
 
     /// One logit for each passage, computed on the caller's current rayon pool. Higher is better.
     pub fn score(&self, query: &str, passages: &[&str]) -> Result<Vec<f32>> {
-        passages
-            .par_iter()
+        let scores = stacks(passages, query.len())
+            .into_par_iter()
             .with_max_len(1)
-            .map(|passage| self.score_one(query, passage))
-            .collect()
+            .map(|stack| self.score_stack(query, stack))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(scores.concat())
     }
 
-    fn score_one(&self, query: &str, passage: &str) -> Result<f32> {
+    fn score_stack(&self, query: &str, passages: &[&str]) -> Result<Vec<f32>> {
         let Model {
             tokenizer,
             network,
             isa,
             ..
         } = &self.model;
-        let first = network
-            .run(
-                *isa,
-                &[tokenizer.encode(query, Some(passage))?],
-                Pooling::First,
-            )?
-            .swap_remove(0);
+        let pairs = passages
+            .iter()
+            .map(|passage| tokenizer.encode(query, Some(passage)))
+            .collect::<Result<Vec<_>>>()?;
+        let vectors = network.run(*isa, &pairs, Pooling::First)?;
+        Ok(vectors.iter().map(|first| self.logit(first)).collect())
+    }
+
+    /// The score of a pair, from the vector of its `first` token.
+    fn logit(&self, first: &[f32]) -> f32 {
         let width = first.len();
         let (weights, biases) = self.pooler.split_at(width * width);
         let pooled: Vec<f32> = weights
             .chunks(width)
             .zip(biases)
-            .map(|(row, bias)| (dot(row, &first) + bias).tanh())
+            .map(|(row, bias)| (dot(row, first) + bias).tanh())
             .collect();
-        Ok(dot(&pooled, &self.classifier[..width]) + self.classifier[width])
+        dot(&pooled, &self.classifier[..width]) + self.classifier[width]
     }
 }

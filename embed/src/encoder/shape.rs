@@ -14,6 +14,8 @@ use crate::{Error, Result};
 pub(super) enum Family {
     /// Learned positions, and a norm after each part of a layer.
     Bert,
+    /// BERT, but the table of positions starts with rows that no text uses.
+    XlmRoberta { unused_positions: usize },
     /// Rotary positions, a norm before each part, a gated feed-forward part, and layers that see a window.
     ModernBert {
         global_every: usize,
@@ -21,6 +23,16 @@ pub(super) enum Family {
         global_theta: f64,
         local_theta: f64,
     },
+}
+
+impl Family {
+    /// The row of a text's first token in the table of positions.
+    pub(super) fn first_position(self) -> usize {
+        match self {
+            Self::XlmRoberta { unused_positions } => unused_positions,
+            Self::Bert | Self::ModernBert { .. } => 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -31,6 +43,7 @@ pub(super) struct Shape {
     pub(super) head_size: usize,
     /// The width inside the feed-forward part.
     pub(super) inner: usize,
+    /// The most tokens that a text can have.
     pub(super) positions: usize,
     pub(super) activation: Activation,
     pub(super) epsilon: f32,
@@ -52,20 +65,23 @@ impl Shape {
                 .or(config["rope_parameters"][layers]["rope_theta"].as_f64())
                 .ok_or_else(|| missing(key))
         };
+        let is_absolute = config["position_embedding_type"]
+            .as_str()
+            .is_none_or(|kind| kind == "absolute");
+        let like_bert = |family| {
+            let epsilon = config["layer_norm_eps"].as_f64().unwrap_or(1e-12);
+            (family, &config["hidden_act"], epsilon)
+        };
         let (family, activation, epsilon) = match config["model_type"].as_str().unwrap_or("unknown")
         {
-            "bert"
-                if config["position_embedding_type"]
-                    .as_str()
-                    .is_none_or(|kind| kind == "absolute") =>
-            {
-                (
-                    Family::Bert,
-                    &config["hidden_act"],
-                    config["layer_norm_eps"].as_f64().unwrap_or(1e-12),
-                )
+            "bert" | "xlm-roberta" if !is_absolute => {
+                return Err(Error::unsupported("its positions are not absolute"));
             }
-            "bert" => return Err(Error::unsupported("its positions are not absolute")),
+            "bert" => like_bert(Family::Bert),
+            // Positions count on from the id of the padding token.
+            "xlm-roberta" => like_bert(Family::XlmRoberta {
+                unused_positions: size("pad_token_id")? + 1,
+            }),
             "modernbert" => {
                 let global_theta = theta("global_rope_theta", "full_attention")?;
                 let family = Family::ModernBert {
@@ -83,7 +99,7 @@ impl Shape {
             }
             other => {
                 return Err(Error::unsupported(format!(
-                    "it is of the type {other}, not BERT or ModernBERT"
+                    "it is of the type {other}, not BERT, XLM-RoBERTa or ModernBERT"
                 )));
             }
         };
@@ -99,7 +115,7 @@ impl Shape {
             width,
             head_size: width / size("num_attention_heads")?,
             inner,
-            positions: size("max_position_embeddings")?,
+            positions: size("max_position_embeddings")?.saturating_sub(family.first_position()),
             activation,
             epsilon: epsilon as f32,
         };
@@ -139,7 +155,7 @@ impl Shape {
         let finest = format(Run::Short, Bits::Eight);
         let [project, mix, expand, contract] = match self.family {
             Family::ModernBert { .. } => [long, long, long, short],
-            Family::Bert => [finest, short, short, finest],
+            Family::Bert | Family::XlmRoberta { .. } => [finest, short, short, finest],
         };
         [
             (self.width, project),

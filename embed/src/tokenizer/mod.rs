@@ -1,12 +1,13 @@
 //! Text to token ids.
 //!
 //! The `tokenizers` library normalises, splits into words, truncates and adds special tokens. Loading a
-//! large vocabulary into it takes a second and hundreds of megabytes, so for WordPiece and byte-level BPE
-//! it gets a *skeleton* without one, and words are looked up in a mapped [`Vocabulary`].
+//! large vocabulary into it takes a second and hundreds of megabytes, so for WordPiece, Unigram and
+//! byte-level BPE it gets a *skeleton* without one, and words are looked up in a mapped [`Vocabulary`].
 
 mod source;
 #[cfg(test)]
 mod tests;
+mod unigram;
 mod vocabulary;
 
 pub(crate) use source::Source;

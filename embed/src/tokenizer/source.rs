@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::unigram::Unigram;
 use super::vocabulary::{self, EMPTY, Entry, Merge, Rules, Table};
 use crate::prepared::Writer;
 use crate::{Error, Result};
@@ -25,15 +26,15 @@ enum Pair<'a> {
 }
 
 #[derive(Deserialize)]
-struct Published<'a> {
+struct Published<M> {
     added_tokens: Vec<Value>,
     normalizer: Value,
     pre_tokenizer: Value,
     post_processor: Value,
-    #[serde(borrow)]
-    model: Model<'a>,
+    model: M,
 }
 
+/// A WordPiece or BPE model.
 #[derive(Deserialize)]
 struct Model<'a> {
     #[serde(borrow)]
@@ -50,6 +51,16 @@ struct Model<'a> {
     ignore_merges: bool,
 }
 
+#[derive(Deserialize)]
+struct UnigramModel<'a> {
+    /// Each token and its score, in the order of their ids.
+    #[serde(borrow)]
+    vocab: Vec<(Text<'a>, f64)>,
+    unk_id: u32,
+    #[serde(default)]
+    byte_fallback: bool,
+}
+
 /// A tokenizer, ready to be written.
 pub(crate) struct Source {
     skeleton: Vec<u8>,
@@ -64,17 +75,15 @@ struct Tables {
     entries: Vec<Entry>,
     slots: Vec<u32>,
     merges: Vec<Merge>,
+    scores: Option<Vec<f64>>,
 }
 
 impl Source {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let hash = blake3::hash(&bytes);
-        let published = std::str::from_utf8(&bytes)
-            .ok()
-            .and_then(|text| serde_json::from_str::<Published>(text).ok());
-        let mapped = published
-            .and_then(|published| Some((published.skeleton()?, Some(published.model.tables()?))));
+        let mapped =
+            take_apart(&bytes, Model::tables).or_else(|| take_apart(&bytes, UnigramModel::tables));
         // Any other kind of vocabulary is left to the library, which also says what is wrong with a bad file.
         let (skeleton, tables) = mapped.unwrap_or((bytes, None));
         tokenizers::Tokenizer::from_bytes(&skeleton)
@@ -95,11 +104,58 @@ impl Source {
         out.add(vocabulary::TEXT, &tables.text)?;
         out.add(vocabulary::ENTRIES, &tables.entries)?;
         out.add(vocabulary::SLOTS, &tables.slots)?;
+        if let Some(scores) = &tables.scores {
+            out.add(vocabulary::SCORES, scores)?;
+        }
         out.add(vocabulary::MERGES, &tables.merges)
     }
 }
 
-impl Published<'_> {
+/// The skeleton and the tables of a tokenizer whose model is an `M` that `tables` can hold.
+fn take_apart<'a, M: Deserialize<'a>>(
+    json: &'a [u8],
+    tables: impl Fn(&M) -> Option<Tables>,
+) -> Option<(Vec<u8>, Option<Tables>)> {
+    let published: Published<M> = serde_json::from_str(std::str::from_utf8(json).ok()?).ok()?;
+    Some((published.skeleton()?, Some(tables(&published.model)?)))
+}
+
+impl Tables {
+    /// Tables that find the ids of `tokens`, without merges or scores.
+    fn new(rules: Rules, tokens: &[&str]) -> Self {
+        let (mut text, mut entries) = (Vec::new(), vec![Entry { text: 0, merges: 0 }]);
+        for token in tokens {
+            text.extend(token.as_bytes());
+            entries.push(Entry {
+                text: text.len() as u32,
+                merges: 0,
+            });
+        }
+        let mut tables = Self {
+            rules,
+            text,
+            entries,
+            slots: vec![EMPTY; (2 * tokens.len()).next_power_of_two()],
+            merges: Vec::new(),
+            scores: None,
+        };
+        for (id, token) in tokens.iter().enumerate() {
+            let slot = tables.table().slot(token.as_bytes());
+            tables.slots[slot] = id as u32;
+        }
+        tables
+    }
+
+    fn table(&self) -> Table<'_> {
+        Table {
+            text: &self.text,
+            entries: &self.entries,
+            slots: &self.slots,
+        }
+    }
+}
+
+impl<M> Published<M> {
     /// The same tokenizer with only the added tokens for a vocabulary, which makes them keep their ids.
     fn skeleton(&self) -> Option<Vec<u8>> {
         let added = self
@@ -145,30 +201,8 @@ impl Model<'_> {
         for (token, id) in &self.vocab {
             *tokens.get_mut(*id as usize)? = &token.0;
         }
-        let (mut text, mut entries) = (Vec::new(), vec![Entry { text: 0, merges: 0 }]);
-        for token in &tokens {
-            text.extend(token.as_bytes());
-            entries.push(Entry {
-                text: text.len() as u32,
-                merges: 0,
-            });
-        }
-        let mut slots = vec![EMPTY; (2 * tokens.len()).next_power_of_two()];
-        for (id, token) in tokens.iter().enumerate() {
-            let slot = Table {
-                text: &text,
-                entries: &entries,
-                slots: &slots,
-            }
-            .slot(token.as_bytes());
-            slots[slot] = id as u32;
-        }
-
-        let table = Table {
-            text: &text,
-            entries: &entries,
-            slots: &slots,
-        };
+        let mut tables = Tables::new(rules, &tokens);
+        let table = tables.table();
         let (mut merges, mut joined) = (Vec::new(), String::new());
         for (rank, pair) in self.merges.iter().flatten().enumerate() {
             let (left, right) = match pair {
@@ -186,15 +220,27 @@ impl Model<'_> {
             ));
         }
         merges.sort_by_key(|(id, _)| *id);
-        for (id, entry) in entries.iter_mut().enumerate() {
+        for (id, entry) in tables.entries.iter_mut().enumerate() {
             entry.merges = merges.partition_point(|(made, _)| (*made as usize) < id) as u32;
         }
-        Some(Tables {
-            rules,
-            text,
-            entries,
-            slots,
-            merges: merges.into_iter().map(|(_, merge)| merge).collect(),
-        })
+        tables.merges = merges.into_iter().map(|(_, merge)| merge).collect();
+        Some(tables)
+    }
+}
+
+impl UnigramModel<'_> {
+    fn tables(&self) -> Option<Tables> {
+        if self.byte_fallback {
+            return None;
+        }
+        let (tokens, scores): (Vec<&str>, Vec<f64>) = self
+            .vocab
+            .iter()
+            .map(|(token, score)| (&*token.0, *score))
+            .unzip();
+        let rules = Rules::Unigram(Unigram::new(&tokens, &scores, self.unk_id)?);
+        let mut tables = Tables::new(rules, &tokens);
+        tables.scores = Some(scores);
+        Some(tables)
     }
 }

@@ -2,9 +2,22 @@
 
 use super::*;
 use crate::hub::{self, Wanted};
-use crate::{DEFAULT_MODEL, LoadOptions, sample};
+use crate::{DEFAULT_MODEL, DEFAULT_READER, LoadOptions, sample};
 
 const LIMIT: usize = 64;
+
+const SENTENCES: [&str; 10] = [
+    "The dentist moved Tuesday's appointment to 14:30.",
+    "Die Nebenkostenabrechnung für März war größer als gedacht.",
+    "J’ai oublié l’œuf à côté du réfrigérateur !",
+    "¿Cuándo vence el contrato de la señora Muñoz?",
+    "Não esqueça a reunião de amanhã, às 9h.",
+    "Ёлку купили в четверг, а подарки — ещё нет.",
+    "明日の午後、駅前のカフェで田中さんと打ち合わせ。",
+    "房东说下个月起房租涨到３５００元。",
+    "موعد الطبيب يوم الثلاثاء الساعة ٣",
+    "कल सुबह दूध और सब्ज़ियाँ ख़रीदनी हैं।",
+];
 
 fn texts() -> Vec<String> {
     let pieces = [
@@ -46,9 +59,25 @@ fn texts() -> Vec<String> {
         "\u{10ffff}",
         "https://",
         "_",
+        "<s>",
+        "<mask>",
+        "▁",
+        "\u{1}",
+        "\u{a0}",
+        "\u{200b}",
+        "\u{202e}",
+        "ﬁ",
+        "Ａ１",
+        "ｶﾞ",
+        "½",
+        "…",
+        "ﷺ",
+        "\u{1112}\u{1161}\u{11ab}",
+        "𓀀",
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut texts: Vec<String> = sample::PASSAGES.map(str::to_owned).into();
+    texts.extend(SENTENCES.map(str::to_owned));
     texts.extend((0..2000).map(|_| {
         (0..rng.usize(..30))
             .map(|_| pieces[rng.usize(..pieces.len())])
@@ -110,9 +139,14 @@ fn word_pieces_get_the_librarys_ids() {
 }
 
 #[test]
+fn unigrams_get_the_librarys_ids() {
+    check_published(DEFAULT_READER);
+}
+
+#[test]
 fn other_vocabularies_are_left_to_the_library() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let model = r#"{"type": "Unigram", "unk_id": 0, "vocab": [["?", 0], ["the", -1], ["a", -2], ["ing", -2]]}"#;
+    let model = r#"{"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0, "the": 1, "a": 2}}"#;
     std::fs::write(
         &file,
         format!(r#"{{"pre_tokenizer": {{"type": "Whitespace"}}, "model": {model}}}"#),

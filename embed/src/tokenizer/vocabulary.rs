@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use serde::{Deserialize, Serialize};
 
+use super::unigram::Unigram;
 use crate::Result;
 use crate::prepared::{Prepared, Section};
 
@@ -13,6 +14,7 @@ pub(super) const TEXT: &str = "vocabulary.text";
 pub(super) const ENTRIES: &str = "vocabulary.entries";
 pub(super) const SLOTS: &str = "vocabulary.slots";
 pub(super) const MERGES: &str = "vocabulary.merges";
+pub(super) const SCORES: &str = "vocabulary.scores";
 
 /// An unused slot of the hash table.
 pub(super) const EMPTY: u32 = u32::MAX;
@@ -28,6 +30,8 @@ pub(super) enum Rules {
     },
     /// Start from characters and merge neighbours by rank, unless `whole_words` and the word is a token.
     Bpe { whole_words: bool },
+    /// Take the tokens with the highest sum of scores.
+    Unigram(Unigram),
 }
 
 /// Where a token's text and merges start. They end where those of the next id start.
@@ -83,6 +87,8 @@ pub(super) struct Vocabulary {
     entries: Section<Entry>,
     slots: Section<u32>,
     merges: Section<Merge>,
+    /// Only a Unigram vocabulary has them.
+    scores: Option<Section<f64>>,
 }
 
 impl Vocabulary {
@@ -96,6 +102,10 @@ impl Vocabulary {
             entries: prepared.section(ENTRIES)?,
             slots: prepared.section(SLOTS)?,
             merges: prepared.section(MERGES)?,
+            scores: prepared
+                .has(SCORES)
+                .then(|| prepared.section(SCORES))
+                .transpose()?,
         }))
     }
 
@@ -121,6 +131,10 @@ impl Vocabulary {
                     Some(id) => vec![id],
                     None => merge(&table, &self.merges, word),
                 }
+            }
+            Rules::Unigram(unigram) => {
+                let scores = self.scores.as_deref().unwrap_or_default();
+                unigram.split(word, |token| table.id(token.as_bytes()), scores)
             }
         }
     }

@@ -5,6 +5,7 @@ mod hub;
 mod onnx;
 mod published;
 mod remote;
+mod reranker;
 mod stored;
 
 use notegraph_embed::{Error, Result};

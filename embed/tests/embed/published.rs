@@ -91,6 +91,6 @@ fn the_reranker_gives_the_publishers_scores() {
     check_error(
         Reranker::load(MINILM, &options),
         "model_unsupported",
-        "not a BERT cross-encoder",
+        "not a BERT or XLM-RoBERTa cross-encoder",
     );
 }
