@@ -33,6 +33,7 @@ pub const PAGES: &[(&str, &str)] = pages![
     "search",
     "server",
     "settings",
+    "tending",
     "topics",
     "vaults",
     "web-research",

@@ -9,6 +9,6 @@ mod plan;
 
 pub use notegraph_text::split_lines;
 pub use plan::{
-    ChangeKind, DiffLine, Draft, FileChange, FileDiff, Hunk, LineKind, Plan, Risk, Span, Viewer,
-    find_mention,
+    BULK_NOTES, ChangeKind, DiffLine, Draft, FileChange, FileDiff, Hunk, LineKind, Plan, Risk,
+    Span, TagRename, Viewer, find_mentions,
 };

@@ -2,8 +2,8 @@
 
 use notegraph_answer::Result;
 use notegraph_query::{
-    Export, ExportRequest, NeighborsRequest, PathRequest, Subgraph, TopicList, TopicsRequest,
-    VaultOntology,
+    BrokenLinks, Export, ExportRequest, NeighborsRequest, PathRequest, Subgraph, TopicList,
+    TopicsRequest, VaultOntology,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -146,13 +146,15 @@ pub struct BrokenOp;
 
 impl Op for BrokenOp {
     type Args = Nothing;
-    type Output = Subgraph;
+    type Output = BrokenLinks;
     const NAME: &str = "broken";
-    const DESCRIPTION: &str = "The links that lead nowhere.";
+    const DESCRIPTION: &str =
+        "The links that lead nowhere, by target, with what was probably `meant`.";
     const EFFECT: Effect = Effect::read(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.without(&["nodes", "edges"]);
 
-    fn run(call: &Call, _: Nothing) -> Result<Subgraph> {
-        Ok(call.engine().broken_links()?)
+    fn run(call: &Call, _: Nothing) -> Result<BrokenLinks> {
+        Ok(call.engine().broken_targets()?)
     }
 }
 

@@ -28,6 +28,7 @@ pub mod runs;
 mod schema;
 mod service;
 pub mod settings;
+pub mod tending;
 #[cfg(test)]
 mod tests;
 pub mod upkeep;

@@ -135,7 +135,9 @@ impl Op for LinkOp {
                     .find(|mention| mention.from == *from && mention.to == *to);
                 match (&args.relation, mention) {
                     (Some(relation), _) => draft.add_relation(from, relation, to)?,
-                    (None, Some(mention)) => drop(draft.link_mention(from, &mention.words, to)?),
+                    (None, Some(mention)) => {
+                        draft.link_mention_from(from, mention.line, &mention.words, to)?;
+                    }
                     (None, None) => draft.add_link(from, to)?,
                 }
             }

@@ -2,7 +2,7 @@
 
 use crate::{
     Operation, answers, app, conversations, documents, edits, graph, integrations, linking, manual,
-    models, notes, runs, upkeep,
+    models, notes, runs, tending, upkeep,
 };
 
 /// Every operation of this crate, in the order in which they are listed.
@@ -17,6 +17,7 @@ pub fn all() -> Vec<Operation> {
         documents::all,
         edits::all,
         linking::all,
+        tending::all,
         runs::all,
         manual::all,
         integrations::all,

@@ -28,12 +28,12 @@ mod search;
 mod similar;
 mod status;
 mod syntax;
+mod tending;
 mod topics;
 mod unknown;
 mod view;
 mod why;
 
-pub use editing::Mention;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use eval::{LabelledQuery, Scores};
@@ -51,5 +51,9 @@ pub use read::{NoteText, ReadRequest};
 pub use search::{Mode, ScoredPassage, SearchRequest, SearchResults, Signals, Sort};
 pub use similar::{Duplicates, DuplicatesRequest, SimilarNotes, SimilarRequest};
 pub use status::{IndexReport, LeftOut, Status};
+pub use tending::{
+    AlikeTags, BrokenKind, BrokenLinks, BrokenTarget, Mention, MissingLink, SuggestedTag, TagCount,
+    TagList,
+};
 pub use topics::{TopicList, TopicsRequest};
 pub use why::{Explanation, Ranking, WhyRequest};

@@ -5,13 +5,14 @@ use std::io::{
 };
 
 use anstyle::{AnsiColor, Style};
+use notegraph_answer::Code;
 use notegraph_edit::history::Applied;
 use notegraph_edit::{FileChange, FileDiff, LineKind};
 use notegraph_ops::editing::{EditStatus, Edited};
 use serde::Serialize;
 
 use super::output::{BOLD, DIM, notice, plain};
-use super::{Context, Outcome, Result};
+use super::{Context, Failure, Outcome, Result};
 
 /// Writes diffs in colour, with the changed words in reverse.
 pub(crate) fn show_diffs(out: &mut impl Write, diffs: &[FileDiff]) -> io::Result<()> {
@@ -110,6 +111,43 @@ pub(crate) fn report_as(
         ));
     }
     Ok(Outcome::Done)
+}
+
+/// Asks which of the `listed` items, numbered from 1, to `verb`. With nobody to ask, it chooses none
+/// and gives the `advice`.
+pub(crate) fn choose<T: Clone>(
+    context: &Context,
+    verb: &str,
+    listed: Vec<T>,
+    advice: &str,
+) -> Result<Vec<T>> {
+    if context.json {
+        return Ok(Vec::new());
+    }
+    let Some(answer) = ask(&format!(
+        "{verb} which? Numbers, `all`, or nothing to stop:"
+    ))?
+    else {
+        notice(advice);
+        return Ok(Vec::new());
+    };
+    if answer == "all" {
+        return Ok(listed);
+    }
+    let chosen = |word: &str| {
+        let number = word.parse::<usize>().ok();
+        let item = number.and_then(|number| listed.get(number.checked_sub(1)?));
+        item.cloned().ok_or_else(|| {
+            let hint = format!("give numbers from 1 to {}", listed.len());
+            Failure::new(
+                Code::BadChoice,
+                format!("`{word}` is not on the list"),
+                hint,
+            )
+        })
+    };
+    let words = answer.split([' ', ',']).filter(|word| !word.is_empty());
+    words.map(chosen).collect()
 }
 
 /// Asks at the terminal. `None` if there is nobody to ask.

@@ -2,18 +2,20 @@
 
 use std::io::Write;
 
-use notegraph_answer::Code;
 use notegraph_ops::graph::AboutNote;
 use notegraph_ops::linking::{LinkArgs, LinkChoices, LinkChoicesOp, LinkOp};
 
 use super::context::Person;
 use super::output::{DIM, link, notice, plain};
-use super::{Context, Failure, Outcome, Result, changes};
+use super::tending::links;
+use super::tending::writing::WriteArgs;
+use super::{Context, Outcome, Result, changes};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The note's path or name
-    note: String,
+    #[arg(required_unless_present = "all")]
+    note: Option<String>,
     /// Notes to link it to: where it mentions them, else under "Related". With none, choose from a list
     targets: Vec<String>,
     /// Link every unlinked mention: in the note, and of it in other notes
@@ -22,25 +24,33 @@ pub(super) struct Args {
     /// Add the targets to this property instead, as a typed link
     #[arg(long = "as", value_name = "RELATION", requires = "targets")]
     relation: Option<String>,
-    /// Show the diffs and change nothing
-    #[arg(long)]
-    dry_run: bool,
+    /// List the best missing links of the whole vault, and choose from them
+    #[arg(long, conflicts_with_all = ["note", "mentions"])]
+    all: bool,
+    /// With --all, the most links to list [default: 20]
+    #[arg(long, short = 'n', value_name = "N", requires = "all")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    write: WriteArgs,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let Some(note) = args.note else {
+        return links::run(args.limit, args.write, context);
+    };
     let is_choosing = args.targets.is_empty() && !args.mentions;
-    let person = Person::at(if is_choosing {
+    let person = Person::at(if args.targets.is_empty() {
         context.engine()?
     } else {
         context.text_engine()?
     });
     let mut link = LinkArgs {
-        note: args.note,
+        note,
         targets: args.targets,
         sources: Vec::new(),
         mentions: args.mentions,
         relation: args.relation,
-        dry_run: args.dry_run,
+        dry_run: args.write.dry_run,
     };
     if is_choosing {
         let choices = person.run::<LinkChoicesOp>(AboutNote {
@@ -73,7 +83,7 @@ fn choose(
         let mentions = choices
             .mentions
             .iter()
-            .map(|mention| format!("line {} says \"{}\"", mention.line, mention.words));
+            .map(|mention| format!("line {} says \"{}\"", mention.line, mention.sentence));
         let reasons = mentions.chain(
             choices
                 .suggestions
@@ -94,35 +104,10 @@ fn choose(
                 )
             })
     })?;
-    if pairs.is_empty() || context.json {
-        pairs
-            .is_empty()
-            .then(|| notice("No links seem to be missing."));
+    if pairs.is_empty() {
+        notice("No links seem to be missing.");
         return Ok(Vec::new());
     }
-    let Some(answer) = changes::ask("Link which? Numbers, `all`, or nothing to stop:")? else {
-        notice("To make one: notegraph link FROM TO. To link every mention: add --mentions.");
-        return Ok(Vec::new());
-    };
-    if answer == "all" {
-        return Ok(pairs);
-    }
-    let chosen = answer
-        .split([' ', ','])
-        .filter(|word| !word.is_empty())
-        .map(|word| {
-            let pair = word
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| pairs.get(number.checked_sub(1)?));
-            let hint = format!("give numbers from 1 to {}", pairs.len());
-            pair.cloned().ok_or_else(|| {
-                Failure::new(
-                    Code::BadChoice,
-                    format!("`{word}` is not on the list"),
-                    hint,
-                )
-            })
-        });
-    chosen.collect()
+    let advice = "To make one: notegraph link FROM TO. To link every mention: add --mentions.";
+    changes::choose(context, "Link", pairs, advice)
 }

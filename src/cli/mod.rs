@@ -34,6 +34,7 @@ mod serve;
 mod similar;
 mod status;
 mod summaries;
+mod tending;
 mod topics;
 mod undo;
 mod watch;
@@ -87,6 +88,8 @@ enum Command {
     Move(move_note::Args),
     /// Turn unlinked mentions and suggestions into links
     Link(link::Args),
+    #[command(flatten)]
+    Tending(tending::Command),
     /// List the runs that edited the vault, show their diffs, and approve what waits
     History(history::Args),
     /// Take back a run's edits
@@ -169,6 +172,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Similar(args) => similar::run(args, context),
         Command::Move(args) => move_note::run(args, context),
         Command::Link(args) => link::run(args, context),
+        Command::Tending(command) => tending::run(command, context),
         Command::History(args) => history::run(args, context),
         Command::Undo(args) => undo::run(args, context, true),
         Command::Redo(args) => undo::run(args, context, false),

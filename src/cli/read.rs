@@ -39,20 +39,26 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
         },
         more: args.more,
     })?;
-    if read.more.is_empty() && !context.json && !std::io::stdout().is_terminal() {
-        // A pipe gets every character, and the styled output would drop some.
-        std::io::stdout().write_all(read.first.text.as_bytes())?;
+    if read.more.is_empty() && !context.json {
+        print_text(&read.first.text)?;
         return Ok(Outcome::Done);
     }
     context.print(&read, |out, read| {
         for (position, note) in read.notes().enumerate() {
-            if !read.more.is_empty() {
-                let gap = if position > 0 { "\n" } else { "" };
-                writeln!(out, "{gap}==> {} <==", link(person.root(), &note.path))?;
-            }
+            let gap = if position > 0 { "\n" } else { "" };
+            writeln!(out, "{gap}==> {} <==", link(person.root(), &note.path))?;
             writeln!(out, "{}", plain(note.text.trim_end_matches(['\n', '\r'])))?;
         }
         Ok(())
     })?;
     Ok(Outcome::Done)
+}
+
+/// Prints a note's text. A pipe gets it as it is, and a terminal without control characters.
+pub(super) fn print_text(text: &str) -> std::io::Result<()> {
+    let mut out = std::io::stdout();
+    match out.is_terminal() {
+        true => writeln!(out, "{}", plain(text.trim_end_matches(['\n', '\r']))),
+        false => out.write_all(text.as_bytes()),
+    }
 }

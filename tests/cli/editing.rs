@@ -81,8 +81,8 @@ fn link_lists_choices_and_makes_those_chosen() {
         ("Tongs.md", "Long.\n"),
     ]);
     let mentions = json!([
-        {"from": "Raku.md", "to": "Gas kiln.md", "words": "gas kiln", "line": 1},
-        {"from": "Log.md", "to": "Raku.md", "words": "raku", "line": 1},
+        {"from": "Raku.md", "to": "Gas kiln.md", "words": "gas kiln", "line": 1, "sentence": "Pull pots from the gas kiln."},
+        {"from": "Log.md", "to": "Raku.md", "words": "raku", "line": 1, "sentence": "Tried raku today."},
     ]);
     assert_eq!(s.json(&["link", "Raku"])["mentions"], mentions);
     s.json(&["link", "Raku", "--mentions"]);

@@ -159,14 +159,7 @@ fn a_link_to_a_missing_heading_or_block_is_broken() {
         ("Hull.md", "# Keel\nOak. ^plank\n"),
         ("Log.md", "---\nai: deny\n---\n"),
     ]);
-    let expected = [
-        "3  link → Hull.md#Mast",
-        "4  link → Hull.md#^rib",
-        "4  link → Boat.md#Gone",
-    ];
-    let expected = expected
-        .map(|link| format!("Boat.md:{link} (missing)\n"))
-        .concat();
+    let expected = "Missing headings and blocks\nBoat.md#Gone\n  Boat.md:4\nHull.md#^rib\n  Boat.md:4\nHull.md#Mast\n  Boat.md:3\n";
     assert_eq!(vault.run(&["graph", "broken"]).stdout, expected);
 }
 
@@ -227,7 +220,7 @@ fn a_broken_link_resolves_when_its_note_appears() {
     let vault = Sandbox::new(NOTES);
     assert_eq!(
         vault.run(&["graph", "broken"]).stdout,
-        "Hull.md:1  link → Caulking (missing)\n"
+        "Missing notes\nCaulking\n  Hull.md:1\n"
     );
     vault.write("jobs/Caulking.md", "");
     assert_eq!(vault.run(&["graph", "broken"]).code, 1);

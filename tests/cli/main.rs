@@ -18,4 +18,5 @@ mod scripting;
 mod search;
 mod server;
 mod stored;
+mod tending;
 mod topics;

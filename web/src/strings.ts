@@ -191,9 +191,26 @@ export const STRINGS = {
   "state.partly_undone": ["Partly undone", "일부 되돌림", "部分撤销", "一部取り消し"],
   "state.undone": ["Undone", "되돌림", "已撤销", "取り消し済み"],
   "risk.many_moves": ["This task moves or deletes many files.", "이 작업은 많은 파일을 옮기거나 삭제합니다.", "此任务会移动或删除大量文件。", "このタスクは多くのファイルを移動または削除します。"],
+  "risk.many_notes": ["This changes many notes at once.", "많은 노트를 한 번에 변경합니다.", "这会一次更改大量笔记。", "多くのノートを一度に変更します。"],
   "risk.remote_embed": ["Opening this note would fetch from the network, which can carry text out.", "이 노트를 열면 네트워크에 접속해 내용이 유출될 수 있습니다.", "打开此笔记会访问网络，可能导致内容外泄。", "このノートを開くと通信が発生し、内容が漏れるおそれがあります。"],
   "risk.executable": ["This adds code that Obsidian or a plugin would run.", "Obsidian이나 플러그인이 실행할 코드가 추가됩니다.", "这会添加可被 Obsidian 或插件执行的代码。", "Obsidian やプラグインが実行するコードが追加されます。"],
   "risk.instructions": ["This file instructs agents.", "에이전트에게 지시하는 파일입니다.", "此文件用于指示智能体。", "エージェントへの指示を含むファイルです。"],
+
+  // Review
+  review: ["Review", "정리", "整理", "整理"],
+  "review.duplicate": ["Duplicate", "중복", "重复", "重複"],
+  "review.broken_link": ["Broken link", "깨진 링크", "失效链接", "リンク切れ"],
+  "review.alike_tags": ["Tags", "태그", "标签", "タグ"],
+  "review.missing_link": ["Missing link", "빠진 링크", "缺少链接", "リンク漏れ"],
+  "review.orphan": ["Orphan", "고립된 노트", "孤立笔记", "孤立ノート"],
+  reviewKeys: ["A accepts, D dismisses, S skips.", "A는 수락, D는 무시, S는 건너뛰기입니다.", "A 接受，D 忽略，S 跳过。", "A で承認、D で無視、S でスキップ。"],
+  dismiss: ["Dismiss", "무시", "忽略", "無視"],
+  theFix: ["Fix: {action}", "해결: {action}", "修复：{action}", "修正：{action}"],
+  noFix: ["No fix is known. Mend it by hand, or dismiss it.", "알려진 해결 방법이 없습니다. 직접 고치거나 무시하세요.", "没有已知的修复方法。请手动修改或忽略。", "修正方法が見つかりません。手で直すか、無視してください。"],
+  lookAgain: ["Look again", "다시 확인", "重新检查", "再確認"],
+  restoreDismissed: ["Bring back {n} dismissed item|Bring back {n} dismissed items", "무시한 항목 {n}개 되살리기", "恢复 {n} 个已忽略的项目", "無視した {n} 件を戻す"],
+  nothingToReview: ["Nothing needs attention", "정리할 것이 없습니다", "没有需要处理的内容", "対応が必要な項目はありません"],
+  moreToReview: ["Look again for the next items", "다음 항목을 보려면 다시 확인하세요", "重新检查以查看后续项目", "再確認すると次の項目が表示されます"],
 
   // Status
   index: ["Index", "색인", "索引", "索引"],

@@ -21,7 +21,7 @@ fn names_are_unique_and_tools_are_plain_and_small() {
     );
     let tokens = notegraph_text::estimate_tokens(&text);
     assert!(
-        tokens < 5000,
+        tokens < 6000,
         "the tools take {tokens} tokens of every prompt"
     );
 }

@@ -11,6 +11,11 @@ impl<'a> Draft<'a> {
         Self::having_read(vault, run.read.clone())
     }
 
+    /// Starts working out edits for a tool that has no run, and so has read nothing.
+    pub fn for_tool(vault: &'a Vault) -> Result<Self> {
+        Self::having_read(vault, Default::default())
+    }
+
     /// Takes back out of the trash what a run deleted at `path`. Returns the path.
     pub fn restore(&mut self, path: &str) -> Result<String> {
         let deletions = History::of(self.vault()).deletions()?;

@@ -215,7 +215,7 @@ impl Text {
     }
 
     /// Where the prose in a range ends. A Kanban board's settings must stay last.
-    fn prose_end(&self, note: &Note, range: Range<usize>) -> Result<usize> {
+    pub(super) fn prose_end(&self, note: &Note, range: Range<usize>) -> Result<usize> {
         if note.property("excalidraw-plugin").is_some() {
             return Err(Error::Forbidden {
                 path: self.path.clone(),

@@ -25,6 +25,8 @@ pub struct Draft<'a> {
     hidden_warnings: Vec<String>,
     /// What a run has read. `None` for the person, who need not read first.
     read: Option<BTreeMap<String, ContentHash>>,
+    /// False within [`unread`](Self::unread).
+    needs_reads: bool,
     probed: HashSet<String>,
 }
 
@@ -110,6 +112,7 @@ impl<'a> Draft<'a> {
             plan: Plan::default(),
             hidden_warnings: Vec::new(),
             read: None,
+            needs_reads: true,
             probed: HashSet::new(),
         })
     }
@@ -123,6 +126,14 @@ impl<'a> Draft<'a> {
             read: Some(read),
             ..Self::new(vault)?
         })
+    }
+
+    /// Makes edits that drop no words but those that they name, and so need no file to have been read.
+    pub fn unread<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let needed_reads = std::mem::replace(&mut self.needs_reads, false);
+        let outcome = edit(self);
+        self.needs_reads = needed_reads;
+        outcome
     }
 
     /// The vault that it is for.
@@ -139,6 +150,16 @@ impl<'a> Draft<'a> {
     /// The plan, for a caller that applies it at once, which asks the gate itself.
     pub(crate) fn into_plan(self) -> Plan {
         self.plan
+    }
+
+    /// The plan so far, which the gate has not been asked about.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Tells, with the plan, of something that it leaves undone. `text` must name no hidden file.
+    pub fn add_warning(&mut self, text: String) {
+        self.plan.warnings.push(text);
     }
 
     /// The warnings that tell of hidden files. They are for the person alone, so no plan has them.
@@ -264,7 +285,7 @@ impl<'a> Draft<'a> {
         match self
             .read
             .as_ref()
-            .filter(|_| node.bytes.is_none())
+            .filter(|_| self.needs_reads && node.bytes.is_none())
             .map(|read| read.get(node.origin(path)))
         {
             Some(None) => Err(Error::NotRead(path.to_owned())),

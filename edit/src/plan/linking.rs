@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use notegraph_vault::parse::links::wikilinks;
-use notegraph_vault::parse::{OPTIONS, Spans, without_lone_cr};
+use notegraph_vault::parse::{OPTIONS, Spans, split_lines, without_lone_cr};
 use notegraph_vault::path::{fold, stem};
 use notegraph_vault::{Link, LinkStyle, Note, Result, parse_note};
 use unicode_normalization::UnicodeNormalization;
@@ -38,9 +38,23 @@ impl Draft<'_> {
     /// Makes a link of the first place where `words` stand in the note's prose, keeping them as
     /// they read. Returns whether there was such a place.
     pub fn link_mention(&mut self, path: &str, words: &str, target: &str) -> Result<bool> {
+        self.link_mention_from(path, 1, words, target)
+    }
+
+    /// [`link_mention`](Self::link_mention), for the first such place from a `line` on.
+    pub fn link_mention_from(
+        &mut self,
+        path: &str,
+        line: usize,
+        words: &str,
+        target: &str,
+    ) -> Result<bool> {
         let (target, mut found) = (self.target(target, path)?, false);
         self.change(path, |draft, file| {
-            let Some((range, in_table)) = mention(&file.text, &file.note()?, words) else {
+            let earlier = split_lines(&file.text).take(line.saturating_sub(1));
+            let start: usize = earlier.map(str::len).sum();
+            let mut places = mentions(&file.text, &file.note()?, words).into_iter();
+            let Some((range, in_table)) = places.find(|(range, _)| range.start >= start) else {
                 return Ok(());
             };
             let link = draft.link(
@@ -229,13 +243,14 @@ fn in_field(file: &Text, note: &Note, link: &Link) -> Range<usize> {
     }
 }
 
-/// The place in a note's text that [`Draft::link_mention`] would make a link of.
-pub fn find_mention(text: &str, note: &Note, words: &str) -> Option<Range<usize>> {
-    mention(text, note, words).map(|(range, _)| range)
+/// The places in a note's text where [`Draft::link_mention`] could make a link of `words`.
+pub fn find_mentions(text: &str, note: &Note, words: &str) -> Vec<Range<usize>> {
+    let places = mentions(text, note, words).into_iter();
+    places.map(|(range, _)| range).collect()
 }
 
-/// The first place where `words` stand whole in plain prose, and whether that is in a table.
-fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)> {
+/// The places where `words` stand whole in plain prose, each with whether that is in a table.
+fn mentions(text: &str, note: &Note, words: &str) -> Vec<(Range<usize>, bool)> {
     use pulldown_cmark::{Event, Parser, Tag, TagEnd};
     let (base, wanted) = (note.body_start, fold(words.trim()));
     let mut taken: Vec<_> = wikilinks(text, base..text.len(), &Spans::default())
@@ -277,7 +292,8 @@ fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)>
         Some(byte) if byte.is_ascii() => Some(byte.to_ascii_lowercase() as char),
         _ => text.nfd().flat_map(char::to_lowercase).next(),
     };
-    prose.into_iter().find_map(|(run, in_table)| {
+    let mut found = Vec::new();
+    for (run, in_table) in prose {
         let source = &text[run.clone()];
         let starts = source.char_indices().map(|(at, _)| at).filter(|&at| {
             let before = &text[..run.start + at];
@@ -285,7 +301,7 @@ fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)>
                 && !before.ends_with(joins)
                 && !before.ends_with(['!', '[', '\\', '^'])
         });
-        let mut places = starts
+        let places = starts
             .filter(|at| !taken.contains(run.start + at))
             .filter_map(|at| {
                 let ends = source[at..]
@@ -300,6 +316,7 @@ fn mention(text: &str, note: &Note, words: &str) -> Option<(Range<usize>, bool)>
                 (is_plain && !source[end..].starts_with(joins))
                     .then_some(run.start + at..run.start + end)
             });
-        places.next().map(|range| (range, in_table))
-    })
+        found.extend(places.map(|range| (range, in_table)));
+    }
+    found
 }

@@ -16,6 +16,15 @@ impl Draft<'_> {
         } else {
             from.trim_end_matches(".md")
         };
+        let bookmarks = std::fs::read_to_string(self.vault.root().join(".obsidian/bookmarks.json"));
+        self.report_queries(name);
+        if bookmarks.is_ok_and(|json| json.contains(&format!("\"{from}"))) {
+            self.add_warning(format!("a bookmark mentions `{name}` and was not changed"));
+        }
+    }
+
+    /// Warns of the Bases and queries in which `name` stands as a word.
+    pub fn report_queries(&mut self, name: &str) {
         let old = fold(name);
         let names_it = |text: &str| {
             let text = fold(text);
@@ -64,12 +73,6 @@ impl Draft<'_> {
             );
             places.extend(has_extension(&path, "base").then(|| format!("the Base `{path}`")));
         }
-        let bookmarks = std::fs::read_to_string(self.vault.root().join(".obsidian/bookmarks.json"));
-        places.extend(
-            bookmarks
-                .is_ok_and(|json| json.contains(&format!("\"{from}")))
-                .then(|| "a bookmark".to_owned()),
-        );
         self.plan.warnings.extend(
             places
                 .iter()

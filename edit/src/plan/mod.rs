@@ -20,10 +20,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod combining;
 mod content;
 pub(crate) mod diff;
 mod draft;
+mod extracting;
 mod linking;
+mod mending;
 mod mentions;
 mod merge;
 mod moving;
@@ -36,18 +39,21 @@ mod repair;
 mod replay;
 mod risk;
 mod shift;
+mod tags;
 mod text;
+mod transfer;
 mod verify;
 mod yaml;
 
 pub use diff::{DiffLine, FileDiff, Hunk, LineKind, Span};
 pub use draft::Draft;
-pub use linking::find_mention;
+pub use linking::find_mentions;
 use notegraph_vault::path::{beneath, carried, is_note};
-use notegraph_vault::{Error, Result, limits};
-pub use risk::Risk;
+use notegraph_vault::{ContentHash, Error, Result, limits};
+pub use risk::{BULK_NOTES, Risk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use tags::TagRename;
 
 /// Edits that are applied together or not at all. Only a [`Draft`] makes one.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -163,6 +169,30 @@ impl Plan {
     /// What the plan cannot mend, such as an old name in a query. Names no hidden file.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// How many files it changes, moves or deletes. Those in which only links are repaired do not count.
+    pub fn edited_files(&self) -> usize {
+        let written = self.edits.iter().filter_map(Edit::own_rewrite);
+        let written: std::collections::HashSet<_> = written.map(|it| &it.path).collect();
+        written.len() + self.edits.iter().map(Edit::moves).sum::<usize>()
+    }
+
+    /// Stands for what it does to which files, so that a plan that was shown is known when it is made again.
+    pub fn fingerprint(&self) -> ContentHash {
+        let mut parts = Vec::new();
+        for edit in &self.edits {
+            let file = edit.files().remove(0);
+            // A name in the trash differs each time, and the trash folder's own making is not shown.
+            if file.is_listed() {
+                let after = edit.own_rewrite().and_then(|it| it.after.as_deref());
+                parts.push(format!(
+                    "{file} {}",
+                    ContentHash::of(after.unwrap_or_default())
+                ));
+            }
+        }
+        ContentHash::of(parts.join("\n").as_bytes())
     }
 
     /// What would happen to each file, in order.

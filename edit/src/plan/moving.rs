@@ -39,15 +39,20 @@ impl Draft<'_> {
         if is_folder || path.is_empty() || to.ends_with('/') {
             path = join(&path, file_name(&from));
         }
+        self.move_exactly(&from, path)
+    }
+
+    /// Moves the existing `from` to `path`, which gains its extension if need be.
+    fn move_exactly(&mut self, from: &str, mut path: String) -> Result<String> {
         check_name(&path)?;
         // A file keeps its kind, or data could be turned into a note that Obsidian runs.
-        let extension = file_name(&from)
+        let extension = file_name(from)
             .rsplit_once('.')
-            .filter(|_| self.nodes[&from].is_file());
+            .filter(|_| self.nodes[from].is_file());
         match extension.filter(|(_, extension)| !has_extension(&path, extension)) {
-            Some(_) if is_note(&from) && is_note(&path) => {}
+            Some(_) if is_note(from) && is_note(&path) => {}
             Some((_, extension)) => path = format!("{path}.{extension}"),
-            None if self.nodes[&from].is_file() && is_note(&path) != is_note(&from) => {
+            None if self.nodes[from].is_file() && is_note(&path) != is_note(from) => {
                 return Err(Error::BadPath {
                     path,
                     cause: "a move cannot turn an attachment into a note",
@@ -55,16 +60,28 @@ impl Draft<'_> {
             }
             None => {}
         }
-        let to = self.vacant(&path, Some(&from))?;
-        if path::beneath(&to, &from).is_some() {
+        let to = self.vacant(&path, Some(from))?;
+        if path::beneath(&to, from).is_some() {
             return Err(Error::BadPath {
                 path: to,
                 cause: "a folder cannot go into itself",
             });
         }
-        self.report_mentions(&from, &to);
-        self.relocate(&from, &to, None)?;
+        self.report_mentions(from, &to);
+        self.relocate(from, &to, None)?;
         Ok(to)
+    }
+
+    /// Gives a note, attachment or folder a new `name` in the folder that it is in. Returns its new path.
+    pub fn rename(&mut self, from: &str, name: &str) -> Result<String> {
+        let from = self.existing(from)?;
+        if name.contains(['/', '\\']) || path::normalize(name)?.is_empty() {
+            return Err(Error::BadPath {
+                path: name.to_owned(),
+                cause: "a new name must be a name alone, without a folder",
+            });
+        }
+        self.move_exactly(&from, join(path::parent(&from), name))
     }
 
     /// Moves a file or folder to the vault's trash. Links to it stay as they are.
@@ -217,7 +234,7 @@ impl Draft<'_> {
 }
 
 /// A heading as a link names it: without the marks that would end the link or turn it into code.
-fn heading_in_link(heading: &str) -> String {
+pub(super) fn heading_in_link(heading: &str) -> String {
     let words = heading.split(|c: char| c.is_whitespace() || ":#|^\\%[]`$".contains(c));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     words.join(" ")

@@ -10,6 +10,7 @@ use notegraph_vault::path::{fold, nfc};
 use serde_json::{Map, Value, json};
 
 use super::Draft;
+use super::tags::TAG_PROPERTIES;
 use super::text::{LINE_ENDS, Text, splice};
 use super::yaml::scalar;
 
@@ -61,7 +62,7 @@ impl Draft<'_> {
                     (range.start - before..range.end + after, String::new())
                 });
             file.text = splice(&file.text, inline.collect());
-            for name in ["tags", "tag"] {
+            for name in TAG_PROPERTIES {
                 let listed = note.property(name).map(strings).unwrap_or_default();
                 let words = listed
                     .iter()
@@ -79,14 +80,14 @@ impl Draft<'_> {
 }
 
 /// Where a property is written.
-struct Place {
-    lines: Range<usize>,
+pub(super) struct Place {
+    pub lines: Range<usize>,
     /// From just after the colon to the end of the value, without a comment on its only line.
-    value: Range<usize>,
+    pub value: Range<usize>,
 }
 
 impl Text {
-    fn properties(&self) -> Result<Map<String, Value>> {
+    pub(super) fn properties(&self) -> Result<Map<String, Value>> {
         self.note()?;
         let Some(header) = frontmatter::split(&self.text) else {
             return Ok(Map::new());
@@ -109,7 +110,7 @@ impl Text {
         }
     }
 
-    fn place(&self, key: &str) -> Option<Place> {
+    pub(super) fn place(&self, key: &str) -> Option<Place> {
         let entries = frontmatter::entries(&self.text, frontmatter::split(&self.text)?.yaml);
         let entry = entries.into_iter().find(|entry| nfc(entry.key) == key)?;
         let written = self.text[entry.value_start..entry.range.end].trim_end();
@@ -127,7 +128,7 @@ impl Text {
     }
 
     /// Makes these changes if they give `key` this value and leave the other properties alone.
-    fn try_splice(
+    pub(super) fn try_splice(
         &mut self,
         changes: Vec<(Range<usize>, String)>,
         key: &str,
@@ -192,8 +193,13 @@ impl Text {
 
     /// Adds an item to a list, in the style that the list is written in.
     pub(super) fn add_item(&mut self, name: &str, item: &str) -> Result<()> {
+        self.add_value(name, json!(item))
+    }
+
+    /// [`add_item`](Self::add_item), for a value of any kind.
+    pub(super) fn add_value(&mut self, name: &str, item: Value) -> Result<()> {
         let (key, old) = self.property(name)?;
-        let (item, mut items) = (json!(item), items_of(old.clone()));
+        let mut items = items_of(old.clone());
         items.push(item.clone());
         let wanted = Value::from(items);
         if let (Some(place), Some(Value::Array(old))) = (self.place(&key), old) {
@@ -270,7 +276,7 @@ impl Text {
     }
 }
 
-fn items_of(value: Option<Value>) -> Vec<Value> {
+pub(super) fn items_of(value: Option<Value>) -> Vec<Value> {
     match value {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::Array(items)) => items,

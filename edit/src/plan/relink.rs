@@ -20,6 +20,11 @@ pub(super) enum Change {
     Target(String),
     /// The heading at this place among the fragment's parts.
     Heading(usize, String),
+    /// Both the target and all that follows its `#`.
+    Destination {
+        target: String,
+        fragment: Option<String>,
+    },
 }
 
 /// A file's text with its links changed.
@@ -110,6 +115,11 @@ fn relink_canvas(text: &str, change: &mut dyn FnMut(&Link) -> Option<Change>) ->
     let mut unsure = Vec::new();
     let changes = all.iter().enumerate().filter_map(|(index, reference)| {
         let value = &reference.value;
+        let beside = |key: &str| {
+            let mut nearby = all[index.saturating_sub(3)..].iter().take(7);
+            let found = nearby.find(|other| other.node == reference.node && other.key == key);
+            found.map(|other| other.value.as_str())
+        };
         let new = match reference.key {
             "text" => {
                 let card = relink_note(value, change);
@@ -121,18 +131,20 @@ fn relink_canvas(text: &str, change: &mut dyn FnMut(&Link) -> Option<Change>) ->
                 card.text
             }
             "url" => return None,
-            "subpath" => {
-                let mut nearby = all[index.saturating_sub(3)..].iter().take(7);
-                let file =
-                    nearby.find(|other| other.node == reference.node && other.key == "file")?;
-                let link = card(&file.value, value.strip_prefix('#'));
-                let Change::Heading(part, new) = change(&link)? else {
-                    return None;
-                };
-                splice(value, vec![(fragment_part(value, part)?, new)])
-            }
-            _ => match change(&card(value, None))? {
-                Change::Target(target) => target.trim_start_matches('/').to_owned(),
+            "subpath" => match change(&card(beside("file")?, value.strip_prefix('#')))? {
+                Change::Heading(part, new) => {
+                    splice(value, vec![(fragment_part(value, part)?, new)])
+                }
+                Change::Destination { fragment, .. } => with_fragment(String::new(), fragment),
+                Change::Target(_) => return None,
+            },
+            _ => match change(&card(
+                value,
+                beside("subpath").and_then(|it| it.strip_prefix('#')),
+            ))? {
+                Change::Target(target) | Change::Destination { target, .. } => {
+                    target.trim_start_matches('/').to_owned()
+                }
                 Change::Heading(..) => return None,
             },
         };
@@ -165,11 +177,16 @@ fn card(file: &str, fragment: Option<&str>) -> Link {
 fn respell(text: &str, link: &Link, change: Change) -> Option<(Range<usize>, String)> {
     let written = &text[link.destination.clone()];
     let (part, new) = match change {
-        Change::Target(new) if link.syntax == LinkSyntax::Html => {
+        Change::Target(new) | Change::Destination { target: new, .. }
+            if link.syntax == LinkSyntax::Html =>
+        {
             (0..path_part(written).len(), new)
         }
         Change::Target(new) => (0..written.split('#').next()?.trim_end().len(), new),
         Change::Heading(part, new) => (fragment_part(written, part)?, new),
+        Change::Destination { target, fragment } => {
+            (0..written.len(), with_fragment(target, fragment))
+        }
     };
     let start = link.destination.start;
     let part = start + part.start..start + part.end;
@@ -190,6 +207,13 @@ fn respell(text: &str, link: &Link, change: Change) -> Option<(Range<usize>, Str
         Some((part, new))
     } else {
         Some((link.range.clone(), yaml::quote(&whole)))
+    }
+}
+
+fn with_fragment(target: String, fragment: Option<String>) -> String {
+    match fragment {
+        Some(fragment) => format!("{target}#{fragment}"),
+        None => target,
     }
 }
 

@@ -16,6 +16,9 @@ use super::{Op, Plan, Rewrite};
 /// From this many files moved or deleted in one run, a person must approve.
 const MANY_MOVES: usize = 5;
 
+/// An edit of more notes than this at once is shown to a person first.
+pub const BULK_NOTES: usize = 20;
+
 /// Fences that a plugin runs. A query counts: it can build a remote embed from any note's text.
 const RUN_FENCES: [&str; 12] = [
     "dataview",
@@ -43,6 +46,8 @@ const RUN_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "base", "html", "htm", "s
 pub enum Risk {
     /// The run would have moved or deleted this many files.
     ManyMoves { files: usize },
+    /// One edit would change this many files.
+    ManyNotes { files: usize },
     /// Opening the note would fetch from the network, which can carry text out.
     RemoteEmbed { path: String, text: String },
     /// Obsidian or a plugin would run it.
@@ -57,6 +62,7 @@ impl fmt::Display for Risk {
             Self::ManyMoves { files } => {
                 write!(f, "this run would have moved or deleted {files} files")
             }
+            Self::ManyNotes { files } => write!(f, "this would change {files} files at once"),
             Self::RemoteEmbed { path, text } => {
                 write!(
                     f,
@@ -79,6 +85,10 @@ impl Plan {
         if moves > 0 && moved + moves >= MANY_MOVES {
             risks.insert(Risk::ManyMoves {
                 files: moved + moves,
+            });
+        } else if self.edited_files() > BULK_NOTES {
+            risks.insert(Risk::ManyNotes {
+                files: self.edited_files(),
             });
         }
         for edit in &self.edits {

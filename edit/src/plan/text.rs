@@ -9,6 +9,7 @@ use notegraph_vault::{Error, Note, Result, decode, parse_note};
 /// The characters that end a line, alone or together.
 pub(super) const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
+#[derive(Clone)]
 pub(super) struct Text {
     pub path: String,
     pub text: String,

@@ -2,7 +2,8 @@
 //!
 //! - No note is hidden or made visible by its own text.
 //! - Properties that were valid stay valid, and repairing a link changes nothing else in them.
-//! - In a file whose links are repaired, every link leads where it did.
+//! - In a file whose links are repaired, every link leads where it did, or follows text that has
+//!   passed into or out of the edited note.
 //! - A link in any other file that comes to lead to another file is reported.
 //! - So is a hard link that the edit ends.
 
@@ -47,9 +48,13 @@ impl Draft<'_> {
             }
         }
 
+        let edited = edit
+            .own_rewrite()
+            .filter(|own| own.before.is_some() && own.after.is_some());
+        let edited = edited.map(|own| own.path.as_str());
         let is_harmful = |repair: &Rewrite| {
             stored.get(&repair.path).copied() != repair.after.as_deref()
-                && !is_faithful(repair, &shift)
+                && !is_faithful(repair, &shift, edited)
         };
         if parallel(|| edit.repairs.par_iter().any(is_harmful)) {
             return Err(unlinkable(&edit.files()[0].path));
@@ -142,7 +147,8 @@ fn keeps_properties_valid(rewrite: &Rewrite) -> Result<()> {
 /// Whether a repaired file has the same links to the same files, in properties of the same shape.
 ///
 /// A `` ` `` or `$` in a new name can pair with another and make code or mathematics of a link.
-fn is_faithful(repair: &Rewrite, shift: &Shift) -> bool {
+/// A link may come to lead to the `edited` note, or cease to.
+fn is_faithful(repair: &Rewrite, shift: &Shift, edited: Option<&str>) -> bool {
     let Some((before, after)) = texts(repair) else {
         return true;
     };
@@ -156,7 +162,10 @@ fn is_faithful(repair: &Rewrite, shift: &Shift) -> bool {
         let wanted = shift
             .before(&old.target, source)
             .map(|file| shift.new_path(file));
-        wanted.is_none() || wanted == shift.after(&new.target, source)
+        let reached = shift.after(&new.target, source);
+        wanted.is_none()
+            || wanted == reached
+            || (edited.is_some() && [wanted, reached].contains(&edited))
     });
     old_links.len() == new_links.len()
         && keeps_targets

@@ -61,3 +61,19 @@ pub(super) fn quote(text: &str) -> String {
         format!("\"{text}\"")
     }
 }
+
+/// Where the comment in a line starts, if it has one.
+pub(super) fn comment_start(line: &str) -> Option<usize> {
+    let mut quote = None;
+    let mut previous = ' ';
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (None, '#') if previous.is_whitespace() => return Some(at),
+            (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        previous = c;
+    }
+    None
+}

@@ -7,4 +7,6 @@ mod limits;
 mod moving;
 mod properties;
 mod references;
+mod restructuring;
+mod tags;
 mod undoing;

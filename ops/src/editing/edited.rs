@@ -3,6 +3,7 @@
 use notegraph_answer::Origin;
 use notegraph_edit::FileDiff;
 use notegraph_edit::history::{Applied, Problem, Proposal};
+use notegraph_vault::ContentHash;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,6 +22,9 @@ pub struct Edited {
     /// What to do next, if nothing was written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
+    /// On the person's preview: what to pass as `confirm` to make exactly this edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirm: Option<ContentHash>,
     /// What could not be mended in hidden notes. It is for the person's terminal alone.
     #[serde(skip)]
     pub hidden_warnings: Vec<String>,
@@ -60,6 +64,7 @@ impl Edited {
             outcome,
             broken: Vec::new(),
             next: None,
+            confirm: None,
             hidden_warnings: Vec::new(),
             drawn_from: Vec::new(),
         }

@@ -104,8 +104,11 @@ pub(crate) fn write_or_preview(
     let history = History::of(vault);
     // The plan is made and applied in one turn, so that no other edit can make it stale.
     let lock = (!dry_run).then(|| history.lock()).transpose()?;
-    let mut draft = Draft::new(vault)?;
-    edit(&mut draft)?;
+    let mut draft = match is_person {
+        true => Draft::new(vault)?,
+        false => Draft::for_tool(vault)?,
+    };
+    draft.unread(edit)?;
     let hidden_warnings = draft.hidden_warnings().to_vec();
     let plan = draft.finish()?;
     if dry_run || plan.is_empty() {

@@ -34,6 +34,9 @@ pub struct Move {
     pub from: String,
     /// Its new path, a folder to put it in, or the new heading.
     pub to: String,
+    /// Take `to` as a new name in the same folder.
+    #[serde(default)]
+    pub rename: bool,
     /// Show the diffs and change nothing.
     #[serde(default)]
     pub dry_run: bool,
@@ -89,7 +92,11 @@ impl Op for MoveOp {
         let title = format!("move {from} to {to}");
         let plan_move = |from: &str| {
             editing::write_or_preview(call, &title, args.dry_run, |draft| {
-                Ok(draft.move_to(from, &to).map(drop)?)
+                match args.rename {
+                    true => draft.rename(from, &to)?,
+                    false => draft.move_to(from, &to)?,
+                };
+                Ok(())
             })
         };
         if let Some((note, heading)) = from
@@ -172,7 +179,7 @@ impl Op for RestoreOp {
 }
 
 /// The person may name a file of the vault by its whole path on disk.
-fn relative(call: &Call, typed: &str) -> String {
+pub(crate) fn relative(call: &Call, typed: &str) -> String {
     let inside = Path::new(typed)
         .strip_prefix(call.engine().vault().root())
         .ok();

@@ -95,13 +95,14 @@ impl Engine {
             .into())
     }
 
-    /// The notes with no link to or from another note, templates aside.
+    /// The notes with no link to or from another note, templates and daily notes aside.
     pub fn orphans(&self) -> Result<Subgraph> {
         let view = View::of(self)?;
         let graph = view.whole_graph(&EdgeFilter::default())?;
         let nodes = graph
             .orphans()
             .filter(|node| !view.config.is_template(&node.path))
+            .filter(|node| !view.config.is_daily(&node.path))
             .cloned()
             .collect();
         Ok(Subgraph {

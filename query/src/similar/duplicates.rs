@@ -56,14 +56,9 @@ impl Engine {
                     .unwrap_or("no passage has been embedded yet".into()),
             )
         };
-        let (mean, vectors) = view.mean()?.zip(view.vectors()).ok_or_else(missing)?;
         let notes: Vec<&NoteMeta> = view.catalog.notes().collect();
-        let directions = vectors.pass(&notes, |vectors, note| vectors.direction(note, &mean))?;
-        let directed = notes
-            .into_iter()
-            .zip(directions)
-            .filter_map(|(note, direction)| Some((note, direction?)));
-        let (notes, directions): (Vec<&NoteMeta>, Vec<_>) = directed.unzip();
+        let directed = super::directions(&view, &notes)?.ok_or_else(missing)?;
+        let (notes, directions): (Vec<&NoteMeta>, Vec<_>) = directed.into_iter().unzip();
         let mut close = Vec::new();
         for (own, nearest) in nearest_among(&directions, 4).into_iter().enumerate() {
             let near = nearest

@@ -27,6 +27,9 @@ const KEY_NEIGHBOURS: usize = 48;
 /// A word that one note in this many has is no reason to give.
 const COMMON_SHARE: usize = 6;
 
+/// A note and its direction.
+type Directed<'a> = (&'a NoteMeta, Vec<f32>);
+
 /// A request for the notes like one.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SimilarRequest {
@@ -118,7 +121,7 @@ impl Engine {
         let view = View::of(self)?;
         let note = view.resolve_note(&request.note)?;
         let (terms, spellings) = key_terms(&view, note)?;
-        let likenesses = likenesses(&view, note, &terms, request)?;
+        let likenesses = likenesses(&view, note, &terms, request, &|_| true)?;
         let score = |(&id, likeness): (&NoteId, &Likeness)| {
             let other = view.catalog.note(id)?;
             let score = likeness.score(request.unlinked);
@@ -185,16 +188,58 @@ impl Engine {
     }
 }
 
+/// The `limit` notes most like `note` among those that are `wanted`, best first.
+pub(crate) fn most_alike<'a>(
+    view: &'a View,
+    note: VisibleNote,
+    wanted: &(dyn Fn(NoteId) -> bool + Sync),
+    limit: usize,
+) -> Result<Vec<&'a NoteMeta>> {
+    let request = SimilarRequest {
+        note: note.path.clone(),
+        limit,
+        unlinked: false,
+    };
+    let likenesses = likenesses(view, note, &key_terms(view, note)?.0, &request, wanted)?;
+    let score = |(id, likeness): (NoteId, Likeness)| {
+        Some((&view.catalog.note(id)?.path, likeness.score(false)))
+    };
+    let mut scored: Vec<_> = likenesses.into_iter().filter_map(score).collect();
+    keep_best(&mut scored, limit);
+    Ok(scored
+        .into_iter()
+        .filter_map(|(path, _)| view.catalog.note_at(path))
+        .collect())
+}
+
+/// Those of `notes` that have a vector, each with what sets it apart in the vault. `None` without vectors.
+pub(crate) fn directions<'n>(
+    view: &View,
+    notes: &[&'n NoteMeta],
+) -> Result<Option<Vec<Directed<'n>>>> {
+    let Some((mean, vectors)) = view.mean()?.zip(view.vectors()) else {
+        return Ok(None);
+    };
+    let directions = vectors.pass(notes, |vectors, note| vectors.direction(note, &mean))?;
+    let directed = notes.iter().zip(directions);
+    Ok(Some(
+        directed
+            .filter_map(|(&note, direction)| Some((note, direction?)))
+            .collect(),
+    ))
+}
+
 fn likenesses(
     view: &View,
     note: VisibleNote,
     terms: &Terms,
     request: &SimilarRequest,
+    wanted: &(dyn Fn(NoteId) -> bool + Sync),
 ) -> Result<FxHashMap<NoteId, Likeness>> {
     let catalog = &view.catalog;
     let most = request.limit.max(CANDIDATES);
     let linked = view.searcher.linked_notes(note)?;
-    let allowed = |id| id != note.id && !(request.unlinked && linked.contains(&id));
+    let allowed = |id| id != note.id && wanted(id) && !(request.unlinked && linked.contains(&id));
     let mut found = through_the_graph(view, note, &linked, most)?;
     found.retain(|&id, _| allowed(id));
     let mean = view.mean()?.unwrap_or_default();

@@ -7,13 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use notegraph_graph::{Direction, EdgeKind};
 use notegraph_ops::Nothing;
 use notegraph_ops::graph::{
-    AboutClass, AboutNote, BacklinksOp, BrokenOp, ClassOp, CyclesOp, LinksOp, NeighborsOp,
-    OntologyOp, OrphansOp, PathOp,
+    AboutClass, AboutNote, BacklinksOp, ClassOp, CyclesOp, LinksOp, NeighborsOp, OntologyOp,
+    OrphansOp, PathOp,
 };
 use notegraph_query::{EdgeFilter, NeighborsRequest, PathRequest};
 use serde::de::DeserializeOwned;
 
 use super::output::notice;
+use super::tending::broken;
 use super::{Context, Outcome, Result};
 use crate::cli::context::Person;
 
@@ -63,8 +64,8 @@ enum Command {
     },
     /// List the notes with no link to or from another
     Orphans,
-    /// List the links that lead nowhere
-    Broken,
+    /// List the links that lead nowhere, and mend them
+    Broken(broken::Args),
     /// List the notes that a hierarchy puts above themselves
     Cycles,
     /// List the notes of a class: a value of `type` or `categories`
@@ -179,11 +180,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             show::notes,
             &["No orphans."],
         ),
-        Command::Broken => (
-            person.run::<BrokenOp>(Nothing {})?,
-            show::links,
-            &["No broken links."],
-        ),
+        Command::Broken(args) => return broken::run(args, &person, context),
         Command::Cycles => (
             person.run::<CyclesOp>(Nothing {})?,
             show::links,

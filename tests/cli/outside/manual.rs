@@ -58,7 +58,7 @@ fn the_agent_has_the_manual_and_only_the_tools_that_are_set_up() {
             body["tools"], body["messages"][0]["content"]
         ));
         println!("the fixed part of the prompt: about {tokens} tokens");
-        assert!(tokens < 6000, "{tokens}");
+        assert!(tokens < 7000, "{tokens}");
         outside
             .iter()
             .filter(|name| {

@@ -19,8 +19,9 @@ const WITHOUT_OPERATION: [&str; 9] = [
     "help",
 ];
 /// Fields that differ from one call or process to the next.
-const VARYING: [&str; 9] = [
+const VARYING: [&str; 10] = [
     "run",
+    "trash",
     "conversation",
     "id",
     "started",
@@ -111,6 +112,41 @@ fn cases() -> Vec<(&'static str, &'static str, Value)> {
             "link",
             json!({"note": "bread", "targets": ["Kiln"]}),
         ),
+        ("link --all", "missing_links", json!({})),
+        ("review", "review", json!({})),
+        (
+            "set tags=hot Kiln",
+            "set_many",
+            json!({"notes": ["Kiln"], "properties": {"tags": "hot"}}),
+        ),
+        ("tags", "tags", json!({})),
+        (
+            "tags suggest Glaze",
+            "suggest_tags",
+            json!({"note": "Glaze"}),
+        ),
+        (
+            "tags rename hot warm",
+            "rename_tag",
+            json!({"old": "hot", "new": "warm"}),
+        ),
+        (
+            "daily 2031-04-02 --append Hot",
+            "append_daily",
+            json!({"day": "2031-04-02", "text": "Hot"}),
+        ),
+        ("daily 2031-04-02", "daily", json!({"day": "2031-04-02"})),
+        (
+            "merge 2031-04-02 Glaze",
+            "merge",
+            json!({"from": "2031-04-02", "into": "Glaze"}),
+        ),
+        (
+            "extract Glaze#2031-04-02 Day",
+            "extract",
+            json!({"note": "Glaze", "heading": "2031-04-02", "new": "Day"}),
+        ),
+        ("delete Day", "delete_many", json!({"notes": ["Day"]})),
         (
             "move Kiln#Cooling Rest",
             "move",

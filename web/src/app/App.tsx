@@ -1,8 +1,17 @@
-import { Activity, History as Clock, KeyRound, Search as Lens, MessagesSquare, Orbit } from "lucide-preact";
+import {
+  Activity,
+  History as Clock,
+  KeyRound,
+  Search as Lens,
+  ListChecks,
+  MessagesSquare,
+  Orbit,
+} from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Backend } from "../client/backend";
 import { stem } from "../client/paths";
 import { Alert, Button, Empty, Message, submitting } from "../components/common";
+import { Review } from "../components/Review";
 import { useHost, useQuery, useStore } from "../host";
 import { t } from "../i18n";
 import { Chats } from "./Chats";
@@ -14,7 +23,14 @@ import { Search } from "./Search";
 import { Status } from "./Status";
 import { Topics } from "./Topics";
 
-const ICONS = { search: Lens, topics: Orbit, chat: MessagesSquare, history: Clock, status: Activity };
+const ICONS = {
+  search: Lens,
+  topics: Orbit,
+  chat: MessagesSquare,
+  history: Clock,
+  status: Activity,
+  review: ListChecks,
+};
 
 export function signIn(backend: Backend, token: string | null): void {
   if (!token) return;
@@ -90,6 +106,12 @@ function Shell() {
         {view === "chat" && <Chats panes={panes} />}
         {view === "history" && <History />}
         {view === "status" && <Status />}
+        {view === "review" && (
+          <div class="ng-detail ng-page">
+            <h1>{t("review")}</h1>
+            <Review />
+          </div>
+        )}
       </main>
     </div>
   );

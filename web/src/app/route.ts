@@ -3,7 +3,7 @@
 import type { Place } from "../client/paths";
 import { Store } from "../client/store";
 
-export const VIEWS = ["search", "topics", "chat", "history", "status"] as const;
+export const VIEWS = ["search", "topics", "chat", "history", "status", "review"] as const;
 export type View = (typeof VIEWS)[number];
 export type Params = Record<string, string | undefined>;
 

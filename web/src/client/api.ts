@@ -308,6 +308,8 @@ export type Edited = {
   broken?: Array<Problem>;
   /** What to do next, if nothing was written. */
   next?: string;
+  /** On the person's preview: what to pass as `confirm` to make exactly this edit. */
+  confirm?: ContentHash;
 } & (Applied & {
   status: "applied";
 } | Proposal & {
@@ -348,6 +350,9 @@ export type Applied = {
 /** Why a plan needs approval. */
 export type Risk = ({
   kind: "many_moves";
+  files: number;
+} | {
+  kind: "many_notes";
   files: number;
 } | {
   kind: "remote_embed";
@@ -583,6 +588,35 @@ export type Cycle = {
   /** The notes that it leads from each to every other. */
   notes: Array<string>;
 };
+
+/** The links that lead nowhere. */
+export type BrokenLinks = {
+  /** The nodes. The note that was asked about is the first, at depth 0. */
+  nodes: Array<Node>;
+  /** The edges, each pointing the way that it was written. */
+  edges: Array<Edge>;
+  /** The loops that these edges make in a hierarchy. */
+  cycles?: Array<Cycle>;
+  /** Whether a limit left nodes out. */
+  truncated?: boolean;
+  /** What they point at: by kind, and then the most linked first. */
+  targets: Array<BrokenTarget>;
+};
+
+/** Something that links point at and that is not there. */
+export type BrokenTarget = {
+  /** As the first link writes it. For a heading, the note's path, `#` and the heading. */
+  target: string;
+  /** What is missing. */
+  kind: BrokenKind;
+  /** The notes that link to it. */
+  notes: Array<string>;
+  /** The file, or heading of one, that was probably meant. */
+  meant: (string | null);
+};
+
+/** What is missing at the end of a link. */
+export type BrokenKind = ("note" | "heading" | "attachment");
 
 /** A graph in a file format. */
 export type Export = {
@@ -990,6 +1024,204 @@ export type Mention = {
   words: string;
   /** Its line, from 1. */
   line: number;
+  /** The sentence that it stands in. */
+  sentence: string;
+};
+
+/** The tags of a vault. */
+export type TagList = {
+  /** The most used first. */
+  tags: Array<TagCount>;
+  /** Pairs that are probably one tag. */
+  alike: Array<AlikeTags>;
+};
+
+/** A tag that is in use. */
+export type TagCount = {
+  /** As most notes write it, without `#`. */
+  tag: string;
+  /** How many notes have it. Tags nested under it are counted apart. */
+  count: number;
+};
+
+/** Two tags that are probably one. */
+export type AlikeTags = {
+  /** The one that is used less. */
+  tag: TagCount;
+  /** The one to merge it into. */
+  into: TagCount;
+};
+
+/** The result of `suggest_tags`. */
+export type TagSuggestions = {
+  /** Best first. */
+  tags: Array<SuggestedTag>;
+};
+
+/** A tag of the vault that would suit a note. */
+export type SuggestedTag = {
+  /** Without `#`. */
+  tag: string;
+  /** From 0 to 1. Higher is better. */
+  score: number;
+  /** Why, in words. */
+  reason: string;
+};
+
+/** The result of `daily`. */
+export type DailyNote = {
+  /** The day. */
+  day: string;
+  /** Where its note is, or would be made. */
+  path: string;
+  /** The note, if there is one. */
+  note: (NoteText | null);
+};
+
+/** The result of `missing_links`. */
+export type MissingLinks = {
+  /** Best first. */
+  links: Array<MissingLink>;
+};
+
+/** A link that would be worth adding. */
+export type MissingLink = {
+  /** The note that would get the link. */
+  from: string;
+  /** The note that it would lead to. */
+  to: string;
+  /** The words that would become the link. Without them it goes under "Related". */
+  words: (string | null);
+  /** Their line, from 1. */
+  line: (number | null);
+  /** Higher is better. */
+  score: number;
+  /** The sentence with those words, or why else the notes belong together. */
+  reason: string;
+};
+
+/** The result of `review`. */
+export type Review = {
+  /** What most needs attention comes first. */
+  items: Array<ReviewItem>;
+  /** Whether the limit has left some out. */
+  has_more: boolean;
+  /** How many items the person has dismissed so far. */
+  dismissed: number;
+  /** What could not be looked for. */
+  warnings?: Array<string>;
+};
+
+/** Something untidy. */
+export type ReviewItem = {
+  /** The same in each review, for `dismiss`. */
+  id: string;
+  /** What kind of thing it is. */
+  kind: ItemKind;
+  /** What is wrong, in words. */
+  problem: string;
+  /** The notes that it is about. */
+  notes: Array<string>;
+  /** What the fix does, in words. */
+  action: (string | null);
+  /** The fix, if one is known. */
+  fix: (Fix | null);
+};
+
+/** The kinds of [`ReviewItem`]. */
+export type ItemKind = ("duplicate" | "broken_link" | "alike_tags" | "missing_link" | "orphan");
+
+/** An operation and its arguments. */
+export type Fix = ({
+  operation: "merge";
+  arguments: Merge;
+} | {
+  operation: "fix_links";
+  arguments: FixLinks;
+} | {
+  operation: "rename_tag";
+  arguments: RenameTag;
+} | {
+  operation: "add_links";
+  arguments: AddLinks;
+});
+
+/** The arguments of `merge`. */
+export type Merge = {
+  /** The note that goes. */
+  from: string;
+  /** The note that stays. */
+  into: string;
+  /** Show the diffs and change nothing. */
+  dry_run?: boolean;
+  /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+  yes?: boolean;
+  /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+  confirm?: ContentHash;
+};
+
+/** The arguments of `fix_links`. */
+export type FixLinks = {
+  /** What to mend. */
+  fixes: Array<LinkFix>;
+  /** Show the diffs and change nothing. */
+  dry_run?: boolean;
+  /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+  yes?: boolean;
+  /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+  confirm?: ContentHash;
+};
+
+/** A broken target, and what its links are to lead to. */
+export type LinkFix = {
+  /** As `broken` lists it. */
+  target: string;
+  /** The default is its `meant`. */
+  to?: string;
+};
+
+/** The arguments of `rename_tag`. */
+export type RenameTag = {
+  /** The tag. */
+  old: string;
+  /** Its new name, or a tag to merge it into. */
+  new: string;
+  /** Show the diffs and change nothing. */
+  dry_run?: boolean;
+  /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+  yes?: boolean;
+  /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+  confirm?: ContentHash;
+};
+
+/** The arguments of `add_links`. */
+export type AddLinks = {
+  /** As `missing_links` lists them. */
+  links: Array<NewLink>;
+  /** Show the diffs and change nothing. */
+  dry_run?: boolean;
+  /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+  yes?: boolean;
+  /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+  confirm?: ContentHash;
+};
+
+/** A link to add. */
+export type NewLink = {
+  /** The note that gets it. */
+  from: string;
+  /** The note that it leads to. */
+  to: string;
+  /** The words to make it of. */
+  words?: string;
+  /** Their line. */
+  line?: number;
+};
+
+/** The result of `dismiss`. */
+export type Dismissed = {
+  /** How many items are dismissed now. */
+  dismissed: number;
 };
 
 /** The result of `history`. */
@@ -1665,7 +1897,7 @@ export interface Operations {
     note: string;
   }, Subgraph];
   orphans: [Record<string, never>, Subgraph];
-  broken: [Record<string, never>, Subgraph];
+  broken: [Record<string, never>, BrokenLinks];
   export: [{
     /** The format. */
     format?: ("json" | "graphml" | "dot" | "mermaid" | "canvas");
@@ -1885,6 +2117,8 @@ export interface Operations {
     from: string;
     /** Its new path, a folder to put it in, or the new heading. */
     to: string;
+    /** Take `to` as a new name in the same folder. */
+    rename?: boolean;
     /** Show the diffs and change nothing. */
     dry_run?: boolean;
   }, Edited];
@@ -1919,6 +2153,263 @@ export interface Operations {
     /** Show the diffs and change nothing. */
     dry_run?: boolean;
   }, Edited];
+  tags: [Record<string, never>, TagList];
+  suggest_tags: [{
+    /** The note's path or name. */
+    note: string;
+    /** The most tags to return. */
+    limit?: (number | null);
+  }, TagSuggestions];
+  rename_tag: [{
+    /** The tag. */
+    old: string;
+    /** Its new name, or a tag to merge it into. */
+    new: string;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  merge: [{
+    /** The note that goes. */
+    from: string;
+    /** The note that stays. */
+    into: string;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  extract: [{
+    /** The note's path or name. */
+    note: string;
+    /** The section's heading. */
+    heading: string;
+    /** The new note's path. The default is the heading's name, beside the note. */
+    new?: (string | null);
+    /** Leave an embed, not a link. */
+    embed?: boolean;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  set_many: [{
+    /** Paths or names. */
+    notes?: Array<string>;
+    /** As for `find`. */
+    conditions?: Array<string>;
+    /** Only notes in this folder or beneath it. */
+    folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
+    /** Only notes with this tag or one nested under it. */
+    tag?: (string | null);
+    /** Only notes of the topic with this id or label. */
+    topic?: (string | null);
+    /** Values by property name; null removes the property. */
+    properties: Record<string, unknown>;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  delete_many: [{
+    /** Paths or names. */
+    notes?: Array<string>;
+    /** As for `find`. */
+    conditions?: Array<string>;
+    /** Only notes in this folder or beneath it. */
+    folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
+    /** Only notes with this tag or one nested under it. */
+    tag?: (string | null);
+    /** Only notes of the topic with this id or label. */
+    topic?: (string | null);
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  move_many: [{
+    /** Paths or names. */
+    notes?: Array<string>;
+    /** As for `find`. */
+    conditions?: Array<string>;
+    /** Only notes in this folder or beneath it. */
+    folder?: (string | null);
+    /** Further folders, whose notes pass too. */
+    folders?: Array<string>;
+    /** Only notes with this tag or one nested under it. */
+    tag?: (string | null);
+    /** Only notes of the topic with this id or label. */
+    topic?: (string | null);
+    /** The folder to put them in. */
+    to: string;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  daily: [{
+    /** A date, or words such as `yesterday`. The default is today. */
+    day?: (string | null);
+  }, DailyNote];
+  append_daily: [{
+    /** Without it, the note is only made. */
+    text?: (string | null);
+    /** A date, or words such as `yesterday`. The default is today. */
+    day?: (string | null);
+    /** Add at the end of this section. */
+    heading?: (string | null);
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  missing_links: [{
+    /** The most to list. */
+    limit?: (number | null);
+  }, MissingLinks];
+  add_links: [{
+    /** As `missing_links` lists them. */
+    links: Array<{
+      /** The note that gets it. */
+      from: string;
+      /** The note that it leads to. */
+      to: string;
+      /** The words to make it of. */
+      words?: (string | null);
+      /** Their line. */
+      line?: (number | null);
+    }>;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  fix_links: [{
+    /** What to mend. */
+    fixes: Array<{
+      /** As `broken` lists it. */
+      target: string;
+      /** The default is its `meant`. */
+      to?: (string | null);
+    }>;
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  review: [{
+    /** The most to list. */
+    limit?: (number | null);
+  }, Review];
+  accept: [{
+    /** The `fix` of an item. */
+    fix: ({
+      operation: "merge";
+      /** The arguments of `merge`. */
+      arguments: {
+        /** The note that goes. */
+        from: string;
+        /** The note that stays. */
+        into: string;
+        /** Show the diffs and change nothing. */
+        dry_run?: boolean;
+        /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+        yes?: boolean;
+        /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+        confirm?: (string | null);
+      };
+    } | {
+      operation: "fix_links";
+      /** The arguments of `fix_links`. */
+      arguments: {
+        /** What to mend. */
+        fixes: Array<{
+          /** As `broken` lists it. */
+          target: string;
+          /** The default is its `meant`. */
+          to?: (string | null);
+        }>;
+        /** Show the diffs and change nothing. */
+        dry_run?: boolean;
+        /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+        yes?: boolean;
+        /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+        confirm?: (string | null);
+      };
+    } | {
+      operation: "rename_tag";
+      /** The arguments of `rename_tag`. */
+      arguments: {
+        /** The tag. */
+        old: string;
+        /** Its new name, or a tag to merge it into. */
+        new: string;
+        /** Show the diffs and change nothing. */
+        dry_run?: boolean;
+        /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+        yes?: boolean;
+        /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+        confirm?: (string | null);
+      };
+    } | {
+      operation: "add_links";
+      /** The arguments of `add_links`. */
+      arguments: {
+        /** As `missing_links` lists them. */
+        links: Array<{
+          /** The note that gets it. */
+          from: string;
+          /** The note that it leads to. */
+          to: string;
+          /** The words to make it of. */
+          words?: (string | null);
+          /** Their line. */
+          line?: (number | null);
+        }>;
+        /** Show the diffs and change nothing. */
+        dry_run?: boolean;
+        /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+        yes?: boolean;
+        /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+        confirm?: (string | null);
+      };
+    });
+    /** Show the diffs and change nothing. */
+    dry_run?: boolean;
+    /** Edit more than 20 notes without a preview. It counts only with the person's token. */
+    yes?: boolean;
+    /** The `confirm` of a preview, to make the edit if it is still the one that was shown. */
+    confirm?: (string | null);
+  }, Edited];
+  dismiss: [{
+    /** The items that the review is to leave out from now on. */
+    ids?: Array<string>;
+    /** Bring these items back instead, or all of them if none is named. */
+    restore?: boolean;
+  }, Dismissed];
   history: [{
     /** Only runs that changed a file whose path holds this. */
     file?: (string | null);

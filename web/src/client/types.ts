@@ -16,6 +16,8 @@ export type {
   Operations,
   Page,
   PlanStep,
+  Review,
+  ReviewItem,
   Risk,
   SearchResults,
   ShownProposal as Proposal,
@@ -36,7 +38,7 @@ export type Failure = Omit<Api.Failure, "hint"> & Partial<Api.Failure>;
 /** A saved exchange, or one that is under way. */
 export type Exchange = Omit<Api.Exchange, "model" | "withheld">;
 
-export type SearchMode = NonNullable<Arguments<"search">["mode"]>;
+export type SearchMode = Exclude<NonNullable<Arguments<"search">["mode"]>, "literal" | "regex">;
 
 /** Where the person is in an editor, and which of its commands the agent may run. */
 export type EditorContext = NonNullable<Arguments<"agent">["editor"]>;

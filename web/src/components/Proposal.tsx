@@ -15,7 +15,7 @@ export const describeRisk = (risk: Risk): string =>
   `${t(`risk.${risk.kind}`)} ${"text" in risk ? risk.text : ""}`;
 
 /** A decided card gives way to the next, which the second click of a double click must not decide. */
-function dropRepeatedClick(event: MouseEvent): void {
+export function dropRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) {
     event.preventDefault();
     event.stopPropagation();
@@ -23,7 +23,7 @@ function dropRepeatedClick(event: MouseEvent): void {
 }
 
 /** Runs a change to these files once the host agrees, and has every view read again. */
-function useWrite() {
+export function useWrite() {
   const { backend, mayWrite } = useHost();
   const action = useAction();
   const write = (files: FileChange[], work: () => Promise<unknown>) =>

@@ -14,7 +14,7 @@ import { askToSave, SearchDialog } from "./dialogs";
 import { SettingsTab } from "./SettingsTab";
 import { Server } from "./server";
 import { loadSettings } from "./settings";
-import { ChatPane, ICONS, type Kind, SimilarPane, TopicsPane, viewType } from "./views";
+import { ChatPane, ICONS, type Kind, ReviewPane, SimilarPane, TopicsPane, viewType } from "./views";
 import { Workbench } from "./workbench";
 
 const ON_SELECTION = ["ask", "explain", "rewrite"] as const;
@@ -46,6 +46,7 @@ export default class Notegraph extends Plugin {
     this.registerView(viewType("similar"), (leaf) => new SimilarPane(leaf, this));
     this.registerView(viewType("topics"), (leaf) => new TopicsPane(leaf, this));
     this.registerView(viewType("chat"), (leaf) => new ChatPane(leaf, this));
+    this.registerView(viewType("review"), (leaf) => new ReviewPane(leaf, this));
     this.addSettingTab(new SettingsTab(this));
     this.addRibbonIcon(ICONS.chat, `Notegraph: ${t("chat")}`, () => this.reveal("chat"));
     this.addCommands();
@@ -99,7 +100,7 @@ export default class Notegraph extends Plugin {
 
   private addCommands(): void {
     this.addCommand({ id: "search", name: t("search"), callback: () => this.search("") });
-    for (const kind of ["similar", "topics", "chat"] as const) {
+    for (const kind of ["similar", "topics", "chat", "review"] as const) {
       this.addCommand({ id: kind, name: t(kind), callback: () => this.reveal(kind) });
     }
     const inTab = () => this.show("chat", this.app.workspace.getLeaf("tab"));

@@ -7,6 +7,7 @@ import { choicesOf } from "../chat/choices";
 import { type Saved, Session } from "../chat/session";
 import { stem } from "../client/paths";
 import { Alert, Button, Empty, Select } from "../components/common";
+import { Review } from "../components/Review";
 import { Similar } from "../components/Similar";
 import { TopicOutline, withUnsorted } from "../components/TopicOutline";
 import { HostContext, useQuery, useStore } from "../host";
@@ -15,7 +16,12 @@ import type Notegraph from "./main";
 import { lastChoices } from "./settings";
 import type { Workbench } from "./workbench";
 
-export const ICONS = { similar: "git-compare", topics: "orbit", chat: "messages-square" };
+export const ICONS = {
+  similar: "git-compare",
+  topics: "orbit",
+  chat: "messages-square",
+  review: "list-checks",
+};
 export type Kind = keyof typeof ICONS;
 
 export const viewType = (kind: Kind): string => `notegraph-${kind}`;
@@ -77,6 +83,20 @@ export class TopicsPane extends Pane {
 
   protected content(): ComponentChild {
     return <Topics />;
+  }
+}
+
+export class ReviewPane extends Pane {
+  protected get kind(): Kind {
+    return "review";
+  }
+
+  protected content(): ComponentChild {
+    return (
+      <div class="ng-side-body">
+        <Review />
+      </div>
+    );
   }
 }
 

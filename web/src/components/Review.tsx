@@ -1,0 +1,175 @@
+import { Check, EyeOff, ListChecks, RefreshCw } from "lucide-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { isNote } from "../client/paths";
+import type { Review as Found, ReviewItem } from "../client/types";
+import { useAction, useHost, useQuery, useStore } from "../host";
+import { t } from "../i18n";
+import { Alert, Button, Empty, NoteLink } from "./common";
+import { Diff } from "./Diff";
+import { dropRepeatedClick, useWrite } from "./Proposal";
+
+/** The most notes of one item that get a link. */
+const LINKED_NOTES = 8;
+
+/**
+ * What most needs tidying, with the fix of one item on show.
+ *
+ * The list is read only when asked for. If it followed each save, a key could decide an item that had
+ * just taken the place of the one that was meant.
+ */
+export function Review() {
+  const backend = useStore(useHost().backend);
+  const [found, setFound] = useState<Found>();
+  const [position, setPosition] = useState(0);
+  const loading = useAction();
+  const load = (before?: () => Promise<unknown>) =>
+    loading.run(async () => {
+      await before?.();
+      setFound(await backend.client.call("review", {}));
+      setPosition(0);
+    });
+  useEffect(() => {
+    if (backend.isOnline && !found) void load();
+  }, [backend.isOnline]);
+
+  const items = found?.items ?? [];
+  const current = Math.min(position, items.length - 1);
+  const settle = (item: ReviewItem, isDismissed: boolean) =>
+    setFound(
+      (old) =>
+        old && {
+          ...old,
+          items: old.items.filter(({ id }) => id !== item.id),
+          dismissed: old.dismissed + Number(isDismissed),
+        },
+    );
+  return (
+    <section class="ng-review" aria-label={t("review")} aria-busy={loading.isBusy}>
+      <div class="ng-actions">
+        <Button icon={RefreshCw} label={t("lookAgain")} disabled={loading.isBusy} onClick={() => load()} />
+        {found && found.dismissed > 0 && (
+          <Button
+            look="quiet"
+            label={t("restoreDismissed", { n: found.dismissed })}
+            onClick={() => load(() => backend.client.call("dismiss", { restore: true }))}
+          />
+        )}
+        {items.length > 0 && <span class="ng-muted">{t("reviewKeys")}</span>}
+      </div>
+      <Alert failure={loading.failure} />
+      {found?.warnings?.map((message) => (
+        <Alert key={message} failure={{ code: "warning", message }} />
+      ))}
+      {found && items.length === 0 && (
+        <Empty icon={ListChecks} title={t(found.has_more ? "moreToReview" : "nothingToReview")} />
+      )}
+      <ul class="ng-list">
+        {items.map((item, at) => (
+          <li key={item.id}>
+            {at === current ? (
+              <OpenItem
+                item={item}
+                onSettled={(isDismissed) => settle(item, isDismissed)}
+                onStep={(step) => setPosition(Math.max(0, current + step))}
+              />
+            ) : (
+              <button type="button" class="ng-review-row" onClick={() => setPosition(at)}>
+                <Problem item={item} />
+              </button>
+            )}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Problem({ item }: { item: ReviewItem }) {
+  return (
+    <span>
+      <span class="ng-badge">{t(`review.${item.kind}`)}</span> {item.problem}
+    </span>
+  );
+}
+
+interface OpenItemProps {
+  item: ReviewItem;
+  onSettled(isDismissed: boolean): void;
+  onStep(step: number): void;
+}
+
+/** An item with the diffs of its fix. It has the focus, and so gets the keys. */
+function OpenItem({ item, onSettled, onStep }: OpenItemProps) {
+  const { client, write, isBusy, failure } = useWrite();
+  const { id, fix } = item;
+  const preview = useQuery(
+    (client, signal) => (fix ? client.call("accept", { fix, dry_run: true }, signal) : undefined),
+    [id],
+  );
+  const shown = preview.data?.status === "preview" ? preview.data : undefined;
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => card.current?.focus(), []);
+
+  const accept = async () => {
+    if (!fix || !shown) return;
+    await write(shown.files, async () => {
+      // If the notes have changed since the preview, nothing is written and a new one is shown.
+      const made = await client.call("accept", { fix, confirm: shown.confirm });
+      if (made.status === "applied" || !made.confirm) onSettled(false);
+    });
+  };
+  const dismiss = () => write([], () => client.call("dismiss", { ids: [id] }).then(() => onSettled(true)));
+  const onKeyDown = (event: KeyboardEvent) => {
+    const deciding = event.repeat ? {} : { a: accept, d: dismiss };
+    const keys: Record<string, (() => unknown) | undefined> = {
+      ...deciding,
+      s: () => onStep(1),
+      ArrowDown: () => onStep(1),
+      ArrowUp: () => onStep(-1),
+    };
+    const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  };
+  return (
+    <article
+      ref={card}
+      class="ng-review-card"
+      tabIndex={-1}
+      aria-label={t(`review.${item.kind}`)}
+      onKeyDown={onKeyDown}
+      onClickCapture={dropRepeatedClick}
+    >
+      <Problem item={item} />
+      <div class="ng-actions">
+        {item.notes
+          .filter(isNote)
+          .slice(0, LINKED_NOTES)
+          .map((path) => (
+            <NoteLink key={path} path={path} />
+          ))}
+      </div>
+      <p class="ng-muted">{item.action ? t("theFix", { action: item.action }) : t("noFix")}</p>
+      <div class="ng-actions">
+        {fix && (
+          <Button
+            look="primary"
+            icon={Check}
+            label={t("accept")}
+            disabled={isBusy || !shown}
+            onClick={accept}
+          />
+        )}
+        <Button icon={EyeOff} label={t("dismiss")} disabled={isBusy} onClick={dismiss} />
+      </div>
+      <Alert failure={failure ?? preview.failure} />
+      {shown?.warnings.map((message) => (
+        <Alert key={message} failure={{ code: "warning", message }} />
+      ))}
+      {shown?.files.map((diff, at) => (
+        <Diff key={at} diff={diff} />
+      ))}
+    </article>
+  );
+}

@@ -1,0 +1,31 @@
+import { expect, expectAccessible, goTo, test } from "./fixtures";
+
+test.use({
+  files: {
+    "Quokka.md": "An animal. #beast [[Wombat]]",
+    "Wombat.md": "Another. #beast #beasts [[Quokak]]",
+  },
+});
+
+test("one key accepts a fix or dismisses an item, which stays dismissed", async ({ app, vault }) => {
+  await goTo(app, "Review");
+  const card = app.getByRole("article");
+  await expect(card).toContainText("point the links at Quokka.md");
+  await expect(card.locator("ins")).toContainText("[[Quokka]]");
+  await expectAccessible(app);
+  await app.keyboard.press("a");
+  await expect.poll(() => vault.read("Wombat.md")).toContain("[[Quokka]]");
+
+  const tags = app.getByText("look like one tag");
+  await tags.click();
+  await expect(card).toContainText("rename #beasts to #beast");
+  await app.keyboard.press("d");
+  await expect(tags).toHaveCount(0);
+  await app.reload();
+  const restore = app.getByRole("button", { name: "Bring back 1 dismissed item" });
+  await expect(restore).toBeVisible();
+  await expect(tags).toHaveCount(0);
+  await restore.click();
+  await expect(tags).toBeVisible();
+  expect(vault.read("Wombat.md")).toContain("#beasts");
+});
