@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 
 use notegraph_extract::Format;
-use notegraph_text::{line_ends, name_key, phrases, sentence_around, terms, without_lone_cr};
+use notegraph_text::{
+    Language, Prose, index_terms, line_ends, name_key, phrases, sentence_around, without_lone_cr,
+};
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
 
 use crate::passages::{Cut, Line, Passage, cut};
 
 /// The most bytes of title and headings that go before a passage's embedded text.
 const MAX_PREFIX_BYTES: usize = 200;
+/// Longer frontmatter with no prose in it is data.
+const MAX_UNCUT_HEADER_BYTES: usize = 4096;
 
 /// Tells whether a note's text has changed.
 pub(crate) type TextHash = [u8; 16];
@@ -52,26 +56,32 @@ pub(crate) struct KeywordDoc {
 }
 
 impl KeywordDoc {
+    /// A passage's terms are those of its prose, and then those of what a reader does not see, such
+    /// as properties, addresses and comments.
     pub fn new<'a>(
         text: &str,
+        prose: &Prose,
         names: &[String],
         passages: impl Iterator<Item = &'a Passage>,
     ) -> Self {
         let mut doc = Self::default();
+        let language = Language::of(prose.text(0..text.len())).unwrap_or(Language::ENGLISH);
         let mut position = 0;
         for passage in passages {
             // Frontmatter that is in no passage, having no prose, is searchable all the same.
-            let is_first = doc.passage_ends.is_empty() && passage.range.start < 4096;
-            let text = &text[if is_first { 0 } else { passage.range.start }..passage.range.end];
-            position += terms(text, &mut doc.body);
+            let is_first =
+                doc.passage_ends.is_empty() && passage.range.start < MAX_UNCUT_HEADER_BYTES;
+            let range = if is_first { 0 } else { passage.range.start }..passage.range.end;
+            position += index_terms(prose.text(range.clone()), language, &mut doc.body);
+            for unread in prose.unread(range.clone()) {
+                position += index_terms(&text[unread], language, &mut doc.body);
+            }
             doc.passage_ends.push(position);
-            doc.phrases.extend(
-                phrases(text)
-                    .iter()
-                    .flat_map(|(_, key)| [key.as_str(), " "]),
-            );
+            for (_, key) in phrases(&text[range]) {
+                doc.phrases.extend([&key, " "]);
+            }
         }
-        terms(&names.join("\n"), &mut doc.names);
+        index_terms(&names.join("\n"), language, &mut doc.names);
         doc
     }
 }
@@ -101,11 +111,12 @@ impl Draft {
             .clone()
             .filter(|title| title.len() <= notegraph_vault::limits::NAME_BYTES);
         let title = title.or_else(|| names.first().cloned()).unwrap_or_default();
+        let prose = Prose::of(&text, note.body_start..text.len());
         let cuts = format.map_or_else(
-            || cut(&text, &note, false),
-            |format| cut_document(&text, &note, format),
+            || cut(&text, &note, &prose, false),
+            |format| cut_document(&text, &note, &prose, format),
         );
-        let keywords = KeywordDoc::new(&text, &names, cuts.iter().map(|cut| &cut.passage));
+        let keywords = KeywordDoc::new(&text, &prose, &names, cuts.iter().map(|cut| &cut.passage));
         let mut lines: Vec<i64> = cuts
             .iter()
             .flat_map(|cut| cut.headings.iter().chain(&cut.lines))
@@ -187,13 +198,13 @@ impl Draft {
 }
 
 /// A document's passages, each named by its place. Only the first so many are embedded.
-fn cut_document(text: &str, note: &Note, format: Format) -> Vec<Cut> {
+fn cut_document(text: &str, note: &Note, prose: &Prose, format: Format) -> Vec<Cut> {
     let embedded = match format {
         _ if format.is_data() => 8,
         Format::Text => 200,
         _ => 2000,
     };
-    let mut cuts = cut(text, note, format.has_places());
+    let mut cuts = cut(text, note, prose, format.has_places());
     for (number, cut) in cuts.iter_mut().enumerate() {
         if let ([place, _, ..], Some(nearest), true) = (
             &cut.headings[..],

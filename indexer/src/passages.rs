@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use notegraph_text::{estimate_tokens, prose, sentences};
+use notegraph_text::{Prose, estimate_tokens, prose, sentences};
 use notegraph_vault::{BlockKind, Note, line_of};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,6 +38,17 @@ pub struct Passage {
     pub end_line: usize,
     /// The nearest heading above it.
     pub heading: Option<String>,
+    /// If it begins or ends inside a code block or a comment, its range with all of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<Range<usize>>,
+}
+
+impl Passage {
+    /// How it reads, without any properties. `text` is the note's, whose body begins at `body_start`.
+    pub fn prose(&self, text: &str, body_start: usize) -> Prose {
+        let range = self.within.as_ref().unwrap_or(&self.range);
+        Prose::of(text, range.start.max(body_start).min(range.end)..range.end)
+    }
 }
 
 /// A line of prose, and the hash by which it is recognised in other notes.
@@ -48,11 +59,11 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    fn new(markdown: &str) -> Option<Self> {
-        let text = prose(markdown);
+    fn new(text: String) -> Option<Self> {
         let hash = blake3::hash(text.as_bytes());
         let hash = i64::from_le_bytes(*hash.as_bytes().first_chunk()?);
-        (!text.is_empty()).then_some(Self { text, hash })
+        text.contains(char::is_alphanumeric)
+            .then_some(Self { text, hash })
     }
 }
 
@@ -96,15 +107,10 @@ impl Unit {
         }
     }
 
-    fn of(text: &str, range: Range<usize>, boundary: Boundary) -> Self {
-        Self::new(
-            range.clone(),
-            boundary,
-            text[range]
-                .split(['\n', '\r'])
-                .filter_map(Line::new)
-                .collect(),
-        )
+    fn of(prose: &Prose, range: Range<usize>, boundary: Boundary) -> Self {
+        let lines = prose.lines(range.clone());
+        let lines = lines.filter_map(|line| Line::new(line.text())).collect();
+        Self::new(range, boundary, lines)
     }
 
     /// Taken from the first words alone, so that adding to the unit does not move a cut.
@@ -123,9 +129,10 @@ impl Unit {
 
 /// The passages of a note, in order. There is always at least one. With `has_places`, each heading of
 /// the second level is a page or the like, which no passage runs across.
-pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
+pub(crate) fn cut(text: &str, note: &Note, prose: &Prose, has_places: bool) -> Vec<Cut> {
     let mut cutter = Cutter {
         text,
+        prose,
         cuts: Vec::new(),
         units: Vec::new(),
         wordless: 0,
@@ -167,7 +174,7 @@ pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
                     .units
                     .push(Unit::new(range, Boundary::Paragraph, Vec::new()))
             }
-            _ => cutter.add_block(range),
+            _ => cutter.add_block(prose, range),
         }
     }
     if cutter.cuts.is_empty() && cutter.units.is_empty() {
@@ -183,6 +190,7 @@ pub(crate) fn cut(text: &str, note: &Note, has_places: bool) -> Vec<Cut> {
 
 struct Cutter<'a> {
     text: &'a str,
+    prose: &'a Prose,
     cuts: Vec<Cut>,
     units: Vec<Unit>,
     /// How many of the first units are known to hold no prose.
@@ -205,7 +213,7 @@ impl Cutter<'_> {
                 .collect();
             let wanted = !wordy.is_empty() && !UNSPOKEN.contains(&key.to_lowercase().as_str());
             wanted
-                .then(|| Line::new(&format!("{key}: {}", wordy.join(", "))))
+                .then(|| Line::new(format!("{key}: {}", wordy.join(", "))))
                 .flatten()
         };
         let range = 0..self.text[..note.body_start].trim_end().len();
@@ -215,13 +223,14 @@ impl Cutter<'_> {
             note.properties.iter().filter_map(spoken).collect(),
         );
         if unit.tokens > MAX_TOKENS {
-            self.add_block(range);
+            let as_text = Prose::of(self.text, range.clone());
+            self.add_block(&as_text, range);
         } else if !unit.lines.is_empty() {
             self.units.push(unit);
         }
     }
 
-    fn add_block(&mut self, range: Range<usize>) {
+    fn add_block(&mut self, prose: &Prose, range: Range<usize>) {
         let gap = self
             .units
             .last()
@@ -233,13 +242,13 @@ impl Cutter<'_> {
         } else {
             Boundary::Item
         };
-        let whole = Unit::of(self.text, range.clone(), boundary);
+        let whole = Unit::of(prose, range.clone(), boundary);
         if whole.tokens <= MAX_TOKENS {
             return self.units.push(whole);
         }
         for sentence in sentences(&self.text[range.clone()]) {
             let sentence = range.start + sentence.start..range.start + sentence.end;
-            let unit = Unit::of(self.text, sentence.clone(), boundary);
+            let unit = Unit::of(prose, sentence.clone(), boundary);
             // Long for its encoded data alone, it stays whole: the pieces would not be recognised as data.
             let wordy = unit
                 .lines
@@ -248,7 +257,7 @@ impl Cutter<'_> {
             let finished =
                 self.text[sentence.clone()].ends_with(|c: char| !c.is_alphanumeric() && c != ',');
             if wordy {
-                self.add_run_on(sentence, boundary);
+                self.add_run_on(prose, sentence, boundary);
             } else {
                 self.units.push(unit);
             }
@@ -261,7 +270,7 @@ impl Cutter<'_> {
     }
 
     /// Cuts a sentence that is longer than a passage, at spaces where it has them.
-    fn add_run_on(&mut self, mut rest: Range<usize>, mut boundary: Boundary) {
+    fn add_run_on(&mut self, prose: &Prose, mut rest: Range<usize>, mut boundary: Boundary) {
         while !rest.is_empty() {
             let text = &self.text[rest.clone()];
             let piece = &text[..text.floor_char_boundary(MAX_TOKENS)];
@@ -271,8 +280,7 @@ impl Cutter<'_> {
                 None
             };
             let end = rest.start + length.unwrap_or(piece.len());
-            self.units
-                .push(Unit::of(self.text, rest.start..end, boundary));
+            self.units.push(Unit::of(prose, rest.start..end, boundary));
             (rest.start, boundary) = (end, Boundary::Anywhere);
         }
     }
@@ -283,7 +291,7 @@ impl Cutter<'_> {
         let headings: Vec<Line> = self
             .trail
             .iter()
-            .filter_map(|(_, heading)| Line::new(heading))
+            .filter_map(|(_, heading)| Line::new(prose(&format!("# {heading}"))))
             .collect();
         for group in split(&units) {
             let range = units[group.start].range.start..units[group.end - 1].range.end;
@@ -291,6 +299,7 @@ impl Cutter<'_> {
             let passage = Passage {
                 line: self.line_at(range.start),
                 end_line: self.line_at(range.end),
+                within: Some(self.prose.enclosing(range.clone())).filter(|it| *it != range),
                 range,
                 heading,
             };
@@ -351,8 +360,14 @@ fn split(units: &[Unit]) -> Vec<Range<usize>> {
 mod tests {
     use super::*;
 
+    fn cuts(text: &str) -> Vec<Cut> {
+        let note = notegraph_vault::parse_note(text);
+        let prose = Prose::of(text, note.body_start..text.len());
+        cut(text, &note, &prose, false)
+    }
+
     fn passages(text: &str) -> Vec<&str> {
-        cut(text, &notegraph_vault::parse_note(text), false)
+        cuts(text)
             .into_iter()
             .map(|cut| &text[cut.passage.range])
             .collect()
@@ -382,8 +397,8 @@ mod tests {
         let text = format!("---\nkind: tea\n---\n# Tea\n> one\n> two\n\n## Log\n{long}\n{long}");
         let outline = |line_end: &str| -> Vec<_> {
             let text = text.replace('\n', line_end);
-            let cuts = cut(&text, &notegraph_vault::parse_note(&text), false);
-            cuts.into_iter()
+            cuts(&notegraph_text::without_lone_cr(&text))
+                .into_iter()
                 .map(|cut| {
                     let lines: Vec<_> = cut.lines.into_iter().map(|line| line.text).collect();
                     (cut.passage.line, cut.passage.end_line, lines)
@@ -448,6 +463,18 @@ mod tests {
             passages(&text).concat().contains('Q')
         };
         assert!(is_kept(2048) && !is_kept(2049));
+    }
+
+    #[test]
+    fn a_passage_inside_a_long_code_block_reads_as_code() {
+        let text = format!("```\n{}```\n", "let x = 2**8 * a[0] * *b*;\n".repeat(99));
+        let passage = cuts(&text).swap_remove(1).passage;
+        let prose = passage.prose(&text, 0);
+        assert!(
+            prose
+                .text(passage.range)
+                .starts_with("let x = 2**8 * a[0] * *b*;")
+        );
     }
 
     #[test]

@@ -166,9 +166,18 @@ impl Scratch {
         files_with(&self.home_dir(), marker)
     }
 
-    fn index_in(&self, home: &Home) -> Index {
+    /// Opens the index as it is.
+    pub fn open(&self) -> Index {
+        self.open_in(&self.home())
+    }
+
+    fn open_in(&self, home: &Home) -> Index {
         let vault = Vault::open(&self.root(), home).expect("a vault");
-        let index = Index::open(Arc::new(vault), self.options()).expect("an index");
+        Index::open(Arc::new(vault), self.options()).expect("an index")
+    }
+
+    fn index_in(&self, home: &Home) -> Index {
+        let index = self.open_in(home);
         index.writer().update(Scope::Release).expect("an update");
         index.writer().extract(|_, _| true).expect("documents");
         index.writer().settle().expect("a store");

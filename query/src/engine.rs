@@ -110,8 +110,8 @@ impl Engine {
         if has_vectors && models.spec().is_ok_and(|spec| !spec.contains(':')) {
             drop(models.embedder(false));
         }
-        // The first call compiles a pattern.
-        notegraph_text::prose("");
+        // The first call builds the table of function words.
+        notegraph_text::Language::of("the");
     }
 
     /// A watcher that has the keywords mapped does not see their files go bad.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::folding::fold;
+use crate::languages::Languages;
 use crate::words::is_joining;
 
 /// Longer runs of capitals are titles in title case, not names.
@@ -11,10 +12,12 @@ const MAX_WORDS: usize = 6;
 /// Each run of capitalised words in `text`, with its folded words joined by `_`.
 ///
 /// A word that opens a sentence is capitalised whatever it is, so alone it does not count, and a
-/// run that it opens counts both with and without it.
+/// run that it opens counts both with and without it. Nor do function words alone count.
 pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
     let mut found = Vec::new();
     let mut run: Vec<Range<usize>> = Vec::new();
+    let is_grammar =
+        |word: &Range<usize>| !Languages::with_function_word(&text[word.clone()]).is_empty();
     let mut close = |run: &mut Vec<Range<usize>>| {
         let Some(first) = run.first() else { return };
         let before = text[..first.start]
@@ -24,6 +27,7 @@ pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
         for part in whole.into_iter().chain(opens.then_some(&run[1..])) {
             if let (Some(first), Some(last)) = (part.first(), part.last())
                 && part.len() <= MAX_WORDS
+                && !part.iter().all(is_grammar)
                 && (3..120).contains(&(last.end - first.start))
             {
                 let key = part
@@ -62,7 +66,8 @@ pub fn phrases(text: &str) -> Vec<(Range<usize>, String)> {
 mod tests {
     #[test]
     fn sentence_openers_are_not_names() {
-        let found = super::phrases("Glazes crack. The Leach Pottery is in St Ives, Cornwall.");
+        let found =
+            super::phrases("Glazes crack. The Leach Pottery is in St Ives, Cornwall: The end.");
         let keys: Vec<_> = found.into_iter().map(|(_, key)| key).collect();
         assert_eq!(
             keys,

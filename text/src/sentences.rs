@@ -4,8 +4,19 @@ use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
 
+use crate::languages::{Language, Languages};
+
 /// How far [`sentence_around`] looks to each side.
 const REACH: usize = 200;
+/// Abbreviations that a name or a number follows. Capitalised ones of up to two letters need no entry.
+const ABBREVIATIONS: [&str; 20] = [
+    "Mrs", "Prof", "Mme", "Mlle", "Sra", "Dra", "Str", "Tel", "Fig", "vs", "ca", "approx", "bzw",
+    "ggf", "inkl", "tel", "ул", "им", "г", "д",
+];
+/// How the months begin in German, which writes the day with a full stop before them.
+const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mär", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez",
+];
 
 /// The byte ranges of the sentences of `text`, without the space around them.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
@@ -25,9 +36,11 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
             '.' | '!' | '?' => {
                 let rest = text[end..].trim_start_matches(['"', '”', '’', ')', '*']);
                 end = text.len() - rest.len();
+                let before = &text[start.min(at)..at];
+                let goes_on = || c == '.' && (is_abbreviation(before) || is_ordinal(before, rest));
                 rest.starts_with(' ')
                     && !rest.trim_start_matches(' ').starts_with(char::is_lowercase)
-                    && !(c == '.' && is_abbreviation(&text[start.min(at)..at]))
+                    && !goes_on()
             }
             _ => false,
         };
@@ -53,7 +66,22 @@ fn is_abbreviation(before: &str) -> bool {
     (short && !word.ends_with(|c: char| word.len() == 2 && !c.is_ascii_lowercase()))
         || dotted
         || list_number
-        || matches!(word, "Mrs" | "Prof" | "vs")
+        || ABBREVIATIONS.contains(&word)
+}
+
+/// Whether a full stop between `before` and `after` makes an ordinal number, as in "31. Juli" and "im 3. Stock".
+fn is_ordinal(before: &str, after: &str) -> bool {
+    let lead = before.trim_end_matches(|c: char| c.is_ascii_digit());
+    if !(1..=2).contains(&(before.len() - lead.len())) {
+        return false;
+    }
+    let article = lead
+        .strip_suffix(' ')
+        .and_then(|lead| lead.rsplit(' ').next());
+    let languages = Languages::with_function_word(article.unwrap_or_default());
+    let follows_article = languages.iter().any(Language::joins_words)
+        && (!languages.contains(Language::ENGLISH) || article == Some("am"));
+    follows_article || MONTHS.iter().any(|month| after[1..].starts_with(month))
 }
 
 /// The sentence or sentences of `text` that hold `range`, cut short if they run on.
@@ -96,6 +124,17 @@ mod tests {
                 "line"
             ]
         );
+    }
+
+    #[test]
+    fn an_ordinal_number_ends_no_sentence() {
+        for text in [
+            "Frist: 31. Juli 2027.",
+            "Sie wohnt im 3. Stock bei Dr. Weber.",
+        ] {
+            assert_eq!(sentences(text).len(), 1, "{text}");
+        }
+        assert_eq!(sentences("I gave it 5. Then I slept.").len(), 2);
     }
 
     #[test]

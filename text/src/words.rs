@@ -1,16 +1,15 @@
 //! Words and search terms.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
 use arrayvec::ArrayString;
-use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::folding::fold;
+use crate::languages::stem;
 
 /// Longer runs of letters are hashes or encoded data, which nobody types.
 const MAX_WORD_CHARS: usize = 64;
@@ -55,17 +54,6 @@ pub fn is_joining(c: char) -> bool {
         && (is_combining_mark(c) || matches!(u32::from(c), 0x1160..=0x11FF | 0xFF9E | 0xFF9F))
 }
 
-/// Stems a folded word. The script picks the stemmer, so a word stems alike in every note.
-pub fn stem(folded: &str) -> Cow<'_, str> {
-    let algorithm = match folded.chars().next() {
-        Some('a'..='z') if folded.len() > 2 => Algorithm::English,
-        Some('а'..='я') => Algorithm::Russian,
-        Some('\u{621}'..='\u{64A}') => Algorithm::Arabic,
-        _ => return folded.into(),
-    };
-    Stemmer::create(algorithm).stem(folded)
-}
-
 /// The words of `text`, in order. A run of CJK gives each character and each pair of neighbours,
 /// interleaved, so that any part of a run is a contiguous part of its words.
 pub fn words(text: &str) -> Vec<Word> {
@@ -77,17 +65,6 @@ pub fn words(text: &str) -> Vec<Word> {
         })
     });
     words
-}
-
-/// Appends the terms of `text` to `out`, each followed by a space, and returns how many there were.
-pub fn terms(text: &str, out: &mut String) -> u32 {
-    let mut count = 0;
-    each_word(text, |_, term| {
-        out.push_str(term);
-        out.push(' ');
-        count += 1;
-    });
-    count
 }
 
 /// A term as a number, for comparing many of them quickly.
@@ -115,11 +92,19 @@ pub fn word_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// digits stays as it is.
 pub fn name_key(name: &str) -> String {
     let folded = fold(name);
-    let parts = folded.split(|c: char| !c.is_alphanumeric() && !is_joining(c));
-    let key = parts
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ");
+    let mut key = String::with_capacity(folded.len());
+    let mut rest = &*folded;
+    let is_inside = |c: char| c.is_alphanumeric() || is_joining(c);
+    while let Some(start) = rest.find(is_inside) {
+        rest = &rest[start..];
+        let letters = rest.find(|c| !is_inside(c)).unwrap_or(rest.len());
+        let end = letters + sign_length(&rest[..letters], &rest[letters..]);
+        if !key.is_empty() {
+            key.push(' ');
+        }
+        key.push_str(&rest[..end]);
+        rest = &rest[end..];
+    }
     if key.is_empty() {
         folded.trim().to_owned()
     } else {
@@ -201,12 +186,26 @@ fn tokens(text: &str) -> impl Iterator<Item = Token> {
             at += c.len_utf8();
             length += 1;
         }
+        at += sign_length(&text[start..at], &text[at..]);
         Some(Token {
             kind,
             range: start..at,
             length,
         })
     })
+}
+
+/// How many bytes of what comes `after` a word belong to it: `C++`, `C#` and `F#` are not `C` and `F`.
+fn sign_length(word: &str, after: &str) -> usize {
+    if !matches!(word.as_bytes(), [letter] if letter.is_ascii_alphabetic()) {
+        return 0;
+    }
+    match after.strip_prefix('#') {
+        // In `[[A#Heading]]` it leads to a place.
+        Some(rest) if !rest.starts_with(|c: char| c.is_alphanumeric() || c == '^') => 1,
+        _ if after.starts_with("++") => 2,
+        _ => 0,
+    }
 }
 
 #[inline]
@@ -227,9 +226,8 @@ mod tests {
     use super::*;
 
     fn terms_of(text: &str) -> String {
-        let mut out = String::new();
-        terms(text, &mut out);
-        out.trim_end().to_owned()
+        let terms: Vec<_> = words(text).into_iter().map(|word| word.term).collect();
+        terms.join(" ")
     }
 
     #[test]
@@ -238,6 +236,29 @@ mod tests {
             terms_of("Running JALAPEÑOS, Straße; LM-204 🌵"),
             "run jalapeno strass lm 204 🌵"
         );
+    }
+
+    #[test]
+    fn a_sign_makes_another_word_of_a_letter() {
+        assert_eq!(
+            terms_of("C, C++17, C# and [[A#Top]]"),
+            "c c++ 17 c# and a top"
+        );
+        assert_eq!(name_key("C++ & C# (notes)"), "c++ c# notes");
+    }
+
+    #[test]
+    fn russian_endings_with_a_short_i_are_removed() {
+        assert_eq!(terms_of("новый музей ёлкой"), terms_of("новая музеи елка"));
+    }
+
+    #[test]
+    fn arabic_and_persian_keyboards_give_the_same_terms() {
+        assert_eq!(
+            terms_of("علي كتاب أحمد ١٢٣"),
+            terms_of("علی کتـاب احمد ۱۲۳")
+        );
+        assert_eq!(terms_of("١٢٣ १२३"), "123 123");
     }
 
     #[test]

@@ -36,6 +36,6 @@ pub use parse::note::{
     Block, BlockId, BlockKind, Fence, Field, Heading, Link, LinkSyntax, Note, Task,
 };
 pub use parse::yaml::properties as parse_yaml;
-pub use parse::{body_start, line_of, parse_note};
+pub use parse::{body_start, line_of, parse_header, parse_note, strings};
 pub use resolve::{Resolved, Resolver, anchor, link_key};
 pub use settings::Settings;

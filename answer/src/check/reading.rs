@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use notegraph_query::evidence::{Source, is_function_word, unwrapped};
-use notegraph_text::{fold, is_cjk, prose, sentences, stem};
+use notegraph_query::evidence::{Source, unwrapped};
+use notegraph_text::{Language, fold, is_cjk, is_function_word, prose, sentences, stem};
 use regex::{Captures, Regex};
 
 /// Forms that a stemmer does not bring together. The first of each group stands for it.
@@ -199,7 +199,7 @@ impl Reading {
         let foreign = count(&|word| FOREIGN.split_whitespace().any(|foreign| foreign == word));
         foreign > 0
             && foreign
-                >= count(&|word| word.is_ascii() && is_function_word(&word.to_ascii_lowercase()))
+                >= count(&|word| word.is_ascii() && is_function_word(word, Language::ENGLISH))
     }
 
     /// The share of its content that `passage` has too. Words taken from the question count for half.
@@ -348,7 +348,7 @@ fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
         };
         let is_particle = script == Script::Hangul && is_attached;
         let is_empty = is_particle
-            || is_function_word(&folded)
+            || is_function_word(&folded, Language::ENGLISH)
             || FRAMING.split_whitespace().any(|word| word == folded);
         let weight = if is_empty {
             0.0

@@ -1,8 +1,9 @@
 //! Notes reduced to counts of terms, and the phrases that could name them.
 
+use notegraph_text::{Language, is_function_word};
 use rustc_hash::FxHashMap;
 
-use super::phrases::{Origin, Phrase, is_function_word, runs, surface_words};
+use super::phrases::{Origin, Phrase, runs, surface_words};
 
 /// The text read from all notes together. Past it, a large vault's notes are known by their beginnings.
 const TEXT_BUDGET: usize = 128 << 20;
@@ -34,7 +35,9 @@ pub struct Corpus {
     tokenize: fn(&str) -> Vec<String>,
     term_ids: FxHashMap<String, u32>,
     phrase_ids: FxHashMap<(Origin, String), u32>,
-    word_ids: FxHashMap<String, u32>,
+    word_ids: FxHashMap<Language, FxHashMap<String, u32>>,
+    /// The language of the note that is being read.
+    language: Language,
     /// A term for each pair of words that stand together in some title, by the first terms of both.
     pair_ids: FxHashMap<(u32, u32), u32>,
     pub(super) notes: Vec<Note>,
@@ -82,6 +85,7 @@ impl Corpus {
             term_ids: FxHashMap::default(),
             phrase_ids: FxHashMap::default(),
             word_ids: FxHashMap::default(),
+            language: Language::ENGLISH,
             pair_ids: FxHashMap::default(),
             notes: Vec::new(),
             links: links
@@ -118,6 +122,8 @@ impl Corpus {
     }
 
     fn add(&mut self, note: &Note, text: &str) {
+        // A note too short to tell is most likely in the language of the one before it.
+        self.language = Language::of(text).unwrap_or(self.language);
         let mut entry = Entry::default();
         let mut terms = self
             .terms_of(&note.title, &mut entry.phrases)
@@ -125,7 +131,7 @@ impl Corpus {
         terms.extend(self.terms_of(text, &mut entry.phrases));
         entry.length = terms.len() as u32;
 
-        for (origin, run) in runs(&note.title) {
+        for (origin, run) in runs(&note.title, self.language) {
             // "Recipe Template" names no subject, though "Recipe" may.
             let origin = if note.minor {
                 Origin::PartOfTitle
@@ -225,17 +231,22 @@ impl Corpus {
     /// The terms of the words that a phrase is shown as. For a tag, these are not the term that it is counted by.
     pub(super) fn spelling(&self, phrase: &Phrase) -> Vec<String> {
         surface_words(&phrase.text)
-            .filter(|word| !is_function_word(word))
+            .filter(|word| !is_function_word(word, phrase.language))
             .flat_map(self.tokenize)
             .collect()
     }
 
     /// Each spelling of a word is tokenized once, which is most of the cost of reading a vault.
     fn word(&mut self, word: &str) -> u32 {
-        if let Some(&id) = self.word_ids.get(word) {
+        let language = self.language;
+        if let Some(&id) = self.word_ids.get(&language).and_then(|ids| ids.get(word)) {
             return id;
         }
-        let mut tokens = if is_function_word(word) {
+        // Notes in other languages quote English, and its function words are no better labels there.
+        let is_grammar = [language, Language::ENGLISH]
+            .iter()
+            .any(|&it| is_function_word(word, it));
+        let mut tokens = if is_grammar {
             Vec::new()
         } else {
             (self.tokenize)(word)
@@ -246,8 +257,12 @@ impl Corpus {
         }
         let terms = tokens.into_iter().map(|token| self.term(token)).collect();
         let id = self.phrases.len() as u32;
-        self.phrases.push(Phrase::new(Origin::Word, word, terms));
-        self.word_ids.insert(word.to_owned(), id);
+        self.phrases
+            .push(Phrase::new(Origin::Word, word, language, terms));
+        self.word_ids
+            .entry(language)
+            .or_default()
+            .insert(word.to_owned(), id);
         id
     }
 
@@ -261,7 +276,7 @@ impl Corpus {
         if let Some(&id) = self.phrase_ids.get(&key) {
             return id;
         }
-        let phrase = Phrase::new(origin, text, terms(self));
+        let phrase = Phrase::new(origin, text, self.language, terms(self));
         let id = self.phrases.len() as u32;
         self.phrases.push(phrase);
         self.phrase_ids.insert(key, id);

@@ -3,11 +3,12 @@
 //! A good phrase is one that most members are about and few other notes are. Titles, tags, classes
 //! and folders are preferred to plain words, because a person chose them as names.
 
+use notegraph_text::is_function_word;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Corpus;
 use super::network::top;
-use super::phrases::{Origin, Phrase, is_function_word};
+use super::phrases::{Origin, Phrase};
 
 /// Phrases that get an exact score, chosen by an upper bound on it.
 const SHORTLIST: usize = 80;
@@ -159,7 +160,7 @@ impl<'c> Scope<'c> {
             .text
             .split_whitespace()
             .next()
-            .is_some_and(is_function_word);
+            .is_some_and(|word| is_function_word(word, phrase.language));
         let origin = match phrase.origin {
             Origin::Title => 1.1 + 0.7 * central,
             Origin::PartOfTitle if offered_by > 1 => 1.1,

@@ -1,16 +1,11 @@
 //! The pieces of text that a label may be made of.
 
+use notegraph_text::{Language, is_function_word};
+
 /// The longest phrase, in characters.
 const LONGEST: usize = 40;
 /// The most words in a run cut from a title.
 const RUN_WORDS: usize = 3;
-
-/// English words that carry grammar. Other languages rely on such words being common in the vault.
-const FUNCTION_WORDS: &str = "a about after all also am an and any are as at be because been before being \
-    but by can could did do does each for from had has have he her here him his how i if in into is it its \
-    just may me more most much my no not of on one only or other our out over she should so some such than \
-    that the their them then there these they this those to too up us very vs was we were what when where \
-    which while who why will with would you your";
 
 /// Where a phrase was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,10 +28,12 @@ pub(super) struct Phrase {
     pub head: Option<u32>,
     /// False for dates, numbers, ids and whatever is too long.
     pub is_readable: bool,
+    /// The language of the note in which it was first found.
+    pub language: Language,
 }
 
 impl Phrase {
-    pub fn new(origin: Origin, text: &str, mut terms: Vec<u32>) -> Self {
+    pub fn new(origin: Origin, text: &str, language: Language, mut terms: Vec<u32>) -> Self {
         let text = match origin {
             Origin::Folder | Origin::Tag => {
                 without_numbering(text.rsplit('/').next().unwrap_or(text))
@@ -58,6 +55,7 @@ impl Phrase {
             terms,
             head,
             is_readable,
+            language,
         }
     }
 }
@@ -70,17 +68,6 @@ fn without_numbering(name: &str) -> &str {
     } else {
         rest
     }
-}
-
-pub(super) fn is_function_word(word: &str) -> bool {
-    static WORDS: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
-        std::sync::LazyLock::new(|| FUNCTION_WORDS.split_whitespace().collect());
-    let stem = word
-        .split(['\'', '’'])
-        .next()
-        .unwrap_or(word)
-        .to_ascii_lowercase();
-    WORDS.contains(stem.as_str()) || word.ends_with("n't") || word.ends_with("n’t")
 }
 
 /// Words as they were written. Inner hyphens, apostrophes and combining marks stay.
@@ -100,7 +87,7 @@ fn is_break(c: char) -> bool {
 }
 
 /// The whole of a title, and each short run of its words that neither begins nor ends with a function word.
-pub(super) fn runs(title: &str) -> Vec<(Origin, &str)> {
+pub(super) fn runs(title: &str, language: Language) -> Vec<(Origin, &str)> {
     let offset = |word: &str| word.as_ptr().addr() - title.as_ptr().addr();
     let words: Vec<_> = surface_words(title).collect();
     let mut runs = vec![(Origin::Title, title.trim())];
@@ -110,8 +97,8 @@ pub(super) fn runs(title: &str) -> Vec<(Origin, &str)> {
     {
         let (first, last) = (run[0], run[run.len() - 1]);
         let text = &title[offset(first)..offset(last) + last.len()];
-        if !is_function_word(first)
-            && !is_function_word(last)
+        if !is_function_word(first, language)
+            && !is_function_word(last, language)
             && !text.contains(|c| c != ' ' && is_break(c))
         {
             runs.push((Origin::PartOfTitle, text));
@@ -126,7 +113,7 @@ mod tests {
 
     #[test]
     fn runs_stop_at_punctuation_and_function_words() {
-        let found: Vec<_> = runs("The Theory of Mind: notes")
+        let found: Vec<_> = runs("The Theory of Mind: notes", Language::ENGLISH)
             .into_iter()
             .map(|(_, text)| text)
             .collect();
@@ -144,7 +131,7 @@ mod tests {
 
     #[test]
     fn dates_name_nothing_and_folders_lose_their_numbers() {
-        let phrase = |origin, text| Phrase::new(origin, text, vec![0]);
+        let phrase = |origin, text| Phrase::new(origin, text, Language::ENGLISH, vec![0]);
         assert!(!phrase(Origin::Title, "2024-03-01 Mon").is_readable);
         assert_eq!(
             phrase(Origin::Folder, "Work/02.1 - Projects").text,

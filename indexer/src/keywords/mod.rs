@@ -4,6 +4,7 @@
 //! left to the caller, which finds a note's best passage from the positions of its terms.
 
 mod read;
+mod tokenizer;
 mod unflushed;
 mod write;
 
@@ -42,7 +43,7 @@ fn schema() -> Schema {
         ("phrases", IndexRecordOption::Basic),
     ] {
         let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
+            .set_tokenizer(tokenizer::NAME)
             .set_index_option(record);
         schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use notegraph_text::words;
+use notegraph_text::{Language, Languages, stem_prefix, words};
 use rustc_hash::FxHashMap;
 use tantivy::columnar::Column;
 use tantivy::postings::{Postings, SegmentPostings};
@@ -29,6 +29,7 @@ pub struct Keywords {
     generation: i64,
     segments: Vec<Segment>,
     mentioning: Mutex<Remembered>,
+    languages: OnceLock<Languages>,
 }
 
 /// The answers of [`Keywords::mentioning`], by its arguments.
@@ -96,6 +97,12 @@ impl Segment {
         Ok(postings.map_err(TantivyError::from)?)
     }
 
+    fn has_term_from(&self, prefix: &str) -> bool {
+        let range = self.fields[Field::Body as usize].terms().range().ge(prefix);
+        let terms = range.into_stream();
+        terms.is_ok_and(|mut terms| terms.advance() && terms.key().starts_with(prefix.as_bytes()))
+    }
+
     /// Adds the notes of `docs` to `found`, until that has `most`.
     fn collect(&self, mut docs: impl DocSet, most: usize, found: &mut Vec<NoteId>) {
         let notes = self.notes();
@@ -119,12 +126,27 @@ impl Keywords {
             generation: generation_of(&metas),
             segments: segments.collect::<Result<_>>()?,
             mentioning: Mutex::default(),
+            languages: OnceLock::new(),
         })
     }
 
     /// The generation of the database that it has caught up with.
     pub fn generation(&self) -> i64 {
         self.generation
+    }
+
+    /// The languages in which some word has a stem of its own.
+    pub fn languages(&self) -> Languages {
+        let is_used = |language: &Language| {
+            let prefix = stem_prefix(*language);
+            self.segments
+                .iter()
+                .any(|segment| segment.has_term_from(&prefix))
+        };
+        let stemmed = Language::all().filter(|language| language.has_own_stemmer());
+        *self
+            .languages
+            .get_or_init(|| stemmed.filter(is_used).collect())
     }
 
     /// Visits each note that holds `term`, with how often it does.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::{IndexWriter, TantivyDocument, Term};
 
+use super::tokenizer::{self, TermTokenizer};
 use super::unflushed::Unflushed;
 use super::{Field, ID, KeywordStore, schema};
 use crate::draft::Draft;
@@ -101,8 +102,11 @@ impl KeywordStore {
             .num_merge_threads(1)
             .memory_budget_per_thread(memory)
             .build();
-        let writer = tantivy::Index::open(Unflushed::open(&self.dir, &self.checked)?)?
-            .writer_with_options(options)?;
+        let index = tantivy::Index::open(Unflushed::open(&self.dir, &self.checked)?)?;
+        index
+            .tokenizers()
+            .register(tokenizer::NAME, TermTokenizer::default());
+        let writer = index.writer_with_options(options)?;
         // By default the tiny segments of single saves would be merged with the whole of a small vault.
         let mut policy = LogMergePolicy::default();
         policy.set_min_layer_size(16);

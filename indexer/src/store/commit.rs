@@ -5,6 +5,7 @@ use notegraph_vault::path::is_note;
 use notegraph_vault::{Dating, Skipped, Stamp};
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
+use rustc_hash::FxHashMap;
 
 use super::boilerplate::Boilerplate;
 use super::state::want_purge;
@@ -23,6 +24,8 @@ pub(crate) struct Commit<'a> {
     /// Given back last, so that a note that only moved finds its vectors still there.
     released: Vec<u32>,
     removed_hashes: Vec<Vec<u8>>,
+    /// The slots of the notes that are read anew though their text is the same.
+    earlier_slots: FxHashMap<NoteId, Vec<u32>>,
 }
 
 impl<'a> Commit<'a> {
@@ -38,6 +41,7 @@ impl<'a> Commit<'a> {
             written: Vec::new(),
             released: Vec::new(),
             removed_hashes: Vec::new(),
+            earlier_slots: FxHashMap::default(),
         })
     }
 
@@ -102,7 +106,10 @@ impl<'a> Commit<'a> {
         let mut old_lines = Vec::new();
         if let Some(id) = known {
             old_lines = self.lines(id)?;
-            self.release_slots(id)?;
+            let slots = self.release_slots(id)?;
+            if self.is_read_anew(id, &draft)? {
+                self.earlier_slots.insert(id, slots);
+            }
         }
         let names: Vec<_> = draft
             .names
@@ -176,13 +183,11 @@ impl<'a> Commit<'a> {
                 } else {
                     i64::MIN / 2
                 });
-            let mut passages = Vec::with_capacity(texts.len());
-            for (text, &terms_end) in texts.iter().zip(&draft.keywords.passage_ends) {
-                let slot = text
-                    .as_ref()
-                    .map_or(Ok(NO_SLOT), |text| slots::acquire(self.db, text, priority))?;
-                passages.push(PassageRef { slot, terms_end });
-            }
+            let slots = self.acquire_slots(*id, &texts, priority)?;
+            let passages = slots.into_iter().zip(&draft.keywords.passage_ends);
+            let passages: Vec<_> = passages
+                .map(|(slot, &terms_end)| PassageRef { slot, terms_end })
+                .collect();
             let row = (
                 bytemuck::cast_slice::<_, u8>(&passages),
                 self.generation,
@@ -199,6 +204,41 @@ impl<'a> Commit<'a> {
             .try_for_each(|&slot| slots::release(self.db, slot))?;
         self.flag_lost_text()?;
         Ok(self.written)
+    }
+
+    /// A slot for each of a note's `texts`.
+    fn acquire_slots(
+        &self,
+        id: NoteId,
+        texts: &[Option<String>],
+        priority: i64,
+    ) -> Result<Vec<u32>> {
+        let earlier = self.earlier_slots.get(&id).map_or(&[][..], Vec::as_slice);
+        let mut slots = vec![NO_SLOT; texts.len()];
+        let texts = texts.iter().enumerate();
+        let texts: Vec<_> = texts
+            .filter_map(|(at, text)| Some((at, text.as_ref()?)))
+            .collect();
+        // Unchanged texts go first, so that no other takes their slots over.
+        for &(at, text) in texts.iter().filter(|_| !earlier.is_empty()) {
+            slots[at] = slots::share(self.db, text)?.unwrap_or(NO_SLOT);
+        }
+        for (number, &(at, text)) in texts.iter().enumerate() {
+            if slots[at] != NO_SLOT {
+                continue;
+            }
+            slots[at] = match earlier.get(number * earlier.len() / texts.len()) {
+                Some(&slot) if slots::take_over(self.db, slot, text, priority)? => slot,
+                _ => slots::acquire(self.db, text, priority)?,
+            };
+        }
+        Ok(slots)
+    }
+
+    /// Whether an upgrade has asked for the note to be read again, and its text is still the same.
+    fn is_read_anew(&self, id: NoteId, draft: &Draft) -> Result<bool> {
+        let sql = "SELECT text FROM notes JOIN bodies USING (id) WHERE id = ? AND hash = x''";
+        Ok(value::<String>(self.db, sql, [id])?.is_some_and(|text| text == draft.text))
     }
 
     /// A note that left may have been hidden, unless its text came back under another path.
@@ -252,15 +292,16 @@ impl<'a> Commit<'a> {
         ))
     }
 
-    fn release_slots(&mut self, id: NoteId) -> Result<()> {
-        let blob = value::<Vec<u8>>(self.db, "SELECT passages FROM notes WHERE id = ?", [id])?
-            .unwrap_or_default();
-        self.released.extend(
-            unpack::<PassageRef>(&blob)
-                .iter()
-                .filter_map(PassageRef::vector_slot),
-        );
-        Ok(())
+    /// Returns them too.
+    fn release_slots(&mut self, id: NoteId) -> Result<Vec<u32>> {
+        let blob = value::<Vec<u8>>(self.db, "SELECT passages FROM notes WHERE id = ?", [id])?;
+        let passages = unpack::<PassageRef>(&blob.unwrap_or_default());
+        let slots: Vec<_> = passages
+            .iter()
+            .filter_map(PassageRef::vector_slot)
+            .collect();
+        self.released.extend(&slots);
+        Ok(slots)
     }
 }
 

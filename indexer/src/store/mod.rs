@@ -49,6 +49,8 @@ pub(crate) enum Schema {
     None,
     /// Those of the first release.
     First,
+    /// Today's, with passages and terms that are out of date.
+    Second,
     Current,
 }
 
@@ -106,6 +108,7 @@ impl Store {
         Ok(match self.with(version)? {
             None | Some(0) => Schema::None,
             Some(1) => Schema::First,
+            Some(2) => Schema::Second,
             Some(_) => Schema::Current,
         })
     }
@@ -116,9 +119,14 @@ impl Store {
         self.write(|db| Ok(db.execute_batch(include_str!("schema.sql"))?))
     }
 
-    /// Turns the [first](Schema::First) tables into today's. The caller holds the commit lock.
-    pub fn upgrade(&self) -> Result<()> {
-        self.write(|db| Ok(db.execute_batch(include_str!("upgrade.sql"))?))
+    /// Turns `earlier` tables into today's. The caller holds the commit lock.
+    pub fn upgrade(&self, earlier: Schema) -> Result<()> {
+        self.write(|db| {
+            if earlier == Schema::First {
+                db.execute_batch("ALTER TABLE links ADD COLUMN fragment TEXT")?;
+            }
+            Ok(db.execute_batch(include_str!("upgrade.sql"))?)
+        })
     }
 
     /// Only one may commit at a time. With `patience`, it waits no longer than that.

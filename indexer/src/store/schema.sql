@@ -74,4 +74,4 @@ CREATE TABLE arrows (
 CREATE INDEX arrows_by_source ON arrows (source);
 CREATE INDEX arrows_by_target ON arrows (target);
 
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;

@@ -34,16 +34,35 @@ pub(crate) enum Freed {
     Retired = 2,
 }
 
-/// Takes a share in the slot for `text`, which is queued if it is new.
-pub(super) fn acquire(db: &Connection, text: &str, priority: i64) -> Result<u32> {
+fn slot_key(text: &str) -> [u8; 16] {
     let hash = blake3::hash(text.as_bytes());
-    let key = &hash.as_bytes()[..16];
-    if let Some(slot) = value(db, "SELECT slot FROM slots WHERE key = ?", [key])? {
+    *hash.as_bytes().first_chunk().expect("it has 32 bytes")
+}
+
+/// Takes a share in the slot for `text`, if it has one.
+pub(super) fn share(db: &Connection, text: &str) -> Result<Option<u32>> {
+    let sql = "UPDATE slots SET uses = uses + 1 WHERE key = ? RETURNING slot";
+    value(db, sql, [slot_key(text)])
+}
+
+/// Takes a share in `slot` and queues `text` for it, unless something else shares it or `text` has a
+/// slot. The vector that is there serves until the new one is made.
+pub(super) fn take_over(db: &Connection, slot: u32, text: &str, priority: i64) -> Result<bool> {
+    let sql = "UPDATE OR IGNORE slots SET key = ?, uses = 2 WHERE slot = ? AND uses = 1";
+    let is_taken = db.prepare_cached(sql)?.execute((slot_key(text), slot))? == 1;
+    if is_taken {
         run(
             db,
-            "UPDATE slots SET uses = uses + 1 WHERE slot = ?",
-            [slot],
+            "REPLACE INTO queue VALUES (?, ?, ?)",
+            (slot, priority, text),
         )?;
+    }
+    Ok(is_taken)
+}
+
+/// Takes a share in the slot for `text`, which is queued if it is new.
+pub(super) fn acquire(db: &Connection, text: &str, priority: i64) -> Result<u32> {
+    if let Some(slot) = share(db, text)? {
         return Ok(slot);
     }
     let free: Option<u32> = value(
@@ -58,7 +77,11 @@ pub(super) fn acquire(db: &Connection, text: &str, priority: i64) -> Result<u32>
             [slot],
         )?;
     }
-    run(db, "INSERT INTO slots VALUES (?, ?, 1)", (free, key))?;
+    run(
+        db,
+        "INSERT INTO slots VALUES (?, ?, 1)",
+        (free, slot_key(text)),
+    )?;
     let slot = db.last_insert_rowid() as u32;
     run(
         db,

@@ -1,7 +1,13 @@
--- From the first release's tables to today's. Slots and vectors stay as they are.
-ALTER TABLE links ADD COLUMN fragment TEXT;
+-- With no stamp, hash or recipe that could match, every file is read again by the next update.
+-- Slots and vectors stay as they are.
+UPDATE notes SET hash = x'';
+UPDATE notes SET stamp = zeroblob(32) WHERE path NOT IN (SELECT path FROM documents);
+UPDATE documents SET recipe = '';
+DELETE FROM meta WHERE key = 'last_scan';
+DELETE FROM derived WHERE NOT durable;
 
--- With no stamp or hash that could match, every note is read again by the next update.
-UPDATE notes SET stamp = zeroblob(32), hash = x'' WHERE path NOT IN (SELECT path FROM documents);
+-- Readers start over, and so read the stamps again.
+UPDATE meta SET value = value + 1 WHERE key = 'generation';
+UPDATE notes SET generation = (SELECT value FROM meta WHERE key = 'generation');
 
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;

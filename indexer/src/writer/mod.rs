@@ -87,7 +87,10 @@ impl<'a> Writer<'a> {
         let _lock = self.lock_commits()?;
         match store.schema()? {
             Schema::Current => Ok(()),
-            Schema::First => store.upgrade(),
+            earlier @ (Schema::First | Schema::Second) => {
+                self.stores.keywords.discard();
+                store.upgrade(earlier)
+            }
             Schema::None => store.create().map(|()| self.discard_derived_files()),
         }
     }

@@ -31,3 +31,33 @@ fn the_first_releases_index_keeps_its_vectors() {
     assert_eq!(vault.embedder.take_seen(), [""; 0]);
     assert!(!earlier.exists());
 }
+
+#[test]
+fn a_vector_serves_until_that_of_the_new_text_is_made() {
+    let vault = Scratch::new(&[("kiln.md", "Fire `Vec<Pot>` slowly.")]);
+    let index = vault.index();
+    let whole = index.dump().unwrap();
+    let db = rusqlite::Connection::open(index.dir().join("index.sqlite")).unwrap();
+    drop(index);
+    let as_if_embedded_otherwise = "UPDATE slots SET key = randomblob(16); PRAGMA user_version = 2";
+    db.execute_batch(as_if_embedded_otherwise).unwrap();
+    drop(db);
+
+    let index = vault.open();
+    index.writer().refresh().unwrap();
+    let searcher = index.searcher().unwrap();
+    assert_eq!(searcher.pending().unwrap(), 1);
+    // PostgreSQL drops a vector when its slot is queued.
+    if vault.store.is_empty() {
+        let slot = searcher
+            .catalog()
+            .note_at("kiln.md")
+            .unwrap()
+            .slots()
+            .next();
+        let vectors = searcher.vectors().unwrap().unwrap();
+        assert!(vectors.vector(slot.unwrap()).is_some());
+    }
+    drop(searcher);
+    assert_eq!(vault.index().dump().unwrap(), whole);
+}

@@ -8,7 +8,8 @@ use crate::view::View;
 /// A word that one note in this many has gets a table by id, which needs no sorting or searching.
 const DENSE_SHARE: usize = 16;
 
-/// Term frequencies. A form that is only a guess at the word counts for its share.
+/// Term frequencies. A form that is only a guess at the word counts for its share. Several forms may
+/// stand at one position, so the most frequent one counts.
 pub(super) enum Frequencies {
     /// Sorted by note.
     Sparse(Vec<(NoteId, f32)>),
@@ -38,7 +39,9 @@ impl Frequencies {
             postings.sort_by_key(|(id, _)| *id);
             postings.dedup_by(|later, first| {
                 let is_same_note = later.0 == first.0;
-                first.1 += if is_same_note { later.1 } else { 0.0 };
+                if is_same_note {
+                    first.1 = first.1.max(later.1);
+                }
                 is_same_note
             });
         }
@@ -48,7 +51,7 @@ impl Frequencies {
     fn add(&mut self, id: NoteId, frequency: f32) {
         match self {
             Self::Sparse(postings) => postings.push((id, frequency)),
-            Self::Dense(table) => table[id as usize] += frequency,
+            Self::Dense(table) => table[id as usize] = table[id as usize].max(frequency),
         }
     }
 

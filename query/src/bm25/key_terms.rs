@@ -1,7 +1,8 @@
 //! The words that stand for a note when others like it are looked for.
 
 use notegraph_indexer::{Field, VisibleNote, keep_best};
-use notegraph_text::{is_cjk, prose, words};
+use notegraph_text::{content_words, is_cjk, prose};
+use notegraph_vault::body_start;
 use rustc_hash::FxHashMap;
 
 use super::Terms;
@@ -17,11 +18,18 @@ pub(crate) fn key_terms(view: &View, note: VisibleNote) -> Result<(Terms, Vec<St
     let body = view.searcher.body(note)?;
     let step = body.passages.len().div_ceil(MAX_PASSAGES).max(1);
     let passages = body.passages.iter().step_by(step);
-    let lines = passages.flat_map(|passage| body.text[passage.range.clone()].lines());
-    let lines: Vec<String> = note.names.iter().cloned().chain(lines.map(prose)).collect();
+    let body_start = body_start(&body.text);
+    let mut lines = note.names.clone();
+    for passage in passages {
+        let header = &body.text
+            [passage.range.start..passage.range.end.min(body_start).max(passage.range.start)];
+        lines.extend(header.lines().map(prose));
+        let read = passage.prose(&body.text, body_start);
+        lines.push(read.text(passage.range.clone()).to_owned());
+    }
     let text = lines.join("\n");
     let mut counts: FxHashMap<String, (f32, &str)> = FxHashMap::default();
-    for word in words(&text) {
+    for word in content_words(&text) {
         counts
             .entry(word.term)
             .or_insert((0.0, &text[word.range]))

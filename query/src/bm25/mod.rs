@@ -1,7 +1,9 @@
 //! BM25 over a note's text, its names and its best passage.
 
+mod forms;
 mod frequencies;
 mod key_terms;
+mod placement;
 mod spelling;
 
 use std::ops::Range;
@@ -9,8 +11,9 @@ use std::ops::Range;
 use frequencies::Frequencies;
 pub(crate) use key_terms::key_terms;
 use notegraph_indexer::{Field, NoteId, keep_best};
-use notegraph_text::{TermHash, Word, each_word, term_hash, words};
-use rustc_hash::FxHashMap;
+use notegraph_text::{
+    Language, Languages, TermHash, Word, content_words, each_word, term_hash, variants, words,
+};
 
 use crate::error::Result;
 use crate::view::View;
@@ -19,23 +22,18 @@ const K1: f32 = 1.2;
 const B: f32 = 0.75;
 /// What a word in a note's names adds when candidates are chosen, against 1 for any number in its text.
 const NAME_WEIGHT: f32 = 0.25;
-/// A word that stands in this many notes is whole, and longer ones are other words.
-const WHOLE_WORD_NOTES: u32 = 3;
 /// A long query is searched by this many of its rarest terms.
 const MAX_TERMS: usize = 96;
-/// In a longer query than this, the other words make up for a typo.
-const MAX_CORRECTED_WORDS: usize = 10;
-/// What a guess counts for against a word as typed, and a completion of a word that is whole already.
-const GUESS: f32 = 0.7;
-const NEEDLESS_GUESS: f32 = 0.3;
-/// A query of more words than this was not typed against the results, so its last word is whole.
-const MAX_TYPING_WORDS: usize = 4;
+/// In a query of no more words than this each is meant, as in "my will" and "the who".
+const MAX_TERSE_WORDS: usize = 2;
 
 /// One word of the query, and the notes that have it.
 pub(crate) struct Term {
     /// The terms that count as this word, each with its share.
     pub forms: Vec<(String, f32)>,
     pub idf: f32,
+    /// Where it first stands in the query. Empty if it was not typed.
+    pub range: Range<usize>,
     hashes: Vec<TermHash>,
     text: Frequencies,
     names: Frequencies,
@@ -52,6 +50,7 @@ impl Term {
         Ok(Self {
             idf: view.idf(notes_in_names.max(weighted_notes.ceil() as usize)),
             hashes: forms.iter().map(|(form, _)| term_hash(form)).collect(),
+            range: 0..0,
             forms,
             text,
             names,
@@ -100,54 +99,44 @@ pub(crate) struct Terms {
     pub total_idf: f32,
     mean_length: f32,
     mean_passage: f32,
+    /// The languages whose [`variants`] are among the forms.
+    languages: Languages,
 }
 
 impl Terms {
-    /// The terms of what a person typed. Unknown words may be typos or unfinished.
+    /// The terms of what a person typed, in its order and without its function words. Unknown words
+    /// may be typos or unfinished.
     pub fn typed(view: &View, text: &str) -> Result<Self> {
         let all = words(text);
-        let frequency = |word: &Word| {
-            [Field::Body, Field::Names]
-                .map(|field| view.keywords.frequency(field, &word.term))
-                .iter()
-                .sum::<u32>()
-        };
-        let mut distinct: Vec<(u32, &Word)> =
-            all.iter().map(|word| (frequency(word), word)).collect();
-        distinct.sort_by_key(|&(notes, word)| {
-            (
-                notes == 0,
-                notes,
-                &word.term,
-                std::cmp::Reverse(word.range.end),
-            )
-        });
-        distinct.dedup_by_key(|&mut (_, word)| &word.term);
-        distinct.truncate(MAX_TERMS);
-        let mut terms = Vec::new();
-        for (notes, word) in distinct {
-            let typed = &text[word.range.clone()];
-            let mut guesses = Vec::new();
-            if word.range.end == text.len() && (notes == 0 || all.len() <= MAX_TYPING_WORDS) {
-                guesses = spelling::completions(view, typed)?;
-            }
-            if notes == 0 && guesses.is_empty() && all.len() <= MAX_CORRECTED_WORDS {
-                guesses = spelling::corrections(view, typed);
-            }
-            let share = if notes == 0 { GUESS } else { NEEDLESS_GUESS };
-            let guesses = guesses
-                .into_iter()
-                .filter(|guess| notes < WHOLE_WORD_NOTES && *guess != word.term)
-                .map(|guess| (guess, share));
-            terms.push(Term::new(
-                view,
-                [(word.term.clone(), 1.0)]
-                    .into_iter()
-                    .chain(guesses)
-                    .collect(),
-            )?);
+        let length = all.len();
+        let mut kept = content_words(text);
+        if kept.is_empty() || length <= MAX_TERSE_WORDS {
+            kept = all;
         }
-        Ok(Self::of(view, terms))
+        kept.sort_by(|a, b| a.term.cmp(&b.term));
+        kept.dedup_by(|a, b| a.term == b.term);
+        if kept.len() > MAX_TERMS {
+            kept.sort_by_cached_key(|word| {
+                let notes = forms::notes_with(view, &word.term);
+                (notes == 0, notes)
+            });
+            kept.truncate(MAX_TERMS);
+        }
+        kept.sort_by_key(|word| (word.range.start, word.range.end));
+        let term = |word: Word| {
+            let term = Term::new(view, forms::of(view, text, &word, length)?)?;
+            Ok(Term {
+                range: word.range,
+                ..term
+            })
+        };
+        let terms: Vec<Term> = kept.into_iter().map(term).collect::<Result<_>>()?;
+        let has_variants = terms.iter().any(|term| term.forms.len() > 1);
+        let languages = view.keywords.languages().iter().chain([Language::ENGLISH]);
+        Ok(Self {
+            languages: languages.filter(|_| has_variants).collect(),
+            ..Self::of(view, terms)
+        })
     }
 
     /// Terms that are already stemmed, each with a factor for its idf.
@@ -166,6 +155,7 @@ impl Terms {
         Self {
             total_idf: terms.iter().map(|term| term.idf).sum::<f32>().max(1e-6),
             terms,
+            languages: Languages::default(),
             mean_length: all / view.catalog.len().max(1) as f32,
             mean_passage: all / view.catalog.passage_count().max(1) as f32,
         }
@@ -224,54 +214,18 @@ impl Terms {
             / self.total_idf
     }
 
-    /// The score of each passage of each of `notes`, read from the positions of the terms.
-    pub fn passage_scores(
-        &self,
-        view: &View,
-        notes: impl Iterator<Item = NoteId>,
-    ) -> Result<FxHashMap<NoteId, Vec<f32>>> {
-        let notes = notes.filter_map(|id| view.catalog.note(id));
-        let mut scores: FxHashMap<_, _> = notes
-            .map(|note| (note.id, vec![0.0; note.passages.len()]))
-            .collect();
-        let ids: Vec<NoteId> = scores.keys().copied().collect();
-        let forms = self.terms.iter().flat_map(|term| {
-            term.forms
-                .iter()
-                .map(|(form, share)| (form.as_str(), (term.idf, *share)))
-        });
-        let (forms, weights): (Vec<_>, Vec<_>) = forms.unzip();
-        view.keywords
-            .positions(&forms, &ids, |form, id, mut positions| {
-                let (Some(note), Some(scores)) = (view.catalog.note(id), scores.get_mut(&id))
-                else {
-                    return;
-                };
-                let (idf, share) = weights[form];
-                while let Some(&first) = positions.first() {
-                    let at = note
-                        .passages
-                        .partition_point(|passage| passage.terms_end <= first);
-                    let Some(passage) = note.passages.get(at) else {
-                        return;
-                    };
-                    let start = at
-                        .checked_sub(1)
-                        .map_or(0, |before| note.passages[before].terms_end);
-                    let count = positions.partition_point(|&position| position < passage.terms_end);
-                    let length = (passage.terms_end - start) as f32 / self.mean_passage;
-                    scores[at] += idf / self.total_idf * saturated(count as f32 * share, length);
-                    positions = &positions[count..];
-                }
-            })?;
-        Ok(scores)
-    }
-
     /// The words of `text` that count as one of the terms: where each stands, and which term it is.
     pub fn matches(&self, text: &str) -> Vec<(Range<usize>, usize)> {
         let mut found = Vec::new();
-        each_word(text, |range, word| {
-            found.extend(self.position_of(word).map(|term| (range, term)));
+        each_word(text, |range, term| {
+            let word = &text[range.clone()];
+            let mut variants = self
+                .languages
+                .iter()
+                .flat_map(|it| variants(word, term, it));
+            let position = self.position_of(term);
+            let position = position.or_else(|| variants.find_map(|it| self.position_of(&it)));
+            found.extend(position.map(|position| (range, position)));
         });
         found
     }

@@ -8,11 +8,20 @@ use crate::view::View;
 
 /// How many terms one word may stand for.
 const MOST: usize = 4;
+const MIN_CODE_BYTES: usize = 4;
+
+/// Whether `word` is like a booking or serial number, of which people remember the start.
+pub(super) fn is_code(word: &str) -> bool {
+    word.len() >= MIN_CODE_BYTES
+        && word.contains(char::is_numeric)
+        && word.contains(char::is_alphabetic)
+}
 
 /// The commonest terms that `word`, which is being typed, may become.
 pub(super) fn completions(view: &View, word: &str) -> Result<Vec<String>> {
     let word = fold(word);
-    if word.len() < 2 || word.starts_with(is_cjk) || word.contains(|c: char| c.is_numeric()) {
+    let is_number = word.contains(char::is_numeric) && !is_code(&word);
+    if word.len() < 2 || word.starts_with(is_cjk) || is_number {
         return Ok(Vec::new());
     }
     let mut found = view.keywords.completions(Field::Body, &word)?;

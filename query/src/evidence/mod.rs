@@ -19,7 +19,6 @@ use notegraph_indexer::{NoteMeta, cosine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::keywords::{content_words, is_function_word};
 use self::keywords::{has_subject, is_about_the_vault, is_follow_up};
 use self::pack::{Candidate, Pack};
 pub use self::quote::{MAX_QUOTED_CHARS, unwrapped};

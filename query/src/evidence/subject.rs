@@ -1,10 +1,9 @@
 //! What a question is about, and whether some passages are about it too.
 
 use notegraph_indexer::Field;
-use notegraph_text::words;
+use notegraph_text::{content_words, words};
 use rustc_hash::FxHashSet;
 
-use super::content_words;
 use crate::view::View;
 
 /// How many of the best passages may hold the parts of an answer between them.

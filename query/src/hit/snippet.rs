@@ -1,11 +1,8 @@
 //! The few words of a passage that show why it was found.
 
-use std::ops::Range;
-
 use notegraph_indexer::{NoteMeta, Passage};
-use notegraph_text::{document_prose, prose, sentences};
-use notegraph_vault::body_start;
-use notegraph_vault::path::is_note;
+use notegraph_text::{LineKind, line_of, prose, sentences};
+use notegraph_vault::{parse_header, strings};
 
 use super::Hit;
 use crate::bm25::Terms;
@@ -13,70 +10,58 @@ use crate::bm25::Terms;
 /// About how long a snippet is, and how much may stand before its first match.
 const MAX_CHARS: usize = 220;
 const MAX_LEAD_CHARS: usize = 90;
+/// A snippet of this length takes no further sentence.
+const ENOUGH_CHARS: usize = 150;
+/// What a match counts for in a heading or a property. The heading is shown anyway, and properties
+/// read worse than prose.
+const CAPTION_WORTH: f32 = 0.3;
+/// What a sentence is worth with no match.
+const LEAST_WORTH: f32 = 1e-6;
+/// A word is marked if its idf is this share of the highest.
+const MIN_MARKED_IDF_SHARE: f32 = 0.15;
+
+/// A sentence as it reads, or another short piece of a passage.
+struct Sentence {
+    text: String,
+    /// Where its line begins in the note.
+    line_start: usize,
+    joint: Joint,
+    is_caption: bool,
+}
+
+/// How a sentence follows the one before it.
+#[derive(Clone, Copy, PartialEq)]
+enum Joint {
+    /// In hard-wrapped text, it is the rest of that one.
+    RunsOn,
+    Follows,
+    NewLine,
+}
 
 /// A hit on `passage`, with no score yet.
 pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) -> Hit {
-    let body_start = body_start(text).saturating_sub(passage.range.start);
-    let text = &text[passage.range];
-    let found = sentences(text);
-    let prose = if is_note(&note.path) {
-        prose
-    } else {
-        document_prose
-    };
-    let weight = |sentence: &str| {
-        let mut matched: Vec<_> = terms
-            .matches(sentence)
-            .into_iter()
-            .map(|(_, term)| term)
-            .collect();
-        matched.sort_unstable();
-        matched.dedup();
-        matched.iter().map(|&at| terms.terms[at].idf).sum::<f32>()
-    };
-    let worth = |range: &Range<usize>| {
-        // A match inside an address counts only when there is no other.
-        let written = weight(&text[range.clone()]);
-        let read = if written > 0.0 {
-            weight(&prose(&text[range.clone()]))
+    let mut all = read(text, &passage);
+    if all.iter().all(|it| weight(&it.text, terms) == 0.0) {
+        all.extend(unread_match(text, &passage, terms));
+    }
+    let worth = |sentence: &Sentence| {
+        let factor = if sentence.is_caption {
+            CAPTION_WORTH
         } else {
-            0.0
+            1.0
         };
-        // The title and heading are shown anyway, and properties read worse than prose.
-        let is_prose = range.start >= body_start && !text[range.clone()].starts_with('#');
-        (read + 0.001 * written + 1e-6) * if is_prose { 1.0 } else { 0.3 }
+        factor * (weight(&sentence.text, terms) + LEAST_WORTH)
     };
-    let scored = found.iter().map(worth).enumerate().rev();
+    // Reversed, so that the first of equals wins.
+    let scored = all.iter().map(worth).enumerate().rev();
     let best = scored
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .map_or(0, |(at, _)| at);
-    // In hard-wrapped text the best line may begin in the middle of its sentence.
-    let runs_on = |at: usize| {
-        let (before, line) = (&text[found[at - 1].clone()], &text[found[at].clone()]);
-        line.starts_with(char::is_lowercase)
-            && !before.starts_with('#')
-            && found[at - 1].start >= body_start
-            && before.ends_with(|c: char| c.is_alphanumeric() || matches!(c, ',' | ']'))
-    };
-    let first = (1..=best).rev().find(|&at| !runs_on(at)).unwrap_or(0);
-    let mut snippet = String::new();
-    for (at, range) in found.iter().enumerate().skip(first) {
-        let (raw, clean) = (&text[range.clone()], prose(&text[range.clone()]));
-        // A match inside an address is shown as written.
-        let lost = at == best && marks(&clean, terms).is_empty() && !marks(raw, terms).is_empty();
-        let gap = match raw.starts_with(['-', '*', '+']) && raw[1..].starts_with(' ') {
-            _ if snippet.is_empty() || clean.is_empty() => "",
-            // The items of a list would run together.
-            true if snippet.ends_with(char::is_alphanumeric) => " · ",
-            _ => " ",
-        };
-        snippet.extend([gap, if lost { raw } else { &clean }]);
-        if at >= best && snippet.chars().count() > MAX_CHARS * 2 / 3 {
-            break;
-        }
-    }
-    let snippet = shorten(&snippet, terms);
-    let start = found.get(best).map_or(0, |range| range.start);
+    let snippet = shorten(&join_from(&all, best), terms);
+    let start = all
+        .get(best)
+        .map_or(passage.range.start, |it| it.line_start);
+    let before = &text[passage.range.start..start.max(passage.range.start)];
     Hit {
         path: note.path.clone(),
         title: note.title.clone(),
@@ -84,12 +69,105 @@ pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
         score: 0.0,
         weak: false,
         heading: passage.heading,
-        line: passage.line.max(1) + text[..start].matches('\n').count(),
+        line: passage.line.max(1) + line_of(before, before.len()) - 1,
         marks: marks(&snippet, terms),
         snippet,
         via: None,
         reason: None,
     }
+}
+
+/// The properties and sentences of a passage.
+fn read(text: &str, passage: &Passage) -> Vec<Sentence> {
+    let header = parse_header(text);
+    let mut all = Vec::new();
+    if passage.range.start < header.body_start {
+        for (key, value) in &header.properties {
+            let values: Vec<_> = strings(value).iter().map(|it| prose(it)).collect();
+            let line_start = text[..header.body_start].find(&format!("\n{key}:"));
+            all.extend((!values.is_empty()).then(|| Sentence {
+                text: format!("{key}: {}", values.join(", ")),
+                line_start: line_start.map_or(0, |at| at + 1),
+                joint: Joint::NewLine,
+                is_caption: true,
+            }));
+        }
+    }
+    for line in passage
+        .prose(text, header.body_start)
+        .lines(passage.range.clone())
+    {
+        let read = line.text();
+        let is_unfinished = |last: &Sentence| {
+            last.text
+                .ends_with(|c: char| c.is_alphanumeric() || c == ',')
+        };
+        let runs_on = line.kind == LineKind::Continuation
+            && read.starts_with(char::is_lowercase)
+            && all.last().is_some_and(is_unfinished);
+        let mut joint = if runs_on {
+            Joint::RunsOn
+        } else {
+            Joint::NewLine
+        };
+        for range in sentences(&read) {
+            all.push(Sentence {
+                text: read[range].to_owned(),
+                line_start: line.source.start,
+                joint: std::mem::replace(&mut joint, Joint::Follows),
+                is_caption: matches!(line.kind, LineKind::Heading(_)),
+            });
+        }
+    }
+    all
+}
+
+/// The address, link target or comment that has most of the query's words, if any has one.
+fn unread_match(text: &str, passage: &Passage, terms: &Terms) -> Option<Sentence> {
+    let body_start = parse_header(text).body_start;
+    let body = passage.range.start.max(body_start).min(passage.range.end)..passage.range.end;
+    let prose = passage.prose(text, body_start);
+    let lines = prose.unread(body).flat_map(|range| text[range].lines());
+    let weighed = lines.map(|line| (line, weight(line, terms)));
+    let (line, _) = weighed
+        .filter(|it| it.1 > 0.0)
+        .max_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some(Sentence {
+        text: line.trim_matches(|c: char| !c.is_alphanumeric()).to_owned(),
+        line_start: line.as_ptr().addr() - text.as_ptr().addr(),
+        joint: Joint::NewLine,
+        is_caption: false,
+    })
+}
+
+/// The summed idf of the query's words in `text`.
+fn weight(text: &str, terms: &Terms) -> f32 {
+    let mut matched: Vec<_> = terms
+        .matches(text)
+        .into_iter()
+        .map(|(_, term)| term)
+        .collect();
+    matched.sort_unstable();
+    matched.dedup();
+    matched.iter().map(|&at| terms.terms[at].idf).sum()
+}
+
+/// The `best` sentence from its beginning, and those after it that there is room for.
+fn join_from(all: &[Sentence], best: usize) -> String {
+    let first = (1..=best).rev().find(|&at| all[at].joint != Joint::RunsOn);
+    let mut snippet = String::new();
+    for (at, sentence) in all.iter().enumerate().skip(first.unwrap_or(0)) {
+        let would_run_together =
+            sentence.joint == Joint::NewLine && !snippet.ends_with(['.', '!', '?', ':', ',', '。']);
+        if !snippet.is_empty() {
+            snippet.push_str(if would_run_together { " · " } else { " " });
+        }
+        snippet.push_str(&sentence.text);
+        if at >= best && snippet.chars().count() > ENOUGH_CHARS {
+            break;
+        }
+    }
+    snippet
 }
 
 fn shorten(snippet: &str, terms: &Terms) -> String {
@@ -131,7 +209,7 @@ fn marks(text: &str, terms: &Terms) -> Vec<[usize; 2]> {
         .filter(|term| term.is_found())
         .map(|term| term.idf)
         .fold(0.0, f32::max)
-        * 0.15;
+        * MIN_MARKED_IDF_SHARE;
     let mut marks: Vec<[usize; 2]> = Vec::new();
     let matches = terms.matches(text).into_iter();
     for (range, _) in matches.filter(|&(_, term)| terms.terms[term].idf >= bar) {

@@ -268,10 +268,11 @@ impl<'a> Ranker<'a> {
         ids.dedup();
         self.fetch(&ids)?;
         let score_part = |ids: &[NoteId]| -> Result<Vec<Ranked>> {
-            let mut passages = self.terms.passage_scores(self.view, ids.iter().copied())?;
+            let mut passages = self.terms.placements(self.view, ids)?;
             let notes = ids.iter().filter_map(|&id| self.view.catalog.note(id));
-            let ranked =
-                |note: &NoteMeta| self.ranked(note, passages.remove(&note.id).unwrap_or_default());
+            let ranked = |note: &NoteMeta| {
+                self.ranked(note, passages.remove(&note.id).unwrap_or_default().passages)
+            };
             Ok(notes.map(ranked).collect())
         };
         let mut ranking = Vec::with_capacity(ids.len());

@@ -1,6 +1,7 @@
 //! From a ranked note to its best passage, and to a hit.
 
 use notegraph_indexer::{Body, NoteMeta, Passage, VisibleNote};
+use notegraph_text::prose;
 
 use super::SearchRequest;
 use super::fuse::{Ranked, Ranker, Step};
@@ -53,9 +54,11 @@ impl Ranker<'_> {
 
     fn scored_passages(&self, note: VisibleNote) -> Result<Vec<ScoredPassage>> {
         let Body { text, passages } = self.view.searcher.body(note)?;
-        let ids = [note.id].into_iter();
-        let words = self.terms.passage_scores(self.view, ids)?.remove(&note.id);
-        let scores = self.passage_scores(&note, &words.unwrap_or_default());
+        let placement = self
+            .terms
+            .placements(self.view, &[note.id])?
+            .remove(&note.id);
+        let scores = self.passage_scores(&note, &placement.unwrap_or_default().passages);
         let scored = passages.into_iter().zip(scores);
         let scored = scored.map(|(passage, (words, meaning))| ScoredPassage {
             text: text[passage.range.clone()].to_owned(),
@@ -114,7 +117,7 @@ impl Ranker<'_> {
             edge: step.edge.kind,
             inward: step.edge.inward,
             label: quote.label,
-            sentence: quote.sentence,
+            sentence: prose(&quote.sentence),
         }))
     }
 }

@@ -147,7 +147,8 @@ impl Engine {
             let at = match likeness.pair {
                 Some((_, at)) => at,
                 None => position_of_max(
-                    terms.passage_scores(&view, [other.id].into_iter())?[&other.id]
+                    terms.placements(&view, &[other.id])?[&other.id]
+                        .passages
                         .iter()
                         .copied(),
                 )
