@@ -2,7 +2,7 @@
 
     python3 benches/relevance.py DATA [--binary target/release/notegraph] [--only NAME ...]
 
-DATA holds `sets/NAME` (BEIR folders) and `vaults/NAME`. Indexes are kept in NOTEGRAPH_HOME, so only
+DATA holds `sets/NAME` (BEIR folders), `vaults/NAME` and `personal/`. Indexes are kept in NOTEGRAPH_HOME, so only
 the first run embeds.
 """
 
@@ -17,15 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SETS = {
-    "obsidian-help": "ndcg_at_5",
-    "obsidian-help-ko": "ndcg_at_5",
-    "scifact": "ndcg_at_10",
-    "korean": "ndcg_at_10",
-    "xquad-zh": "ndcg_at_10",
-    "hotpotqa": "recall_at_5",
-    "musique": "recall_at_5",
-}
+from labelled import LabelledSet, all_sets
+
 WIKILINK = re.compile(r"!?\[\[([^\[\]|#]*)[^\[\]]*\]\]|!?\[[^\[\]]*\]\(([^()#]*)[^()]*\)")
 
 
@@ -40,19 +33,11 @@ class Bench:
             raise SystemExit(f"notegraph {args} failed")
         return [json.loads(reply) for reply in (done.stdout.split("\n")[:-1] if lines else [done.stdout])]
 
-    def labelled(self, name: str) -> str:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = self.data / "sets" / name
-            if name == "obsidian-help-ko":
-                folder = Path(scratch)
-                shutil.copy(self.data / "sets/obsidian-help/qrels.tsv", folder)
-                shutil.copy(Path(__file__).with_name("help-queries-ko.jsonl"), folder / "queries.jsonl")
-            variants = [[], ["--no-expand"], ["--mode", "keyword"]]
-            variants += [["--mode", "semantic"], ["--rerank"]] if self.ablate else []
-            vault = self.data / "vaults/obsidian-help-en"
-            scores = [self.run("eval", "--vault", vault, folder, *flags)[0][SETS[name]] for flags in variants]
-        parts = (f"{' '.join(flags) or 'default'} {score:.4f}" for flags, score in zip(variants, scores))
-        return f"{SETS[name]}: {', '.join(parts)}"
+    def labelled(self, labelled: LabelledSet) -> str:
+        variants = [[], ["--no-expand"], ["--mode", "keyword"]]
+        variants += [["--mode", "semantic"], ["--rerank"]] if self.ablate else []
+        parts = (f"{' '.join(flags) or 'default'} {labelled.score(self.binary, *flags):.4f}" for flags in variants)
+        return f"{labelled.measure}: {', '.join(parts)}"
 
     def names(self, name: str) -> str:
         """A note's name with one typo, or cut to 70%, must find it among three hits."""
@@ -123,7 +108,7 @@ def main() -> None:
     args = parser.parse_args()
     bench = Bench(args.binary, args.data, args.ablate)
     scratch = Path(tempfile.gettempdir()) / "notegraph-missing-links"
-    rows: list[tuple[str, Callable[[], str]]] = [(name, lambda name=name: bench.labelled(name)) for name in SETS]
+    rows: list[tuple[str, Callable[[], str]]] = [(it.name, lambda it=it: bench.labelled(it)) for it in all_sets(args.data)]
     rows.append(("names", lambda: bench.names("jzhao-garden")))
     rows.append(("links-garden", lambda: bench.missing_links("jzhao-garden", scratch)))
     rows.append(("links-help", lambda: bench.missing_links("obsidian-help-en", scratch)))

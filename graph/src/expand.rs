@@ -1,43 +1,59 @@
-//! Seed and expand: the best hits of a search raise the notes that they lead to.
+//! Seed and expand: the best hits of a search offer the notes that their edges lead to.
 //!
-//! A question that spans notes is answered in part by its first hit. So the other notes are judged
-//! by what they add to that hit, and by how plausibly a seed leads to them. All values are in units
-//! of the best seed's score. The weights were fitted together on single-hop and multi-hop sets.
+//! Each step from a seed is described by [`StepFeatures`], whose weights the caller gives.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::features;
 use crate::graph::EdgeKind;
 use crate::select::keep_best;
 
 /// How many hits are seeds.
 pub const SEEDS: usize = 6;
-/// How many notes each seed offers to have scored, and how many of them it may raise.
+/// How many notes each seed offers to have scored.
 const OFFERS_PER_SEED: usize = 20;
-const RAISED_PER_SEED: usize = 4;
-/// How many hits are judged again though no edge leads to them.
-const DEPTH: usize = 60;
-/// A note that leads to more notes than this is a hub, whose edges count less.
-const HUB_EDGES: f32 = 15.0;
+/// Reading an edge's words takes time, so only this many of the best are read.
+const EDGES_READ: usize = 100;
 
-/// What a step from the first seed is worth before anything else is known of it.
-const STEP: f32 = 0.84;
-const SEED_RANK_PENALTY: f32 = 0.15;
-const SEED_NAMED_BONUS: f32 = 0.21;
-const HUB_PENALTY: f32 = 0.28;
-const DAILY_PENALTY: f32 = 0.3;
-const DEMOTED_PENALTY: f32 = 1.0;
-const OUTWARD_SHARING_PENALTY: f32 = 0.055;
-const INWARD_SHARING_PENALTY: f32 = 0.085;
-const AMBIGUITY_PENALTY: f32 = 0.125;
-const PHRASE_PENALTY: f32 = 0.27;
-const COMMON_WORD_PENALTY: f32 = 0.18;
-const SENTENCE_BONUS: f32 = 0.3;
-const LABEL_IN_QUERY_PENALTY: f32 = 0.27;
-const LONG_LABEL_BONUS: f32 = 0.08;
-const MAX_WORDING_WORTH: f32 = SENTENCE_BONUS + LONG_LABEL_BONUS;
-const MISSING_TERMS_BONUS: f32 = 0.69;
-/// A note that was found anyway has less to gain from a step.
-const OWN_SCORE_DISCOUNT: f32 = 0.63;
+features! {
+    /// What speaks for a step from a seed along an edge.
+    StepFeatures {
+        /// The logarithm of the seed's place.
+        seed_rank,
+        /// The logarithm of the seed's odds against the first hit.
+        seed_gap,
+        /// The root of the share of the query that names the seed.
+        seed_named,
+        /// The logarithm of the number of notes that the seed leads to.
+        hub,
+        /// Whether the seed is a daily note.
+        from_daily,
+        /// Whether the edge is a link, an embed or a relation.
+        is_link,
+        /// Whether it is a shared phrase.
+        is_phrase,
+        /// Whether the other note holds it.
+        is_inward,
+        /// Whether it is a mention in lower case.
+        is_lower_case,
+        /// The logarithm of the number of links and mentions between the two notes.
+        ties,
+        /// The logarithm of the number of notes that lead to the other note too.
+        outward_sharing,
+        /// The logarithm of the number of notes that lead to the seed too, or have the phrase.
+        inward_sharing,
+        /// The logarithm of the number of notes that the name could mean.
+        ambiguity,
+        /// See [`WordingMatch::asked`].
+        asked,
+        /// See [`WordingMatch::label_in_query`].
+        label_in_query,
+        /// See [`WordingMatch::is_long_label`].
+        is_long_label,
+        /// The other note's BM25 for the words of the query that the seed lacks.
+        missing_words,
+    }
+}
 
 /// An edge as seen from one of its notes. `W` holds the words that made it.
 #[derive(Debug, Clone)]
@@ -58,22 +74,12 @@ pub struct Neighbour<W> {
     pub wording: W,
 }
 
-/// What kind of note an edge starts or ends at. Daily notes and templates link to much and are about little.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// Any other note.
-    Ordinary,
-    /// A daily note.
-    Daily,
-    /// A template, or a note that the vault ranks lower.
-    Demoted,
-}
-
 /// How the words of an edge compare with a query.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct WordingMatch {
-    /// The share of the query that stands in the sentence, outside the label. Such an edge is the one asked about.
-    pub around: f32,
+    /// Of the part of the query that is not the seed's name, the share that stands in the relation, or
+    /// in the sentence outside the label: the "works" of "who works at Acme".
+    pub asked: f32,
     /// The share of the label that stands in the query, which has then found that note already.
     pub label_in_query: f32,
     /// Whether the label has several words.
@@ -82,25 +88,27 @@ pub struct WordingMatch {
 
 /// What expansion needs to know about a query.
 pub trait Query<W> {
-    /// The note's role, or `None` if it may not be a hit.
-    fn role(&self, note: u32) -> Option<Role>;
-    /// How an edge's words compare with the query.
-    fn match_wording(&self, wording: &W) -> WordingMatch;
+    /// Whether a step may lead to the note.
+    fn admits(&self, note: u32) -> bool;
+    /// Tells how the words of an edge at `seed` compare with the query.
+    fn match_wording(&self, seed: u32) -> impl Fn(&Neighbour<W>) -> WordingMatch;
     /// Tells how much of the query a note has, among the terms that `seed` lacks.
     fn missing_terms(&self, seed: u32) -> impl Fn(u32) -> f32;
 }
 
 /// One of the best hits.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Seed {
     /// Its id.
     pub note: u32,
     /// Its place among the seeds, from 0.
     pub rank: usize,
+    /// The logarithm of its odds against the first hit.
+    pub gap: f32,
     /// The share of the query that is one of its names.
     pub named: f32,
-    /// What kind of note it is.
-    pub role: Role,
+    /// Whether it is a daily note, which links to much and is about little.
+    pub is_daily: bool,
 }
 
 /// A step that a seed offers.
@@ -110,136 +118,105 @@ pub struct Offer {
     pub note: u32,
     /// Its position among the seed's neighbours.
     pub edge: usize,
-    /// What it is worth to a note with no score of its own.
-    pub worth: f32,
+    /// What speaks for it.
+    pub features: StepFeatures,
 }
 
-/// How far expansion raises one note.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Boost {
-    /// What the note adds to the first hit.
-    pub gain: f32,
-    /// What the best step to it adds.
-    pub lift: f32,
-    /// That step: the position of its seed, and of the edge among the seed's neighbours.
-    pub step: Option<(usize, usize)>,
+/// How many links and mentions lead from a seed to a note, and back.
+#[derive(Clone, Copy, Default)]
+struct Ties {
+    outward: u32,
+    inward: u32,
 }
 
 /// The best step to each of the most promising neighbours of a seed, best first.
-pub fn offers<W>(seed: Seed, neighbours: &[Neighbour<W>], query: &impl Query<W>) -> Vec<Offer> {
-    let from_seed = seed_worth(seed, neighbours);
+pub fn offers<W>(
+    seed: Seed,
+    neighbours: &[Neighbour<W>],
+    query: &impl Query<W>,
+    weights: &StepFeatures,
+) -> Vec<Offer> {
+    let ties = ties(neighbours);
+    let outward = ties.values().filter(|ties| ties.outward > 0).count();
     let missing_terms = query.missing_terms(seed.note);
-    let worth_unread = |neighbour: &Neighbour<W>| {
-        from_seed + edge_worth(neighbour) + MISSING_TERMS_BONUS * missing_terms(neighbour.note)
+    let unread = |neighbour: &Neighbour<W>| StepFeatures {
+        hub: (outward as f32).ln_1p(),
+        missing_words: missing_terms(neighbour.note),
+        ..edge_features(
+            seed,
+            neighbour,
+            ties.get(&neighbour.note).copied().unwrap_or_default(),
+        )
     };
-    let mut edges: Vec<_> = neighbours.iter().map(worth_unread).enumerate().collect();
-    keep_best(&mut edges, usize::MAX);
+    let mut steps: Vec<StepFeatures> = neighbours.iter().map(unread).collect();
+    let mut best: Vec<_> = steps
+        .iter()
+        .map(|step| step.dot(weights))
+        .enumerate()
+        .collect();
+    keep_best(&mut best, usize::MAX);
+    let admitted = best
+        .into_iter()
+        .filter(|&(edge, _)| query.admits(neighbours[edge].note));
 
-    // Reading an edge's words takes time, so it ends when no words could make up the difference.
-    let mut best: Vec<(usize, f32)> = Vec::new();
-    for batch in edges.chunks(OFFERS_PER_SEED) {
-        let bar = best.get(OFFERS_PER_SEED - 1).map_or(0.0, |it| it.1);
-        let is_hopeful = |(_, worth): &&(usize, f32)| worth + MAX_WORDING_WORTH >= bar;
-        if !is_hopeful(&&batch[0]) {
-            break;
-        }
-        for &(edge, worth) in batch.iter().take_while(is_hopeful) {
-            let neighbour = &neighbours[edge];
-            let worth = worth + wording_worth(query.match_wording(&neighbour.wording));
-            if worth >= bar
-                && let Some(role) = query.role(neighbour.note)
-            {
-                best.push((edge, worth - role_penalty(role)));
-            }
-        }
-        keep_best(&mut best, usize::MAX);
-        let mut reached = FxHashSet::default();
-        best.retain(|&(edge, worth)| worth > 0.0 && reached.insert(neighbours[edge].note));
-        best.truncate(OFFERS_PER_SEED);
-    }
-    let offer = |(edge, worth): (usize, f32)| Offer {
+    let match_wording = query.match_wording(seed.note);
+    let read = |(edge, _): (usize, f32)| {
+        let wording = match_wording(&neighbours[edge]);
+        let step = &mut steps[edge];
+        step.asked = wording.asked;
+        step.label_in_query = wording.label_in_query;
+        step.is_long_label = f32::from(wording.is_long_label);
+        (edge, step.dot(weights))
+    };
+    let mut best: Vec<_> = admitted.take(EDGES_READ).map(read).collect();
+    keep_best(&mut best, usize::MAX);
+
+    let mut reached = FxHashSet::default();
+    let offer = |(edge, _): (usize, f32)| Offer {
         note: neighbours[edge].note,
         edge,
-        worth,
+        features: steps[edge],
     };
-    best.into_iter().map(offer).collect()
+    let offers = best.into_iter().map(offer);
+    offers
+        .filter(|offer| reached.insert(offer.note))
+        .take(OFFERS_PER_SEED)
+        .collect()
 }
 
-/// How far each note of a ranking rises.
-///
-/// `ranking` holds each note's id and its own score. `offers` holds those of each seed, and `gain`
-/// tells what the note at a place in the ranking adds to the first hit.
-pub fn boosts(
-    ranking: &[(u32, f32)],
-    offers: &[Vec<Offer>],
-    gain: impl Fn(usize) -> f32,
-) -> Vec<Boost> {
-    let ids = ranking.iter().map(|(note, _)| *note);
-    let places: FxHashMap<u32, usize> = ids.zip(0..).collect();
-    let mut gains: Vec<Option<f32>> = (0..ranking.len())
-        .map(|place| (place < DEPTH).then(|| gain(place)))
-        .collect();
-    let mut boosts = vec![Boost::default(); ranking.len()];
-    let lift = |place: usize, offer: &Offer| offer.worth - OWN_SCORE_DISCOUNT * ranking[place].1;
-    for (seed, offers) in offers.iter().enumerate() {
-        let mut raised = Vec::new();
-        for (number, offer) in offers.iter().enumerate() {
-            let Some(&place) = places.get(&offer.note) else {
-                continue;
-            };
-            let gain = *gains[place].get_or_insert_with(|| gain(place));
-            let lift = lift(place, offer);
-            if lift > 0.0 {
-                raised.push(((place, number), ranking[place].1 + gain + lift));
-            }
-        }
-        keep_best(&mut raised, RAISED_PER_SEED);
-        for ((place, number), _) in raised {
-            let offer = &offers[number];
-            if lift(place, offer) > boosts[place].lift {
-                boosts[place].lift = lift(place, offer);
-                boosts[place].step = Some((seed, offer.edge));
-            }
-        }
+fn ties<W>(neighbours: &[Neighbour<W>]) -> FxHashMap<u32, Ties> {
+    let mut ties: FxHashMap<u32, Ties> = FxHashMap::default();
+    for edge in neighbours
+        .iter()
+        .filter(|edge| edge.kind != EdgeKind::Phrase)
+    {
+        let ties = ties.entry(edge.note).or_default();
+        ties.inward += u32::from(edge.inward);
+        ties.outward += u32::from(!edge.inward);
     }
-    for (boost, gain) in boosts.iter_mut().zip(gains) {
-        boost.gain = gain.unwrap_or(0.0);
-    }
-    boosts
+    ties
 }
 
-fn seed_worth<W>(seed: Seed, neighbours: &[Neighbour<W>]) -> f32 {
-    let leads_out = |edge: &&Neighbour<W>| !edge.inward && edge.kind != EdgeKind::Phrase;
-    let outward = neighbours.iter().filter(leads_out).count();
-    let hub = (outward as f32 / HUB_EDGES).max(1.0).ln();
-    STEP - SEED_RANK_PENALTY * (seed.rank as f32).ln_1p() + SEED_NAMED_BONUS * seed.named.sqrt()
-        - HUB_PENALTY * hub
-        - role_penalty(seed.role)
-}
-
-/// What an edge is worth whatever the query, against a link that no other note makes.
-fn edge_worth<W>(edge: &Neighbour<W>) -> f32 {
+/// The features that need neither the edge's words nor the other note's.
+fn edge_features<W>(seed: Seed, edge: &Neighbour<W>, ties: Ties) -> StepFeatures {
     let is_phrase = edge.kind == EdgeKind::Phrase;
-    let sharing_penalty = match is_phrase || edge.inward {
-        true => INWARD_SHARING_PENALTY,
-        false => OUTWARD_SHARING_PENALTY,
-    };
-    -sharing_penalty * (edge.sharing.max(1) as f32).ln()
-        - AMBIGUITY_PENALTY * (edge.meanings.max(1) as f32).ln()
-        - PHRASE_PENALTY * f32::from(is_phrase)
-        - COMMON_WORD_PENALTY * f32::from(edge.is_lower_case)
-}
-
-fn wording_worth(wording: WordingMatch) -> f32 {
-    SENTENCE_BONUS * wording.around - LABEL_IN_QUERY_PENALTY * wording.label_in_query
-        + LONG_LABEL_BONUS * f32::from(wording.is_long_label)
-}
-
-fn role_penalty(role: Role) -> f32 {
-    match role {
-        Role::Ordinary => 0.0,
-        Role::Daily => DAILY_PENALTY,
-        Role::Demoted => DEMOTED_PENALTY,
+    let is_link = !is_phrase && edge.kind != EdgeKind::Mention;
+    let sharing = (edge.sharing.max(1) as f32).ln();
+    let shares_source = is_phrase || edge.inward;
+    StepFeatures {
+        seed_rank: (seed.rank as f32).ln_1p(),
+        seed_gap: seed.gap,
+        seed_named: seed.named.sqrt(),
+        from_daily: f32::from(seed.is_daily),
+        is_link: f32::from(is_link),
+        is_phrase: f32::from(is_phrase),
+        is_inward: f32::from(edge.inward),
+        is_lower_case: f32::from(edge.is_lower_case),
+        ties: ((ties.inward + ties.outward).max(1) as f32).ln(),
+        outward_sharing: if shares_source { 0.0 } else { sharing },
+        inward_sharing: if shares_source { sharing } else { 0.0 },
+        ambiguity: (edge.meanings.max(1) as f32).ln(),
+        ..StepFeatures::default()
     }
 }
 
@@ -247,16 +224,19 @@ fn role_penalty(role: Role) -> f32 {
 mod tests {
     use super::*;
 
-    /// A query to which every note has this role and no words matter.
-    struct Plain(Role);
+    /// A query that asks about the edges whose wording is `true`.
+    struct Asking;
 
-    impl Query<()> for Plain {
-        fn role(&self, _: u32) -> Option<Role> {
-            Some(self.0)
+    impl Query<bool> for Asking {
+        fn admits(&self, note: u32) -> bool {
+            note != 13
         }
 
-        fn match_wording(&self, (): &()) -> WordingMatch {
-            WordingMatch::default()
+        fn match_wording(&self, _: u32) -> impl Fn(&Neighbour<bool>) -> WordingMatch {
+            |edge| WordingMatch {
+                asked: f32::from(edge.wording),
+                ..WordingMatch::default()
+            }
         }
 
         fn missing_terms(&self, _: u32) -> impl Fn(u32) -> f32 {
@@ -264,14 +244,16 @@ mod tests {
         }
     }
 
-    const SEED: Seed = Seed {
-        note: 1,
-        rank: 0,
-        named: 0.0,
-        role: Role::Ordinary,
-    };
+    fn offered(edges: &[Neighbour<bool>]) -> Vec<Offer> {
+        let weights = StepFeatures {
+            is_phrase: -2.0,
+            asked: 3.0,
+            ..StepFeatures::default()
+        };
+        offers(Seed::default(), edges, &Asking, &weights)
+    }
 
-    fn edge_to(note: u32, kind: EdgeKind) -> Neighbour<()> {
+    fn edge_to(note: u32, kind: EdgeKind) -> Neighbour<bool> {
         Neighbour {
             note,
             kind,
@@ -279,65 +261,29 @@ mod tests {
             sharing: 1,
             meanings: 1,
             is_lower_case: false,
-            wording: (),
+            wording: false,
         }
     }
 
     #[test]
     fn of_several_edges_to_a_note_the_best_is_kept() {
-        for role in [Role::Ordinary, Role::Daily] {
-            let mut edges = [edge_to(2, EdgeKind::Link), edge_to(2, EdgeKind::Phrase)];
-            for link in [0, 1] {
-                let offered = offers(SEED, &edges, &Plain(role));
-                let edges_taken: Vec<_> = offered.iter().map(|offer| offer.edge).collect();
-                assert_eq!(edges_taken, [link], "{role:?}");
-                edges.reverse();
-            }
+        let mut edges = [edge_to(2, EdgeKind::Link), edge_to(2, EdgeKind::Phrase)];
+        for link in [0, 1] {
+            let taken: Vec<_> = offered(&edges).iter().map(|offer| offer.edge).collect();
+            assert_eq!(taken, [link]);
+            edges.reverse();
         }
     }
 
     #[test]
     fn words_can_put_a_poor_edge_before_many_better_ones() {
-        struct Asked;
-        impl Query<bool> for Asked {
-            fn role(&self, _: u32) -> Option<Role> {
-                Some(Role::Ordinary)
-            }
-
-            fn match_wording(&self, &is_asked_about: &bool) -> WordingMatch {
-                WordingMatch {
-                    around: f32::from(is_asked_about),
-                    ..WordingMatch::default()
-                }
-            }
-
-            fn missing_terms(&self, _: u32) -> impl Fn(u32) -> f32 {
-                |_| 0.0
-            }
-        }
-        let edge = |note| Neighbour {
-            note,
-            kind: EdgeKind::Link,
-            inward: true,
-            sharing: if note == 99 { 20 } else { 1 },
-            meanings: 1,
-            is_lower_case: false,
-            wording: note == 99,
-        };
-        let offered = offers(SEED, &Vec::from_iter((2..100).map(edge)), &Asked);
+        let mut edges: Vec<_> = (2..60).map(|note| edge_to(note, EdgeKind::Link)).collect();
+        edges.push(Neighbour {
+            wording: true,
+            ..edge_to(99, EdgeKind::Phrase)
+        });
+        let offered = offered(&edges);
         assert_eq!((offered[0].note, offered.len()), (99, OFFERS_PER_SEED));
-    }
-
-    #[test]
-    fn a_seed_raises_only_its_few_best_neighbours() {
-        let edges: Vec<_> = (2..12).map(|note| edge_to(note, EdgeKind::Link)).collect();
-        let ranking: Vec<_> = (1..12).map(|note| (note, 1.0 / note as f32)).collect();
-        let boosts = boosts(
-            &ranking,
-            &[offers(SEED, &edges, &Plain(Role::Ordinary))],
-            |_| 0.0,
-        );
-        let raised: Vec<_> = boosts.iter().filter_map(|boost| boost.step).collect();
-        assert_eq!(raised, [(0, 0), (0, 1), (0, 2), (0, 3)]);
+        assert!(offered.iter().all(|offer| offer.note != 13));
     }
 }

@@ -23,6 +23,7 @@
 
 pub mod expand;
 pub mod export;
+mod features;
 mod graph;
 mod ontology;
 mod select;

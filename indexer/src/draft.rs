@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use notegraph_extract::Format;
+use notegraph_text::dates::{Order, date_in};
 use notegraph_text::{
     Language, Prose, index_terms, line_ends, name_key, phrases, sentence_around, without_lone_cr,
 };
 use notegraph_vault::{Note, Stamp, link_key, parse_note};
 
-use crate::passages::{Cut, Line, Passage, cut};
+use crate::passages::{Cut, Layout, Line, Passage, cut};
 
 /// The most bytes of title and headings that go before a passage's embedded text.
 const MAX_PREFIX_BYTES: usize = 200;
@@ -113,7 +114,7 @@ impl Draft {
         let title = title.or_else(|| names.first().cloned()).unwrap_or_default();
         let prose = Prose::of(&text, note.body_start..text.len());
         let cuts = format.map_or_else(
-            || cut(&text, &note, &prose, false),
+            || cut(&text, &note, &prose, layout_of(&path)),
             |format| cut_document(&text, &note, &prose, format),
         );
         let keywords = KeywordDoc::new(&text, &prose, &names, cuts.iter().map(|cut| &cut.passage));
@@ -197,6 +198,13 @@ impl Draft {
     }
 }
 
+/// The name alone decides, so that no setting can change a note's passages.
+fn layout_of(path: &str) -> Layout {
+    let name = notegraph_vault::path::stem(path);
+    let is_day = date_in(name, Order::DayFirst).or_else(|| date_in(name, Order::MonthFirst));
+    is_day.map_or(Layout::Subject, |_| Layout::Log)
+}
+
 /// A document's passages, each named by its place. Only the first so many are embedded.
 fn cut_document(text: &str, note: &Note, prose: &Prose, format: Format) -> Vec<Cut> {
     let embedded = match format {
@@ -204,7 +212,11 @@ fn cut_document(text: &str, note: &Note, prose: &Prose, format: Format) -> Vec<C
         Format::Text => 200,
         _ => 2000,
     };
-    let mut cuts = cut(text, note, prose, format.has_places());
+    let layout = match format.has_places() {
+        true => Layout::Places,
+        false => Layout::Subject,
+    };
+    let mut cuts = cut(text, note, prose, layout);
     for (number, cut) in cuts.iter_mut().enumerate() {
         if let ([place, _, ..], Some(nearest), true) = (
             &cut.headings[..],

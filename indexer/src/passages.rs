@@ -13,8 +13,10 @@ use serde_json::Value;
 
 /// The most estimated tokens in a passage. The estimate errs high: this is about 220 of English.
 const MAX_TOKENS: usize = 256;
-/// A cut avoids leaving less than this on either side.
-const MIN_TOKENS: usize = 64;
+/// The same for a [log](Layout::Log), so that one line is not drowned in the others.
+const MAX_LOG_TOKENS: usize = 96;
+/// A cut avoids leaving less than one in so many of those on either side.
+const MIN_SHARE: usize = 4;
 /// A larger opaque block is data, such as a drawing, and is in no passage.
 const MAX_OPAQUE_BYTES: usize = 2048;
 /// Properties that steer an app or repeat the prefix, and say nothing of the subject.
@@ -127,12 +129,26 @@ impl Unit {
     }
 }
 
-/// The passages of a note, in order. There is always at least one. With `has_places`, each heading of
-/// the second level is a page or the like, which no passage runs across.
-pub(crate) fn cut(text: &str, note: &Note, prose: &Prose, has_places: bool) -> Vec<Cut> {
+/// How the parts of a note belong together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// They are on one subject.
+    Subject,
+    /// It is the note of a day, whose lines have little to do with each other.
+    Log,
+    /// Each heading of the second level is a page or the like, which no passage runs across.
+    Places,
+}
+
+/// The passages of a note, in order. There is always at least one.
+pub(crate) fn cut(text: &str, note: &Note, prose: &Prose, layout: Layout) -> Vec<Cut> {
     let mut cutter = Cutter {
         text,
         prose,
+        max_tokens: match layout {
+            Layout::Log => MAX_LOG_TOKENS,
+            Layout::Subject | Layout::Places => MAX_TOKENS,
+        },
         cuts: Vec::new(),
         units: Vec::new(),
         wordless: 0,
@@ -151,7 +167,8 @@ pub(crate) fn cut(text: &str, note: &Note, prose: &Prose, has_places: bool) -> V
                         .last();
                 let is_title = position == 0 && heading.is_some_and(|heading| heading.level == 1);
                 // A heading with nothing under it stays with the next section.
-                let is_place = has_places && heading.is_some_and(|heading| heading.level == 2);
+                let is_place =
+                    layout == Layout::Places && heading.is_some_and(|heading| heading.level == 2);
                 let unseen = cutter.units.get(cutter.wordless..).unwrap_or_default();
                 if is_place || (!is_title && unseen.iter().any(|unit| !unit.lines.is_empty())) {
                     cutter.close_section();
@@ -191,6 +208,8 @@ pub(crate) fn cut(text: &str, note: &Note, prose: &Prose, has_places: bool) -> V
 struct Cutter<'a> {
     text: &'a str,
     prose: &'a Prose,
+    /// The most tokens of a passage that has several units.
+    max_tokens: usize,
     cuts: Vec<Cut>,
     units: Vec<Unit>,
     /// How many of the first units are known to hold no prose.
@@ -293,7 +312,7 @@ impl Cutter<'_> {
             .iter()
             .filter_map(|(_, heading)| Line::new(prose(&format!("# {heading}"))))
             .collect();
-        for group in split(&units) {
+        for group in split(&units, self.max_tokens) {
             let range = units[group.start].range.start..units[group.end - 1].range.end;
             let heading = self.trail.last().map(|(_, heading)| (*heading).to_owned());
             let passage = Passage {
@@ -324,7 +343,7 @@ impl Cutter<'_> {
 }
 
 /// Groups consecutive units into passages.
-fn split(units: &[Unit]) -> Vec<Range<usize>> {
+fn split(units: &[Unit], max_tokens: usize) -> Vec<Range<usize>> {
     let mut before = vec![0];
     before.extend(units.iter().scan(0, |sum, unit| {
         *sum += unit.tokens;
@@ -338,13 +357,13 @@ fn split(units: &[Unit]) -> Vec<Range<usize>> {
             let smaller = (before[at] - before[start]).min(before[end] - before[at]);
             // Among equal lots the most even cut wins, which keeps repeated text from taking quadratic time.
             (
-                MIN_TOKENS.saturating_sub(smaller),
+                (max_tokens / MIN_SHARE).saturating_sub(smaller),
                 units[at].boundary,
                 lots[at],
                 std::cmp::Reverse(smaller),
             )
         };
-        let too_long = before[end] - before[start] > MAX_TOKENS;
+        let too_long = before[end] - before[start] > max_tokens;
         match too_long
             .then(|| (start + 1..end).min_by_key(rank))
             .flatten()
@@ -363,7 +382,7 @@ mod tests {
     fn cuts(text: &str) -> Vec<Cut> {
         let note = notegraph_vault::parse_note(text);
         let prose = Prose::of(text, note.body_start..text.len());
-        cut(text, &note, &prose, false)
+        cut(text, &note, &prose, Layout::Subject)
     }
 
     fn passages(text: &str) -> Vec<&str> {

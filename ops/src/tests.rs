@@ -21,7 +21,7 @@ async fn bad_arguments_are_named() {
     for (arguments, named) in [
         (json!({}), "`query`"),
         (json!({"query": "fire", "limit": "ten"}), "limit"),
-        (json!({"query": "fire", "folders": "x"}), "`folders`"),
+        (json!({"query": "fire", "folderz": "x"}), "`folderz`"),
         (json!(["fire"]), "JSON object"),
     ] {
         let failure = search.call(call.clone(), arguments).await.unwrap_err();

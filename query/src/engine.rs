@@ -11,6 +11,7 @@ use notegraph_vault::{Home, Vault};
 
 use crate::cache::Caches;
 use crate::error::{Error, Result};
+use crate::weights::Weights;
 
 /// How long a query waits for another process's commit, and how long it embeds.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -25,6 +26,7 @@ pub struct Engine {
     warmed: Once,
     pub(crate) caches: Caches,
     pub(crate) reranker: OnceLock<Reranker>,
+    pub(crate) weights: Weights,
     /// Why the last refresh left passages without vectors.
     pub(crate) embed_failure: Mutex<Option<String>>,
 }
@@ -45,8 +47,14 @@ impl Engine {
             warmed: Once::new(),
             caches: Caches::default(),
             reranker: OnceLock::new(),
+            weights: Weights::default(),
             embed_failure: Mutex::default(),
         })
+    }
+
+    /// Ranks with other weights than the fitted ones.
+    pub fn with_weights(self, weights: Weights) -> Self {
+        Self { weights, ..self }
     }
 
     /// The vault's files, behind the gate.

@@ -31,6 +31,8 @@ pub struct Scores {
     pub recall_at_5: f64,
     /// The same for ten.
     pub recall_at_10: f64,
+    /// The share of the queries with a relevant note among the first three hits.
+    pub success_at_3: f64,
     /// The reciprocal rank of the first relevant note among ten.
     pub mrr_at_10: f64,
     /// The queries with no relevant note among ten hits.
@@ -74,6 +76,7 @@ impl Engine {
             ndcg_at_10: mean(&|gains, ideal| discounted(gains, 10) / discounted(ideal, 10)),
             recall_at_5: mean(&|gains, ideal| found(gains, 5) / ideal.len() as f64),
             recall_at_10: mean(&|gains, ideal| found(gains, 10) / ideal.len() as f64),
+            success_at_3: mean(&|gains, _| found(gains, 3).min(1.0)),
             mrr_at_10: mean(&|gains, _| {
                 gains
                     .iter()

@@ -32,6 +32,7 @@ mod tending;
 mod topics;
 mod unknown;
 mod view;
+mod weights;
 mod why;
 
 pub use engine::Engine;
@@ -48,7 +49,7 @@ pub use list::{ListRequest, ListedNote, NoteList};
 pub use notegraph_bases::{Filters, FindRequest, FindResults, FoundRow, Group, TaskState};
 pub use notegraph_graph::EdgeKind;
 pub use read::{NoteText, ReadRequest};
-pub use search::{Mode, ScoredPassage, SearchRequest, SearchResults, Signals, Sort};
+pub use search::{Example, Mode, ScoredPassage, SearchRequest, SearchResults, Signals, Sort};
 pub use similar::{Duplicates, DuplicatesRequest, SimilarNotes, SimilarRequest};
 pub use status::{IndexReport, LeftOut, Status};
 pub use tending::{
@@ -56,4 +57,5 @@ pub use tending::{
     TagList,
 };
 pub use topics::{TopicList, TopicsRequest};
+pub use weights::Weights;
 pub use why::{Explanation, Ranking, WhyRequest};

@@ -231,8 +231,7 @@ pub(crate) fn tokens(query: &str) -> Vec<Token<'_>> {
 
 /// One Latin letter, as in `lsof -i`, is an option and no word.
 fn can_be_excluded(word: &str) -> bool {
-    let letters = word.trim_end_matches(|c: char| !c.is_alphanumeric());
-    word.starts_with(char::is_alphabetic) && letters.len() > 1
+    word.starts_with(char::is_alphabetic) && notegraph_text::name_key(word).len() > 1
 }
 
 /// The tokens of `(a OR b)` at the start of `text`, and what follows it.

@@ -64,9 +64,9 @@ pub struct Ranking {
     pub demoted: bool,
     /// What its own score is made of.
     pub signals: Signals,
-    /// The query's terms that it has.
+    /// The query's words that it has.
     pub has: Vec<String>,
-    /// The query's terms that it lacks.
+    /// The query's words that it lacks.
     pub lacks: Vec<String>,
     /// The step through the graph that raised it.
     pub via: Option<Via>,
@@ -147,7 +147,9 @@ fn ranking(
             .terms
             .iter()
             .filter(|term| (term.presence(note.id) > 0.0) == has);
-        matching.map(|term| term.forms[0].0.clone()).collect()
+        matching
+            .map(|term| ranker.text[term.range.clone()].to_owned())
+            .collect()
     };
     Ok(Ranking {
         rank: place.map(|place| place + 1),

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use notegraph_answer::Code;
-use notegraph_query::{Engine, LabelledQuery, Scores};
+use notegraph_query::{Engine, Example, LabelledQuery, Scores, Weights};
 use notegraph_vault::{ContentHash, create_private_dir, decode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +19,7 @@ use super::{Context, Failure, Outcome, Result, index};
     after_help = "A BEIR folder holds queries.jsonl and qrels.tsv (or qrels/test.tsv). With corpus.jsonl it is \
                         indexed as a vault of its own; without, its document ids are notes of your vault.\n\n\
                         A file of your own has a line per query: the query, a tab, and the notes that answer it, \
-                        between tabs."
+                        between tabs. In a .jsonl file each line is {\"query\": …, \"paths\": […]}."
 )]
 pub(super) struct Args {
     /// A BEIR folder, or a file of your own queries
@@ -29,6 +29,12 @@ pub(super) struct Args {
     /// List the queries that found none of their notes
     #[arg(long)]
     missed: bool,
+    /// Rank with the weights in this file, which benches/fit.py writes
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+    /// Print no scores, but the features that benches/fit.py reads: a line of JSON for each query
+    #[arg(long, conflicts_with = "missed")]
+    features: bool,
 }
 
 /// A query, and the id or name and the gain of each relevant note.
@@ -46,6 +52,8 @@ struct Record {
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let labels = if args.labels.is_dir() {
         beir_labels(&args.labels)?
+    } else if args.labels.extension().is_some_and(|it| it == "jsonl") {
+        json_labels(&args.labels)?
     } else {
         own_labels(&args.labels)?
     };
@@ -53,15 +61,38 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
     let root = corpus
         .as_ref()
         .map_or_else(|| context.root(), |corpus| corpus_as_vault(corpus, context))?;
-    let engine = context.open(&root)?;
+    let mut engine = context.open(&root)?;
+    if let Some(file) = &args.weights {
+        engine = engine.with_weights(read_weights(file)?);
+    }
     let request = args.ranking.request();
     if request.mode == notegraph_query::Mode::Keyword {
         engine.refresh_text()?;
     } else if let Some(reason) = index::build(&engine)?.meaning_missing {
         return Err(notegraph_query::Error::NoMeaning(reason).into());
     }
-    let scores = engine.evaluate(&resolve(&engine, labels, corpus.is_some())?, &request)?;
+    let queries = resolve(&engine, labels, corpus.is_some())?;
+    if args.features {
+        return print_features(&engine, &queries);
+    }
+    let scores = engine.evaluate(&queries, &request)?;
     context.print(&scores, |out, scores| show(out, scores, args.missed))?;
+    Ok(Outcome::Done)
+}
+
+fn read_weights(file: &Path) -> Result<Weights> {
+    serde_json::from_slice(&std::fs::read(file)?)
+        .map_err(|error| bad_labels(format!("{} holds no weights: {error}", file.display())))
+}
+
+fn print_features(engine: &Engine, queries: &[LabelledQuery]) -> Result<Outcome> {
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    writeln!(out, "{}", Example::feature_names())?;
+    for LabelledQuery { query, relevant } in queries {
+        let example = serde_json::to_string(&(query, relevant, engine.example(query)?));
+        writeln!(out, "{}", example.map_err(std::io::Error::from)?)?;
+    }
+    out.flush()?;
     Ok(Outcome::Done)
 }
 
@@ -100,6 +131,23 @@ fn own_labels(file: &Path) -> Result<Labels> {
             .ok_or("expected a query, a tab and a note".into())
     })?;
     at_least_one(labels, file)
+}
+
+fn json_labels(file: &Path) -> Result<Labels> {
+    #[derive(Deserialize)]
+    struct Line {
+        query: String,
+        paths: Vec<String>,
+    }
+    let lines = read_json_lines::<Line>(file)?.into_iter();
+    let labelled = lines.filter(|line| !line.paths.is_empty());
+    let label = |line: Line| {
+        (
+            line.query,
+            line.paths.into_iter().map(|it| (it, 1.0)).collect(),
+        )
+    };
+    at_least_one(labelled.map(label).collect(), file)
 }
 
 fn beir_labels(folder: &Path) -> Result<Labels> {
@@ -212,6 +260,7 @@ fn show(out: &mut Out, scores: &Scores, missed: bool) -> std::io::Result<()> {
         ("nDCG@10", scores.ndcg_at_10),
         ("recall@5", scores.recall_at_5),
         ("recall@10", scores.recall_at_10),
+        ("success@3", scores.success_at_3),
         ("MRR@10", scores.mrr_at_10),
     ];
     rows.iter()

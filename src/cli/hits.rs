@@ -105,16 +105,17 @@ fn marked(hit: &Hit) -> String {
 
 /// How the graph led to a hit, in words.
 pub(super) fn step(via: &Via) -> String {
-    let how = match (via.edge, via.inward) {
-        (EdgeKind::Link, false) => "which links here".to_owned(),
-        (EdgeKind::Link, true) => "linked from here".to_owned(),
-        (EdgeKind::Embed, false) => "which embeds this".to_owned(),
-        (EdgeKind::Embed, true) => "embedded here".to_owned(),
-        (EdgeKind::Relation, false) => format!("whose `{}` this is", via.label),
-        (EdgeKind::Relation, true) => format!("this note's `{}`", via.label),
-        (EdgeKind::Mention, false) => format!("which mentions “{}”", via.label),
-        (EdgeKind::Mention, true) => "mentioned here".to_owned(),
-        (EdgeKind::Phrase | EdgeKind::Tag, _) => format!("which also names “{}”", via.label),
-    };
-    format!("via {}, {how}", via.seed)
+    let seed = via.seed.strip_suffix(".md").unwrap_or(&via.seed);
+    let label = &via.label;
+    match (via.edge, via.inward) {
+        (EdgeKind::Link, false) => format!("{seed} links here"),
+        (EdgeKind::Link, true) => format!("this note links to {seed}"),
+        (EdgeKind::Embed, false) => format!("{seed} embeds this note"),
+        (EdgeKind::Embed, true) => format!("this note embeds {seed}"),
+        (EdgeKind::Relation, false) => format!("{seed} links here ({label})"),
+        (EdgeKind::Relation, true) => format!("this note links to {seed} ({label})"),
+        (EdgeKind::Mention, false) => format!("{seed} mentions “{label}”"),
+        (EdgeKind::Mention, true) => format!("this note mentions {seed}"),
+        (EdgeKind::Phrase | EdgeKind::Tag, _) => format!("{seed} also names “{label}”"),
+    }
 }

@@ -3,13 +3,20 @@
 use std::io::Write;
 
 use notegraph_ops::upkeep::WhyOp;
-use notegraph_query::{Explanation, Ranking, WhyRequest};
+use notegraph_query::{Explanation, Ranking, Signals, WhyRequest};
 use notegraph_vault::Visibility;
 
 use super::context::Person;
 use super::filters::FilterArgs;
 use super::output::{Out, count, plain};
 use super::{Context, Outcome, Result, hits};
+
+/// The closeness in meaning from which each of these words is used.
+const VERY_CLOSE: f32 = 0.6;
+const CLOSE: f32 = 0.42;
+const SOMEWHAT_CLOSE: f32 = 0.28;
+/// The words that a note has stand together if this share of them is in one paragraph.
+const TOGETHER: f32 = 0.8;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -71,46 +78,85 @@ fn describe(ranking: &Ranking) -> Vec<String> {
     if !ranking.passes_filters {
         let filters = ranking.excluded_by.iter();
         return filters
-            .map(|it| format!("it is left out by the filter `{it}`"))
+            .map(|it| format!("It is left out by the filter `{it}`."))
             .collect();
     }
-    let signals = &ranking.signals;
-    let place = ranking
-        .rank
-        .map_or("not in the first 100".to_owned(), |rank| {
-            format!("rank {rank}")
+    let mut lines = vec![place(ranking)];
+    lines.extend(words(ranking));
+    lines.push(meaning(&ranking.signals));
+    lines.extend(other_reasons(ranking));
+    lines
+}
+
+fn place(ranking: &Ranking) -> String {
+    let place = match ranking.rank {
+        Some(rank) => format!("It is hit number {rank}"),
+        None => "It is not among the first 100 hits".to_owned(),
+    };
+    let first = ranking.best.as_ref().filter(|_| ranking.rank != Some(1));
+    let first = first.map(|(path, score)| format!(" The first is {path}, with {score:.2}."));
+    format!(
+        "{place}, with a score of {:.2}.{}",
+        ranking.score,
+        first.unwrap_or_default()
+    )
+}
+
+fn words(ranking: &Ranking) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !ranking.has.is_empty() {
+        lines.push(format!("In this note: {}", ranking.has.join(", ")));
+    }
+    if !ranking.lacks.is_empty() {
+        lines.push(format!("Not in this note: {}", ranking.lacks.join(", ")));
+    }
+    if ranking.has.len() > 1 {
+        let stand_together = ranking.signals.paragraph >= TOGETHER * ranking.signals.coverage;
+        lines.push(match stand_together {
+            true => "These words stand close together.".to_owned(),
+            false => "These words stand far apart.".to_owned(),
         });
-    let best = ranking.best.as_ref().filter(|_| ranking.rank != Some(1));
-    let best = best
-        .map(|(path, score)| format!("; first is {path} with {score:.2}"))
-        .unwrap_or_default();
-    let meaning = |[best, first, whole]: [f32; 3]| {
-        format!("meaning: best passage {best:.2}, first {first:.2}, whole note {whole:.2}")
+    }
+    lines
+}
+
+fn meaning(signals: &Signals) -> String {
+    let Some([best, ..]) = signals.meaning else {
+        return "It has not been read for its meaning yet.".to_owned();
     };
-    let list = |name: &str, terms: &[String]| {
-        (!terms.is_empty()).then(|| format!("{name}: {}", terms.join(", ")))
+    let closeness = match best {
+        VERY_CLOSE.. => "very close to",
+        CLOSE.. => "close to",
+        SOMEWHAT_CLOSE.. => "somewhat close to",
+        _ => "far from",
     };
-    let lines = [
-        Some(format!("{place}, score {:.2}{best}", ranking.score)),
-        Some(format!(
-            "words: text {:.2}, best passage {:.2}, names {:.2}",
-            signals.text, signals.passage, signals.name_words
-        )),
-        list("has", &ranking.has),
-        list("lacks", &ranking.lacks),
-        Some(
-            signals
-                .meaning
-                .map_or("meaning: it has no vector yet".to_owned(), meaning),
+    format!("In meaning, its best passage is {closeness} the query ({best:.2} of 1).")
+}
+
+fn other_reasons(ranking: &Ranking) -> impl Iterator<Item = String> {
+    let signals = &ranking.signals;
+    let reasons = [
+        (
+            signals.named > 0.0 || signals.likeness > 0.0,
+            "The query names it.",
         ),
-        (signals.named > 0.0 || signals.likeness > 0.0).then(|| "the query names it".to_owned()),
-        ranking
-            .demoted
-            .then(|| "it ranks lower, as a template or by the vault's settings".to_owned()),
-        ranking
-            .via
-            .as_ref()
-            .map(|via| format!("raised {}", hits::step(via))),
+        (
+            signals.in_period == Some(true),
+            "Its date is one that the query asks about.",
+        ),
+        (
+            signals.in_period == Some(false),
+            "Its date is not one that the query asks about.",
+        ),
+        (
+            ranking.demoted,
+            "It ranks lower as a template, or by the vault's settings.",
+        ),
     ];
-    lines.into_iter().flatten().collect()
+    let holding = reasons.into_iter().filter(|(holds, _)| *holds);
+    let via = ranking
+        .via
+        .as_ref()
+        .map(|via| format!("It ranks higher because {}.", hits::step(via)));
+    holding.map(|(_, reason)| reason.to_owned()).chain(via)
 }

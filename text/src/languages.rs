@@ -113,7 +113,7 @@ static TABLE: [Entry; 29] = [
          무엇인가 무엇인가요 무엇입니까 뭐 뭐야 뭔가요 언제야 언제인가 언제인가요 어디야 어디인가 \
          어디인가요 얼마야 위한 입니다 있는 있습니다 제가 하는 합니다 했다 했습니다",
     ),
-    Entry::new("zh"),
+    Entry::new("zh").and("什 些 会 可 将 并 所 要 都 中 有 个 们 请"),
 ];
 
 /// The lists are in lower case and in NFC.

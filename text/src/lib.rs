@@ -2,8 +2,8 @@
 //!
 //! Invariant: nothing here does I/O. Notes and queries both come through here, so they cannot disagree.
 
-pub mod dates;
 mod content;
+pub mod dates;
 mod folding;
 mod languages;
 mod lines;

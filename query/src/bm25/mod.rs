@@ -14,6 +14,7 @@ use notegraph_indexer::{Field, NoteId, keep_best};
 use notegraph_text::{
     Language, Languages, TermHash, Word, content_words, each_word, term_hash, variants, words,
 };
+pub(crate) use placement::Placement;
 
 use crate::error::Result;
 use crate::view::View;
@@ -24,6 +25,7 @@ const B: f32 = 0.75;
 const NAME_WEIGHT: f32 = 0.25;
 /// A long query is searched by this many of its rarest terms.
 const MAX_TERMS: usize = 96;
+const SENTENCE_TERMS: usize = 12;
 /// In a query of no more words than this each is meant, as in "my will" and "the who".
 const MAX_TERSE_WORDS: usize = 2;
 
@@ -192,6 +194,19 @@ impl Terms {
         self.terms
             .iter()
             .map(move |term| saturated(term.count(id), length))
+    }
+
+    /// The logarithm of how many terms there are, up to the length of a sentence.
+    pub fn log_length(&self) -> f32 {
+        (self.terms.len().min(SENTENCE_TERMS) as f32).ln_1p()
+    }
+
+    /// The terms that the note's text and names lack.
+    pub fn missing_from(&self, id: NoteId) -> Vec<&Term> {
+        self.terms
+            .iter()
+            .filter(|term| term.presence(id) == 0.0)
+            .collect()
     }
 
     /// The note's BM25 for `some` of the terms, as a share of the most that all allow.

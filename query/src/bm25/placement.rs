@@ -7,8 +7,7 @@ use super::{Terms, saturated};
 use crate::error::Result;
 use crate::view::View;
 
-/// About how many words a sentence and a paragraph have.
-const SENTENCE_WORDS: u32 = 15;
+/// About how many words a paragraph has.
 const PARAGRAPH_WORDS: u32 = 50;
 /// Two words that follow each other in the query are a pair in a note up to this distance.
 const PAIR_DISTANCE: u32 = 3;
@@ -18,9 +17,8 @@ const PAIR_DISTANCE: u32 = 3;
 pub(crate) struct Placement {
     /// The BM25 of each passage.
     pub passages: Vec<f32>,
-    /// The most words that stand within the length of a sentence, and of a paragraph. Those of the
+    /// The most words that stand within the length of a paragraph. Those of the
     /// note's names count as standing everywhere.
-    pub sentence: f32,
     pub paragraph: f32,
     /// The pairs of neighbouring words that are neighbours in the note too.
     pub pairs: f32,
@@ -69,8 +67,7 @@ impl Terms {
             occurrences.dedup_by_key(|it| (it.position, it.term));
             let placement = Placement {
                 passages: self.passage_scores(note, &occurrences),
-                sentence: self.best_window(note.id, &occurrences, SENTENCE_WORDS),
-                paragraph: self.best_window(note.id, &occurrences, PARAGRAPH_WORDS),
+                paragraph: self.paragraph_share(note.id, &occurrences),
                 pairs: self.pair_share(&occurrences),
             };
             (note.id, placement)
@@ -107,7 +104,7 @@ impl Terms {
         scores
     }
 
-    fn best_window(&self, note: NoteId, occurrences: &[Occurrence], words: u32) -> f32 {
+    fn paragraph_share(&self, note: NoteId, occurrences: &[Occurrence]) -> f32 {
         let in_names = self.terms.iter().map(|term| term.in_names(note));
         // For each term, how often the window has it and what it counts for there.
         let mut inside: Vec<(u32, f32)> = in_names
@@ -117,7 +114,9 @@ impl Terms {
         let mut best = sum;
         let mut oldest = occurrences.iter().peekable();
         for newest in occurrences {
-            while let Some(left) = oldest.next_if(|it| it.position + words <= newest.position) {
+            while let Some(left) =
+                oldest.next_if(|it| it.position + PARAGRAPH_WORDS <= newest.position)
+            {
                 let (count, share) = &mut inside[left.term];
                 *count -= 1;
                 if *count == 0 {

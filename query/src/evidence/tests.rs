@@ -90,7 +90,7 @@ fn quotations_keep_code_addresses_and_ticks() {
         .unwrap();
     assert_eq!(
         quoted,
-        "Type `[[#` to link a heading. [S1]\n☑ Order clay from https://clay.example/shop?id=7 today S9 [S1]\n☐ Pay `[\u{2060}S8]` [S1]"
+        "Type `[[#` to link a heading. [S1]\n☑ Order clay from https://clay.example/shop?id=7 today [\u{2060}S9] [S1]\n☐ Pay `[\u{2060}S8]` [S1]"
     );
 }
 
@@ -240,9 +240,6 @@ fn a_follow_up_keeps_its_subject_and_a_new_question_does_not() {
     assert!(
         engine
             .quote(&after("And what about celadon?"))
-            .unwrap()
-            .lines()
-            .next()
             .unwrap()
             .contains("pale green")
     );

@@ -1,71 +1,29 @@
-//! One score per note from its words, its meaning and its names.
+//! Finds the candidates for a query, by words and by meaning, and puts them in order.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use notegraph_indexer::{Neighbour, NoteId, NoteMeta, join, map_in_parallel};
 use rustc_hash::{FxHashMap, FxHashSet};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::expand::read_edges_ahead;
 use super::meaning::Meaning;
 use super::named::{Naming, named_notes};
+use super::signals::{Scales, Signals};
+use super::time::Period;
 use super::{Mode, SearchRequest, check_length};
 use crate::bm25::Terms;
 use crate::error::{Error, Result};
 use crate::filter::{Allowed, notes_with};
 use crate::pasted;
 use crate::view::View;
+use crate::weights::{NoteFeatures, SubjectFeatures, Weights};
 
 /// How many notes each of keywords and meaning puts forward at least.
 const CANDIDATES: usize = 100;
+/// How many more each puts forward from the period that a query speaks of.
+const DATED_CANDIDATES: usize = 30;
 /// How many notes one thread scores at a time.
 const NOTES_PER_TASK: usize = 32;
-/// What is left of the score of a template or a demoted note.
-const DEMOTED: f32 = 0.6;
-
-/// What a note's score is made of. Each part is about 0 to 1.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Signals {
-    /// BM25 of its text, as a share of the most that the query allows.
-    pub text: f32,
-    /// BM25 of its best passage.
-    pub passage: f32,
-    /// The share of the query's words that its names have.
-    pub name_words: f32,
-    /// The share of the query's words that it has anywhere.
-    pub coverage: f32,
-    /// The share of the query that is one of its names, word for word.
-    pub named: f32,
-    /// How like one of its names the whole query is: 1 if it is one.
-    pub likeness: f32,
-    /// The share of the query's quotations that it has.
-    pub quoted: f32,
-    /// Closeness in meaning of its best passage, its first, and all together. Absent with no vector.
-    pub meaning: Option<[f32; 3]>,
-}
-
-impl Signals {
-    /// What a query that is a name, or nearly one, adds. An exact name beats any other score.
-    fn name_bonus(&self) -> f32 {
-        if self.likeness == 1.0 {
-            2.0
-        } else {
-            0.8 * self.likeness
-        }
-    }
-
-    /// Whether nothing shows that the note is on the subject at all.
-    pub(super) fn is_weak(&self) -> bool {
-        let is_on_subject = match self.meaning {
-            Some([best, ..]) => {
-                best >= 0.37 || self.coverage >= 0.55 || best + self.coverage >= 0.7
-            }
-            None => self.coverage >= 0.3,
-        };
-        !is_on_subject && self.likeness == 0.0
-    }
-}
 
 /// How the graph reached a note.
 #[derive(Clone)]
@@ -77,43 +35,45 @@ pub(crate) struct Step {
 }
 
 /// A note in the ranking.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Ranked {
     pub id: NoteId,
     pub score: f32,
+    /// Its score for what it says, without the bonus for its name.
+    pub merit: f32,
     pub signals: Signals,
+    pub features: NoteFeatures,
+    pub subject: SubjectFeatures,
+    /// Whether nothing shows that the note is on the subject at all.
+    pub is_weak: bool,
     /// The BM25 of each of its passages, as far as the query has words.
     pub passages: Vec<f32>,
     /// The step that raised it, if the graph did.
     pub step: Option<Step>,
 }
 
-impl Ranked {
-    /// Its score for what it says, without the bonus for its name.
-    pub(super) fn merit(&self) -> f32 {
-        self.score - self.signals.name_bonus().min(self.score.max(0.0))
-    }
-}
-
 /// One query, ready to score any note.
 pub(crate) struct Ranker<'a> {
     pub(super) view: &'a View<'a>,
-    pub(super) text: String,
-    mode: Mode,
+    pub text: String,
+    pub(super) mode: Mode,
+    pub(super) weights: &'a Weights,
+    pub(super) period: Option<Period>,
     pub terms: Terms,
+    pub(super) scales: Scales,
     pub(super) meaning: Option<Meaning<'a>>,
     meaning_missing: Option<String>,
     pub allowed: Allowed,
     /// The notes that the query names.
-    named: FxHashMap<NoteId, Naming>,
-    quoted: Vec<FxHashSet<NoteId>>,
+    pub(super) named: FxHashMap<NoteId, Naming>,
+    pub(super) quoted: Vec<FxHashSet<NoteId>>,
     /// The notes that hold pasted text of the query.
     holders: Vec<NoteId>,
     /// The notes that keywords put forward and those that meaning does, best first.
     by_words: Vec<(NoteId, f32)>,
     by_meaning: Vec<(NoteId, f32)>,
     /// Whether the query demands a phrase. What passes a person's own test is not weak, and needs no graph.
-    is_exact: bool,
+    pub(super) is_exact: bool,
     expands: bool,
 }
 
@@ -155,6 +115,9 @@ impl<'a> Ranker<'a> {
             }
             found => (found?.unzip(), None),
         };
+        let by_meaning = by_meaning.unwrap_or_default();
+        let closest = meaning.as_ref().zip(by_meaning.first());
+        let closest = closest.map(|(meaning, &(_, cosine))| meaning.scaled(cosine));
         Ok(Self {
             quoted: query
                 .quoted
@@ -162,8 +125,11 @@ impl<'a> Ranker<'a> {
                 .map(|phrase| notes_with(view, phrase))
                 .collect::<Result<_>>()?,
             holders: query.holders,
-            by_meaning: by_meaning.unwrap_or_default(),
+            scales: Scales::new(&terms, &by_words, closest),
+            by_meaning,
             mode: request.mode,
+            weights: &view.engine.weights,
+            period: Period::in_query(view, &text),
             by_words,
             terms,
             text,
@@ -182,7 +148,8 @@ impl<'a> Ranker<'a> {
         if self.text.is_empty() {
             return Ok(self.newest(request.limit));
         }
-        let mut ranking = self.score(self.candidates())?;
+        let mut ranking = self.score(self.candidates()?)?;
+        self.favour_newest(&mut ranking);
         if self.expands {
             self.expand(&mut ranking)?;
         }
@@ -225,25 +192,29 @@ impl<'a> Ranker<'a> {
         listed
             .map(|note| Ranked {
                 id: note.id,
-                score: 0.0,
                 signals: signals.clone(),
-                passages: Vec::new(),
-                step: None,
+                ..Ranked::default()
             })
             .collect()
     }
 
-    fn candidates(&self) -> Vec<NoteId> {
-        let mut found: Vec<NoteId> = self.by_meaning.iter().map(|(id, _)| *id).collect();
-        if self.mode != Mode::Semantic {
-            found.extend(
-                self.by_words
-                    .iter()
-                    .map(|(id, _)| id)
-                    .chain(self.named.keys()),
-            );
+    pub(super) fn candidates(&self) -> Result<Vec<NoteId>> {
+        let mut by_words = self.by_words.clone();
+        let mut by_meaning = self.by_meaning.clone();
+        if let Some(period) = &self.period {
+            let notes = period.notes(self.view);
+            let allowed = |id| notes.contains(&id) && self.allowed.contains(id);
+            by_words.extend(self.terms.best(self.view, allowed, DATED_CANDIDATES));
+            if let Some(meaning) = self.meaning.as_ref().filter(|_| !notes.is_empty()) {
+                by_meaning.extend(meaning.best(self.view, allowed, DATED_CANDIDATES)?);
+            }
         }
-        found
+        let mut found: Vec<NoteId> = by_meaning.into_iter().map(|(id, _)| id).collect();
+        if self.mode != Mode::Semantic {
+            found.extend(by_words.into_iter().map(|(id, _)| id));
+            found.extend(self.named.keys());
+        }
+        Ok(found)
     }
 
     /// Why it goes by words alone, wholly or in part, against its mode.
@@ -268,10 +239,10 @@ impl<'a> Ranker<'a> {
         ids.dedup();
         self.fetch(&ids)?;
         let score_part = |ids: &[NoteId]| -> Result<Vec<Ranked>> {
-            let mut passages = self.terms.placements(self.view, ids)?;
+            let mut placements = self.terms.placements(self.view, ids)?;
             let notes = ids.iter().filter_map(|&id| self.view.catalog.note(id));
             let ranked = |note: &NoteMeta| {
-                self.ranked(note, passages.remove(&note.id).unwrap_or_default().passages)
+                self.ranked(note, placements.remove(&note.id).unwrap_or_default())
             };
             Ok(notes.map(ranked).collect())
         };
@@ -281,73 +252,6 @@ impl<'a> Ranker<'a> {
         }
         self.order(&mut ranking);
         Ok(ranking)
-    }
-
-    fn ranked(&self, note: &NoteMeta, passages: Vec<f32>) -> Ranked {
-        let signals = self.signals(note, &passages);
-        let mut score = self.fuse(&signals);
-        if self.view.is_demoted(note) && signals.likeness < 1.0 {
-            score = score.min(score * DEMOTED);
-        }
-        Ranked {
-            id: note.id,
-            score,
-            signals,
-            passages,
-            step: None,
-        }
-    }
-
-    fn signals(&self, note: &NoteMeta, passages: &[f32]) -> Signals {
-        let id = note.id;
-        let terms = &self.terms;
-        let Naming { named, likeness } = self.named.get(&id).copied().unwrap_or_default();
-        let closeness = self.meaning.as_ref().and_then(|it| it.closeness(note));
-        let quotations = self.quoted.iter().filter(|notes| notes.contains(&id));
-        Signals {
-            text: terms.share(terms.term_scores(self.view, id)),
-            passage: passages.iter().copied().fold(0.0, f32::max),
-            name_words: terms.share(terms.terms.iter().map(|term| term.in_names(id))),
-            coverage: match self.is_exact {
-                true => 1.0,
-                false => terms.share(terms.terms.iter().map(|term| term.presence(id))),
-            },
-            named,
-            likeness,
-            quoted: quotations.count() as f32 / self.quoted.len().max(1) as f32,
-            meaning: closeness.map(|it| [it.best, it.first, it.whole]),
-        }
-    }
-
-    /// Words and meaning are added on absolute scales, so that a note which shares one stray word, or
-    /// none as in another language, is judged by its meaning.
-    fn fuse(&self, signals: &Signals) -> f32 {
-        let meaning = signals
-            .meaning
-            .map(|[best, first, whole]| 0.2 * best + 0.25 * first + 0.2 * whole);
-        if self.mode == Mode::Semantic {
-            return meaning.unwrap_or(0.0);
-        }
-        // No note earns much of a long query's words. Scaling halfway to the best makes up for that.
-        let best = self
-            .by_words
-            .first()
-            .map_or(0.0, |(_, score)| score / self.terms.total_idf)
-            .max(0.2);
-        let words = (0.32 * signals.text + 0.2 * signals.passage + 0.08 * signals.name_words)
-            / (2.0 * best).sqrt();
-        // A note that waits for its vector is taken to mean what it says, so that it does not sink.
-        let meaning =
-            meaning.unwrap_or(0.45 * signals.coverage.powi(2) * f32::from(self.meaning.is_some()));
-        // Whoever types one word that only one note has, such as a code, wants that note and no lookalike.
-        let is_sole =
-            matches!(&self.terms.terms[..], [term] if term.notes() == 1) && signals.coverage == 1.0;
-        words
-            + meaning
-            + 0.4 * f32::from(is_sole)
-            + 0.2 * signals.named
-            + 0.05 * signals.quoted
-            + signals.name_bonus()
     }
 
     /// Best first. Ties go by path, because ids depend on the order in which notes were indexed.

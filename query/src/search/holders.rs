@@ -34,7 +34,7 @@ impl Ranker<'_> {
                 ranked.score += raise;
                 best_so_far = ranked.score;
                 if pieces(ranked) > 0 {
-                    ranked.signals.coverage = 1.0;
+                    ranked.is_weak = false;
                     ranked.step = None;
                 }
             }

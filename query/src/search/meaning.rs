@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use notegraph_indexer::{NoteId, NoteMeta, Probe, Vectors, cosine};
+use notegraph_indexer::{NoteId, NoteMeta, Probe, Vectors, cosine, normalise};
 
 use crate::error::{Error, Result};
 use crate::view::View;
@@ -12,14 +12,26 @@ pub(crate) struct Meaning<'a> {
     pub vectors: &'a Vectors,
     pub vector: Arc<Vec<f32>>,
     probe: Probe,
+    /// The vault's mean vector, and the unit vector from there to the query's.
+    pub mean: Arc<Vec<f32>>,
+    pub direction: Vec<f32>,
 }
 
-/// Three views of one note, each 0 for unrelated text and 1 for the query itself.
-#[derive(Clone, Copy)]
+/// The mean of a note's passages leans to the best of them by this factor.
+const SOFT_MAXIMUM: f32 = 15.0;
+
+/// Views of one note, each 0 for unrelated text and 1 for the query itself.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Closeness {
     pub best: f32,
     pub first: f32,
     pub whole: f32,
+    /// High only if several passages are close.
+    pub throughout: f32,
+    /// That of the passage with the best words.
+    pub at_words: f32,
+    /// That of the whole note, apart from what all notes of the vault share.
+    pub apart: f32,
 }
 
 impl<'a> Meaning<'a> {
@@ -51,7 +63,18 @@ impl<'a> Meaning<'a> {
                 Ok(embedder.embed_query(text)?)
             });
         let vector = vector.map_err(|error| missing(error.with_hint()))?;
+        let mean = view.mean()?;
+        let mean =
+            mean.ok_or_else(|| Error::NoMeaning(view.store_failure().unwrap_or_default()))?;
+        let mut direction: Vec<f32> = vector
+            .iter()
+            .zip(&*mean)
+            .map(|(query, mean)| query - mean)
+            .collect();
+        normalise(&mut direction);
         Ok(Self {
+            mean,
+            direction,
             probe: vectors.probe(&vector),
             vectors,
             vector,
@@ -80,29 +103,38 @@ impl<'a> Meaning<'a> {
         })
     }
 
-    /// `None` while the note has no vector.
-    pub fn closeness(&self, note: &NoteMeta) -> Option<Closeness> {
-        let mut passages = self.passages(note).flatten();
-        let first = passages.next()?;
-        let Some(rest) = passages.reduce(f32::max) else {
-            return Some(Closeness {
-                best: first,
-                first,
-                whole: first,
-            });
-        };
-        let centroid = self.vectors.centroid(note)?;
-        let whole =
-            self.scaled(cosine(&centroid, &self.vector) / cosine(&centroid, &centroid).sqrt());
+    /// `None` while the note has no vector. `words` holds the BM25 of each of its passages.
+    pub fn closeness(&self, note: &NoteMeta, words: &[f32]) -> Option<Closeness> {
+        let passages = self.passages(note).zip(words);
+        let passages: Vec<(f32, f32)> = passages
+            .filter_map(|(it, &words)| Some((it?, words)))
+            .collect();
+        let by_words = passages
+            .iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.total_cmp(&b.0)))?;
+        let best = passages.iter().map(|it| it.0).fold(f32::MIN, f32::max);
+        let below_best = passages
+            .iter()
+            .map(|it| (SOFT_MAXIMUM * (it.0 - best)).exp());
+        let mut centroid = self.vectors.centroid(note)?;
+        let whole = cosine(&centroid, &self.vector) / cosine(&centroid, &centroid).sqrt();
+        for (value, mean) in centroid.iter_mut().zip(&*self.mean) {
+            *value -= mean;
+        }
+        let length = cosine(&centroid, &centroid).sqrt().max(f32::EPSILON);
         Some(Closeness {
-            best: first.max(rest),
-            first,
-            whole,
+            best,
+            first: passages[0].0,
+            whole: self.scaled(whole),
+            throughout: best
+                + (below_best.sum::<f32>() / passages.len() as f32).ln() / SOFT_MAXIMUM,
+            at_words: by_words.0,
+            apart: cosine(&centroid, &self.direction) / length,
         })
     }
 
     /// Models differ in how close they put unrelated texts, so cosines are measured from there.
-    fn scaled(&self, cosine: f32) -> f32 {
+    pub fn scaled(&self, cosine: f32) -> f32 {
         let unrelated = self.vectors.model().unrelated;
         (cosine - unrelated) / (1.0 - unrelated)
     }

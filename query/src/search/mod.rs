@@ -2,6 +2,7 @@
 //! and turned into hits.
 
 mod by_date;
+mod examples;
 mod expand;
 mod fuse;
 mod holders;
@@ -9,15 +10,19 @@ mod meaning;
 mod named;
 mod passages;
 mod phrasings;
+mod remainder;
 mod rerank;
+mod signals;
+mod time;
 
 pub use by_date::Sort;
+pub use examples::Example;
 pub(crate) use fuse::Ranker;
-pub use fuse::Signals;
 use notegraph_indexer::map_in_parallel;
 pub use passages::ScoredPassage;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use signals::Signals;
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};

@@ -101,7 +101,7 @@ impl Ranker<'_> {
         let step = ranked.step.as_ref();
         Ok(Some(Hit {
             score: ranked.score,
-            weak: ranked.signals.is_weak() && step.is_none_or(|step| step.weak),
+            weak: ranked.is_weak && step.is_none_or(|step| step.weak),
             via: step.map_or(Ok(None), |step| self.via(step, note))?,
             ..Hit::at(&note, &body.text, passage, &self.terms)
         }))

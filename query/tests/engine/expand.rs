@@ -50,7 +50,7 @@ fn each_kind_of_edge_leads_on_and_says_how() {
             (hits[0].path.as_str(), via.seed.as_str(), via.edge),
             ("Copper teapot.md", "Copper teapot.md", kind)
         );
-        assert_eq!(via.sentence, made.trim());
+        assert_eq!(via.sentence, notegraph_text::prose(made));
     }
 }
 
@@ -96,4 +96,24 @@ fn a_hub_does_not_flood_the_hits() {
         "{:?}",
         paths(&hits)
     );
+}
+
+#[test]
+fn the_sentence_of_a_link_decides_which_notes_a_question_leads_to() {
+    let vault = vault("");
+    vault.write("Acme.md", "Acme makes anvils.");
+    for name in ["Bo", "Cy", "Di", "Ed"] {
+        vault.write(
+            &format!("{name}.md"),
+            "Once bought a rocket from [[Acme]]. Works from home.",
+        );
+    }
+    vault.write(
+        "Zoe.md",
+        "Has worked at [[Acme]] since spring. Plays the oboe, keeps hens.",
+    );
+    let hits = search(&built(&vault), "Who works at Acme?");
+    let mut best = paths(&hits)[..2].to_vec();
+    best.sort_unstable();
+    assert_eq!(best, ["Acme.md", "Zoe.md"]);
 }

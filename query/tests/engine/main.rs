@@ -5,10 +5,13 @@ mod documents;
 mod exact;
 mod expand;
 mod find;
+mod languages;
 mod limits;
+mod prose;
 mod reading;
 mod search;
 mod similar;
+mod time;
 mod topics;
 
 use notegraph_indexer::testing::Scratch;

@@ -777,9 +777,9 @@ export type Ranking = {
   demoted: boolean;
   /** What its own score is made of. */
   signals: Signals;
-  /** The query's terms that it has. */
+  /** The query's words that it has. */
   has: Array<string>;
-  /** The query's terms that it lacks. */
+  /** The query's words that it lacks. */
   lacks: Array<string>;
   /** The step through the graph that raised it. */
   via: (Via | null);
@@ -795,6 +795,8 @@ export type Signals = {
   name_words: number;
   /** The share of the query's words that it has anywhere. */
   coverage: number;
+  /** The share of the query's words that stand together in one paragraph. */
+  paragraph: number;
   /** The share of the query that is one of its names, word for word. */
   named: number;
   /** How like one of its names the whole query is: 1 if it is one. */
@@ -803,6 +805,8 @@ export type Signals = {
   quoted: number;
   /** Closeness in meaning of its best passage, its first, and all together. Absent with no vector. */
   meaning: ([number, number, number] | null);
+  /** Whether its date lies in the period that the query speaks of. Absent if that speaks of none. */
+  in_period: (boolean | null);
 };
 
 /** The result of `conversations`. */

@@ -122,7 +122,7 @@ fn readable(line: &str) -> String {
         let after = if mark.is_some() { " " } else { "" };
         format!("{before}{PLACE}{after}")
     });
-    let clean = prose(&marked.replace("==", ""));
+    let clean = prose(&marked).replace("[S", "[\u{2060}S");
     // Cleaning can drop a place, inside an HTML tag say, and the pieces then no longer line up.
     if clean.matches(PLACE).count() != kept.len() {
         return prose(line);
