@@ -12,6 +12,7 @@ pub const PAGES: &[(&str, &str)] = pages![
     "answers",
     "architecture",
     "benchmarks",
+    "dates",
     "documents",
     "editing",
     "engines",

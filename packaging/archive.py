@@ -57,6 +57,7 @@ def notices(target: str) -> str:
                 texts[file.read_text(encoding="utf-8", errors="replace").strip()].append(name)
     parts = [PREAMBLE + "\n".join(listed)]
     parts += [f"{', '.join(dict.fromkeys(names))}:\n\n{text}" for text, names in texts.items()]
+    parts.append("Words for dates, from the Unicode CLDR:\n\n" + (ROOT / "text/cldr/LICENSE").read_text(encoding="utf-8"))
     parts.append("The web app:\n\n" + (ROOT / "web/dist/licences.txt").read_text(encoding="utf-8"))
     return f"\n\n{'=' * 80}\n".join(parts)
 

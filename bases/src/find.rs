@@ -71,7 +71,7 @@ pub fn find(files: &Files, request: &FindRequest, scope: &Scope) -> Result<FindR
     Ok(results)
 }
 
-/// The plan of a `.base` file, or of the first `base` block in a note, and that file's path.
+/// The plan of a `.base` file, or of the first base that a note holds or embeds, and the path of the one named.
 fn open_base(files: &Files, name: &str, view: Option<&str>) -> Result<(Plan, Option<String>)> {
     let (name, fragment) = name
         .split_once('#')
@@ -94,22 +94,30 @@ fn open_base(files: &Files, name: &str, view: Option<&str>) -> Result<(Plan, Opt
     };
     let found = found.ok_or_else(missing)?;
     let text = files.gate.read(&found)?.text;
-    let yaml = if path::has_extension(&found, "base") {
-        text.as_str()
-    } else {
-        let fence = parse_note(&text)
-            .fences
-            .into_iter()
-            .find(|fence| fence.language == "base")
-            .ok_or_else(missing)?;
-        text[fence.range]
-            .split_once('\n')
-            .unwrap_or_default()
-            .1
-            .trim_end()
-            .trim_end_matches(['`', '~'])
+    let view = view.or(fragment);
+    let plan = match path::has_extension(&found, "base") {
+        true => Plan::of_base(&text, view)?,
+        false => base_in_note(files, &found, &text, view)?.ok_or_else(missing)?,
     };
-    Ok((Plan::of_base(yaml, view.or(fragment))?, Some(found)))
+    Ok((plan, Some(found)))
+}
+
+fn base_in_note(files: &Files, path: &str, text: &str, view: Option<&str>) -> Result<Option<Plan>> {
+    let note = parse_note(text);
+    if let Some(fence) = note.fences.iter().find(|fence| fence.language == "base") {
+        let (_, yaml) = text[fence.range.clone()]
+            .split_once('\n')
+            .unwrap_or_default();
+        return Plan::of_base(yaml.trim_end().trim_end_matches(['`', '~']), view).map(Some);
+    }
+    let embeds = note.links.iter().filter(|link| link.embed);
+    for link in embeds.filter(|link| path::has_extension(&link.target, "base")) {
+        if let Resolved::Visible(base) = files.gate.resolve(&link.target, path) {
+            let yaml = files.gate.read(&base)?.text;
+            return Plan::of_base(&yaml, view.or(link.fragment.as_deref())).map(Some);
+        }
+    }
+    Ok(None)
 }
 
 /// What the filters are tried on: tasks, notes or, for a base, all files.

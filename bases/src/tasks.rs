@@ -1,7 +1,7 @@
 //! Tasks as rows, each with fields of its own.
 
 use notegraph_indexer::{NoteId, Searcher};
-use notegraph_vault::parse_note;
+use notegraph_vault::{Note, parse_note};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
@@ -9,12 +9,24 @@ use crate::error::Result;
 use crate::request::TaskState;
 
 /// The marks that the Tasks plugin puts before dates.
-const DATE_MARKS: [(char, &str); 4] = [
+const DATE_MARKS: [(char, &str); 5] = [
     ('📅', "due"),
     ('⏳', "scheduled"),
     ('🛫', "start"),
     ('✅', "completion"),
+    ('❌', "cancelled"),
 ];
+
+/// Its priorities with their marks, from the highest. A task without a mark is `normal`.
+const PRIORITIES: [(&str, Option<char>); 6] = [
+    ("highest", Some('🔺')),
+    ("high", Some('⏫')),
+    ("medium", Some('🔼')),
+    ("normal", None),
+    ("low", Some('🔽')),
+    ("lowest", Some('⏬')),
+];
+const NORMAL_PRIORITY: usize = 3;
 
 /// A GLOB pattern for the texts that may hold a task.
 const ANY_CHECKBOX: &str = "*[[]?]*";
@@ -74,7 +86,13 @@ fn read(id: NoteId, text: &str) -> Vec<Task> {
                 fields.extend(date.map(|date| (name.to_owned(), date.into())));
             }
             let state = TaskState::of_checkbox(task.status);
+            add_priority(&mut fields, &task.text, &note);
+            let status = status(state, task.status);
+            if note.property("status").is_none() {
+                fields.entry("status").or_insert(status.into());
+            }
             let own = [
+                ("task.status", status.into()),
                 ("task", task.text.as_str().into()),
                 ("line", line.into()),
                 ("done", (state == TaskState::Done).into()),
@@ -88,4 +106,35 @@ fn read(id: NoteId, text: &str) -> Vec<Task> {
             }
         });
     tasks.collect()
+}
+
+fn status(state: TaskState, checkbox: char) -> &'static str {
+    match (state, checkbox) {
+        (TaskState::Done, _) => "done",
+        (TaskState::Cancelled, _) => "cancelled",
+        (_, '/') => "in progress",
+        _ => "open",
+    }
+}
+
+/// A mark comes before an inline field, and that before the note's property.
+fn add_priority(fields: &mut Map<String, Value>, text: &str, note: &Note) {
+    let marked = PRIORITIES
+        .iter()
+        .find(|(_, mark)| mark.is_some_and(|mark| text.contains(mark)));
+    let stated = fields
+        .get("priority")
+        .or(note.property("priority"))
+        .cloned();
+    let priority = marked.map(|(name, _)| Value::from(*name)).or(stated);
+    let priority = priority.unwrap_or(PRIORITIES[NORMAL_PRIORITY].0.into());
+    let name = priority.as_str().unwrap_or_default();
+    let number = PRIORITIES
+        .iter()
+        .position(|(known, _)| known.eq_ignore_ascii_case(name));
+    fields.insert(
+        "priority_number".into(),
+        number.unwrap_or(NORMAL_PRIORITY).into(),
+    );
+    fields.insert("priority".into(), priority);
 }

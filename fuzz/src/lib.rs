@@ -2,6 +2,7 @@
 //!
 //! The ordinary tests include this file and run it on the seeds, so it uses no crate that they lack.
 
+pub mod dates;
 pub mod edits;
 pub mod formulas;
 pub mod links;

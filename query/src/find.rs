@@ -10,25 +10,27 @@ use crate::view::View;
 impl Engine {
     /// Computes a table from the properties of visible notes.
     pub fn find(&self, request: &FindRequest) -> Result<FindResults> {
-        let view = View::of(self)?;
-        let this = request.this.as_deref().map(|name| view.resolve_note(name));
-        let this = this.transpose()?;
-        let allowed = Allowed::new(&view, &request.filters)?;
-        let is_allowed = |id| allowed.contains(id);
-        let load_tasks = |state| {
-            let only_open = state == TaskState::Open;
-            let load = || Ok(Tasks::load(&view.searcher, only_open)?);
-            self.caches
-                .tasks
-                .get(view.catalog.generation, only_open, load)
-        };
-        let tasks = request.tasks.map(load_tasks).transpose()?;
-        let scope = Scope {
-            allowed: (!allowed.is_everything()).then_some(&is_allowed),
-            this: this.map(|note| note.into_inner().path.as_str()),
-            tasks: tasks.as_deref(),
-        };
-        let files = Files::new(&view.searcher, view.properties()?);
-        Ok(notegraph_bases::find(&files, request, &scope)?)
+        find(&View::of(self)?, request)
     }
+}
+
+pub(crate) fn find(view: &View, request: &FindRequest) -> Result<FindResults> {
+    let this = request.this.as_deref().map(|name| view.resolve_note(name));
+    let this = this.transpose()?;
+    let allowed = Allowed::new(view, &request.filters)?;
+    let is_allowed = |id| allowed.contains(id);
+    let load_tasks = |state| {
+        let only_open = state == TaskState::Open;
+        let load = || Ok(Tasks::load(&view.searcher, only_open)?);
+        let cache = &view.engine.caches.tasks;
+        cache.get(view.catalog.generation, only_open, load)
+    };
+    let tasks = request.tasks.map(load_tasks).transpose()?;
+    let scope = Scope {
+        allowed: (!allowed.is_everything()).then_some(&is_allowed),
+        this: this.map(|note| note.into_inner().path.as_str()),
+        tasks: tasks.as_deref(),
+    };
+    let files = Files::new(&view.searcher, view.properties()?);
+    Ok(notegraph_bases::find(&files, request, &scope)?)
 }

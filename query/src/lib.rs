@@ -7,6 +7,7 @@
 mod bm25;
 mod cache;
 mod classes;
+mod computed;
 mod dated;
 mod editing;
 mod engine;

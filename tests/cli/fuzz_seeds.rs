@@ -10,6 +10,7 @@ fn every_seed_passes_its_check() {
         ("links", checks::links::check),
         ("edits", checks::edits::check),
         ("queries", checks::queries::check),
+        ("dates", checks::dates::check),
         ("formulas", checks::formulas::check),
     ];
     for (name, check) in targets {

@@ -273,6 +273,9 @@ fn refusal(hidden: &[String]) -> String {
 }
 
 fn nothing_found(evidence: &Evidence) -> String {
+    if let Some(why_not) = evidence.computed_answer() {
+        return why_not;
+    }
     let mut text = String::from("The vault does not seem to hold an answer.");
     if evidence.meaning_missing.is_some() {
         text.push_str(" Only keywords were searched, because search by meaning failed.");

@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Span};
-use notegraph_text::dates::Format;
+use notegraph_text::dates::{Format, day_of_year};
 
 use crate::value::{DAY, MONTH, Value};
 
@@ -85,7 +85,13 @@ pub(super) fn field(value: &Value, name: &str) -> Option<Value> {
             .find(|(_, unit, ..)| name.strip_suffix('s') == Some(unit))?;
         return Some((value.number()? / (months * MONTH + millis)).into());
     }
-    let (at, _) = value.date()?;
+    let Some((at, _)) = value.date() else {
+        // A birthday is often written without its year.
+        let (month, day) = day_of_year(value.spelling()?)?;
+        let fields = [("month", month), ("day", day)];
+        let (_, number) = fields.into_iter().find(|(field, _)| *field == name)?;
+        return Some(f64::from(number).into());
+    };
     let number = match name {
         "year" => at.year(),
         "month" => at.month().into(),

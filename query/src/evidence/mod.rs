@@ -8,6 +8,7 @@ mod keywords;
 mod pack;
 mod quote;
 mod references;
+mod rows;
 mod source;
 mod subject;
 mod survey;
@@ -86,6 +87,8 @@ pub enum Basis {
     Selection,
     /// From the vault's topics.
     Topics,
+    /// The first are the rows of a `find` that answers the question, as `context` says.
+    Computed,
 }
 
 /// The passages that bear on a question.
@@ -122,6 +125,9 @@ pub struct Evidence {
     /// The most central note of each topic and the topic in words, on [`Basis::Topics`].
     #[serde(skip)]
     labels: Vec<(String, String)>,
+    /// The rows, on [`Basis::Computed`].
+    #[serde(skip)]
+    computed: Option<crate::computed::Computed>,
 }
 
 impl Evidence {
@@ -163,6 +169,10 @@ impl Engine {
         let mut filters = Filters {
             paths: references.scope.clone().or(request.filters.paths.clone()),
             ..request.filters.clone()
+        };
+        let computed = match references.unresolved.is_empty() {
+            true => crate::computed::compute(&view, &references.query, &filters, today)?,
+            false => None,
         };
         let dated = period.is_some();
         let mut pack = Pack::new(budget, dated);
@@ -244,6 +254,9 @@ impl Engine {
         }
         (evidence.sources, evidence.fit) = pack.finish();
         evidence.tokens = evidence.sources.iter().map(Source::tokens).sum();
+        if let Some(computed) = computed {
+            evidence.lead_with(computed, budget);
+        }
         Ok(evidence)
     }
 

@@ -156,10 +156,9 @@ fn a_hidden_note_reads_as_a_missing_one() {
 fn dates_choose_notes() {
     let (_scratch, engine) = engine(&FILES);
     let evidence = gather(&engine, "What did I write last week?");
-    assert_eq!(
-        engine.quote(&evidence).unwrap(),
-        "Replaced the thermocouple. [S1]"
-    );
+    let answer = engine.quote(&evidence).unwrap();
+    let start = "Wednesday 2031-04-09 [S1]\n- Replaced the thermocouple.\n\n`notegraph find ";
+    assert!(answer.starts_with(start), "{answer}");
     assert_eq!(evidence.sources[0].date.as_deref(), Some("2031-04-09"));
     assert_eq!(
         paths(&gather(&engine, "What did I write this month?")).len(),

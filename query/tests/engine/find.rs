@@ -371,3 +371,70 @@ fn nothing_of_a_hidden_file_reaches_a_table_even_when_the_index_lags() {
         assert!(!said.contains(secret), "{secret} in {said}");
     }
 }
+
+#[test]
+fn tags_fields_and_embedded_bases_read_as_in_obsidian() {
+    let (_vault, engine) = indexed(&[
+        (
+            "Ida.md",
+            "---\ntags: [a]\nbirthday: 1990-01-14\n---\n#b [[Jon]]",
+        ),
+        (
+            "Jon.md",
+            "---\nbirthday: 3 February\n---\n![[Linked.base#Here]]",
+        ),
+        (
+            "Linked.base",
+            "views:\n  - name: All\n  - name: Here\n    filters: file.hasLink(this)",
+        ),
+    ]);
+    let first = |request: FindRequest| engine.find(&request).unwrap().rows.remove(0);
+    let columns = strings(&[
+        "tags",
+        "birthday.year",
+        "({a: 1, 'b c': 2}).keys()",
+        "(random() < 1)",
+    ]);
+    let row = first(FindRequest {
+        columns,
+        ..request(&["birthday.month == 1"])
+    });
+    let values: Value = row.values.into_values().collect();
+    assert_eq!(values, json!([["a", "b"], 1990, ["a", "b c"], true]));
+    for condition in ["birthday.month=2", "file.backlinks.length > 0"] {
+        assert_eq!(first(request(&[condition])).path, "Jon.md", "{condition}");
+    }
+    let embedded = engine.find(&FindRequest {
+        base: Some("Jon.md".into()),
+        ..FindRequest::default()
+    });
+    assert_eq!(initials(&embedded.unwrap()), "I");
+}
+
+#[test]
+fn a_task_has_a_status_and_a_priority() {
+    let (_vault, engine) = indexed(&[
+        ("a.md", "- [ ] Sweep 🔽\n- [/] Paint ⏫\n- [x] Pay"),
+        (
+            "b.md",
+            "---\nstatus: active\n---\n- [-] Call [priority:: Medium]",
+        ),
+    ]);
+    let found = engine.find(&FindRequest {
+        tasks: Some(TaskState::All),
+        columns: strings(&["status", "task.status", "priority"]),
+        sort: strings(&["priority_number"]),
+        ..FindRequest::default()
+    });
+    let rows = found.unwrap().rows.into_iter();
+    let values: Value = rows
+        .map(|row| row.values.into_values().collect::<Value>())
+        .collect();
+    let expected = json!([
+        ["in progress", "in progress", "high"],
+        ["active", "cancelled", "Medium"],
+        ["done", "done", "normal"],
+        ["open", "open", "low"],
+    ]);
+    assert_eq!(values, expected);
+}

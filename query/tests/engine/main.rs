@@ -1,5 +1,6 @@
 //! The engine on small vaults, with an embedder that needs no model.
 
+mod computed;
 mod dates;
 mod documents;
 mod exact;

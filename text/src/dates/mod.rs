@@ -36,7 +36,7 @@ pub use format::Format;
 use jiff::civil::Date;
 pub use latest::wants_latest;
 pub use phrases::{Said, coming_period_in, period_in};
-pub use values::{Moment, date_in, moment, offset, period};
+pub use values::{Moment, date_in, day_of_year, moment, offset, period, spelt_number};
 
 /// From a first day to a last. An open end is [`Date::MIN`] or [`Date::MAX`].
 pub type Days = RangeInclusive<Date>;

@@ -3,12 +3,15 @@
 use jiff::civil::{Date, DateTime, Time};
 
 use super::calendar::Unit;
+use super::cldr::CLDR;
 use super::cursor::Cursor;
+use super::meaning::Meaning;
 use super::periods::Context;
 use super::phrases::phrase;
 use super::tokens::{languages, tokens};
 use super::written::{self, written};
 use super::{Days, Order, Reading};
+use crate::fold;
 
 /// A longer value is a text, whatever dates it holds.
 const MAX_VALUE_BYTES: usize = 80;
@@ -63,6 +66,28 @@ pub fn period(text: &str, today: Date, order: Order) -> Reading<Days> {
         let days = cursor.attempt(year_or_month);
         let days = days.or_else(|| Some(phrase(cursor, context)?.days));
         days.filter(|_| cursor.is_at_end())
+    })
+}
+
+/// The month and the day of a text that is a date without a year, such as `14 March`.
+pub fn day_of_year(text: &str) -> Option<(i8, i8)> {
+    if text.len() > MAX_VALUE_BYTES || !text.contains(char::is_numeric) {
+        return None;
+    }
+    let read = whole(text, Order::DayFirst, |cursor, order| {
+        let written = written(cursor, order, true).filter(|_| cursor.is_at_end())?;
+        Some((written.month, written.day?)).filter(|_| written.year.is_none())
+    });
+    read.known()
+}
+
+/// The value of a folded word such as "five", "cinq" or "五", up to twelve.
+pub fn spelt_number(word: &str) -> Option<i8> {
+    CLDR.iter().find_map(|&(_, meaning, words)| match meaning {
+        Meaning::Number(number) if words.split('|').any(|known| fold(known) == word) => {
+            Some(number)
+        }
+        _ => None,
     })
 }
 

@@ -190,7 +190,7 @@ export type Evidence = {
 };
 
 /** How the passages were chosen. */
-export type Basis = ("search" | "selection" | "topics");
+export type Basis = ("search" | "selection" | "topics" | "computed");
 
 /** Lines of one note, under an id that an answer can cite. */
 export type Source = {

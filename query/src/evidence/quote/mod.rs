@@ -16,6 +16,9 @@ const SOURCES: usize = 10;
 impl Engine {
     /// Quotes the evidence in [`MAX_QUOTED_CHARS`] or fewer, with an id after each quotation.
     pub fn quote(&self, evidence: &Evidence) -> Result<String> {
+        if let Some(computed) = evidence.computed_answer() {
+            return Ok(computed);
+        }
         if evidence.basis == Basis::Topics {
             return Ok(outline(evidence));
         }
@@ -33,7 +36,7 @@ impl Engine {
             .collect();
         let order = match evidence.basis {
             Basis::Search => self.likeliest(evidence, &all)?,
-            Basis::Selection | Basis::Topics => in_turns(sources, &all),
+            _ => in_turns(sources, &all),
         };
         let mut chosen: Vec<&Sentence> = Vec::new();
         for sentence in order.into_iter().map(|at| &all[at]) {
