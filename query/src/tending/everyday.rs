@@ -49,7 +49,7 @@ pub(super) fn share_of_notes(view: &View, name: &str) -> f32 {
     }
 }
 
-/// Whether `word` serves grammar alone, in any language.
+/// Whether `word` serves grammar alone, in English or in a language of another script.
 pub(super) fn is_function_word(word: &str) -> bool {
-    crate::evidence::is_function_word(&notegraph_text::fold(word))
+    notegraph_text::is_function_word(word, notegraph_text::Language::ENGLISH)
 }
