@@ -30,7 +30,8 @@ UNITS = ["day", "week", "month", "quarter", "year"]
 LARGEST_NUMBER = 12
 
 HEADER = f"""\
-//! Words for dates from the Unicode CLDR {VERSION}. Written by `text/cldr/generate.py`; do not edit.
+//! Words for dates from the Unicode CLDR {VERSION}. \
+Written by `text/cldr/generate.py`; do not edit.
 //!
 //! The data is copyright Unicode, Inc., under the licence in `text/cldr/LICENSE`.
 

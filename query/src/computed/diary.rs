@@ -10,7 +10,7 @@ use notegraph_vault::{BlockKind, Note, parse_note};
 
 use super::conditions::within;
 use super::question::Question;
-use super::rows::{MAX_ROWS, command};
+use super::rows::{MAX_ROWS, command, paths};
 use super::vocabulary::Meaning;
 use super::{Computed, Context, Row};
 use crate::error::Result;
@@ -71,7 +71,8 @@ fn of_days(context: &Context, days: &Days) -> Result<Option<Computed>> {
         total: rows.len() + found.total - latest.len(),
         rows,
         command: command(&request),
-        ..Computed::default()
+        notes: paths(&found).collect(),
+        summary: None,
     }))
 }
 

@@ -227,7 +227,7 @@ impl<'a> Question<'a> {
 fn phrases_at(words: &[Word]) -> Vec<&'static Phrase> {
     let fits = |phrase: &&Phrase| {
         let first = &phrase.words[0].folded;
-        // "Notes" is the plural of "note", but "its" is none of "it".
+        // "Notes" is the plural of "note", but "these" is none of "the".
         let is_invariable = phrase.meaning.can_be_passed_over()
             && (phrase.meaning != Meaning::Polite || first.len() <= 3);
         Form::Inflected.starts_with(words, &phrase.words)
@@ -259,7 +259,24 @@ fn continues_korean_word(text: &str, words: &[Word], at: usize) -> bool {
 
 /// Whether it is a syllable of a Japanese or Korean particle or ending.
 fn is_ending(text: &str, word: &Word) -> bool {
-    let follows_word = text[..word.range.start].ends_with(char::is_alphanumeric);
-    word.folded
-        .starts_with(|c| matches!(c, 'ぁ'..='ん') || follows_word && KOREAN_ENDINGS.contains(c))
+    let (before, after) = (&text[..word.range.start], &text[word.range.end..]);
+    if !word.folded.starts_with(is_hiragana) {
+        let follows_word = before.ends_with(char::is_alphanumeric);
+        return follows_word && word.folded.starts_with(|c| KOREAN_ENDINGS.contains(c));
+    }
+    // Between two の stands a noun, as in Idaのねこの名前.
+    let follows_owner = before
+        .chars()
+        .rev()
+        .take_while(|c| is_hiragana(*c))
+        .any(|c| c == 'の');
+    let precedes_owned = after
+        .chars()
+        .take_while(|c| is_hiragana(*c))
+        .any(|c| c == 'の');
+    !(follows_owner && precedes_owned)
+}
+
+fn is_hiragana(c: char) -> bool {
+    matches!(c, 'ぁ'..='ん')
 }

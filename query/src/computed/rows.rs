@@ -1,9 +1,10 @@
 //! A computed answer, and the lines of notes that it rests on.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
-use notegraph_bases::{FindRequest, TaskState};
+use notegraph_bases::{FindRequest, FindResults, TaskState};
 use notegraph_indexer::NoteMeta;
 use notegraph_text::line_of;
 use notegraph_vault::body_start;
@@ -138,6 +139,12 @@ fn argument(text: &str) -> String {
         true => text.to_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),
     }
+}
+
+/// The notes of all rows, each once. A count tells of those that are not listed too.
+pub(super) fn paths(found: &FindResults) -> impl Iterator<Item = String> {
+    let paths: BTreeSet<&String> = found.rows.iter().map(|row| &row.path).collect();
+    paths.into_iter().cloned()
 }
 
 /// "1 task", "3 tasks".

@@ -8,7 +8,7 @@ use super::classes::take_class;
 use super::conditions::{quoted, text_of, within};
 use super::names::named_notes;
 use super::question::Question;
-use super::rows::{MAX_ROWS, command, counted, lines};
+use super::rows::{MAX_ROWS, command, counted, lines, paths};
 use super::vocabulary::Meaning;
 use super::{Computed, Context, Row};
 use crate::error::Result;
@@ -17,6 +17,8 @@ use crate::error::Result;
 struct Plan {
     state: TaskState,
     conditions: Vec<String>,
+    /// The note that a condition names.
+    named_note: Option<String>,
     period: Option<Said>,
     is_overdue: bool,
     is_count: bool,
@@ -41,14 +43,13 @@ pub(super) fn answer(context: &Context, question: Question) -> Result<Option<Com
         let request = FindRequest {
             tasks: Some(plan.state),
             sort: vec![own_date.into()],
-            limit: Some(MAX_ROWS),
             ..context.request([when, plan.conditions.clone()].concat())
         };
         let Some(found) = context.run(&request)?.filter(|found| found.total > 0) else {
             continue;
         };
         let mut rows = Vec::new();
-        for found in &found.rows {
+        for found in found.rows.iter().take(MAX_ROWS) {
             rows.extend(row(context, found)?);
         }
         return Ok(Some(Computed {
@@ -56,7 +57,7 @@ pub(super) fn answer(context: &Context, question: Question) -> Result<Option<Com
             rows,
             total: found.total,
             command: command(&request),
-            notes: Vec::new(),
+            notes: paths(&found).chain(plan.named_note).collect(),
         }));
     }
     none_overdue(context, plan)
@@ -101,11 +102,13 @@ fn plan(context: &Context, mut question: Question) -> Result<Option<Plan>> {
             .take(Urgent)
             .then(|| "priority_number<=1".to_owned()),
     );
+    let mut named_note = None;
     if !question.is_used_up() {
-        let Some(subject) = take_subject(context, &mut question)? else {
+        let Some((subject, note)) = take_subject(context, &mut question)? else {
             return Ok(None);
         };
         conditions.push(subject);
+        named_note = note;
     }
     // Neither "what is a task?" nor "when is the rent due?".
     let is_told_apart = is_open
@@ -121,14 +124,18 @@ fn plan(context: &Context, mut question: Question) -> Result<Option<Plan>> {
     Ok(is_sure.then_some(Plan {
         state,
         conditions,
+        named_note,
         period,
         is_overdue,
         is_count,
     }))
 }
 
-/// The condition for the note, tag or folder that the rest of the question names.
-fn take_subject(context: &Context, question: &mut Question) -> Result<Option<String>> {
+/// The condition for the note, tag or folder that the rest of the question names, and that note.
+fn take_subject(
+    context: &Context,
+    question: &mut Question,
+) -> Result<Option<(String, Option<String>)>> {
     for named in named_notes(context.view, question) {
         let mut rest = question.clone();
         let typed = rest.at(&named.place);
@@ -138,12 +145,11 @@ fn take_subject(context: &Context, question: &mut Question) -> Result<Option<Str
         if rest.is_used_up() {
             *question = rest;
             let (path, name) = (quoted(&named.note.path), quoted(typed));
-            return Ok(Some(format!(
-                "file.path == {path} || task.contains({name})"
-            )));
+            let condition = format!("file.path == {path} || task.contains({name})");
+            return Ok(Some((condition, Some(named.note.path.clone()))));
         }
     }
-    Ok(take_class(context, question)?.map(|class| class.condition()))
+    Ok(take_class(context, question)?.map(|class| (class.condition(), None)))
 }
 
 /// That nothing is overdue is an answer only in a vault whose tasks have dates.

@@ -151,18 +151,18 @@ const TABLE: &[(Meaning, [&str; LANGUAGES.len()])] = {
         "的|了|是|在|有|吗|呢|吧|啊|过|都|个|些|给|和|里|中|为",
     ]),
     (Polite, [
-        "what|whats|how much|please|tell|give|need|know|remind|remember|find|look up|note|vault|so far|still|yet|currently|now|right now",
-        "was|wie|wie viel|bitte|sag|gib|brauche|lautet|gibt es|notiz|bisher|noch|aktuell|gerade|habe|hab",
+        "what|whats|how much|please|tell|tell me|give me|remind me|i need|give|need|know|remind|remember|find|look up|note|vault|so far|still|yet|currently|now|right now",
+        "was|wie|wie viel|bitte|sag mir|sag|gib|brauche|lautet|gibt es|notiz|bisher|noch|aktuell|gerade|habe|hab",
         "qué|cuál|cuánto|por favor|dime|dame|necesito|hay|nota|todavía|aún|ahora|tiene",
         "quel|quelle|quoi|qu est ce que|dis|donne|y a t il|note|encore|actuellement",
         "что|какой|какая|каков|скажи|подскажи|пожалуйста|есть|заметка|заметок|сейчас|ещё",
         "뭐|뭔|얼마|무엇|무슨|알려|좀|있|노트|메모|어떻게 되|어떻게 돼|아직|지금|현재",
         "何|教え|下さい|ノート|メモ|今|現在",
-        "什么|是多少|请|告诉|笔记|一下|还|现在|目前|一共",
+        "什么|什么事|是多少|请|告诉|笔记|一下|还|现在|目前|一共",
     ]),
     (List, [
         "which|list|show|all",
-        "welche|welcher|liste|zeig|zeige|alle",
+        "welche|welcher|welches|welchen|liste|zeig|zeige|alle",
         "cuáles|lista|muestra|muéstrame|todos|todas",
         "quels|quelles|liste|montre|affiche|tous|toutes",
         "какие|каким|список|покажи|перечисли|все",
@@ -247,7 +247,7 @@ const TABLE: &[(Meaning, [&str; LANGUAGES.len()])] = {
         "未完成|没完成|剩下|剩余",
     ]),
     (Due, [
-        "due|fall due|deadline", "fällig|frist|steht an|stehen an", "vence|plazo", "échéance|dues|prévue", "срок|дедлайн",
+        "due|fall due|coming up|deadline", "fällig|frist|steht an|stehen an", "vence|plazo", "échéance|dues|prévue", "срок|дедлайн",
         "마감|기한", "期限|締め切り|締切", "到期|截止",
     ]),
     (Overdue, [

@@ -102,7 +102,7 @@ fn a_named_note_gives_its_property() {
     check(&[
         (
             "Ida Marsh, birthday: 14 March [S1]",
-            "When is Ida's birthday? | when was ida marsh born | Wann hat Ida Geburtstag? | Idas Geburtstag \
+            "When is Ida's birthday? | Can you tell me Ida's birthday? | when was ida marsh born | Wann hat Ida Geburtstag? | Idas Geburtstag \
              | ¿Cuándo es el cumpleaños de Ida? | Quand est l'anniversaire d'Ida ? | Когда день рождения у Ida? \
              | Ida 생일이 언제야? | Idaの誕生日はいつですか？ | Ida的生日是什么时候？ | [[Ida Marsh]] birthday",
         ),
@@ -170,7 +170,7 @@ fn notes_are_chosen_by_kind_and_property() {
         ),
         (
             "Cones, status: reading [S1]",
-            "Which books am I reading? | What am I reading?",
+            "Which books am I reading? | What am I reading? | Welches Buch lese ich gerade?",
         ),
         (
             "1 note:\n- Ash, gelesen: 2031-03-09 [S1]",
@@ -219,7 +219,8 @@ fn a_question_that_may_mean_something_else_is_left_alone() {
          | What is a task? | How do I make a task? | When is the rent due? | Which tasks are not overdue? \
          | What did Ida do last weekend? | What did I cook last weekend? | Who did I see last weekend? | What do I do on Saturday? \
          | How many people came? | How many eggs are in the recipe? | Who is Tom Kern? | Which books do I want to read? | Which recipes have I rated? \
-         | What did I watch in March? | How many kids do I have? | What did he do last weekend? | 先週末は何をしなかった？",
+         | What did I watch in March? \
+         | Idaのおかあさんの誕生日は？ | How many kids do I have? | What did he do last weekend? | 先週末は何をしなかった？",
     )]);
 }
 
@@ -246,4 +247,20 @@ fn rows_cite_their_lines_and_keep_to_the_filters() {
     }
     let (is_found, _) = computed(&engine, "Jon's birthday", Filters::default()).unwrap();
     assert!(!is_found);
+}
+
+#[test]
+fn a_count_draws_on_the_notes_that_are_not_listed_too() {
+    let names: Vec<String> = (0..40).map(|at| format!("Jobs/{at}.md")).collect();
+    let notes: Vec<(&str, &str)> = names.iter().map(|name| (&**name, "- [ ] Sweep")).collect();
+    let (_vault, engine) = indexed(&notes);
+    let evidence = engine
+        .evidence(&EvidenceRequest::new("How many tasks are open?"))
+        .unwrap();
+    let answer = evidence.computed_answer().unwrap();
+    assert!(
+        answer.starts_with("40 tasks:") && answer.contains("- and 10 more"),
+        "{answer}"
+    );
+    assert_eq!(evidence.context_notes.len(), names.len());
 }

@@ -11,7 +11,7 @@ use self::planner::{Plan, Subject};
 use super::classes::{Class, take_class};
 use super::conditions::{Property, text_of};
 use super::question::Question;
-use super::rows::{MAX_ROWS, command, counted, property_lines};
+use super::rows::{MAX_ROWS, command, counted, paths, property_lines};
 use super::vocabulary::Meaning;
 use super::{Computed, Context, Row};
 use crate::error::Result;
@@ -45,6 +45,8 @@ pub(super) fn answer(context: &Context, mut question: Question) -> Result<Option
             .collect(),
         false => notes_of(context, &context.run(&request)?.unwrap_or_default()),
     };
+    let of_classes = notes.iter().filter(|_| !classes.is_empty());
+    let members: Vec<String> = of_classes.map(|note| note.path.clone()).collect();
     let is_index =
         |note: &mut &NoteMeta| classes.iter().any(|class| class.is_named(stem(&note.path)));
     for index in notes.extract_if(.., is_index) {
@@ -72,7 +74,7 @@ pub(super) fn answer(context: &Context, mut question: Question) -> Result<Option
     let are_countable = classes.iter().any(is_kind);
     let plan = planner::plan(context, &subject, question, request);
     match plan.filter(|plan| are_countable || !plan.request.columns.is_empty()) {
-        Some(plan) => run(context, &plan),
+        Some(plan) => run(context, &plan, &members),
         None => Ok(None),
     }
 }
@@ -107,7 +109,8 @@ fn notes_of<'a>(context: &'a Context, found: &FindResults) -> Vec<&'a NoteMeta> 
         .collect()
 }
 
-fn run(context: &Context, plan: &Plan) -> Result<Option<Computed>> {
+/// `members` are the notes of the classes, whose tags and values the command may name.
+fn run(context: &Context, plan: &Plan, members: &[String]) -> Result<Option<Computed>> {
     let request = &plan.request;
     // What is asked for may be a list within the only note of its kind.
     let least_rows = if plan.is_narrowed { 1 } else { 2 };
@@ -162,7 +165,6 @@ fn run(context: &Context, plan: &Plan) -> Result<Option<Computed>> {
         total: found.rows.len(),
         rows,
         command: command(request),
-        // A count or a sum tells of every note in it.
-        notes: found.rows.iter().map(|row| row.path.clone()).collect(),
+        notes: paths(&found).chain(members.iter().cloned()).collect(),
     }))
 }
