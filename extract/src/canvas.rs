@@ -206,10 +206,7 @@ impl Plan {
         let mut folders = HashMap::from([("", 0)]);
         for card in &self.cards {
             let at = *folders.entry(&card.folder).or_insert_with(|| {
-                parts.push(Part {
-                    place: Some(escape(&card.folder)),
-                    markdown: String::new(),
-                });
+                parts.push(Part::at(escape(&card.folder), String::new()));
                 parts.len() - 1
             });
             let text = if card.kind == CardKind::File {
@@ -225,10 +222,7 @@ impl Plan {
                 .iter()
                 .map(|arrow| format!("- {}\n", self.describe(arrow)))
                 .collect();
-            parts.push(Part {
-                place: Some("Arrows".into()),
-                markdown,
-            });
+            parts.push(Part::at("Arrows".into(), markdown));
         }
         Document {
             parts,

@@ -13,6 +13,8 @@ pub enum Format {
     Docx,
     /// `.odt`
     Odt,
+    /// `.hwpx`
+    Hwpx,
     /// `.pptx`
     Slides,
     /// `.xlsx`, `.xlsm`, `.xls`, `.ods`
@@ -43,6 +45,7 @@ impl Format {
                 "pdf" => Self::Pdf,
                 "docx" => Self::Docx,
                 "odt" => Self::Odt,
+                "hwpx" => Self::Hwpx,
                 "pptx" => Self::Slides,
                 "xlsx" | "xlsm" | "xls" | "ods" => Self::Workbook,
                 "epub" => Self::Epub,
@@ -56,6 +59,14 @@ impl Format {
                 _ => return None,
             },
         )
+    }
+
+    /// A number that grows when a release reads such a file differently, so that an index reads it again.
+    pub fn reader_version(self) -> u32 {
+        match self {
+            Self::Canvas | Self::Text | Self::Image => 0,
+            _ => 1,
+        }
     }
 
     /// Whether it holds records and not prose.

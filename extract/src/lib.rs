@@ -11,6 +11,7 @@ mod document;
 mod error;
 mod format;
 mod formats;
+mod losses;
 mod markdown;
 mod mind_map;
 mod ocr;
@@ -18,7 +19,7 @@ mod ocr;
 use std::time::Duration;
 
 pub use child::serve_if_asked;
-pub use document::{Document, Part};
+pub use document::{Document, Part, Unfinished};
 pub use error::{Error, Result};
 pub use format::{Format, image_type};
 pub use markdown::escape;

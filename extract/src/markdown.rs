@@ -47,19 +47,31 @@ pub(crate) fn escape_lines(text: &str) -> String {
 /// [`escape_lines`] for text that starts a paragraph or an item, where `> 5` would become a quotation
 /// and `3. May` a list.
 pub(crate) fn escape_block(text: &str) -> String {
-    let mut escaped = escape_lines(text);
+    keep_as_paragraph(escape_lines(text))
+}
+
+/// An escaped line with a backslash before whatever would open another kind of block.
+pub(crate) fn keep_as_paragraph(mut escaped: String) -> String {
     let marks = escaped.split(' ').next().unwrap_or_default();
     let after_digits = marks.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = marks.len() - after_digits.len();
     let opens_block = match after_digits {
         "." | ")" => digits > 0,
         _ if digits > 0 || marks.is_empty() => false,
-        _ => marks.starts_with('>') || marks == "+" || marks.chars().all(|c| c == '-'),
+        _ => {
+            marks.starts_with('>') || matches!(marks, "+" | "=") || marks.chars().all(|c| c == '-')
+        }
     };
     if opens_block {
         escaped.insert(digits, '\\');
     }
     escaped
+}
+
+/// Whether a link to `address` leads out of the vault, and is kept.
+pub(crate) fn is_web_address(address: &str) -> bool {
+    let schemes = ["http://", "https://", "mailto:"];
+    schemes.iter().any(|scheme| address.starts_with(scheme))
 }
 
 /// `markdown` with its headings two levels deeper, and a line end after each line.

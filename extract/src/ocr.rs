@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::error::{Error, Result};
+use crate::losses::Losses;
 use crate::markdown::escape;
 use crate::{Document, Settings, child, image_type};
 
@@ -18,28 +19,13 @@ pub(crate) fn image(bytes: &[u8], settings: &Settings) -> Result<Document> {
     recognise(bytes, settings).map(Document::whole)
 }
 
-/// Reads the pages of a PDF that have no text.
+/// Reads the scanned pages of a PDF or, with OCR off, names them.
 pub(crate) fn fill_pages(document: &mut Document, pdf: &[u8], settings: &Settings) -> Result<()> {
-    let pages = document.parts.len();
-    let blank = (1_u32..)
-        .zip(&mut document.parts)
-        .filter(|(_, part)| part.markdown.trim().is_empty());
-    let blank: Vec<_> = blank.collect();
     if !settings.ocr {
-        // A few blank pages are usual in a book.
-        return match blank.len() {
-            count if count == pages => Err(Error::NeedsOcr),
-            count if count * 3 >= pages => {
-                let hint = Error::NeedsOcr.hint().unwrap_or_default();
-                document.caveats.push(format!(
-                    "it has no text on {count} of {pages} pages ({hint})"
-                ));
-                Ok(())
-            }
-            _ => Ok(()),
-        };
+        return name_scanned_pages(document);
     }
-    for (number, part) in blank {
+    for number in std::mem::take(&mut document.scanned_pages) {
+        let part = &mut document.parts[number - 1];
         let number = number.to_string();
         let arguments = [
             "-f",
@@ -51,8 +37,32 @@ pub(crate) fn fill_pages(document: &mut Document, pdf: &[u8], settings: &Setting
             PAGE_PIXELS,
             "-",
         ];
-        part.markdown = recognise(&run("pdftoppm", &arguments, pdf, settings)?, settings)?;
+        let text = recognise(&run("pdftoppm", &arguments, pdf, settings)?, settings)?;
+        // The page may have a stamp or a comment already.
+        part.markdown = format!("{}\n\n{text}", part.markdown.trim_end())
+            .trim_start()
+            .to_owned();
     }
+    Ok(())
+}
+
+fn name_scanned_pages(document: &mut Document) -> Result<()> {
+    if document
+        .parts
+        .iter()
+        .all(|part| part.markdown.trim().is_empty())
+    {
+        return Err(match document.caveats.first() {
+            Some(caveat) if document.scanned_pages.is_empty() => Error::broken(caveat),
+            _ => Error::NeedsOcr,
+        });
+    }
+    let hint = Error::NeedsOcr.hint().unwrap_or_default();
+    let mut losses = Losses::default();
+    for number in &document.scanned_pages {
+        losses.add(*number, format!("no text, as in a scan ({hint})"));
+    }
+    document.caveats.extend(losses.caveats("page"));
     Ok(())
 }
 

@@ -55,7 +55,7 @@ impl Engine {
         to: Option<&str>,
     ) -> Result<Imported> {
         let format = Format::of(source).ok_or_else(|| {
-            let hint = "it takes pdf, docx, odt, rtf, pptx, xlsx, ods, epub, html, csv, tsv, json, txt, canvas and images";
+            let hint = "it takes pdf, docx, odt, hwpx, rtf, pptx, xlsx, ods, epub, html, csv, tsv, json, txt, canvas and images";
             Error::bad_request(format!("cannot import a file such as `{source}`"), hint)
         })?;
         let unreadable = |cause| Error::Document {

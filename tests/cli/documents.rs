@@ -356,3 +356,85 @@ fn a_table_whose_letters_would_be_lost_is_not_imported() {
     assert!(refused.stderr.contains("not in UTF-8"), "{refused:?}");
     assert!(!vault.root().join("t.md").exists());
 }
+
+#[test]
+fn all_that_a_reader_sees_is_found() {
+    let minutes = ["minutes.docx", "minutes.odt", "minutes.rtf"];
+    let sheets = ["shown.ods", "shown.xls", "shown.xlsx"];
+    let cases: [(&str, &[&str]); 14] = [
+        ("تفتح المكتبة أبوابها", &["arabic.pdf"]),
+        (
+            "يوم الثلاثاء (الساعة 18) في قاعة Blue Room الكبيرة",
+            &["right-to-left.pdf"],
+        ),
+        ("התנור מגיע אל 1280 מעלות", &["right-to-left.pdf"]),
+        ("さくら", &["japanese.pdf"]),
+        ("boat: Marigold", &["form.pdf"]),
+        ("4711", &["equation.docx"]),
+        ("waterproof", &[&minutes[..], &["textbox.docx"]].concat()),
+        ("灯台", &[&["furigana.docx"], &minutes[..]].concat()),
+        ("とうだい", &[&["furigana.docx"], &minutes[..]].concat()),
+        ("thermocouple", &minutes),
+        ("electricity", &minutes),
+        ("Riverside", &minutes),
+        ("Weighed twice", &sheets),
+        ("Guesswork", &[]),
+    ];
+    let vault = vault_with(&cases.map(|(_, files)| files).concat());
+    let skipped = skipped(&vault);
+    assert_eq!(Vec::from_iter(skipped.keys()), sheets);
+    assert!(
+        skipped
+            .values()
+            .all(|reason| reason.contains("sheet Drafts: hidden")),
+        "{skipped:?}"
+    );
+    for (words, files) in cases {
+        assert_eq!(
+            Vec::from_iter(places(&vault, words).keys()),
+            files,
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn an_import_shows_cells_and_equations_as_their_program_does() {
+    let row = "| 12.5% | 1,234.50 kg | 4 March 2026 |";
+    let equation = r"Clay shrinks by $\frac{17}{x^{2}}$ when fired.";
+    for (name, shown) in [
+        ("percent.xlsx", "| barley | 12.5% |"),
+        ("shown.xlsx", row),
+        ("shown.xls", row),
+        ("shown.ods", row),
+        ("minutes.docx", equation),
+        ("minutes.odt", equation),
+    ] {
+        let vault = vault_with(&[name]);
+        let ran = vault.run(&["import", name, "--to", "Note"]);
+        let note = std::fs::read_to_string(vault.root().join("Note.md")).unwrap();
+        assert!(note.contains(shown), "{name}: {note}");
+        let said = ran.stdout + &ran.stderr;
+        assert_eq!(
+            said.contains("sheet Drafts: hidden"),
+            shown == row,
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_word_with_a_hyphen_at_a_lines_end_is_found_in_both_spellings() {
+    let vault = Sandbox::new(&[]);
+    let form = String::from_utf8(std::fs::read(fixture("form.pdf")).unwrap()).unwrap();
+    // Of the same length, so that the file's offsets hold.
+    let (line, lines) = (
+        "72 700 Td (Name of the boat:) Tj ET",
+        "12 TL (A well-) Tj (known boat)' ET",
+    );
+    vault.write("a.pdf", form.replace(line, lines));
+    vault.json(&["index"]);
+    for words in ["well-known boat", "wellknown"] {
+        assert!(places(&vault, words).contains_key("a.pdf"), "{words}");
+    }
+}

@@ -1,50 +1,16 @@
 //! E-books, chapter by chapter.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
 
 use quick_xml::events::Event;
-use zip::ZipArchive;
 
-use super::{ENTRY_BYTES, UNPACKED_BYTES, html};
+use super::archive::{Archive, locate};
+use super::html;
 use crate::error::{Error, Result};
 use crate::{Document, Part};
 
-struct Book<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// How much more may be unpacked.
-    room: u64,
-}
-
-impl Book<'_> {
-    fn text(&mut self, path: &str) -> Result<String> {
-        let entry = self
-            .archive
-            .by_name(path)
-            .map_err(|_| Error::Broken(format!("`{path}` is missing")))?;
-        let (limit, mut bytes) = (self.room.min(ENTRY_BYTES), Vec::new());
-        if entry
-            .take(limit + 1)
-            .read_to_end(&mut bytes)
-            .map_err(Error::broken)? as u64
-            > limit
-        {
-            return Err(Error::TooLarge(format!(
-                "`{path}` unpacks past the limit of {} MiB",
-                limit >> 20
-            )));
-        }
-        self.room -= bytes.len() as u64;
-        Ok(notegraph_vault::decode(&bytes).0)
-    }
-}
-
 pub(super) fn read(bytes: &[u8]) -> Result<Document> {
-    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(Error::broken)?;
-    let mut book = Book {
-        archive,
-        room: UNPACKED_BYTES,
-    };
+    let mut book = Archive::open(bytes)?;
     let roots = attributes(
         &book.text("META-INF/container.xml")?,
         "rootfile",
@@ -82,27 +48,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
                 markdown.as_str(),
             ),
         };
-        document.parts.push(Part {
-            place: Some(place),
-            markdown: markdown.trim_start().to_owned(),
-        });
+        document
+            .parts
+            .push(Part::at(place, markdown.trim_start().to_owned()));
     }
     Ok(document)
-}
-
-/// The path in the archive that `href` names in the file `source`.
-fn locate(source: &str, href: &str) -> String {
-    let href = percent_encoding::percent_decode_str(href).decode_utf8_lossy();
-    let mut path: Vec<&str> = source.split('/').collect();
-    path.pop();
-    for step in href.split('/') {
-        match step {
-            ".." => drop(path.pop()),
-            "" | "." => {}
-            name => path.push(name),
-        }
-    }
-    path.join("/")
 }
 
 /// The attributes `names` of each `element` that has them all.

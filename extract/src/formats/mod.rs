@@ -1,31 +1,32 @@
 //! A reader for each format.
 
+mod archive;
+mod blocks;
 mod epub;
+mod field;
 mod html;
+mod inline;
 mod json;
 mod office;
 mod pdf;
 mod rtf;
 mod separated;
+mod symbols;
 mod table;
 
 use crate::canvas::Plan;
 use crate::error::{Error, Result};
 use crate::{Document, Format};
 
-/// The most bytes that an archive may unpack to.
-const UNPACKED_BYTES: u64 = 256 << 20;
-/// The most bytes that one file in an archive may unpack to.
-const ENTRY_BYTES: u64 = 64 << 20;
-
 /// Reads a document in this process.
 pub(crate) fn read(format: Format, bytes: &[u8]) -> Result<Document> {
     let mut document = match format {
         Format::Pdf => pdf::read(bytes)?,
-        Format::Docx => office::text(bytes, "x.docx")?,
-        Format::Odt => office::text(bytes, "x.odt")?,
-        Format::Slides => office::slides(bytes)?,
-        Format::Workbook => office::workbook(bytes)?,
+        Format::Docx => office::docx::read(bytes)?,
+        Format::Odt => office::odf::read(bytes)?,
+        Format::Hwpx => office::hwpx::read(bytes)?,
+        Format::Slides => office::pptx::read(bytes)?,
+        Format::Workbook => office::workbook::read(bytes)?,
         Format::Epub => epub::read(bytes)?,
         Format::Rtf => Document::whole(rtf::read(bytes)?),
         Format::Html => textual(bytes, |text| html::read(&text).map(Document::whole))?,

@@ -1,21 +1,46 @@
-//! Rich Text Format: paragraphs, headings, lists and tables, in any code page.
+//! Rich Text Format: paragraphs, headings, lists, tables, notes and text boxes, in any code page.
 
 use std::collections::HashMap;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
+use super::field::Field;
 use super::table;
 use crate::error::{Error, Result};
-use crate::markdown::escape;
+use crate::markdown::{escape, escape_block};
 
 /// Groups that hold no running text and are not marked with `\*`.
-const UNREAD: &str = "colortbl stylesheet info pict header headerl headerr headerf footer footerl footerr \
-                      footerf fldinst fonttbl listtable object nonshppict";
+const UNREAD: &str = "colortbl stylesheet info pict fonttbl listtable objdata nonshppict shprslt";
+/// Groups whose text does not belong to the paragraph that they stand in.
+const ASIDES: &str = "footnote annotation shptxt";
+const MARGINS: &str = "header headerl headerr headerf footer footerl footerr footerf";
+
+/// Where the text of a group goes that is gathered apart from its paragraph.
+#[derive(Clone, Copy, PartialEq)]
+enum Destination {
+    /// After the paragraph.
+    Aside,
+    /// After the document.
+    Margin,
+    /// It is the instruction of a field.
+    Field,
+}
+
+/// A paragraph that waits while a group in it is gathered.
+struct Interrupted {
+    paragraph: Vec<u16>,
+    is_item: bool,
+    destination: Destination,
+    /// The depth of that group.
+    depth: usize,
+}
 
 /// What a group inherits from the one around it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Group {
     unread: bool,
+    /// How many groups are around it.
+    depth: usize,
     /// How many characters after `\u` repeat it for older readers.
     fallback: i32,
     font: i32,
@@ -36,6 +61,9 @@ struct Reader {
     to_skip: i32,
     row: Vec<String>,
     rows: Vec<Vec<String>>,
+    interrupted: Vec<Interrupted>,
+    asides: Vec<String>,
+    margins: Vec<String>,
     markdown: String,
 }
 
@@ -45,39 +73,41 @@ pub(super) fn read(rtf: &[u8]) -> Result<String> {
         return Err(Error::broken("it does not start as RTF does"));
     }
     let group = Group {
-        unread: false,
         fallback: 1,
-        font: 0,
-        heading: None,
-        in_table: false,
+        ..Group::default()
     };
-    let (fonts, bytes, paragraph, row, rows, markdown) = Default::default();
-    let (encoding, is_item, to_skip, headings) = (WINDOWS_1252, false, 0, heading_styles(rtf));
     let mut reader = Reader {
         group,
-        encoding,
-        fonts,
-        bytes,
-        paragraph,
-        is_item,
-        headings,
-        to_skip,
-        row,
-        rows,
-        markdown,
+        encoding: WINDOWS_1252,
+        fonts: HashMap::new(),
+        bytes: Vec::new(),
+        paragraph: Vec::new(),
+        is_item: false,
+        headings: heading_styles(rtf),
+        to_skip: 0,
+        row: Vec::new(),
+        rows: Vec::new(),
+        interrupted: Vec::new(),
+        asides: Vec::new(),
+        margins: Vec::new(),
+        markdown: String::new(),
     };
     let mut outer = Vec::new();
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
         match byte {
-            b'{' => outer.push(reader.group),
+            b'{' => {
+                outer.push(reader.group);
+                reader.group.depth += 1;
+            }
             b'}' if outer.len() == 1 => {
                 reader.group.in_table = false;
+                reader.asides.append(&mut reader.margins);
                 reader.end_paragraph();
                 return Ok(reader.markdown);
             }
             b'}' => {
-                reader.decode();
+                reader.end_group();
                 (reader.group, reader.to_skip) = (outer.pop().unwrap_or(group), 0);
             }
             b'\\' => rest = reader.control(rest),
@@ -143,7 +173,15 @@ impl Reader {
                 .fonts
                 .extend(charset(number).map(|encoding| (self.group.font, encoding))),
             "uc" => self.group.fallback = number,
+            "fldinst" => self.interrupt(Destination::Field),
+            // The signs of an equation, without their arrangement.
+            "moMath" => self.group.unread = false,
+            _ if is_among(ASIDES, word) => self.interrupt(Destination::Aside),
+            _ if is_among(MARGINS, word) => self.interrupt(Destination::Margin),
             _ if self.group.unread => {}
+            "par" | "cell" | "row" if !self.interrupted.is_empty() => {
+                self.paragraph.push(b' '.into())
+            }
             "u" => {
                 self.paragraph.push(number as u16);
                 self.to_skip = self.group.fallback;
@@ -162,8 +200,40 @@ impl Reader {
                 self.row.push(cell);
             }
             "row" => self.rows.push(std::mem::take(&mut self.row)),
-            _ if UNREAD.split(' ').any(|unread| unread == word) => self.group.unread = true,
+            _ if is_among(UNREAD, word) => self.group.unread = true,
             _ => self.paragraph.extend(symbol(word).encode_utf16()),
+        }
+    }
+
+    fn interrupt(&mut self, destination: Destination) {
+        self.group.unread = false;
+        self.interrupted.push(Interrupted {
+            paragraph: std::mem::take(&mut self.paragraph),
+            is_item: self.is_item,
+            destination,
+            depth: self.group.depth,
+        });
+    }
+
+    fn end_group(&mut self) {
+        self.decode();
+        while let Some(outer) = self.interrupted.pop_if(|it| it.depth == self.group.depth) {
+            let text = self.take_text();
+            self.paragraph = outer.paragraph;
+            self.is_item = outer.is_item;
+            match (outer.destination, Field::parse(&text)) {
+                (Destination::Field, Some(Field::Ruby { base, reading })) => {
+                    self.paragraph
+                        .extend(format!("{base}({reading})").encode_utf16());
+                }
+                (Destination::Aside, _) if !text.is_empty() => self.asides.push(text),
+                (Destination::Margin, _)
+                    if text.contains(char::is_alphabetic) && !self.margins.contains(&text) =>
+                {
+                    self.margins.push(text);
+                }
+                _ => {}
+            }
         }
     }
 
@@ -210,7 +280,14 @@ impl Reader {
         if !text.is_empty() {
             self.markdown.extend([&mark, &text, "\n\n"]);
         }
+        for aside in self.asides.drain(..) {
+            self.markdown.extend([&escape_block(&aside), "\n\n"]);
+        }
     }
+}
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
 }
 
 /// Finds the entries such as `{\s1 ... Heading 1;}` of the style sheet.
@@ -234,7 +311,9 @@ fn heading_styles(rtf: &[u8]) -> HashMap<i32, usize> {
 
 fn symbol(word: &str) -> &'static str {
     match word {
-        "tab" | "line" | "emspace" | "enspace" | "footnote" | "nestcell" => " ",
+        "tab" | "line" | "emspace" | "enspace" | "nestcell" => " ",
+        // Starts a run of an equation.
+        "mr" => " ",
         "emdash" => "—",
         "endash" => "–",
         "bullet" => "•",
@@ -276,5 +355,17 @@ mod tests {
         let rtf = br"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}{\f1\fcharset129 Batang;}}
             \f0 caf\'e9 {\f1\'b0\'a1\'b8\'b6} \u-10179?\u-8704?{\*\note no}\par}";
         assert_eq!(read(rtf).unwrap(), "café 가마 😀\n\n");
+    }
+
+    #[test]
+    fn notes_and_boxes_follow_their_paragraph() {
+        let rtf = br"{\rtf1{\header Studio\par}Fire{\footnote \pard Slowly.\par} the
+            {\field{\*\fldinst EQ \\o\\ad(\\s\\up 9(kama),kiln)}{\fldrslt}}{\shp{\*\shpinst{\sp{\sn a}}{\shptxt Hot!}}}.\par}";
+        let words: Vec<_> = read(rtf)
+            .unwrap()
+            .split_whitespace()
+            .map(String::from)
+            .collect();
+        assert_eq!(words.join(" "), "Fire the kiln(kama). Slowly. Hot! Studio");
     }
 }

@@ -48,11 +48,20 @@ pub(super) fn render(mut rows: Vec<Vec<String>>) -> String {
 
 /// A Markdown table whose first row is the header.
 pub(super) fn write(rows: &[Vec<String>]) -> String {
+    write_cells(rows, escape_lines)
+}
+
+/// [`write()`] for cells that are Markdown already.
+pub(super) fn write_markdown(rows: &[Vec<String>]) -> String {
+    write_cells(rows, str::to_owned)
+}
+
+fn write_cells(rows: &[Vec<String>], as_markdown: fn(&str) -> String) -> String {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
     let mut markdown = String::new();
     for (number, row) in rows.iter().enumerate().filter(|_| width > 0) {
         row.iter()
-            .for_each(|text| markdown.extend(["| ", &escape_lines(text), " "]));
+            .for_each(|text| markdown.extend(["| ", &as_markdown(text), " "]));
         // Markdown pads the other rows itself, so one long row does not multiply the text.
         if number == 0 {
             markdown.extend([

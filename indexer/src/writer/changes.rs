@@ -195,6 +195,7 @@ impl Writer<'_> {
         let indexed = Indexed::load(self.stores)?;
         let last_scan = self.stores.store.read(LastScan::read)?;
         let last_scan = last_scan.filter(|scan| scan.generation == indexed.catalog.generation);
+        let last_scan = last_scan.filter(|_| !indexed.documents.has_outdated());
         let vault = &self.stores.vault;
         let scan = match last_scan.and_then(|scan| scan.fingerprint) {
             Some(fingerprint) => vault.scan_if_changed(fingerprint)?,

@@ -48,6 +48,12 @@ impl KnownDocuments {
         self.records.keys()
     }
 
+    /// Whether an earlier release read some document, with a reader that has changed since.
+    pub fn has_outdated(&self) -> bool {
+        let mut records = self.records.values();
+        records.any(|record| !record.recipe.starts_with(&reader(&record.path)))
+    }
+
     pub fn takes(&self, path: &str) -> bool {
         Format::of(path).is_some_and(|format| format != Format::Image || self.settings.ocr)
     }
@@ -94,14 +100,25 @@ impl KnownDocuments {
     }
 }
 
-/// The settings that change what is read from a file.
+/// The reader and the settings that change what is read from a file.
 fn recipe(path: &str, settings: &Settings) -> String {
-    let takes_ocr = settings.ocr && matches!(Format::of(path), Some(Format::Pdf | Format::Image));
-    if takes_ocr {
-        format!("ocr {}", settings.ocr_languages)
-    } else {
-        String::new()
+    let mut recipe = reader(path);
+    if takes_ocr(path, settings) {
+        recipe.push_str(&format!("ocr {}", settings.ocr_languages));
     }
+    recipe
+}
+
+/// How a recipe starts. The first readers have no name, so what they read stays current.
+fn reader(path: &str) -> String {
+    match Format::of(path).map_or(0, Format::reader_version) {
+        0 => String::new(),
+        version => format!("reader {version};"),
+    }
+}
+
+fn takes_ocr(path: &str, settings: &Settings) -> bool {
+    settings.ocr && matches!(Format::of(path), Some(Format::Pdf | Format::Image))
 }
 
 /// The recipe of a file that ran into a limit, and is tried again when the limits change.
@@ -126,7 +143,9 @@ impl Writer<'_> {
     pub fn extract_briefly(&self) -> Result<usize> {
         let mut jobs = self.stores.store.read(|db| records(db, false))?;
         jobs.retain(|job| {
-            job.state == State::Waiting && job.stamp.size <= QUERY_BYTES && job.recipe.is_empty()
+            job.state == State::Waiting
+                && job.stamp.size <= QUERY_BYTES
+                && job.recipe == reader(&job.path)
         });
         if jobs.is_empty() {
             return Ok(0);
@@ -154,7 +173,7 @@ impl Writer<'_> {
         deadline: Option<Instant>,
         mut go_on: impl FnMut(usize, usize) -> bool,
     ) -> Result<usize> {
-        jobs.sort_by_key(|job| (!job.recipe.is_empty(), job.stamp.size));
+        jobs.sort_by_key(|job| (takes_ocr(&job.path, settings), job.stamp.size));
         let total = jobs.len();
         let gate = self.stores.vault.gate()?;
         let stopped = AtomicBool::new(false);

@@ -61,3 +61,19 @@ fn a_vector_serves_until_that_of_the_new_text_is_made() {
     drop(searcher);
     assert_eq!(vault.index().dump().unwrap(), whole);
 }
+
+#[test]
+fn a_document_is_read_again_once_when_its_reader_has_changed() {
+    let vault = Scratch::new(&[("stock.csv", "Glaze\nTenmoku"), ("log.txt", "Fired.")]);
+    let index = vault.index();
+    let whole = index.dump().unwrap();
+    let db = rusqlite::Connection::open(index.dir().join("index.sqlite")).unwrap();
+    db.execute_batch("UPDATE documents SET recipe = '', content = NULL")
+        .unwrap();
+    let read_again = || {
+        index.writer().refresh().unwrap();
+        index.writer().extract(|_, _| true).unwrap()
+    };
+    assert_eq!([read_again(), read_again()], [1, 0]);
+    assert_eq!(index.dump().unwrap(), whole);
+}

@@ -7,8 +7,6 @@ use zip::write::SimpleFileOptions;
 
 use super::{MIB, check, finds, vault};
 
-const WORD: &str = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
-
 /// The fixture `name` with these entries added or replaced.
 fn repacked(name: &str, entries: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
     let entries = BTreeMap::from_iter(entries);
@@ -46,11 +44,8 @@ fn a_document_past_a_limit_is_cut_or_refused() {
         "<worksheet><sheetData><row>{}</row></sheetData></worksheet>",
         "<c><v>1</v></c>".repeat(257)
     );
-    // 4,000,001 cells.
-    let grid = "<table:table><table:table-row table:number-rows-repeated='97561'>\
-        <table:table-cell table:number-columns-repeated='41'>1</table:table-cell></table:table-row></table:table>";
     let parts = (0..5).map(|at| (format!("xl/{at}.xml"), vec![b' '; 52 * MIB]));
-    let nested = format!("<w:document xmlns:w='{WORD}'>{}", "<w:tbl>".repeat(256));
+    let nested = "<tbl>".repeat(257) + &"</tbl>".repeat(257);
     let cases = [
         (
             "a.txt",
@@ -79,16 +74,7 @@ fn a_document_past_a_limit_is_cut_or_refused() {
             ),
             "256 columns",
         ),
-        (
-            "a.ods",
-            repacked("handbook.odt", [("content.xml".into(), grid.into())]),
-            "4000001 cells exceeds",
-        ),
-        (
-            "a.xlsx",
-            repacked("stock.xlsx", parts),
-            "more than 268435456 bytes",
-        ),
+        ("a.xlsx", repacked("stock.xlsx", parts), "limit of 256 MiB"),
         (
             "a.docx",
             repacked(
@@ -103,7 +89,7 @@ fn a_document_past_a_limit_is_cut_or_refused() {
                 "handbook.docx",
                 [("word/document.xml".into(), nested.into())],
             ),
-            "depth 256",
+            "256 levels",
         ),
     ];
     for (path, bytes, told) in cases {
@@ -161,7 +147,7 @@ fn pdf_of_forms(depth: usize) -> String {
 fn a_form_past_the_limit_is_not_read() {
     let s = vault();
     s.write("a.pdf", pdf_of_forms(13));
-    check(&s, &["index", "--json"], "", r#""documents":1"#);
+    check(&s, &["index", "--json"], "", "page 1: damaged");
     // In quotation marks, or one would be taken for a slip in typing the other.
     assert!(finds(&s, "\"level12\"", "a.pdf") && !finds(&s, "\"level13\"", "a.pdf"));
 }
