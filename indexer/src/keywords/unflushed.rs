@@ -110,7 +110,12 @@ impl Directory for Unflushed {
     }
 
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
-        self.mapped.acquire_lock(lock)
+        // The commit lock leaves one writer. But a child process that another thread is starting holds
+        // copies of all open files for a moment, and with them the lock of the writer before.
+        self.mapped.acquire_lock(&Lock {
+            filepath: lock.filepath.clone(),
+            is_blocking: true,
+        })
     }
 
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
