@@ -24,18 +24,20 @@ impl Gate<'_> {
     /// Whether `changes` would show an attachment that only hidden notes link to: now, or once the
     /// person has let go of what is only held.
     pub fn would_expose<'c>(&self, changes: impl Iterator<Item = Change<'c>>) -> bool {
-        let before = {
+        let mut before = {
             let records = &self.vault.state().stored.records;
             if !records.values().any(|record| record.private) {
                 return false;
             }
             records.clone()
         };
-        let after = self.changed(before.clone(), changes);
+        let mut after = self.changed(before.clone(), changes);
+        // A release forgets what was held, so it can be tried on the same copies, but only second.
         [false, true].into_iter().any(|release| {
-            let still_private = private(&after, release);
-            let mut once_private = private(&before, release).into_iter();
-            once_private.any(|path| still_private.binary_search(&path).is_err())
+            settle(&mut before, release);
+            settle(&mut after, release);
+            let mut once_private = before.iter().filter(|(_, record)| record.private);
+            once_private.any(|(path, _)| !after.get(path).is_some_and(|record| record.private))
         })
     }
 
@@ -85,14 +87,6 @@ impl Gate<'_> {
         let (bytes, _) = read_regular(&file, limits::NOTE_BYTES).ok()?;
         Some(decode(&bytes).0)
     }
-}
-
-/// The attachments that only hidden notes link to, in order.
-fn private(records: &Records, release: bool) -> Vec<String> {
-    let mut records = records.clone();
-    settle(&mut records, release);
-    let private = records.into_iter().filter(|(_, record)| record.private);
-    private.map(|(path, _)| path).collect()
 }
 
 fn new_record(path: &str) -> Record {
