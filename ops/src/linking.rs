@@ -44,7 +44,7 @@ impl LinkChoices {
 }
 
 /// The arguments of `link`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 pub struct LinkArgs {
     /// The note's path or name.
     pub note: String,

@@ -1,14 +1,16 @@
 //! `notegraph link`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
+use notegraph_edit::BULK_NOTES;
+use notegraph_ops::editing::EditStatus;
 use notegraph_ops::graph::AboutNote;
 use notegraph_ops::linking::{LinkArgs, LinkChoices, LinkChoicesOp, LinkOp};
 
 use super::context::Person;
 use super::output::{DIM, link, notice, plain};
 use super::tending::links;
-use super::tending::writing::WriteArgs;
+use super::tending::writing::{self, WriteArgs};
 use super::{Context, Outcome, Result, changes};
 
 #[derive(clap::Args)]
@@ -66,6 +68,18 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
             } else {
                 link.sources.push(from)
             }
+        }
+    }
+    // Only a person is asked, since scripts have always linked any number of mentions.
+    if link.mentions && !link.dry_run && !args.write.yes && std::io::stdin().is_terminal() {
+        let trial = person.run::<LinkOp>(LinkArgs {
+            dry_run: true,
+            ..link.clone()
+        })?;
+        if let EditStatus::Preview(preview) = &trial.outcome
+            && preview.files.len() > BULK_NOTES
+        {
+            writing::confirm(context, preview)?;
         }
     }
     changes::show_edit(context, &person.run::<LinkOp>(link)?)

@@ -61,6 +61,15 @@ fn links_follow_merged_text_past_headings_and_blocks_of_the_same_name() {
 }
 
 #[test]
+fn a_block_id_within_a_paragraph_is_renamed_where_it_stands() {
+    check(
+        &[("A.md", "One ^a\nand more"), ("B.md", "Own ^a\n")],
+        |d| d.merge_notes("A", "B"),
+        &[("B.md", "Own ^a\n\n## A\n\nOne ^a-2\nand more\n")],
+    );
+}
+
+#[test]
 fn merged_properties_lose_no_value() {
     check(
         &[

@@ -1,11 +1,12 @@
 //! Near copies across the vault: close in meaning, and confirmed by their words.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use notegraph_indexer::{NoteMeta, keep_best, nearest_among};
 use notegraph_text::words;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,10 @@ use crate::view::View;
 const MIN_COSINE: f32 = 0.6;
 /// Near copies share this much of their runs of three words.
 const MIN_OVERLAP: f32 = 0.7;
+
+/// A note is a form if it has fewer runs of its own than this, and that many times more words in all.
+const MAX_FORM_SHINGLES: usize = 60;
+const FORM_RATIO: usize = 3;
 
 /// A request for near copies.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -68,21 +73,16 @@ impl Engine {
         }
         close.sort_unstable();
         close.dedup();
-        let shingles_of = |at: usize| {
-            let text = view
-                .visible(notes[at].id)
-                .map(|it| view.searcher.own_text(it));
-            Ok::<_, Error>(shingles(&text.transpose()?.unwrap_or_default()))
-        };
+        let compared: BTreeSet<usize> = close.iter().flatten().copied().collect();
+        let read = |at: usize| Ok((at, Wording::of(&view, notes[at])?));
+        let wordings: FxHashMap<_, _> =
+            compared.into_par_iter().map(read).collect::<Result<_>>()?;
         let compare = |pair: &[usize; 2]| {
             let mut paths = pair.map(|at| &notes[at].path);
             paths.sort();
-            Ok((
-                paths,
-                overlap(&shingles_of(pair[0])?, &shingles_of(pair[1])?),
-            ))
+            (paths, wordings[&pair[0]].overlap(&wordings[&pair[1]]))
         };
-        let mut scored: Vec<_> = close.par_iter().map(compare).collect::<Result<_>>()?;
+        let mut scored: Vec<_> = close.par_iter().map(compare).collect();
         scored.retain(|(_, overlap)| *overlap >= MIN_OVERLAP);
         keep_best(&mut scored, request.limit);
         let pairs = scored.into_iter().map(|(paths, overlap)| Pair {
@@ -93,6 +93,38 @@ impl Engine {
             pending: view.pending()?,
             pairs: pairs.collect(),
         })
+    }
+}
+
+/// What a note says in its own words.
+#[derive(Default)]
+struct Wording {
+    shingles: Vec<u64>,
+    /// Whether it is a template with a few words filled in. Two such notes differ in names and
+    /// addresses, which are not among their words.
+    is_form: bool,
+    text_hash: u64,
+}
+
+impl Wording {
+    fn of(view: &View, note: &NoteMeta) -> Result<Self> {
+        let Some(note) = view.visible(note.id) else {
+            return Ok(Self::default());
+        };
+        let shingles = shingles(&view.searcher.own_text(note)?);
+        let is_mostly_template = shingles.len() * FORM_RATIO < note.length() as usize;
+        Ok(Self {
+            is_form: is_mostly_template && shingles.len() < MAX_FORM_SHINGLES,
+            shingles,
+            text_hash: FxBuildHasher.hash_one(view.searcher.text(note)?),
+        })
+    }
+
+    fn overlap(&self, other: &Self) -> f32 {
+        match (self.is_form || other.is_form) && self.text_hash != other.text_hash {
+            true => 0.0,
+            false => overlap(&self.shingles, &other.shingles),
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::view::View;
 /// A shorter name that is one slip away from another is more likely a name of its own.
 const MIN_TYPO_CHARS: usize = 4;
 /// How alike a heading must be to the one that a link names, from 0 to 1.
-const MIN_HEADING_LIKENESS: f64 = 0.7;
+const MIN_HEADING_LIKENESS: f64 = 0.8;
 /// Past this many comparisons of headings in one note, no more are proposed.
 const MAX_HEADING_COMPARISONS: usize = 100_000;
 

@@ -196,7 +196,8 @@ impl<'a> MentionFinder<'a> {
         Ok(closeness >= needed)
     }
 
-    /// The cosine of `note` and the passage of `source` at `offset`, both measured from the vault's mean.
+    /// How close `note` is to the passage of `source` at `offset` and to all of `source`: the lower of
+    /// the two cosines, measured from the vault's mean.
     fn closeness(&self, source: &Source, offset: usize, note: VisibleNote) -> Result<Option<f32>> {
         let view = self.view;
         let Some((vectors, mean)) = view.vectors_of([*source.note, *note])?.zip(view.mean()?)
@@ -215,7 +216,9 @@ impl<'a> MentionFinder<'a> {
                 .zip(mean.iter())
                 .for_each(|(value, mean)| *value -= mean);
             normalise(&mut passage);
-            cosine(&passage, &direction)
+            let whole = vectors.direction(&source.note, &mean);
+            let whole = whole.map_or(0.0, |whole| cosine(&whole, &direction));
+            cosine(&passage, &direction).min(whole)
         }))
     }
 

@@ -16,6 +16,8 @@ use crate::view::View;
 
 /// How many of the most similar tagged notes vote.
 const VOTERS: usize = 20;
+/// How many of those that are nearest to it in date vote. Notes of one time are often of one project.
+const CONTEMPORARIES: usize = 8;
 /// The vote of the note at place `n`, from 0, is `1 / (n + RANK_OFFSET)`.
 const RANK_OFFSET: f32 = 3.0;
 /// A group of notes is taken to have this many more, without tags, so that a small one counts for less.
@@ -26,11 +28,12 @@ const MIN_EXPECTED_NOTES: f32 = 5.0;
 const AVOIDED_SHARE: f32 = 0.1;
 
 /// What each kind of evidence counts for. They add up to 1.
-const SIMILAR_WEIGHT: f32 = 0.45;
-const FOLDER_WEIGHT: f32 = 0.2;
-const LINKED_WEIGHT: f32 = 0.1;
-const NAME_WEIGHT: f32 = 0.15;
-const TEXT_WEIGHT: f32 = 0.1;
+const SIMILAR_WEIGHT: f32 = 0.37;
+const DATE_WEIGHT: f32 = 0.19;
+const FOLDER_WEIGHT: f32 = 0.16;
+const NAME_WEIGHT: f32 = 0.12;
+const LINKED_WEIGHT: f32 = 0.08;
+const TEXT_WEIGHT: f32 = 0.08;
 
 /// A tag of the vault that would suit a note.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -111,6 +114,7 @@ impl Engine {
                 .iter()
                 .filter(|it| parent(&it.path) == parent(&note.path)),
         );
+        let of_its_time = Group::of_equals(contemporaries(&note, &tagged));
         let linked_ids = view.searcher.linked_notes(note)?;
         let linked = Group::of_equals(tagged.iter().filter(|it| linked_ids.contains(&it.id)));
         let in_names = term_hashes(&note.names.join("\n"));
@@ -152,6 +156,7 @@ impl Engine {
             };
             let evidence = [
                 similar.evidence(&tag, SIMILAR_WEIGHT, "most like it"),
+                of_its_time.evidence(&tag, DATE_WEIGHT, "nearest to it in date"),
                 in_folder.evidence(&tag, FOLDER_WEIGHT, "in its folder"),
                 linked.evidence(&tag, LINKED_WEIGHT, "linked with it"),
                 is_in(&in_names).then(|| (NAME_WEIGHT, format!("its name has “{words}”"))),
@@ -166,6 +171,21 @@ impl Engine {
         suggestions.truncate(limit);
         Ok(suggestions)
     }
+}
+
+/// The `notes` that state the dates nearest to that of `note`, if it states one.
+fn contemporaries<'a>(
+    note: &NoteMeta,
+    notes: &'a [VisibleNote<'a>],
+) -> impl Iterator<Item = &'a VisibleNote<'a>> {
+    let distance =
+        |other: &NoteMeta| Some(other.stated_date?.duration_since(note.stated_date?).abs());
+    let mut dated: Vec<_> = notes
+        .iter()
+        .filter_map(|it| Some((distance(it)?, it)))
+        .collect();
+    dated.sort_by_key(|(distance, _)| *distance);
+    dated.into_iter().take(CONTEMPORARIES).map(|(_, it)| it)
 }
 
 /// The two strongest pieces of `evidence` are its reason. Without any there is no suggestion.

@@ -106,6 +106,26 @@ fn near_copies_are_paired() {
 }
 
 #[test]
+fn notes_that_fill_in_one_template_are_no_copies() {
+    let vault = notegraph_indexer::testing::Scratch::new(&[]);
+    let template = "Write down here what the glaze is made of, how it was mixed and sieved, how thickly it was put on, \
+        in which kiln it was fired, how long that took to cool, and what you would do differently the next time.\n\n";
+    for number in 0..10 {
+        let own = if number < 2 {
+            "Came out glossy and a little runny today".to_owned()
+        } else {
+            number.to_string()
+        };
+        vault.write(
+            &format!("Test {number}.md"),
+            format!("---\nbatch: {number}\n---\n{template}{own}"),
+        );
+    }
+    let found = crate::built(&vault).duplicates(&DuplicatesRequest { limit: 10 });
+    assert!(found.unwrap().pairs.is_empty());
+}
+
+#[test]
 fn a_reason_names_no_word_that_many_notes_have() {
     let vault = notegraph_indexer::testing::Scratch::new(&[]);
     (0..10).for_each(|n| {

@@ -1,7 +1,7 @@
 //! Running an edit that may have to be shown and confirmed first.
 
 use notegraph_answer::Code;
-use notegraph_ops::editing::{EditStatus, Edited};
+use notegraph_ops::editing::{EditStatus, Edited, Preview};
 use notegraph_ops::tending::WriteOptions;
 
 use crate::cli::output::{count, notice};
@@ -45,21 +45,28 @@ impl WriteArgs {
             else {
                 return Ok(edited);
             };
-            if !context.json {
-                context.print(&edited, |out, _| changes::show_diffs(out, &preview.files))?;
-                preview.warnings.iter().for_each(notice);
-            }
-            let files = count(preview.files.len(), "file");
-            let question = format!("This changes {files}. Go on? [y/N]");
-            if !matches!(changes::ask(&question)?.as_deref(), Some("y" | "yes")) {
-                return Err(Failure::new(
-                    Code::NotConfirmed,
-                    format!("this would change {files}, and nothing was changed"),
-                    "answer yes, or add `--yes`",
-                ));
-            }
+            confirm(context, preview)?;
             // If a note is saved meanwhile, the edit is another one, and is shown again.
             options.confirm = edited.confirm;
         }
+    }
+}
+
+/// Shows a preview, and fails unless the person says yes to it.
+pub(in crate::cli) fn confirm(context: &Context, preview: &Preview) -> Result<()> {
+    if !context.json {
+        context.print(preview, |out, preview| {
+            changes::show_diffs(out, &preview.files)
+        })?;
+        preview.warnings.iter().for_each(notice);
+    }
+    let files = count(preview.files.len(), "file");
+    match changes::ask(&format!("This changes {files}. Go on? [y/N]"))?.as_deref() {
+        Some("y" | "yes") => Ok(()),
+        _ => Err(Failure::new(
+            Code::NotConfirmed,
+            format!("this would change {files}, and nothing was changed"),
+            "answer yes, or add `--yes`",
+        )),
     }
 }

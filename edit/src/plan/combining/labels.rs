@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use notegraph_vault::Result;
-use notegraph_vault::parse::Spans;
+use notegraph_vault::parse::{Spans, lines};
 use notegraph_vault::path::fold;
 
 use crate::plan::text::{Text, splice};
@@ -29,8 +29,14 @@ pub(super) fn make_distinct(source: &mut Text, target: &Text) -> Result<HashMap<
         .filter(|it| taken.block(&it.id).is_some())
     {
         let new = unused(&block.id);
-        let end = block.range.end;
-        changes.push((end - block.id.len()..end, new.clone()));
+        // An id ends a line, which need not be the last of its block.
+        let written = format!("^{}", block.id);
+        for (start, line) in lines(&source.text, block.range.clone()) {
+            if let Some(before) = line.trim_end().strip_suffix(&written) {
+                let caret = start + before.len();
+                changes.push((caret..caret + written.len(), format!("^{new}")));
+            }
+        }
         block_ids.insert(block.id.to_ascii_lowercase(), new);
     }
 
