@@ -3,8 +3,9 @@
     python3 benches/tending.py BINARY tags VAULT...
     python3 benches/tending.py BINARY times VAULT
 
-Both work on a copy of the vault in the temporary folder. Its index is kept in NOTEGRAPH_HOME, so only the
-first run embeds. `tags` takes all tags out of a fifth of the tagged notes, and asks for them back.
+Both work on a copy of the vault in the temporary folder. Its index is kept in NOTEGRAPH_HOME, so
+only the first run embeds. `tags` takes all tags out of a fifth of the tagged notes, and asks for
+them back.
 """
 
 import argparse
@@ -39,7 +40,10 @@ class Copy:
 
     def tags_by_note(self) -> dict[str, set[str]]:
         rows = self.lines("find", "--columns", "file.tags")[0]["rows"]
-        return {row["path"]: {tag.lstrip("#").lower() for tag in row["values"]["file.tags"] or []} for row in rows}
+        return {
+            row["path"]: {tag.lstrip("#").lower() for tag in row["values"]["file.tags"] or []}
+            for row in rows
+        }
 
     def seconds(self, *args: str) -> float:
         start = time.perf_counter()
@@ -48,9 +52,9 @@ class Copy:
 
 
 def without_tags(text: str) -> str:
-    header = re.match(r"(?s)---\n.*?\n---", text)
+    header = re.match(r"(?s)---\n.*?\n(?=---)", text)
     end = header.end() if header else 0
-    return TAG_PROPERTY.sub("", text[:end].removesuffix("---")) + ("---" if header else "") + INLINE_TAG.sub("", text[end:])
+    return TAG_PROPERTY.sub("", text[:end]) + INLINE_TAG.sub("", text[end:])
 
 
 def suggestions(vault: Copy, seed: int) -> None:
@@ -60,11 +64,16 @@ def suggestions(vault: Copy, seed: int) -> None:
         (vault.root / path).write_text(without_tags((vault.root / path).read_text()))
     vault.lines("index")
     commonest = {it["tag"].lower() for it in vault.lines("tags")[0]["tags"][:3]}
-    replies = vault.lines("tags", "suggest", "--stdin", "--limit", "3", stdin="".join(f"{path}\n" for path in chosen))
+    replies = vault.lines(
+        "tags", "suggest", "--stdin", "--limit", "3", stdin="".join(f"{path}\n" for path in chosen)
+    )
     suggested = [{it["tag"].lower() for it in reply["tags"]} for reply in replies]
-    ours = statistics.mean(len(tags[path] & own) / len(tags[path]) for path, own in zip(chosen, suggested))
+    ours = statistics.mean(
+        len(tags[path] & own) / len(tags[path]) for path, own in zip(chosen, suggested, strict=True)
+    )
     baseline = statistics.mean(len(tags[path] & commonest) / len(tags[path]) for path in chosen)
-    print(f"{vault.root.name}: recall@3 over {len(chosen)} notes {ours:.3f}, the three commonest {baseline:.3f}: {ours - baseline:+.3f}")
+    print(f"{vault.root.name}: recall@3 over {len(chosen)} notes {ours:.3f}")
+    print(f"  the three commonest tags {baseline:.3f}, a gain of {ours - baseline:+.3f}")
 
 
 def times(vault: Copy) -> None:
@@ -75,15 +84,20 @@ def times(vault: Copy) -> None:
     for _ in range(ROUNDS):
         renames.append(vault.seconds("tags", "rename", commonest["tag"], "renamed", "--yes"))
         vault.lines("undo")
-    print(f"renaming {commonest['tag']} in {commonest['count']} notes: {statistics.median(renames):.2f} s")
+    seconds = statistics.median(renames)
+    print(f"renaming {commonest['tag']} in {commonest['count']} notes: {seconds:.2f} s")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("binary", type=Path)
     parser.add_argument("what", choices=["tags", "times"])
     parser.add_argument("vaults", type=Path, nargs="+")
-    parser.add_argument("--seed", type=int, default=1, help="chooses the notes that lose their tags")
+    parser.add_argument(
+        "--seed", type=int, default=1, help="chooses the notes that lose their tags"
+    )
     args = parser.parse_args()
     for source in args.vaults:
         vault = Copy(args.binary, source)
