@@ -25,6 +25,21 @@ impl Origin {
         Self::Notes(paths.into_iter().map(Into::into).collect())
     }
 
+    /// Words from here and from `other`.
+    pub fn and(self, other: Self) -> Self {
+        let named = |origin| match origin {
+            Self::Notes(paths) | Self::Vault(paths) => paths,
+            Self::Matches(_) => Vec::new(),
+        };
+        let names_all = matches!((&self, &other), (Self::Notes(_), Self::Notes(_)));
+        let paths = [named(self), named(other)].concat();
+        if names_all {
+            Self::Notes(paths)
+        } else {
+            Self::Vault(paths)
+        }
+    }
+
     /// The paths that it stands for now. Folders, and paths at which there is nothing, are left out.
     pub fn paths(&self, engine: &Engine) -> notegraph_query::Result<Vec<String>> {
         let files = |paths: &[String]| -> notegraph_query::Result<Vec<String>> {

@@ -10,14 +10,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::StatusCode;
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::Client;
+use reqwest::header::RANGE;
 
 use crate::error::root_cause;
+use crate::pinned::{Pinned, WEIGHTS};
 use crate::{Error, LoadOptions, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the hub may stay silent, before an answer or within one.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
+/// How often a file is asked for, and the pause before the second time, which then doubles.
+const TRIES: u32 = 4;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 /// The files that a back end reads.
 pub(crate) struct Wanted<'a> {
@@ -154,8 +159,21 @@ struct Repository<'a> {
 }
 
 impl Repository<'_> {
-    /// The commit that the cache has of the main branch, and its folder.
+    /// The commit to use, and its folder, unless the hub must be asked. Weights that were fetched
+    /// before a revision was pinned stay in use, since others would mean embedding every note again.
     fn snapshot(&self) -> Option<(String, PathBuf)> {
+        let Some(pinned) = Pinned::of(self.id) else {
+            return self.main_snapshot();
+        };
+        let folder = self.root.join("snapshots").join(pinned.commit);
+        let older = self
+            .main_snapshot()
+            .filter(|(_, older)| older.join(WEIGHTS).is_file() && !folder.join(WEIGHTS).is_file());
+        older.or(Some((pinned.commit.to_owned(), folder)))
+    }
+
+    /// The commit that the cache has of the main branch, and its folder.
+    fn main_snapshot(&self) -> Option<(String, PathBuf)> {
         let commit = fs::read_to_string(self.root.join("refs/main"))
             .ok()?
             .trim()
@@ -220,7 +238,8 @@ impl Repository<'_> {
         let response = request
             .send()
             .map_err(|error| self.failed(root_cause(&error)))?;
-        if is_absent(response.status()) || response.status() == StatusCode::FORBIDDEN {
+        // The hub answers 401 for a model that does not exist, so as not to reveal private ones.
+        if matches!(response.status().as_u16(), 401 | 403 | 404) {
             return Err(self.unknown(format!("the hub answered {}", response.status())));
         }
         let commit = response
@@ -245,46 +264,66 @@ impl Repository<'_> {
         path: &Path,
         options: &LoadOptions,
     ) -> Result<bool> {
-        let response = client
-            .get(self.url(commit, file))
-            .send()
-            .map_err(|error| self.failed(root_cause(&error)))?;
-        if is_absent(response.status()) {
-            return Ok(false);
-        } else if !response.status().is_success() {
-            return Err(self.failed(format!("the hub answered {} for {file}", response.status())));
-        }
         // The lock makes a fixed name safe, and a download that is killed leaves one stray file at most.
         let partial = self.root.join("notegraph.partial");
+        let mut transfer = Transfer {
+            url: self.url(commit, file),
+            file,
+            partial: &partial,
+            out: File::create(&partial).map_err(Error::io(&partial))?,
+            done: 0,
+        };
+        let received = self.receive(client, &mut transfer, options);
+        drop(transfer);
+        let outcome = received.and_then(|exists| {
+            if exists {
+                self.verify(commit, file, &partial)?;
+                create_parent(path)?;
+                fs::rename(&partial, path).map_err(Error::io(path))?;
+            }
+            Ok(exists)
+        });
         // Half a model must not keep a disk full.
-        self.receive(response, file, &partial, options)
-            .inspect_err(|_| drop(fs::remove_file(&partial)))?;
-        create_parent(path)?;
-        fs::rename(&partial, path).map_err(Error::io(path))?;
-        Ok(true)
+        let _ = fs::remove_file(&partial);
+        outcome
     }
 
+    /// Completes a transfer, going on from where it broke off. Returns whether the hub has the file.
     fn receive(
         &self,
-        mut response: Response,
-        file: &str,
-        partial: &Path,
+        client: &Client,
+        transfer: &mut Transfer,
         options: &LoadOptions,
-    ) -> Result<()> {
-        let mut out = File::create(partial).map_err(Error::io(partial))?;
-        let (mut done, total) = (0, response.content_length().unwrap_or(0));
-        let mut buffer = vec![0; 1 << 18];
-        while let read @ 1.. = response
-            .read(&mut buffer)
-            .map_err(|error| self.failed(root_cause(&error)))?
-        {
-            out.write_all(&buffer[..read]).map_err(Error::io(partial))?;
-            done += read as u64;
-            if let Some(progress) = &options.progress {
-                progress(file, done, total);
+    ) -> Result<bool> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match transfer.go_on(client, options)? {
+                Progress::Complete => return Ok(true),
+                Progress::Absent => return Ok(false),
+                Progress::Interrupted(_) if tries < TRIES => {
+                    std::thread::sleep(FIRST_PAUSE * (1 << (tries - 1)));
+                }
+                Progress::Interrupted(reason) | Progress::Refused(reason) => {
+                    return Err(self.failed(reason));
+                }
             }
         }
-        out.sync_all().map_err(Error::io(partial))
+    }
+
+    /// Fails if the download at `path` should be pinned weights, and is something else.
+    fn verify(&self, commit: &str, file: &str, path: &Path) -> Result<()> {
+        let pinned =
+            Pinned::of(self.id).filter(|pinned| pinned.commit == commit && file == WEIGHTS);
+        let Some(pinned) = pinned else {
+            return Ok(());
+        };
+        let mut hasher = blake3::Hasher::new();
+        let read = File::open(path).and_then(|weights| hasher.update_reader(weights));
+        if read.map_err(Error::io(path))?.finalize().to_hex().as_str() != pinned.weights_hash {
+            return Err(self.failed(format!("{file} is not the file that was published")));
+        }
+        Ok(())
     }
 
     fn client(&self) -> Result<Client> {
@@ -320,13 +359,75 @@ impl Repository<'_> {
     }
 }
 
-fn is_commit(text: &str) -> bool {
-    text.len() == 40 && text.chars().all(|c| c.is_ascii_hexdigit())
+/// The download of one file.
+struct Transfer<'a> {
+    url: String,
+    file: &'a str,
+    partial: &'a Path,
+    out: File,
+    /// How many bytes `out` has.
+    done: u64,
 }
 
-/// The hub answers 401 for a model that does not exist, so as not to reveal private ones.
-fn is_absent(status: StatusCode) -> bool {
-    [StatusCode::NOT_FOUND, StatusCode::UNAUTHORIZED].contains(&status)
+/// How one request for a file has ended.
+enum Progress {
+    Complete,
+    Absent,
+    /// Another request may get further.
+    Interrupted(String),
+    Refused(String),
+}
+
+impl Transfer<'_> {
+    /// Asks for the bytes that are still missing.
+    fn go_on(&mut self, client: &Client, options: &LoadOptions) -> Result<Progress> {
+        let mut request = client.get(&self.url);
+        if self.done > 0 {
+            request = request.header(RANGE, format!("bytes={}-", self.done));
+        }
+        let mut response = match request.send() {
+            Ok(response) => response,
+            // With no network at all, nobody should wait for further tries.
+            Err(error) if self.done == 0 => return Ok(Progress::Refused(root_cause(&error))),
+            Err(error) => return Ok(Progress::Interrupted(root_cause(&error))),
+        };
+        let status = response.status();
+        let complaint = format!("the hub answered {status} for {}", self.file);
+        match status {
+            StatusCode::PARTIAL_CONTENT => {}
+            StatusCode::NOT_FOUND => return Ok(Progress::Absent),
+            _ if status.is_success() => {
+                self.out = File::create(self.partial).map_err(Error::io(self.partial))?;
+                self.done = 0;
+            }
+            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                return Ok(Progress::Interrupted(complaint));
+            }
+            _ => return Ok(Progress::Refused(complaint)),
+        }
+        let total = response.content_length().map_or(0, |rest| self.done + rest);
+        let mut buffer = vec![0; 1 << 18];
+        loop {
+            let read = match response.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(read) => read,
+                Err(error) => return Ok(Progress::Interrupted(root_cause(&error))),
+            };
+            self.out
+                .write_all(&buffer[..read])
+                .map_err(Error::io(self.partial))?;
+            self.done += read as u64;
+            if let Some(progress) = &options.progress {
+                progress(self.file, self.done, total);
+            }
+        }
+        self.out.sync_all().map_err(Error::io(self.partial))?;
+        Ok(Progress::Complete)
+    }
+}
+
+fn is_commit(text: &str) -> bool {
+    text.len() == 40 && text.chars().all(|c| c.is_ascii_hexdigit())
 }
 
 fn create_parent(path: &Path) -> Result<()> {

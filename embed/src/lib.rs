@@ -20,6 +20,7 @@ mod error;
 mod hub;
 mod kernels;
 mod onnx;
+mod pinned;
 mod prepared;
 mod remote;
 mod sample;

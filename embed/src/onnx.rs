@@ -89,7 +89,10 @@ impl Onnx {
             optional: &usage::FILES,
         };
         hub::open(&export.spec, &wanted, options, |folder| {
-            let mut onnx = Self::open(&export, folder, environment.clone())?;
+            let open_on = |device| Self::open(&export, folder, environment.clone(), device);
+            // A GPU's provider can refuse a model that the CPU runs.
+            let mut onnx = open_on(AutoDevicePolicy::PreferGPU)
+                .or_else(|_| open_on(AutoDevicePolicy::PreferCPU))?;
             let (key, sources) = (
                 format!("onnx {}", folder.join(&export.file).display()),
                 wanted.paths(folder),
@@ -115,7 +118,12 @@ impl Onnx {
         })
     }
 
-    fn open(export: &Export, folder: &Path, environment: Environment) -> Result<Self> {
+    fn open(
+        export: &Export,
+        folder: &Path,
+        environment: Environment,
+        device: AutoDevicePolicy,
+    ) -> Result<Self> {
         let read =
             |file: &str| std::fs::read(folder.join(file)).map_err(Error::io(&folder.join(file)));
         let [tokenizer, config, special_tokens, tokenizer_config] = TOKENIZER_FILES.map(read);
@@ -148,7 +156,7 @@ impl Onnx {
         let options = InitOptionsUserDefined::new()
             .with_environment(environment)
             .with_max_length(usage.max_tokens)
-            .with_auto_device(AutoDevicePolicy::PreferGPU);
+            .with_auto_device(device);
         let model = TextEmbedding::try_new_from_user_defined(model, options);
         Ok(Self {
             model: Mutex::new(

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use notegraph_answer::answer::Grounds;
+use notegraph_answer::check::Problem;
 use notegraph_answer::{Code, Failure, Result};
 pub use notegraph_edit::history::Access;
 use notegraph_query::Engine;
@@ -159,6 +160,8 @@ pub struct Citing {
     pub is_required: bool,
     /// The notes for which it has been shown a failed check.
     pub warned: Arc<Mutex<HashSet<String>>>,
+    /// Where the check leaves its advice, which is for the person and stops no edit.
+    pub advice: Mutex<Vec<Problem>>,
 }
 
 type Listener = Arc<dyn Fn(Value) + Send + Sync>;

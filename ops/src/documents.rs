@@ -79,7 +79,17 @@ impl Op for FindOp {
     const EFFECT: Effect = Effect::read(Audience::Models);
     const TOOL: ToolView = ToolView::FULL
         .with_defaults(&[("limit", 50)])
-        .without(&["titles"]);
+        .without(&["titles"])
+        .in_core()
+        .with_rare_arguments(&[
+            "folders",
+            "topic",
+            "summaries",
+            "base",
+            "view",
+            "this",
+            "offset",
+        ]);
 
     fn run(call: &Call, args: FindRequest) -> Result<WithOrigin<FindResults>> {
         let mut value = call.engine().find(&args)?;

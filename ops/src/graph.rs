@@ -134,7 +134,7 @@ impl Op for OrphansOp {
     type Output = Subgraph;
     const NAME: &str = "orphans";
     const DESCRIPTION: &str = "The notes with no link to or from another.";
-    const EFFECT: Effect = Effect::read(Audience::Agent);
+    const EFFECT: Effect = Effect::read(Audience::Models);
 
     fn run(call: &Call, _: Nothing) -> Result<Subgraph> {
         Ok(call.engine().orphans()?)
@@ -150,7 +150,7 @@ impl Op for BrokenOp {
     const NAME: &str = "broken";
     const DESCRIPTION: &str =
         "The links that lead nowhere, by target, with what was probably `meant`.";
-    const EFFECT: Effect = Effect::read(Audience::Agent);
+    const EFFECT: Effect = Effect::read(Audience::Models);
     const TOOL: ToolView = ToolView::FULL.without(&["nodes", "edges"]);
 
     fn run(call: &Call, _: Nothing) -> Result<BrokenLinks> {

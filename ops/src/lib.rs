@@ -31,6 +31,7 @@ pub mod settings;
 pub mod tending;
 #[cfg(test)]
 mod tests;
+mod untyped;
 pub mod upkeep;
 
 pub use call::{Access, Attachment, Call, Caller, Citing, Consent, Events, Role, RunSlot};

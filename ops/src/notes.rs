@@ -36,14 +36,17 @@ impl Op for SearchOp {
         `weak` marks a hit that may be unrelated; `via` is the link that led to it; `pending` counts passages \
         that only words can find so far. The modes `literal` and `regex` list matching lines.";
     const EFFECT: Effect = Effect::read(Audience::Models);
-    const TOOL: ToolView = ToolView::FULL.without(&[
-        "expand",
-        "rerank",
-        "ignore_case",
-        "marks",
-        "score",
-        "inward",
-    ]);
+    const TOOL: ToolView = ToolView::FULL
+        .without(&[
+            "expand",
+            "rerank",
+            "ignore_case",
+            "marks",
+            "score",
+            "inward",
+        ])
+        .in_core()
+        .with_rare_arguments(&["folder", "folders", "tag", "topic"]);
 
     fn run(call: &Call, args: SearchRequest) -> Result<SearchResults> {
         Ok(call.engine().search(&args)?)
@@ -102,6 +105,9 @@ impl Op for ReadOp {
     const DESCRIPTION: &str = "Read a note's Markdown: all of it, one heading's section, or a range of lines. \
         If `truncated`, go on from the line after `end_line`.";
     const EFFECT: Effect = Effect::read(Audience::Models);
+    const TOOL: ToolView = ToolView::FULL
+        .in_core()
+        .with_rare_arguments(&["to_line", "max_chars"]);
 
     fn run(call: &Call, ReadArgs { mut request, more }: ReadArgs) -> Result<NoteTexts> {
         if call.caller.role == Role::Tool && !more.is_empty() {

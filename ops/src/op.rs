@@ -177,6 +177,8 @@ impl Effect {
 pub struct ToolView {
     pub(crate) omitted: &'static [&'static str],
     pub(crate) defaults: &'static [(&'static str, u64)],
+    pub(crate) is_core: bool,
+    pub(crate) rare_arguments: &'static [&'static str],
 }
 
 impl ToolView {
@@ -184,7 +186,26 @@ impl ToolView {
     pub const FULL: Self = Self {
         omitted: &[],
         defaults: &[],
+        is_core: false,
+        rare_arguments: &[],
     };
+
+    /// Puts it among the few tools that every request of the agent declares. The agent looks the
+    /// others up when it needs them.
+    pub const fn in_core(self) -> Self {
+        Self {
+            is_core: true,
+            ..self
+        }
+    }
+
+    /// Leaves these arguments of a core tool for the agent to look up.
+    pub const fn with_rare_arguments(self, rare_arguments: &'static [&'static str]) -> Self {
+        Self {
+            rare_arguments,
+            ..self
+        }
+    }
 
     /// Leaves out these arguments, and these fields of the result at any depth.
     pub const fn without(self, omitted: &'static [&'static str]) -> Self {

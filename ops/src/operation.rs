@@ -15,7 +15,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::call::to_json;
-use crate::{AsyncOp, Audience, Call, Effect, Op, Provenance, Risk, Role, ToolView, schema};
+use crate::{
+    AsyncOp, Audience, Call, Effect, Op, Provenance, Risk, Role, ToolView, schema, untyped,
+};
 
 /// The most characters of JSON that one result may put into a model's context.
 const MAX_TOOL_RESULT_CHARS: usize = 100_000;
@@ -177,6 +179,7 @@ impl Operation {
                 {
                     fields.shift_remove("description");
                 }
+                untyped::declare_as_text(property);
             }
             for &(name, default) in self.tool.defaults {
                 if let Some(property) = properties.get_mut(name) {
@@ -201,6 +204,15 @@ impl Operation {
         spec
     }
 
+    /// The operation as every request of the agent declares it, if it is a core tool.
+    pub fn core_spec(&self, call: &Call) -> Option<ToolSpec> {
+        let mut spec = self.tool.is_core.then(|| self.agent_spec(call))?;
+        if let Some(properties) = spec.parameters["properties"].as_object_mut() {
+            properties.retain(|name, _| !self.tool.rare_arguments.contains(&name.as_str()));
+        }
+        Some(spec)
+    }
+
     /// Runs it, if the caller may and the arguments fit.
     pub async fn call(&self, call: Call, arguments: Value) -> Result<Value> {
         Ok(self.run(call, self.checked(arguments)?).await?.json)
@@ -218,6 +230,9 @@ impl Operation {
         let mut arguments = self.checked(arguments)?;
         for &(name, default) in self.tool.defaults {
             arguments.entry(name).or_insert(default.into());
+        }
+        for (name, value) in &mut arguments {
+            untyped::read_from_text(&self.parameters()["properties"][name], value);
         }
         let mut outcome = self.run(call, arguments).await?;
         prune(&mut outcome.json, self.tool.omitted);

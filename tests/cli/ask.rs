@@ -70,7 +70,7 @@ fn with_no_model_it_quotes_or_says_that_it_cannot() {
 #[test]
 fn a_pipe_gets_only_checked_text() {
     let draft =
-        "The kiln holds sixty litres [S1]. Marta bought it in Paris [S1]. See [[Paddle Guide]].";
+        "The kiln holds sixty litres [S1]. Marta bought it in 1850 [S1]. See [[Paddle Guide]].";
     let server = ScriptedServer::start([
         Step::text(draft),
         Step::text("The kiln holds sixty litres [S1]. Marta bought it in Leeds [S1].\u{1b}[2J"),

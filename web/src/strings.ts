@@ -132,6 +132,18 @@ export const STRINGS = {
   thinking: ["Reasoning", "추론", "思考过程", "推論"],
   failed: ["Failed", "실패", "失败", "失敗"],
   mending: ["The edits broke something, which the agent is asked to mend.", "편집으로 생긴 문제를 에이전트가 고치는 중입니다.", "编辑造成了问题，已要求智能体修复。", "編集で生じた問題をエージェントが修正します。"],
+  unchecked: [
+    "Not checked against your notes",
+    "노트와 대조하지 않음",
+    "未与笔记核对",
+    "ノートとは照合していません",
+  ],
+  worthChecking: [
+    "Worth checking: {sentence} ({reason})",
+    "확인해 볼 부분: {sentence} ({reason})",
+    "建议核对：{sentence}（{reason}）",
+    "要確認: {sentence}（{reason}）",
+  ],
   unverified: ["Unverified: {reason}", "확인되지 않음: {reason}", "未经证实：{reason}", "未確認: {reason}"],
   notInVault: ["{name} is not a file of this vault that notegraph can read.", "{name}은(는) notegraph가 읽을 수 있는 보관함 파일이 아닙니다.", "{name} 不是 notegraph 可读取的仓库文件。", "{name} は notegraph が読める保管庫のファイルではありません。"],
   copy: ["Copy", "복사", "复制", "コピー"],

@@ -8,7 +8,6 @@ use notegraph_ops::editing::{
     Edited, TextChange, {self},
 };
 use notegraph_ops::{AsyncOp, Audience, Call, Effect, Events, Nothing, Op, Operation};
-use notegraph_query::ReadRequest;
 use notegraph_vault::ContentHash;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,14 +74,7 @@ fn required<'a>(name: &str, text: &'a str) -> Result<Vec<&'a str>> {
 
 /// Adds a line to a note that code keeps. Nothing is replaced, so nobody need have read it.
 fn add_line(call: &Call, title: &str, path: &str, line: &str) -> Result<Edited> {
-    editing::read(
-        call,
-        &ReadRequest {
-            max_chars: 1,
-            ..ReadRequest::new(path)
-        },
-    )?;
-    editing::add(call, title, |draft| draft.append(path, line, None))
+    editing::write_unread(call, title, |draft| Ok(draft.append(path, line, None)?))
 }
 
 /// The `remember` operation.

@@ -3,7 +3,7 @@
 use notegraph_answer::{Failure, Origin, Result};
 use notegraph_edit::history::{Applied, Decision, History, Problem, Proposal};
 use notegraph_edit::{FileChange, Viewer};
-use notegraph_ops::editing::{EditStatus, Edited, broken};
+use notegraph_ops::editing::{EditStatus, Edited, newly_broken};
 use notegraph_ops::runs::ShownProposal;
 use notegraph_vault::Scope;
 use serde::Serialize;
@@ -51,6 +51,13 @@ impl EditReport {
             broken: Vec::new(),
             next: None,
         }
+    }
+
+    /// Whether the edit is in the vault as it was asked for, with nothing to add.
+    pub fn is_as_asked(&self) -> bool {
+        let has_remarks =
+            self.feedback.is_some() || !self.warnings.is_empty() || !self.broken.is_empty();
+        self.status == Status::Applied && !has_remarks
     }
 
     /// The notes that it tells of, beyond those of the edit as it was submitted.
@@ -180,7 +187,7 @@ async fn report_decision(job: &Job, number: usize) -> Result<EditReport> {
         .blocking(move |engine| {
             // Whoever approved indexes it too, and reports a failure; this only gets there before the next search.
             let _ = engine.index().writer().update(Scope::Paths(&touched));
-            broken(engine, &run)
+            newly_broken(engine, &run)
         })
         .await;
     let status = if approved == files.len() {

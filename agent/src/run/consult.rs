@@ -3,7 +3,7 @@
 use notegraph_answer::conversation::{Conversation, Entry, Question};
 use notegraph_answer::{Code, Failure, Origin, Result};
 use notegraph_llm::provider::ToolSpec;
-use notegraph_ops::{Access, AsyncOp, Audience, Call, Effect, Events, Role};
+use notegraph_ops::{Access, AsyncOp, Audience, Call, Effect, Events, Role, ToolView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -92,6 +92,7 @@ impl AsyncOp for ConsultOp {
     const DESCRIPTION: &str = "Ask other models for advice, or for drafts that you then merge. They see only your \
         question, so put in it all that they need. All are asked unless you name some.";
     const EFFECT: Effect = Effect::read(Audience::Agent).with_network();
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     fn is_offered(call: &Call) -> bool {
         !advisers(call).is_empty()

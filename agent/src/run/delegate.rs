@@ -7,7 +7,9 @@ use futures::StreamExt;
 use futures::future::BoxFuture;
 use notegraph_answer::conversation::Conversation;
 use notegraph_answer::{Code, Failure, Origin, Result};
-use notegraph_ops::{Access, AsyncOp, Audience, Call, Claims, Effect, Events, Provenance, Role};
+use notegraph_ops::{
+    Access, AsyncOp, Audience, Call, Claims, Effect, Events, Provenance, Role, ToolView,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +98,7 @@ impl AsyncOp for DelegateOp {
     const DESCRIPTION: &str = "Hand two to eight independent subtasks to helpers that work at the same time. Each \
         knows only its own text, and no two may change the same file. Returns their reports.";
     const EFFECT: Effect = Effect::read(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     /// Only the main conversation delegates, so subtasks cannot multiply.
     fn is_offered(call: &Call) -> bool {

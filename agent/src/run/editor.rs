@@ -3,7 +3,7 @@
 use notegraph_answer::answer::EditorCommand;
 use notegraph_answer::{Code, Failure, Origin, Result};
 use notegraph_llm::provider::ToolSpec;
-use notegraph_ops::{Access, AsyncOp, Audience, Call, Effect, Events, WithOrigin};
+use notegraph_ops::{Access, AsyncOp, Audience, Call, Effect, Events, ToolView, WithOrigin};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,7 @@ impl AsyncOp for OpenNoteOp {
     const NAME: &str = "open_note";
     const DESCRIPTION: &str = "Show a note in the person's editor.";
     const EFFECT: Effect = Effect::read(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     fn is_offered(call: &Call) -> bool {
         LoopContext::of(call).job.request.editor.is_some()
@@ -90,6 +91,7 @@ impl AsyncOp for RunCommandOp {
     const NAME: &str = "run_command";
     const DESCRIPTION: &str = "Run one of the editor's commands";
     const EFFECT: Effect = Effect::change(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     fn is_offered(call: &Call) -> bool {
         let context = LoopContext::of(call);

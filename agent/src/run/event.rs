@@ -109,6 +109,18 @@ pub struct PlanStep {
     pub text: String,
     /// How it stands.
     pub state: StepState,
+    /// The moves that it consists of, which `text` lists too. Approving the plan approves them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<PlannedMove>,
+}
+
+/// A move in a plan.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PlannedMove {
+    /// The file's path.
+    pub from: String,
+    /// Its new path.
+    pub to: String,
 }
 
 /// How a step or subtask stands.

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::context::LoopContext;
+use super::models::is_engine;
 
 /// The most that providers take of a picture, and of a PDF.
 const MAX_PICTURE_BYTES: usize = 5 << 20;
@@ -43,7 +44,7 @@ impl Op for LookOp {
 
     /// An engine is sent text alone.
     fn is_offered(call: &Call) -> bool {
-        !LoopContext::of(call).model.id().starts_with("engine:")
+        !is_engine(&*LoopContext::of(call).model)
     }
 
     fn run(call: &Call, args: Look) -> Result<Shown> {

@@ -5,6 +5,9 @@ use notegraph_llm::provider::{Stop, ToolCall, Turn};
 
 use super::verdict::Verdict;
 
+/// How often a model is asked again after an empty reply, which some give in the middle of their work.
+const EMPTY_RETRIES: usize = 2;
+
 /// What has just happened.
 pub(super) enum Input {
     /// The model has been given something to work on.
@@ -47,6 +50,8 @@ pub(super) struct Machine {
     steps: usize,
     /// The words of the latest reply.
     text: String,
+    /// How many replies in a row have held neither words nor calls.
+    empty_replies: usize,
 }
 
 impl Machine {
@@ -55,6 +60,7 @@ impl Machine {
             step_limit,
             steps: 0,
             text: String::new(),
+            empty_replies: 0,
         }
     }
 
@@ -62,6 +68,10 @@ impl Machine {
         match input {
             Input::Began | Input::ToolsRan(None) => self.step_within_limit(),
             Input::LimitLifted => self.step(),
+            Input::ToolsRan(Some(Verdict::Finish(report))) => {
+                self.text = report.trim().to_owned();
+                self.end(None)
+            }
             Input::ToolsRan(verdict) => self.end(verdict),
             Input::Replied {
                 turn,
@@ -69,7 +79,12 @@ impl Machine {
                 has_messages,
             } => {
                 self.text = turn.text.trim().to_owned();
+                let is_empty = self.text.is_empty() && turn.calls.is_empty();
+                self.empty_replies = if is_empty { self.empty_replies + 1 } else { 0 };
                 match stop {
+                    Stop::End if is_empty && self.empty_replies <= EMPTY_RETRIES => {
+                        self.step_within_limit()
+                    }
                     Stop::ToolCalls => Action::RunTools(turn.calls),
                     Stop::End if has_messages => self.step_within_limit(),
                     Stop::End => self.end(None),
@@ -178,6 +193,21 @@ mod tests {
         assert_eq!(
             machine.advance(Input::ToolsRan(verdict())),
             ended("No clay.", verdict())
+        );
+    }
+
+    #[test]
+    fn an_empty_reply_is_asked_for_again_but_not_for_ever() {
+        let mut machine = Machine::new(0);
+        for _ in 0..EMPTY_RETRIES {
+            assert_eq!(
+                machine.advance(reply(" ", Stop::End, false)),
+                Action::AskModel
+            );
+        }
+        assert_eq!(
+            machine.advance(reply("", Stop::End, false)),
+            ended("", None)
         );
     }
 

@@ -5,6 +5,7 @@
 //! Invariant: a task is one run, and however it ends, its [`Card`] says what to undo.
 
 mod approval;
+mod briefing;
 mod card;
 mod consult;
 mod context;
@@ -19,14 +20,17 @@ mod job;
 mod look;
 mod machine;
 mod models;
+mod moves;
 mod overseer;
 mod person;
 mod plan;
 mod prompt;
 mod request;
+mod sketch;
 mod skill;
 mod task;
 mod tools;
+mod use_tool;
 mod verdict;
 mod worker;
 
@@ -43,7 +47,7 @@ use self::card::card;
 pub use self::card::{Card, Ending};
 pub use self::control::Control;
 pub(crate) use self::control::live;
-pub use self::event::{AgentEvent, Happening, PlanStep, QuestionKind, StepState};
+pub use self::event::{AgentEvent, Happening, PlanStep, PlannedMove, QuestionKind, StepState};
 use self::job::Job;
 use self::models::Models;
 use self::plan::Plan;
@@ -73,7 +77,7 @@ pub async fn run(
         Some(run) => {
             let mut plan = Plan::kept(run, history.summary(run, Viewer::Person)?.state)?;
             if !control.attended || request.approve_plan {
-                plan.approve();
+                plan.approve(!request.approve_plan);
             }
             Task {
                 text: plan.task.clone(),

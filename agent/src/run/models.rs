@@ -112,3 +112,8 @@ pub(super) async fn other(
     Ok(provider::connect(vault.home(), &choice)?
         .ok_or(notegraph_llm::provider::Error::NoChatModel)?)
 }
+
+/// Whether it is an installed coding agent, which is sent text alone and makes one call at a time.
+pub(super) fn is_engine(model: &dyn ChatModel) -> bool {
+    model.id().starts_with("engine:")
+}

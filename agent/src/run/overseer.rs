@@ -13,6 +13,7 @@ use super::context::Duty;
 use super::event::{Happening, PlanStep, QuestionKind, StepState};
 use super::job::is_yes;
 use super::machine::Ended;
+use super::moves;
 use super::plan::{PLAN, Plan, steps_in};
 use super::verdict::Verdict;
 use super::worker::Worker;
@@ -55,9 +56,16 @@ impl Overseer<'_, '_> {
                 self.replan(steps)?;
             } else if !self.plan.approved {
                 self.seek_approval().await?;
-            } else {
+            } else if self.plan.steps[step].moves.is_empty() {
                 let report = self.carry_out(step).await?;
                 self.decide_after(step, report).await?;
+            } else {
+                let report = self.make_moves(step).await?;
+                let goes_on =
+                    self.plan.steps[step].state == StepState::Done && self.plan.next().is_some();
+                if !goes_on {
+                    self.decide_after(step, report).await?;
+                }
             }
         }
         Ok(self.plan.learned)
@@ -136,6 +144,7 @@ impl Overseer<'_, '_> {
         self.plan.steps.truncate(begun);
         self.plan.steps.extend(steps);
         self.plan.approved = self.planner.job.request.approve_plan;
+        self.plan.seen = false;
         self.plan.withheld = self.withheld()?;
         self.save()
     }
@@ -168,7 +177,7 @@ impl Overseer<'_, '_> {
             };
             let reply = asked.await?.ok_or_else(waits)?;
             if is_yes(&reply) {
-                self.plan.approve();
+                self.plan.approve(true);
                 return Ok(());
             } else if matches!(reply.trim().to_lowercase().as_str(), "n" | "no") {
                 break;
@@ -216,6 +225,28 @@ impl Overseer<'_, '_> {
             Err(failure) => {
                 job.notice(format!("Step {number} failed: {failure}"));
                 (StepState::Failed, Role::Tool.redact(failure).message)
+            }
+        };
+        self.plan.steps[step].state = state;
+        self.save()?;
+        Ok(report)
+    }
+
+    /// Runs a step that consists of moves, and returns its report.
+    async fn make_moves(&mut self, step: usize) -> Result<String> {
+        let planned = self.plan.steps[step].moves.clone();
+        let (state, report) = match moves::make(self.planner.job, planned, self.plan.seen).await {
+            Ok(StepState::Done) => (StepState::Done, "The moves are made.".into()),
+            Ok(state) => (state, "The moves are not made.".into()),
+            Err(failure) if failure.code == Code::Cancelled => return Err(failure),
+            Err(failure) => {
+                let failure = Role::Tool.redact(failure);
+                self.planner
+                    .job
+                    .notice(format!("Step {} failed: {failure}", step + 1));
+                self.planner
+                    .draws_on(failure.origin.paths(self.planner.job.engine())?)?;
+                (StepState::Failed, failure.message)
             }
         };
         self.plan.steps[step].state = state;

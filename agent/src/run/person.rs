@@ -1,7 +1,7 @@
 //! The tool with which a model asks the person.
 
 use notegraph_answer::{Code, Failure, Origin, Result};
-use notegraph_ops::{AsyncOp, Audience, Call, Effect, Events};
+use notegraph_ops::{AsyncOp, Audience, Call, Effect, Events, ToolView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,7 @@ impl AsyncOp for AskUserOp {
     const NAME: &str = "ask_user";
     const DESCRIPTION: &str = "Ask the person what only they can decide.";
     const EFFECT: Effect = Effect::read(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     async fn run(call: Call, args: Question, _: Events<()>) -> Result<Reply> {
         let context = LoopContext::of(&call);

@@ -16,6 +16,9 @@ pub(super) struct Plan {
     pub task: String,
     pub steps: Vec<PlanStep>,
     pub approved: bool,
+    /// Whether the person saw the steps before they were approved.
+    #[serde(default)]
+    pub seen: bool,
     pub replans: usize,
     /// What the overseer said last.
     pub learned: String,
@@ -68,6 +71,7 @@ pub(super) fn steps_of(mut steps: Vec<String>) -> Result<Vec<PlanStep>> {
             .map(|text| PlanStep {
                 text,
                 state: StepState::Waiting,
+                moves: Vec::new(),
             })
             .collect()),
     }
@@ -102,7 +106,9 @@ impl Plan {
     }
 
     /// Resuming is how somebody who could not be asked approves.
-    pub fn approve(&mut self) {
+    pub fn approve(&mut self, seen: bool) {
+        // A plan that was approved unseen stays so.
+        self.seen = if self.approved { self.seen } else { seen };
         self.approved = true;
     }
 

@@ -2,7 +2,7 @@
 
 use notegraph_answer::{Origin, Result};
 use notegraph_edit::history::History;
-use notegraph_ops::{Audience, Call, Effect, Op, Provenance};
+use notegraph_ops::{Audience, Call, Effect, Op, Provenance, ToolView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,7 @@ impl Op for SkillOp {
     const NAME: &str = "skill";
     const DESCRIPTION: &str = "Load a skill, or a `file` that it names.";
     const EFFECT: Effect = Effect::read(Audience::Agent);
+    const TOOL: ToolView = ToolView::FULL.in_core();
 
     fn is_offered(call: &Call) -> bool {
         !LoopContext::of(call).job.library.skills.is_empty()

@@ -1,6 +1,6 @@
 //! Runs a model's calls. Whatever goes wrong with one goes back to the model as its result.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use notegraph_answer::answer::Grounds;
 use notegraph_answer::conversation::{Entry, may_send};
@@ -13,13 +13,16 @@ use serde_json::{Value, json};
 use super::approval::settle;
 use super::consult::ConsultOp;
 use super::context::{Duty, LoopContext};
+use super::control::locked;
 use super::delegate::DelegateOp;
 use super::editor::{OpenNoteOp, RunCommandOp};
 use super::event::{Happening, QuestionKind};
 use super::job::is_yes;
 use super::look::{LookOp, Shown, cannot_show};
+use super::models::is_engine;
 use super::person::AskUserOp;
 use super::skill::SkillOp;
+use super::use_tool::{self, Wanted};
 use super::verdict::{self, Decided, SubmitReviewOp, Verdict};
 use super::worker::Worker;
 use crate::library;
@@ -56,11 +59,13 @@ struct Batch {
     notes: Vec<String>,
     images: Vec<Image>,
     verdict: Option<Verdict>,
+    /// Whether any result says more than that an edit has been made.
+    needs_reading: bool,
 }
 
 impl Worker<'_> {
     /// A tool's call in this context.
-    fn call(&self) -> Call {
+    pub fn call(&self) -> Call {
         let mut call = self.job.call(&self.part, self.may_write);
         call.loop_context = Some(Arc::new(LoopContext {
             job: self.job.clone(),
@@ -91,13 +96,29 @@ impl Worker<'_> {
         self.may_write || tool.risk == Risk::Read
     }
 
+    /// The tools that its requests declare: the core, and `use_tool` for the rest.
     pub fn offered(&self) -> Vec<ToolSpec> {
         let call = self.call();
-        let tools = self
+        let mut declared = Vec::new();
+        let mut others = Vec::new();
+        for tool in self
             .known_tools(&call)
             .into_iter()
-            .filter(|tool| self.may_use(tool));
-        tools.map(|tool| tool.agent_spec(&call)).collect()
+            .filter(|tool| self.may_use(tool))
+        {
+            // An engine gets its tools over MCP, where each has hints of its own on what it changes.
+            if is_engine(&*self.model) {
+                declared.push(tool.agent_spec(&call));
+            } else if let Some(spec) = tool.core_spec(&call) {
+                declared.push(spec);
+            } else {
+                others.push(tool.agent_spec(&call));
+            }
+        }
+        if !others.is_empty() {
+            declared.push(use_tool::spec(&others));
+        }
+        declared
     }
 
     /// Runs the calls of one reply, and records their results with the notes behind them.
@@ -108,13 +129,13 @@ impl Worker<'_> {
             if self.job.control.is_stopped() {
                 break;
             }
-            let arguments = parse_arguments(&call.arguments);
+            let (name, arguments) = meant_by(call);
             let shown = arguments
                 .clone()
                 .unwrap_or_else(|_| call.arguments.as_str().into());
             self.tell(Happening::ToolCall {
                 id: call.id.clone(),
-                name: call.name.clone(),
+                name: name.clone(),
                 arguments: shown,
             });
             let result = match arguments {
@@ -126,10 +147,12 @@ impl Worker<'_> {
                         "make this call again",
                     ))
                 }
-                Ok(arguments) => self.use_tool(&call.name, arguments, &mut batch).await,
+                Ok(arguments) if name == use_tool::NAME => self.help(arguments, &mut batch),
+                Ok(arguments) => self.use_tool(&name, arguments, &mut batch).await,
                 Err(failure) => Err(failure),
             };
             let is_error = result.is_err();
+            batch.needs_reading |= is_error;
             let result = match result {
                 Ok(result) => result,
                 Err(failure) => self.report_failure(failure, &mut batch).await?,
@@ -142,10 +165,17 @@ impl Worker<'_> {
             });
             self.tell(Happening::ToolResult {
                 id: call.id.clone(),
-                name: call.name.clone(),
+                name,
                 is_error,
                 result,
             });
+        }
+        // The model wrote its report before it knew how the calls would go.
+        let has_messages = !self.job.control.undelivered().is_empty();
+        if batch.needs_reading || has_messages || results.len() < calls.len() {
+            batch
+                .verdict
+                .take_if(|verdict| matches!(verdict, Verdict::Finish(_)));
         }
         batch.notes.sort();
         batch.notes.dedup();
@@ -158,23 +188,41 @@ impl Worker<'_> {
         Ok(batch.verdict)
     }
 
+    fn find_tool(&self, name: &str, call: &Call) -> Result<&'static Operation> {
+        let known = self.known_tools(call);
+        let found = known.iter().find(|tool| tool.name == name).copied();
+        let usable = known.into_iter().filter(|tool| self.may_use(tool));
+        found.ok_or_else(|| Operation::unknown(name, usable))
+    }
+
+    /// Answers a call of `use_tool` that runs no tool.
+    fn help(&self, arguments: Value, batch: &mut Batch) -> Result<Value> {
+        let (Wanted::Help(name) | Wanted::Run(name, _)) = Wanted::of(arguments)?;
+        let call = self.call();
+        batch.needs_reading = true;
+        Ok(json!(self.find_tool(&name, &call)?.agent_spec(&call)))
+    }
+
     async fn use_tool(&mut self, name: &str, arguments: Value, batch: &mut Batch) -> Result<Value> {
         let mut call = self.call();
-        let known = self.known_tools(&call);
-        let Some(tool) = known.iter().find(|tool| tool.name == name) else {
-            return Err(Operation::unknown(
-                name,
-                known.into_iter().filter(|tool| self.may_use(tool)),
-            ));
-        };
+        let tool = self.find_tool(name, &call)?;
         if tool.risk != Risk::Read {
+            let grounds = Grounds::of(self.job.engine(), self.conversation);
             call.citing = Some(Arc::new(Citing {
-                grounds: Grounds::of(self.job.engine(), self.conversation),
+                grounds: grounds.with_context(&self.uncitable.join("\n")),
                 is_required: self.job.cited,
                 warned: self.warned.clone(),
+                advice: Mutex::default(),
             }));
         }
+        let citing = call.citing.clone();
         let outcome = self.run_with_consent(tool, call, arguments).await?;
+        let advice = citing.map(|citing| std::mem::take(&mut *locked(&citing.advice)));
+        for problem in advice.unwrap_or_default() {
+            self.tell(Happening::Notice {
+                text: format!("Worth checking: {problem}"),
+            });
+        }
         let result = self.take_in(&outcome, batch).await?;
         // After an approval, so that a note which has just been made is among them.
         batch
@@ -188,10 +236,12 @@ impl Worker<'_> {
         if let Some(edited) = outcome.get::<Edited>() {
             let report = settle(self.job, self.label.as_deref(), edited.clone()).await?;
             batch.notes.extend(self.paths_of(report.origin()).await?);
+            batch.needs_reading |= !report.is_as_asked();
             return Ok(json!(report));
         }
-        if let Some(Decided { verdict }) = outcome.get() {
-            batch.verdict = Some(verdict.clone());
+        match outcome.get() {
+            Some(Decided { verdict }) => batch.verdict = Some(verdict.clone()),
+            None => batch.needs_reading = true,
         }
         if let Some(Shown { path, image, .. }) = outcome.get() {
             if batch.images.len() == MAX_SHOWN {
@@ -271,6 +321,17 @@ impl Worker<'_> {
             call.caller = self.job.call(&self.part, self.may_write).caller;
         }
     }
+}
+
+/// The tool that a call is for and its arguments, whether it names that tool itself or through `use_tool`.
+fn meant_by(call: &ToolCall) -> (String, Result<Value>) {
+    let arguments = parse_arguments(&call.arguments);
+    if call.name == use_tool::NAME
+        && let Ok(Wanted::Run(name, arguments)) = arguments.clone().and_then(Wanted::of)
+    {
+        return (name, Ok(arguments));
+    }
+    (call.name.clone(), arguments)
 }
 
 fn parse_arguments(text: &str) -> Result<Value> {

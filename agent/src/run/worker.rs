@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use notegraph_answer::answer::gather;
+use notegraph_answer::answer::gather_with;
 use notegraph_answer::conversation::{Conversation, Entry, Prompt, Question, TurnEvent, may_send};
 use notegraph_answer::{Code, Failure, Result};
 use notegraph_llm::provider::{ChatModel, Reply, ToolSpec};
@@ -15,7 +15,8 @@ use super::control::locked;
 use super::event::Happening;
 use super::job::Job;
 use super::machine::{Action, Ended, Input, Machine};
-use super::prompt;
+use super::sketch::Sketch;
+use super::{briefing, prompt};
 use crate::library::recall;
 
 pub(super) struct Worker<'a> {
@@ -133,8 +134,13 @@ impl<'a> Worker<'a> {
         self.conversation
             .follow_notes(self.job.engine(), Some(&self.job.run))?;
         let editor = self.job.request.editor.as_ref();
+        let call = self.call();
+        let words = subject.to_owned();
+        let context_tokens = self.model.context_tokens();
+        let choose = move |evidence| briefing::choose(&call, &words, context_tokens, evidence);
         let (evidence, question) =
-            gather(self.job.engine(), self.conversation, wanted, editor).await?;
+            gather_with(self.job.engine(), self.conversation, wanted, editor, choose).await?;
+        let sketch = self.job.blocking(Sketch::of).await?;
         if let Some(reason) = &evidence.meaning_missing {
             self.job.notice(format!(
                 "Search by meaning failed, so only keywords were used: {reason}"
@@ -149,11 +155,7 @@ impl<'a> Worker<'a> {
             .job
             .blocking(move |engine| recall(engine, &subject))
             .await;
-        let context = [
-            format!("Today is {}.", jiff::Zoned::now().date()),
-            question.context,
-            memory,
-        ];
+        let context = [question.context, memory];
         let attached = self
             .job
             .request
@@ -167,11 +169,13 @@ impl<'a> Worker<'a> {
             .collect();
         let instructions = self.job.instructions.iter().map(|(path, _)| path);
         let skills = self.job.library.skills.iter().map(|skill| &skill.path);
-        let mut notes = [task.notes, question.notes, remembered].concat();
+        let mut notes = [task.notes, question.notes, remembered, sketch.notes].concat();
         notes.extend(instructions.chain(skills).cloned());
         let question = Question {
             text: task.text,
             typed: task.typed,
+            today: Some(jiff::Zoned::now().date()),
+            sketch: sketch.text,
             context: context.join("\n"),
             notes,
             ..question

@@ -130,7 +130,7 @@ async fn a_connected_tool_has_the_same_journal_and_cannot_approve() {
     let tip = json!({"path": "Kiln", "text": "Vent it."});
     assert_eq!(
         fixture
-            .as_caller(&tool, "append", tip.clone())
+            .as_caller(&tool, "overwrite", tip.clone())
             .await
             .unwrap_err()
             .code,

@@ -38,6 +38,28 @@ async fn text_that_only_looks_like_a_citation_is_written_as_it_is() {
 }
 
 #[tokio::test]
+async fn advice_stops_no_edit_and_is_not_written() {
+    let fixture = Fixture::new(&[("Suppliers.md", "Elements: delivery takes five weeks.\n")]);
+    let lines = [
+        "Die Lieferzeit beträgt fünf Wochen [S1].",
+        "New ones take 5 weeks to arrive [S1].",
+        "Delivery from Potterycrafts takes five weeks [S1].",
+    ];
+    let append = call(
+        "append",
+        json!({"path": "Glaze", "text": lines.join("\n\n")}),
+    );
+    let ran = fixture
+        .full("Copy from [[Suppliers]]", [append, Step::text("Done.")])
+        .await;
+    assert_eq!(ran.outcomes(), ["applied"]);
+    let written = lines.join("\n\n").replace("[S1]", "([[Suppliers]])");
+    assert!(fixture.text("Glaze.md").ends_with(&format!("{written}\n")));
+    let advice = ran.all("notice").pop().unwrap()["text"].as_str().unwrap();
+    assert!(advice.contains("“Potterycrafts” is not in S1"), "{advice}");
+}
+
+#[tokio::test]
 async fn a_client_cites_the_ids_of_all_its_calls_of_evidence() {
     let fixture = Fixture::new(&[("Bread.md", "Spelt rises overnight.")]);
     let client = Caller::tool(Access::Full);
@@ -68,12 +90,9 @@ async fn an_answer_is_checked_after_a_tool_that_gives_no_passage() {
     let fixture = Fixture::new(&[]);
     let task = json!({"task": "How many degrees does the kiln reach?"});
     for tool in ["list", "topics", "find", "orphans"] {
-        let invented = || Step::text("The kiln holds 900 litres and burns gas.");
+        let invented = Step::text("The kiln holds 900 litres and burns gas.");
         let card = fixture
-            .alone(
-                task.clone(),
-                [call(tool, json!({})), invented(), invented()],
-            )
+            .alone(task.clone(), [call(tool, json!({})), invented])
             .await;
         assert_eq!(card["problems"][0]["kind"], "uncited", "{tool}: {card}");
     }
@@ -100,7 +119,7 @@ async fn every_operation_takes_a_note_by_either_name() {
                 .await
                 .unwrap_err();
             assert!(
-                refused.message.contains("invalid type"),
+                refused.code == "bad_arguments" && !refused.message.contains("has no argument"),
                 "{}: {refused}",
                 operation.name
             );

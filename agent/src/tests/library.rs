@@ -271,15 +271,18 @@ async fn commands_expand_in_order_of_precedence_and_recent_ones_come_first() {
 }
 
 #[tokio::test]
-async fn a_research_command_must_cite() {
+async fn a_research_command_points_out_what_is_not_cited() {
     let fixture = Fixture::new(&[]);
     let steps = [
-        create("Overview", "The kiln reaches 1240 degrees in nine hours."),
-        Step::text("I could not find it."),
+        create("Overview", "Wood firing leaves ash on every pot."),
+        Step::text("Done."),
     ];
-    assert_eq!(
-        fixture.full("/gather kiln", steps).await.outcomes(),
-        ["citation_check"]
+    let ran = fixture.full("/gather kiln", steps).await;
+    assert_eq!(ran.outcomes(), ["applied"]);
+    assert!(
+        ran.all("notice")[0]
+            .to_string()
+            .contains("no source is cited")
     );
 }
 

@@ -1,12 +1,15 @@
 //! The agent against a scripted model, through the operations that a front end uses.
 
 mod approval;
+mod briefing;
+mod bulk;
 mod citing;
 mod documents;
 mod forbidden;
 mod jobs;
 mod library;
 mod limits;
+mod live;
 mod provenance;
 mod registry;
 mod working;
@@ -124,9 +127,13 @@ impl Fixture {
         &self,
         request: Value,
         steps: impl IntoIterator<Item = Step>,
-        mut person: impl FnMut(&Value) -> Acts,
+        person: impl FnMut(&Value) -> Acts,
     ) -> Ran {
         self.model.push(steps);
+        self.attend(self.request(request), person).await
+    }
+
+    async fn attend(&self, request: Value, mut person: impl FnMut(&Value) -> Acts) -> Ran {
         let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
         let call = Call::new(self.service.clone(), Caller::person())
             .heard_by(move |event| drop(sender.send(event)));
@@ -148,12 +155,8 @@ impl Fixture {
             }
             events
         };
-        let (card, events) = tokio::join!(
-            ops::operation("agent")
-                .unwrap()
-                .call(call, self.request(request)),
-            attend
-        );
+        let (card, events) =
+            tokio::join!(ops::operation("agent").unwrap().call(call, request), attend);
         Ran {
             card: card.unwrap(),
             events,

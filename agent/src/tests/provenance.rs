@@ -103,7 +103,7 @@ fn cases(tool: &str) -> Option<Vec<(Value, &'static str)>> {
             "AGENT/skills/a/SKILL.md",
         )],
         "move" => on_secret(json!({"from": "Kiln", "to": "Oven"})),
-        // These fail, since the note has not been read, and say where it is.
+        // Those that need the note to have been read fail, and say where it is.
         "append" | "prepend" | "overwrite" => edit(json!({"text": "More."})),
         "replace" => edit(json!({"old": "dusk", "new": "dawn"})),
         "replace_section" => edit(json!({"heading": "Feeding", "text": "Hay."})),
@@ -117,7 +117,7 @@ fn cases(tool: &str) -> Option<Vec<(Value, &'static str)>> {
         // Their results hold only the model's own words, the person's, or those of an outside service.
         "manual" | "web_search" | "fetch" | "import_url" | "ask_user" | "run_command"
         | "consult" | "submit_plan" | "continue_plan" | "stop_plan" | "report_failure"
-        | "submit_review" => Vec::new(),
+        | "submit_review" | "finish" => Vec::new(),
         // `restore` and `delegate` have tests below. The rest need a program or a service, and
         // either declare the whole vault or return the edit that every writing tool returns.
         "restore" | "delegate" | "git" | "git_change" | "transcribe" | "draw" | "speak" => {
@@ -192,6 +192,7 @@ async fn hiding_a_note_that_played_no_part_withholds_nothing() {
     fixture.hide("Zoo/Alone.md");
     assert!(fixture.still_sends(&conversation).await);
 
+    // The sketch of the vault rests on one of the twins, and not on this one.
     let fixture = zoo();
     let conversation = fixture.use_tools([]).await;
     fixture.hide(SECRET);

@@ -146,7 +146,7 @@ async fn mistakes_go_back_to_the_model() {
             ("shell", "{}"),
             ("ask_user", "{}"),
         ]),
-        call("append", json!({"path": "Kiln", "text": "x"})),
+        call("delete", json!({"path": "Kiln"})),
         call("read", json!({"note": "Kiln", "to_line": 3})),
         call("overwrite", json!({"path": "Kiln", "text": "x"})),
         call(
@@ -155,7 +155,7 @@ async fn mistakes_go_back_to_the_model() {
         ),
         Step::text("I could not."),
     ];
-    let ran = fixture.full("Fix the kiln note", steps).await;
+    let ran = fixture.full("xylophone", steps).await;
     let bad = "bad_arguments";
     assert_eq!(
         ran.outcomes(),

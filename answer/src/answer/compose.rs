@@ -101,9 +101,10 @@ impl Answerer {
             if to > from {
                 // Once a sentence is in doubt, nothing after it is passed until the whole has been checked.
                 let is_sound = grounds
-                    .check_with(&self.engine, &draft[from..to], true, &|_, _| Some(0.0))
-                    .problems
-                    .is_empty();
+                    .check_with(&self.engine, &draft[from..to], true, &|_, _| None)
+                    .faults()
+                    .next()
+                    .is_none();
                 passed = is_sound.then_some(to);
                 if is_sound {
                     on_event(AnswerEvent::Passed {

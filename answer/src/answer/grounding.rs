@@ -8,7 +8,7 @@ use notegraph_vault::Resolved;
 
 use super::Editor;
 use crate::Result;
-use crate::check::{Check, Checked, Closeness, cited_ids};
+use crate::check::{Check, Checked, Closeness, Finding, cited_ids};
 use crate::citations::{mask_lookalikes, unmask};
 use crate::conversation::{Conversation, Entry, Question};
 
@@ -18,8 +18,19 @@ use crate::conversation::{Conversation, Entry, Question};
 pub async fn gather(
     engine: &Arc<Engine>,
     conversation: &mut Conversation,
+    request: EvidenceRequest,
+    editor: Option<&Editor>,
+) -> Result<(Evidence, Question)> {
+    gather_with(engine, conversation, request, editor, Ok).await
+}
+
+/// [`gather`], of which the model is shown only what `choose` makes.
+pub async fn gather_with(
+    engine: &Arc<Engine>,
+    conversation: &mut Conversation,
     mut request: EvidenceRequest,
     editor: Option<&Editor>,
+    choose: impl FnOnce(Evidence) -> Result<Evidence> + Send + 'static,
 ) -> Result<(Evidence, Question)> {
     conversation.follow_notes(engine, None)?;
     for entry in conversation.entries() {
@@ -39,7 +50,7 @@ pub async fn gather(
     if let Some(open) = &open {
         request.question = open.widen(&text);
     }
-    let mut evidence = blocking(engine, move |engine| engine.evidence(&request)).await?;
+    let mut evidence = blocking(engine, move |engine| choose(engine.evidence(&request)?)).await?;
     conversation.adopt(&mut evidence.sources)?;
     let mut context = vec![evidence.context.clone()];
     context.extend(
@@ -51,8 +62,10 @@ pub async fn gather(
     if evidence.meaning_missing.is_some() {
         context.push("Search by meaning failed, so sources may be missing.".into());
     }
-    if !evidence.found {
+    if !evidence.found && evidence.sources.is_empty() {
         context.push("The search found nothing close to this question.".into());
+    } else if !evidence.found {
+        context.push("These sources are the nearest, and may not hold an answer.".into());
     }
     let mut question = Question {
         text,
@@ -129,34 +142,48 @@ impl Grounds {
         needs_citations: bool,
         closeness: Closeness,
     ) -> Checked {
-        let note_exists = |target: &str| {
-            let target = &unmask(target);
-            matches!(engine.vault().resolve(target, ""), Resolved::Visible(_))
-                || engine.resolve_note(target).is_ok()
-        };
-        let Question {
-            text: question,
-            context,
-            images,
-            ..
-        } = &self.question;
-        // What is seen in a picture has no passage to cite.
-        let needs_citations = needs_citations && images.is_empty();
-        let mut checked = Check {
-            sources: &self.sources,
-            question,
-            context,
-            note_exists: &note_exists,
-            closeness,
-            needs_citations,
-        }
-        .run(&mask_lookalikes(engine.vault(), text));
+        let masked = mask_lookalikes(engine.vault(), text);
+        let mut checked = self.with_check(engine, needs_citations, closeness, |check| {
+            check.run(&masked)
+        });
         checked.text = unmask(&checked.text);
         for problem in &mut checked.problems {
             problem.sentence = unmask(&problem.sentence);
             problem.detail = unmask(&problem.detail);
         }
         checked
+    }
+
+    /// What is wrong with `text`, and where. Whatever looks like a citation in it is taken for one.
+    pub fn findings(&self, engine: &Engine, text: &str, needs_citations: bool) -> Vec<Finding> {
+        let closeness = |said: &str, others: &[&str]| engine.closeness(said, others);
+        self.with_check(engine, needs_citations, &closeness, |check| {
+            check.findings(text)
+        })
+    }
+
+    fn with_check<T>(
+        &self,
+        engine: &Engine,
+        needs_citations: bool,
+        closeness: Closeness,
+        run: impl FnOnce(&Check) -> T,
+    ) -> T {
+        let note_exists = |target: &str| {
+            let target = &unmask(target);
+            matches!(engine.vault().resolve(target, ""), Resolved::Visible(_))
+                || engine.resolve_note(target).is_ok()
+        };
+        let question = &self.question;
+        run(&Check {
+            sources: &self.sources,
+            question: &question.text,
+            context: &[&*question.date_line(), &question.sketch, &question.context].join("\n"),
+            note_exists: &note_exists,
+            closeness,
+            // What is seen in a picture has no passage to cite.
+            needs_citations: needs_citations && question.images.is_empty(),
+        })
     }
 }
 

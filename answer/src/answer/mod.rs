@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use self::compose::CITING;
 pub use self::editor::{Editor, EditorCommand};
 pub use self::event::{AnswerEvent, OnEvent};
-pub use self::grounding::{Grounds, blocking, gather};
+pub use self::grounding::{Grounds, blocking, gather, gather_with};
 pub use self::repair::{Author, Repaired, check_and_repair};
 pub use self::summaries::TopicSummary;
 use crate::Result;
@@ -67,7 +67,7 @@ pub struct Answer {
     pub sources: Vec<Source>,
     /// The ids that the answer cites.
     pub cited: Vec<String>,
-    /// What the check found, after the model's one try at repair.
+    /// The faults that the check found after the model's one try at repair, and its advice.
     pub problems: Vec<Problem>,
     /// False if the vault seems to hold no answer.
     pub found: bool,
@@ -134,6 +134,7 @@ impl Answerer {
         warnings(&evidence, &hidden)
             .into_iter()
             .for_each(|text| tell(AnswerEvent::Notice { text }));
+        question.today = Some(jiff::Zoned::now().date());
         question.images.clone_from(&request.images);
         question.notes.extend(request.image_paths.iter().cloned());
 

@@ -1,7 +1,7 @@
 //! The check of a model's last words, and its one try at repair.
 
 use crate::Result;
-use crate::check::{Checked, Problem};
+use crate::check::Checked;
 
 /// How many faults a model is shown. A draft with more needs writing again, not patching.
 const MAX_LISTED: usize = 12;
@@ -10,11 +10,11 @@ const MAX_LISTED: usize = 12;
 const REPAIRING: &str = "The draft failed the citation check. Asking for a repair.";
 
 /// The message that asks a model to mend what the check found.
-fn repair_request(problems: &[Problem]) -> String {
-    let listed: Vec<String> = problems
-        .iter()
+fn repair_request(checked: &Checked) -> String {
+    let listed: Vec<String> = checked
+        .faults()
         .take(MAX_LISTED)
-        .map(|problem| format!("- {} ({})", problem.sentence, problem.detail))
+        .map(|problem| format!("- {problem}"))
         .collect();
     format!(
         "A check of your answer against the sources found these faults:\n{}\n\nWrite the whole answer again, in the same \
@@ -44,7 +44,8 @@ pub struct Repaired {
     pub is_repaired: bool,
 }
 
-/// Checks `draft`. If it has faults, its author writes it again, and the better of the two is kept.
+/// Checks `draft`. If it has faults, and not just advice, its author writes it again, and the better
+/// of the two is kept.
 pub async fn check_and_repair(author: &mut impl Author, draft: &str) -> Result<Repaired> {
     let first = author.check(draft).await;
     let unrepaired = |checked| {
@@ -53,17 +54,15 @@ pub async fn check_and_repair(author: &mut impl Author, draft: &str) -> Result<R
             is_repaired: false,
         })
     };
-    if first.problems.is_empty() {
+    if first.faults().next().is_none() {
         return unrepaired(first);
     }
-    let rewritten = author
-        .rewrite(REPAIRING, repair_request(&first.problems))
-        .await?;
+    let rewritten = author.rewrite(REPAIRING, repair_request(&first)).await?;
     let Some(text) = rewritten.filter(|text| !text.is_empty()) else {
         return unrepaired(first);
     };
     let second = author.check(&text).await;
-    if second.problems.len() > first.problems.len() {
+    if second.faults().count() > first.faults().count() {
         return unrepaired(first);
     }
     Ok(Repaired {

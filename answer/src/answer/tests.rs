@@ -171,7 +171,7 @@ async fn failed_retrieval_is_shown_and_an_invented_link_is_no_source() {
 }
 
 #[tokio::test]
-async fn the_one_relevant_note_reaches_the_model_and_outside_knowledge_is_sent_back() {
+async fn the_one_relevant_note_reaches_the_model_and_outside_knowledge_is_pointed_out() {
     let filler: Vec<(String, String)> = (0..199)
         .map(|at| {
             (
@@ -192,6 +192,8 @@ async fn the_one_relevant_note_reaches_the_model_and_outside_knowledge_is_sent_b
     let mut desk = Desk::new(&files, steps);
     let answer = desk.ask("What is a blue moon?").await.unwrap();
     assert!(desk.server.requests()[0].contains("quarterly stock count"));
+    assert!(answer.problems[0].advice && answer.problems[0].kind == ProblemKind::Uncited);
+    let answer = desk.ask("What is a blue moon here?").await.unwrap();
     assert_eq!(
         (
             answer.cited,

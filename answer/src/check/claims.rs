@@ -29,11 +29,11 @@ pub(super) struct Claim {
     /// Its words, without citations, a leading label or links to notes.
     pub text: String,
     pub ids: Vec<String>,
-    /// The ids cited around it in the same paragraph or list.
-    pub nearby_ids: Vec<String>,
     pub links: Vec<Link>,
     /// False for a heading, a question, or a line that leads into a list.
     pub asserts: bool,
+    /// Whether it is a row of a table.
+    pub is_row: bool,
     pub has_no_source: bool,
 }
 
@@ -98,8 +98,8 @@ pub(super) fn claims(answer: &str) -> Vec<Claim> {
             {
                 Some((last, _)) => last.end = sentence.end,
                 None => spans.push((
-                    sentence,
-                    kind == BlockKind::Text && !is_table_header(&blanked[block.start..]),
+                    sentence.clone(),
+                    kind == BlockKind::Text && !is_table_header(&blanked[sentence.start..]),
                 )),
             }
         }
@@ -130,39 +130,21 @@ pub(super) fn claims(answer: &str) -> Vec<Claim> {
             None => spans.push((citation.range(), false)),
         }
     }
-    let mut claims: Vec<Claim> = spans
+    spans
         .into_iter()
         .map(|(range, is_prose)| Claim::new(answer, &blanked, range, is_prose, &note.links))
-        .collect();
-    for at in 0..claims.len() {
-        let joined = |before: usize| {
-            let gap = answer
-                .get(claims[before].range.end..claims[before + 1].range.start)
-                .unwrap_or_default();
-            gap.matches('\n').count() < 2 || claims[before].text.ends_with([':', '：'])
-        };
-        let earlier = (0..at).rev().take_while(|&before| joined(before));
-        let later = (at + 1..claims.len()).take_while(|&next| joined(next - 1));
-        let has_ids = |other: &usize| !claims[*other].ids.is_empty();
-        let nearest = [
-            earlier.take(LONGEST_RUN).find(has_ids),
-            later.take(LONGEST_RUN).find(has_ids),
-        ];
-        claims[at].nearby_ids = nearest
-            .into_iter()
-            .flatten()
-            .flat_map(|other| claims[other].ids.clone())
-            .collect();
-    }
-    claims
+        .collect()
 }
 
-/// Whether `text` stops inside a quotation or a link, on the line where that began.
+/// Whether `text` stops inside a quotation, a link or a table's row, on the line where that began.
 fn is_open(text: &str) -> bool {
     let count = |mark: &str| text.matches(mark).count();
     !text.contains('\n')
-        && (count("\"") % 2 == 1
-            || count("“") > count("”")
+        && (text.starts_with('|')
+            || count("\"") % 2 == 1
+            || count("“") > count("”") + count("„")
+            || count("«") > count("»")
+            || count("„") > count("“")
             || count("「") > count("」")
             || count("[[") > count("]]"))
 }
@@ -184,8 +166,11 @@ impl Claim {
     ) -> Self {
         static LEAD: LazyLock<Regex> = LazyLock::new(|| {
             let label = r"\*\*[^*0-9]{1,40}(?::\*\*|\*\*:)";
-            Regex::new(&format!(r"^[\s>]*(?:[-*+]\s|[0-9]+[.)]\s)?\s*(?:{label})?"))
-                .expect("the pattern is valid")
+            let numbering = r"(?:\*\*)?(?:(?:Step|Option) [0-9]+[.:)]?|[0-9]+[.)])\s";
+            Regex::new(&format!(
+                r"^[\s>#]*(?:[-*+]\s)?(?:{numbering})?\s*(?:{label})?"
+            ))
+            .expect("the pattern is valid")
         });
         let inside = |link: &&Link| {
             range.start <= link.range.start
@@ -203,12 +188,13 @@ impl Claim {
         }
         let text = LEAD.replace(&text, "").trim().to_owned();
         let ids = cited_ids(&answer[range.clone()]);
-        let is_label = text.starts_with("**") && text.ends_with("**") && text.len() < 60;
+        let is_label =
+            answer[range.clone()].starts_with("**") && text.ends_with("**") && text.len() < 60;
         let leads_on = is_label || text.trim_end_matches('*').ends_with([':', '：', '?', '？']);
         Self {
-            asserts: is_prose && !(leads_on && ids.is_empty()),
+            asserts: is_prose && !leads_on,
             has_no_source: answer[range.clone()].to_lowercase().contains(NO_SOURCE),
-            nearby_ids: Vec::new(),
+            is_row: text.starts_with('|'),
             range,
             text,
             ids,
@@ -216,27 +202,27 @@ impl Claim {
         }
     }
 
-    /// The sentence with its dead links as plain words, and its unknown ids as `[?]`.
-    pub fn disarmed(
+    /// The edits of `answer` that make plain words of its dead links, and `[?]` of its unknown ids.
+    pub fn disarming(
         &self,
         answer: &str,
         is_known: &dyn Fn(&str) -> bool,
         exists: &dyn Fn(&str) -> bool,
-    ) -> String {
-        let mut sentence = answer[self.range.clone()].to_owned();
-        for link in self.links.iter().rev().filter(|link| !exists(&link.target)) {
-            let within = link.range.start - self.range.start..link.range.end - self.range.start;
-            sentence.replace_range(within, link.label.as_ref().unwrap_or(&link.target));
-        }
-        let honest = |found: &regex::Captures| {
-            let ids = cited_ids(&found[0]);
-            if ids.iter().all(|id| is_known(id)) {
-                return found[0].to_owned();
+    ) -> Vec<(Range<usize>, String)> {
+        let dead = self.links.iter().filter(|link| !exists(&link.target));
+        let words = |link: &Link| link.label.as_ref().unwrap_or(&link.target).clone();
+        let mut edits: Vec<_> = dead.map(|link| (link.range.clone(), words(link))).collect();
+        for citation in CITATION.find_iter(&answer[self.range.clone()]) {
+            let ids = cited_ids(citation.as_str());
+            if !ids.iter().all(|id| is_known(id)) {
+                let honest = |id: &String| format!("[{}]", if is_known(id) { id } else { "?" });
+                let start = self.range.start + citation.start();
+                edits.push((
+                    start..start + citation.len(),
+                    ids.iter().map(honest).collect(),
+                ));
             }
-            ids.iter()
-                .map(|id| format!("[{}]", if is_known(id) { id } else { "?" }))
-                .collect()
-        };
-        CITATION.replace_all(&sentence, honest).into_owned()
+        }
+        edits
     }
 }

@@ -1,12 +1,14 @@
-//! Names in a sentence: by their capitals, or in Korean and Chinese by how names are formed.
+//! Names in a sentence: by their capitals, or in Korean, Japanese and Chinese by how names are formed.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use notegraph_text::dates::{is_calendar_word, month_named};
 use regex::Regex;
 
-use super::numbers::MONTHS;
-use super::reading::{Reading, Script, Token, shared_prefix};
+use super::language::Tongue;
+use super::negation::has_denial;
+use super::reading::{Reading, Token, shared_prefix};
 
 /// Endings of common words, which seldom end a name.
 const COMMON_ENDINGS: [&str; 14] = [
@@ -52,31 +54,49 @@ static UNCASED_NAME: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the patterns are valid")
 });
 
-/// The names in `said` that `passage` lacks, as they were written.
-pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> {
-    let is_translation = said.is_translation_of(passage);
-    let is_latin = |text: &Reading| {
-        text.tokens
-            .iter()
-            .filter(|token| token.script == Script::Latin)
-            .count()
-            * 4
-            > text.tokens.len() * 3
-    };
-    // A translator respells names, and German gives every noun a capital.
-    if is_translation && (is_latin(said) || !is_latin(passage)) {
+/// A word in katakana, or a name before its title.
+static JAPANESE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"([ァ-ヺ][ァ-ー]{2,})|(\p{Han}{2,3})(?:さん|氏|様|先生|[市県町村駅])")
+        .expect("the pattern is valid")
+});
+
+const KOREAN_VERB_ENDINGS: [char; 5] = ['요', '다', '까', '죠', '고'];
+/// An abbreviation of this many letters, among Korean, Japanese or Chinese, is a term and no name.
+const TERM_LETTERS: usize = 2;
+
+/// German gives every noun a capital, so a word is taken for a name only after one of these.
+const BEFORE_GERMAN_NAMES: &str =
+    "herr herrn frau dr in nach bei von aus an laut heisst namens ist";
+const GERMAN_NOUN_ENDINGS: [&str; 10] = [
+    "ung", "heit", "keit", "schaft", "tion", "en", "er", "e", "ln", "rn",
+];
+
+/// The names in `said` that none of `known` has, as they were written. `passages` are those that it cites.
+pub(super) fn missing<'a>(
+    said: &'a Reading,
+    passages: &[&Reading],
+    known: &[&Reading],
+) -> Vec<&'a str> {
+    // A name from another script may be spelt in many ways.
+    if said.tongue.is_cased() && passages.iter().any(|passage| !passage.tongue.is_cased()) {
         return Vec::new();
     }
+    let is_known = |token: &Token| known.iter().any(|text| is_present(said, token, text));
     let mut ranges: Vec<Range<usize>> = Vec::new();
     for (at, token) in said.tokens.iter().enumerate() {
-        if !is_capitalised(said, token) || is_present(said, token, passage) {
+        let is_term = !said.tongue.is_cased() && token.range.len() <= TERM_LETTERS;
+        if !is_capitalised(said, token) || is_term || is_known(token) {
             continue;
         }
-        let is_name = if is_opening(said, at) {
-            opens_with_name(said, at, passage)
-        } else {
-            !is_german(said)
-        };
+        let is_name = passages.iter().any(|passage| {
+            if is_calendar_word(said.surface(token)) && !is_copied_date(said, token, passage) {
+                false
+            } else if said.tongue == Tongue::GERMAN {
+                is_german_name(said, at, passage)
+            } else {
+                !is_opening(said, at) || opens_with_name(said, at, passage)
+            }
+        });
         match ranges.last_mut() {
             Some(last) if is_name && &said.text[last.end..token.range.start] == " " => {
                 last.end = token.range.end
@@ -86,14 +106,34 @@ pub(super) fn missing<'a>(said: &'a Reading, passage: &Reading) -> Vec<&'a str> 
     }
     let mut names: Vec<&str> = ranges.into_iter().map(|range| &said.text[range]).collect();
     // These forms fit some common words too, so a name counts only where it displaces one.
-    if !is_translation && uncased_names(passage).any(|name| !said.holds_phrase(name)) {
-        names.extend(uncased_names(said).filter(|name| !holds_most_of(passage, name)));
+    let has_one_left_out = |passage: &&Reading| {
+        !said.is_translation_of(passage)
+            && uncased_names(passage).any(|name| !said.holds_phrase(name))
+    };
+    if passages.iter().any(has_one_left_out) {
+        let is_new = |name: &&str| {
+            !name.ends_with(KOREAN_VERB_ENDINGS)
+                && !known.iter().any(|text| holds_most_of(text, name))
+        };
+        names.extend(uncased_names(said).filter(is_new));
     }
     names
 }
 
+/// Whether the name of a month or a weekday should be in the passage. A translator has other words
+/// for both, a weekday can be worked out from a date, and "not on Tuesday" follows from its absence.
+fn is_copied_date(said: &Reading, name: &Token, passage: &Reading) -> bool {
+    let is_weekday = month_named(said.surface(name)).is_none();
+    let may_be_worked_out = is_weekday && passage.text.contains(char::is_numeric);
+    !(said.is_translation_of(passage) || may_be_worked_out || has_denial(said))
+}
+
 fn uncased_names(text: &Reading) -> impl Iterator<Item = &str> {
-    UNCASED_NAME
+    let pattern = match text.tongue {
+        Tongue::JAPANESE => &JAPANESE_NAME,
+        _ => &UNCASED_NAME,
+    };
+    pattern
         .captures_iter(&text.text)
         .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
 }
@@ -111,11 +151,52 @@ fn holds_most_of(passage: &Reading, name: &str) -> bool {
         .any(|part| passage.holds_phrase(&part.iter().collect::<String>()))
 }
 
-fn is_german(text: &Reading) -> bool {
-    text.is_foreign()
-        && ["der", "die", "das", "und", "ist", "ein", "mit", "den"]
-            .iter()
-            .any(|word| text.has_key(word))
+/// Whether a word of a German sentence, which the passage lacks, is a name and no common noun.
+fn is_german_name(said: &Reading, at: usize, passage: &Reading) -> bool {
+    let token = &said.tokens[at];
+    let is_joined = |first: &Token, second: &Token| {
+        &said.text[first.range.end..second.range.start] == " "
+            && is_capitalised(said, first)
+            && is_capitalised(said, second)
+    };
+    let before = at.checked_sub(1).map(|before| &said.tokens[before]);
+    let after = said.tokens.get(at + 1);
+    let is_first_name = after.is_some_and(|after| {
+        (is_joined(token, after) || is_opening(said, at) && after.weight > 0.0)
+            && displaces(passage, said, after)
+    });
+    let Some(before) = before.filter(|_| !is_opening(said, at)) else {
+        return is_first_name;
+    };
+    let is_title = matches!(&*before.folded, "herr" | "herrn" | "frau" | "dr");
+    let is_surname =
+        is_joined(before, token) && passage.has_key(&before.key) && is_name_in(passage, before);
+    let is_introduced = BEFORE_GERMAN_NAMES
+        .split(' ')
+        .any(|word| word == before.folded);
+    let is_common = GERMAN_NOUN_ENDINGS
+        .iter()
+        .any(|ending| token.folded.ends_with(ending));
+    is_title
+        || is_first_name
+        || is_surname
+        || is_introduced && !is_common && has_rival(passage, said)
+}
+
+/// Whether the passage has `word` with a capital, and another such word after it.
+fn is_name_in(passage: &Reading, word: &Token) -> bool {
+    passage.tokens.windows(2).any(|pair| {
+        pair[0].key == word.key && pair.iter().all(|token| is_capitalised(passage, token))
+    })
+}
+
+/// Whether the passage has a word with a capital inside a sentence, which `said` leaves out.
+fn has_rival(passage: &Reading, said: &Reading) -> bool {
+    passage.tokens.iter().enumerate().any(|(at, theirs)| {
+        is_capitalised(passage, theirs)
+            && !is_opening(passage, at)
+            && !is_present(passage, theirs, said)
+    })
 }
 
 fn is_capitalised(text: &Reading, token: &Token) -> bool {
@@ -130,7 +211,8 @@ fn is_opening(text: &Reading, at: usize) -> bool {
         return true;
     };
     before.sentence != text.tokens[at].sentence
-        || text.text[before.range.end..text.tokens[at].range.start].contains([':', '|', '"', '“'])
+        || text.text[before.range.end..text.tokens[at].range.start]
+            .contains([':', '|', '"', '“', '„', '«', '¿', '¡', '\n', '–', '—', '('])
 }
 
 /// Whether the first word of a sentence, which the passage lacks, is a name.
@@ -141,7 +223,8 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
     };
     let gap = &said.text[token.range.end..next.range.start];
     if said.surface(token).chars().skip(1).any(char::is_uppercase)
-        || next.script != token.script
+        || next.script != token.script && said.tongue.is_cased()
+        || !said.tongue.is_cased()
         || matches!(&*next.folded, "who" | "whose")
         || ["ian", "ese"]
             .iter()
@@ -152,13 +235,26 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
     if gap == " " && is_capitalised(said, next) {
         return !is_present(said, next, passage) || displaces(passage, said, next);
     }
+    if said.tongue != Tongue::ENGLISH {
+        // A verb may come first, so only the words that follow can tell.
+        return gap == " " && displaces(passage, said, next);
+    }
+    let is_possessive = next.folded == "s" && gap.starts_with(['\'', '’']);
+    // A cell of a table is a label, whose first word may be reworded.
+    let is_in_sentence = gap == " " && next.weight > 0.0 && !said.text.contains('|');
+    if is_possessive || is_in_sentence && displaces(passage, said, next) {
+        return true;
+    }
     let is_subject = |text: &Reading, at: usize| {
         let acts = |next: &Token| {
             next.clause == text.tokens[at].clause
                 && (next.folded.ends_with("ed")
                     || next.folded.ends_with('s')
                     || next.weight > 0.0 && next.key != notegraph_text::stem(&next.folded)
-                    || matches!(&*next.folded, "will" | "had" | "did" | "can"))
+                    || matches!(
+                        &*next.folded,
+                        "will" | "had" | "did" | "can" | "also" | "first"
+                    ))
         };
         // A final s makes no plural before a verb in the singular: "Thomas leads".
         let is_singular = text
@@ -189,12 +285,12 @@ fn opens_with_name(said: &Reading, at: usize, passage: &Reading) -> bool {
             .count()
             >= 2
     };
+    // What has done something is more often a person than what is something.
+    let is_personal = next.folded.ends_with("ed") || next.folded == "also";
     is_subject(said, at)
-        && passage
-            .tokens
-            .iter()
-            .enumerate()
-            .any(|(at, theirs)| is_rival((at, theirs)) && shares_words(theirs.sentence))
+        && passage.tokens.iter().enumerate().any(|(at, theirs)| {
+            is_rival((at, theirs)) && (is_personal || shares_words(theirs.sentence))
+        })
 }
 
 /// Whether the passage puts another name before `surname`, one that the sentence leaves out.
@@ -236,22 +332,23 @@ fn is_present(text: &Reading, name: &Token, other: &Reading) -> bool {
             .iter()
             .any(|ending| word.ends_with(ending))
     };
-    let is_calendar =
-        |word: &str| word.ends_with("day") || MONTHS.split(' ').any(|month| month == word);
     let is_form = |theirs: &Token| {
         let shared = shared_prefix(word, &theirs.folded);
         let is_demonym = (is_adjective(word) || is_adjective(&theirs.folded))
             && shared >= 4
             && shared + 3 >= word.len().min(theirs.folded.len());
-        let is_inflected =
-            (name.script == Script::Other || text.is_foreign()) && name.is_akin(theirs);
+        let is_inflected = text.tongue != Tongue::ENGLISH && name.is_akin(theirs);
+        // `Londres` is `London`.
+        let is_respelt =
+            text.is_translation_of(other) && shared >= 4 && is_capitalised(other, theirs);
         let is_same_people = PEOPLES
             .iter()
             .any(|forms| forms.contains(&word) && forms.contains(&&*theirs.folded));
         is_demonym
             || is_inflected
             || is_same_people
-            || is_calendar(word) && shared == 3 && theirs.folded.len() == 3
+            || is_respelt
+            || shared == 3 && theirs.folded.len() == 3 && is_calendar_word(word)
     };
     let initials = |text: &Reading| -> String {
         let capitalised = text
@@ -266,11 +363,7 @@ fn is_present(text: &Reading, name: &Token, other: &Reading) -> bool {
         token.folded.len() > 1 && text.surface(token).chars().all(char::is_uppercase)
     };
     let in_date = || {
-        let month = MONTHS
-            .split(' ')
-            .position(|month| month == word)
-            .map(|month| month + 1);
-        month.is_some_and(|month| {
+        month_named(word).is_some_and(|month| {
             [
                 format!("-{month:02}-"),
                 format!("/{month:02}/"),

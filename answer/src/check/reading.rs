@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use notegraph_query::evidence::{Source, unwrapped};
-use notegraph_text::{Language, fold, is_cjk, is_function_word, prose, sentences, stem};
+use notegraph_text::{fold, is_cjk, is_function_word, prose, sentences, stem};
 use regex::{Captures, Regex};
+
+use super::language::Tongue;
 
 /// Forms that a stemmer does not bring together. The first of each group stands for it.
 const IRREGULAR: &[&[&str]] = &[
@@ -42,6 +44,8 @@ const IRREGULAR: &[&[&str]] = &[
 const FRAMING: &str = "says said say states stated mentions mentioned noted source sources passage answer summary short \
     overall additionally specifically finally fact facts details following follows";
 
+const APOSTROPHES: [char; 2] = ['\'', '’'];
+
 /// `U.S.`, which is read as `US`.
 static DOTTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:[A-Z]\.){2,}").expect("the pattern is valid"));
@@ -71,6 +75,7 @@ pub(super) struct Token {
 
 pub(super) struct Reading {
     pub text: String,
+    pub tongue: Tongue,
     pub tokens: Vec<Token>,
     pub sentences: Vec<Range<usize>>,
     /// The folded letters and digits alone, of the prose and of the markup that it came from.
@@ -79,43 +84,46 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    /// Something that an answer may draw on. Its markup stays, since an address or a tick says something too.
     pub fn of(markdown: &str) -> Self {
-        let text = unwrapped(markdown)
-            .lines()
-            .map(prose)
-            .collect::<Vec<_>>()
-            .join("\n");
-        let text = DOTTED
-            .replace_all(&text, |initials: &Captures| initials[0].replace('.', ""))
-            .into_owned();
-        let sentences = sentences(&text);
-        let tokens = tokenize(&text, &sentences);
-        let keys = tokens.iter().map(|token| token.key.clone()).collect();
-        Self {
-            letters: format!("{} {}", letters(&text), letters(markdown)),
-            text,
-            tokens,
-            sentences,
-            keys,
-        }
+        let tongue = Tongue::of(markdown).unwrap_or(Tongue::ENGLISH);
+        Self::new(&unwrapped(markdown), markdown, tongue)
     }
 
-    pub fn of_sources<'a>(sources: impl IntoIterator<Item = &'a Source>, context: &str) -> Self {
-        let text = |source: &Source| {
-            format!(
-                "{}\n{}\n{}\n",
-                source.caption(),
-                notegraph_vault::path::parent(&source.path),
-                source.text
-            )
-        };
-        Self::of(
-            &sources
-                .into_iter()
-                .map(text)
-                .chain([context.to_owned()])
-                .collect::<String>(),
-        )
+    /// A passage, for an answer in the language `expected`.
+    pub fn of_source(source: &Source, expected: Tongue) -> Self {
+        let folder = notegraph_vault::path::parent(&source.path);
+        let whole = format!(
+            "{}\n{folder}\n{}",
+            source.caption(),
+            unwrapped(&source.text)
+        );
+        let tongue = expected.or_that_of(&source.text);
+        let readable: String = source.text.lines().map(prose).collect();
+        Self::new(&whole, &readable, tongue)
+    }
+
+    /// A sentence of an answer, which is too short to show its own language.
+    pub fn in_tongue(markdown: &str, tongue: Tongue) -> Self {
+        let cells: Vec<String> = unwrapped(markdown).split('|').map(prose).collect();
+        Self::new(&cells.join(" | "), markdown, tongue)
+    }
+
+    /// `other_form` is the same with or without markup. A phrase may be found in either.
+    fn new(text: &str, other_form: &str, tongue: Tongue) -> Self {
+        let text = DOTTED
+            .replace_all(text, |initials: &Captures| initials[0].replace('.', ""))
+            .into_owned();
+        let sentences = sentences(&text);
+        let tokens = tokenize(&text, &sentences, tongue);
+        Self {
+            letters: format!("{} {}", letters(&text), letters(other_form)),
+            keys: tokens.iter().map(|token| token.key.clone()).collect(),
+            text,
+            tongue,
+            tokens,
+            sentences,
+        }
     }
 
     pub fn surface(&self, token: &Token) -> &str {
@@ -165,45 +173,11 @@ impl Reading {
 
     /// Whether its words cannot be expected in `other`, because that is in another language.
     pub fn is_translation_of(&self, other: &Reading) -> bool {
-        let share = |text: &Reading, script| {
-            let of_script = text.tokens.iter().filter(|token| {
-                token.script == script && !token.folded.starts_with(char::is_numeric)
-            });
-            of_script.count() as f32 / text.tokens.len().max(1) as f32
-        };
-        // Latin names and terms are common in all other scripts, so any of those decides.
-        let script = |text: &Reading| {
-            [Script::Hangul, Script::Unspaced, Script::Other]
-                .into_iter()
-                .find(|&script| share(text, script) > 0.25)
-        };
-        match script(self) {
-            Some(ours) => share(other, ours) < 0.1,
-            None => {
-                script(other).is_some() && share(other, Script::Latin) < 0.4
-                    || self.is_foreign() != other.is_foreign()
-            }
-        }
+        self.tongue != other.tongue
     }
 
-    /// Whether it is in Latin script and not in English, going by its commonest words.
-    pub fn is_foreign(&self) -> bool {
-        const FOREIGN: &str = "der das und ist nicht ein eine mit von auf wird den dem im bei le les des est et une du dans \
-            pour sur el los las es una del por con para que se il di che della non het een van uma em na och det jest nie ve bir";
-        let count = |is: &dyn Fn(&str) -> bool| {
-            self.tokens
-                .iter()
-                .filter(|token| self.surface(token).len() > 1 && is(self.surface(token)))
-                .count()
-        };
-        let foreign = count(&|word| FOREIGN.split_whitespace().any(|foreign| foreign == word));
-        foreign > 0
-            && foreign
-                >= count(&|word| word.is_ascii() && is_function_word(word, Language::ENGLISH))
-    }
-
-    /// The share of its content that `passage` has too. Words taken from the question count for half.
-    pub fn share_in(&self, passage: &Reading, question: &Reading) -> f32 {
+    /// The share of its content that `passages` have too. Words taken from the question count for half.
+    pub fn share_in(&self, passages: &[&Reading], question: &Reading) -> f32 {
         let mut found = 0.0;
         let mut total = 0.0;
         for (at, token) in self
@@ -218,7 +192,8 @@ impl Reading {
                 } else {
                     1.0
                 };
-            found += weight * self.credit(at, passage);
+            let credits = passages.iter().map(|passage| self.credit(at, passage));
+            found += weight * credits.fold(0.0, f32::max);
             total += weight;
         }
         if total == 0.0 { 1.0 } else { found / total }
@@ -307,7 +282,8 @@ fn script_of(c: char) -> Script {
     }
 }
 
-fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
+fn tokenize(text: &str, sentences: &[Range<usize>], tongue: Tongue) -> Vec<Token> {
+    let language = tongue.language();
     let mut tokens: Vec<Token> = Vec::new();
     let mut chars = text
         .char_indices()
@@ -326,7 +302,7 @@ fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
         let (clause, is_attached) = tokens.last().map_or((0, false), |last| {
             let gap = &text[last.range.end..start];
             let breaks = last.sentence != sentence
-                || gap.contains([',', ';', ':', '(', ')', '—', '，', '；', '：'])
+                || gap.contains([',', ';', ':', '(', ')', '—', '|', '、', '，', '；', '：'])
                 || matches!(
                     &*folded,
                     "but" | "because" | "so" | "while" | "although" | "and" | "which"
@@ -346,9 +322,17 @@ fn tokenize(text: &str, sentences: &[Range<usize>]) -> Vec<Token> {
             )
             .into_owned(),
         };
-        let is_particle = script == Script::Hangul && is_attached;
+        let is_particle = script == Script::Hangul && is_attached || ('ぁ'..='ゖ').contains(&first);
+        // The halves of "it's" and "won't".
+        let is_contracted = tongue == Tongue::ENGLISH
+            && (text[..start].ends_with(APOSTROPHES) && folded.len() <= 2
+                || folded.ends_with('n')
+                    && text[end..]
+                        .strip_prefix(APOSTROPHES)
+                        .is_some_and(|rest| rest.starts_with('t')));
         let is_empty = is_particle
-            || is_function_word(&folded, Language::ENGLISH)
+            || is_contracted
+            || is_function_word(&text[start..end], language)
             || FRAMING.split_whitespace().any(|word| word == folded);
         let weight = if is_empty {
             0.0

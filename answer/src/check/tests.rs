@@ -5,7 +5,7 @@ use notegraph_query::evidence::Source;
 use super::ProblemKind::*;
 use super::*;
 
-const NOTES: [(&str, &str); 5] = [
+const NOTES: [(&str, &str); 8] = [
     (
         "Kiln",
         "Marta Okafor bought the kiln in Leeds on 2029-03-14 for 1,200 pounds. It holds sixty litres and has three \
@@ -28,6 +28,18 @@ const NOTES: [(&str, &str); 5] = [
         "窑炉",
         "王芳于2029年在杭州花了一万二千元买下这座电窑。电窑有三层架子。高温时不能打开窑盖。",
     ),
+    (
+        "Torno",
+        "O torno não está no armazém. As ferramentas ficam no armário da Beatriz.",
+    ),
+    (
+        "窯",
+        "棚板は三枚ある。ふたは熱いうちは開けない。釉薬は佐藤さんから買う。",
+    ),
+    (
+        "Plans",
+        "| Plan | Standard |\n|---|---|\n| Total storage | 1 GB |\n\nA vault's snapshots and versions are kept for a month.",
+    ),
 ];
 
 fn check_with(answer: &str, closeness: Closeness) -> Checked {
@@ -40,7 +52,7 @@ fn check_with(answer: &str, closeness: Closeness) -> Checked {
     };
     let sources: Vec<Source> = NOTES.into_iter().zip(1..).map(source).collect();
     let note_exists = |target: &str| NOTES.iter().any(|(title, _)| *title == target);
-    let question = "What do I know about the kiln?";
+    let question = "What do I know about the kiln? I have a 90 litre load, and 3 GB.";
     Check {
         sources: &sources,
         question,
@@ -75,6 +87,20 @@ fn sound_answers_pass_untouched() {
         "The notes do not say who built the kiln.",
         "Dazu steht nichts in den Notizen [no source].",
         "Celadon is a pale green glaze, not a costly one [S2].",
+        "A 90 litre load won't fit in the kiln's 60 litres [S1].",
+        "Don't rush, since the lid must never be opened above 200 degrees [S1].",
+        "It came from Leeds [S1].\n\n| Part | Figure |\n|---|---|\n| Volume | 60 litres |\n\nIt has three shelves [S1].",
+        "You have two options, from quickest to most involved.\n\n**1. Wait.**\n\n**2. Add silica.** It crazes on porcelain [S2].",
+        "Celadon is a pale green glaze [S2]. I appended that to [[Kiln]].",
+        "The lid stays shut above 200 degrees, and the bottom runs 15 degrees cooler [S1]. That makes 185 degrees.",
+        "Der Brennofen fasst sechzig Liter und hat drei Einlegeböden [S1].",
+        "Den Ofen hat sie am 14.03.2029 in Leeds gekauft [S1].",
+        "O forno fica no ateliê e tem três prateleiras [S1].",
+        "O torno não está no armazém [S6].",
+        "棚板は三枚で、ふたは熱いうちは開けません [S7]。",
+        "A 3 GB vault won't fit in Standard's 1 GB of storage [S8].",
+        "Don't wait too long, since neither snapshots nor versions are kept forever [S8].",
+        "| Plan | Standard [S8] |\n|---|---|\n| Largest storage | 1 GB |",
         "Yes. Would you like more detail?",
         "김민준이 부산에서 가마를 1,200,000원에 구입했습니다 [S4]. 선반은 3개입니다 [S4].",
         "王芳在杭州以12000元购买了电窑[S5]。窑盖在高温时不能打开[S5]。",
@@ -94,7 +120,7 @@ fn sound_answers_pass_untouched() {
 #[test]
 fn each_kind_of_fault_is_named() {
     let cases = [
-        ("The kiln has three shelves [S7].", UnknownId),
+        ("The kiln has three shelves [S9].", UnknownId),
         ("See [[Paddle Guide]].", UnknownLink),
         ("See [the guide](Paddle%20Guide.md).", UnknownLink),
         (
@@ -140,6 +166,16 @@ fn each_kind_of_fault_is_named() {
         ("电窑有五层架子[S5]。", Number),
         ("李娜在杭州买下这座电窑[S5]。", Name),
         ("高温时可以打开窑盖[S5]。", Negated),
+        ("The kiln holds 900 litres and burns gas.", Uncited),
+        ("It came from Leeds [S1].\n\n## It holds 900 litres", Number),
+        (
+            "Der Ofen fasst achtzig Liter und ist nicht klein [S1].",
+            Number,
+        ),
+        ("O torno está no armazém da escola [S6].", Negated),
+        ("As ferramentas não ficam no armário [S6].", Negated),
+        ("ふたは熱いうちに開けます [S7]。", Negated),
+        ("釉薬は鈴木さんから買います [S7]。", Name),
         ("猫喜欢吃新鲜的鱼。", Uncited),
         ("가마의 맨 아래 선반은 위보다 25도 낮습니다 [S1].", Number),
     ];
@@ -163,6 +199,24 @@ fn faults_are_marked_and_false_references_disarmed() {
          See the guide. [unverified: there is no note “Paddle Guide”]"
     );
     assert_eq!(cited_ids(&checked.text), ["S1", "S2"]);
+}
+
+#[test]
+fn a_fault_in_a_table_is_marked_in_its_cell() {
+    let table =
+        |cell: &str| format!("| Part | Figure | From |\n|---|---|---|\n| Volume | {cell} | [S1] |");
+    assert_eq!(
+        check_with(&table("777 litres"), &|_, _| None).text,
+        table("777 litres [unverified: “777” is not in S1]")
+    );
+}
+
+#[test]
+fn advice_leaves_the_text_as_it_is() {
+    let answer = "Marta bought the kiln in York [S1]. Open the lid above 200 degrees [S1].";
+    let checked = check_with(answer, &|_, _| None);
+    assert_eq!((checked.text.as_str(), checked.problems.len()), (answer, 2));
+    assert_eq!(checked.faults().count(), 0);
 }
 
 #[test]
@@ -237,7 +291,7 @@ fn any_text_can_be_checked() {
             .collect();
         let checked = check_with(&answer, &|_, _| None);
         assert_eq!(
-            checked.problems.is_empty(),
+            checked.faults().next().is_none(),
             checked.text == answer,
             "{answer:?}"
         );

@@ -24,6 +24,8 @@ pub(super) struct Compaction {
     /// Entries before this hold at most `cap` tokens of either.
     pub capped: usize,
     pub cap: usize,
+    /// The size of the context that made this necessary; `None` if the person asked for it.
+    pub context_tokens: Option<usize>,
 }
 
 impl Compaction {
@@ -62,14 +64,29 @@ impl Conversation {
         let before = tokens_of(&self.messages(&hidden, self.compaction));
         let compaction = Compaction {
             thin: self.entries.len(),
+            context_tokens: None,
             ..self.compaction
         };
         self.record(Record::Compaction(compaction))?;
         Ok((before, tokens_of(&self.messages(&hidden, compaction))))
     }
 
+    /// Brings back what was left out to fit a smaller context than this.
+    pub(super) fn expand_to(&mut self, context_tokens: usize) -> Result<()> {
+        let made_for = self.compaction.context_tokens;
+        if made_for.is_some_and(|made_for| made_for < context_tokens) {
+            self.record(Record::Compaction(Compaction::default()))?;
+        }
+        Ok(())
+    }
+
     /// Shrinks the history to `target` tokens, or as near as it can. Returns whether it shrank.
-    pub(super) fn compact(&mut self, hidden: &BTreeSet<String>, target: usize) -> Result<bool> {
+    pub(super) fn compact(
+        &mut self,
+        hidden: &BTreeSet<String>,
+        target: usize,
+        context_tokens: usize,
+    ) -> Result<bool> {
         let size = |compaction| tokens_of(&self.messages(hidden, compaction));
         let steps = self.compactions(target);
         let chosen = *steps
@@ -79,7 +96,10 @@ impl Conversation {
             .unwrap_or(&self.compaction);
         let shrank = size(chosen) < size(self.compaction);
         if shrank {
-            self.record(Record::Compaction(chosen))?;
+            self.record(Record::Compaction(Compaction {
+                context_tokens: Some(context_tokens),
+                ..chosen
+            }))?;
         }
         Ok(shrank)
     }

@@ -1,5 +1,6 @@
 //! The steps of a conversation.
 
+use jiff::civil::Date;
 use notegraph_llm::provider::{Image, ToolResult, Turn, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -55,9 +56,15 @@ pub struct Question {
     pub images: Vec<Image>,
     /// The ids of the passages to show with it.
     pub sources: Vec<String>,
-    /// What else the model should know, such as the date.
+    /// The day on which it was asked. Like `text`, it is never left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub today: Option<Date>,
+    /// How the vault is laid out. It is shown again only when it has changed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub sketch: String,
+    /// What else the model should know, such as what the person has open.
     pub context: String,
-    /// Every note that `context` or `images` draws on.
+    /// Every note that `sketch`, `context` or `images` draws on.
     pub notes: Vec<String>,
 }
 
@@ -68,5 +75,11 @@ impl Question {
             text: text.into(),
             ..Self::default()
         }
+    }
+
+    /// The sentence that tells the model the date, or nothing.
+    pub fn date_line(&self) -> String {
+        let line = |today: Date| format!("Today is {today}, a {}.", today.strftime("%A"));
+        self.today.map(line).unwrap_or_default()
     }
 }

@@ -11,6 +11,7 @@ mod following;
 mod hidden;
 mod history;
 mod identity;
+mod shorten;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -95,6 +96,8 @@ pub struct Conversation {
     format: u64,
     /// How many of `entries` are in format 1.
     old_entries: usize,
+    /// The files in entries before this were refused by the model's server.
+    files_refused_before: usize,
 }
 
 impl Conversation {
@@ -120,6 +123,7 @@ impl Conversation {
             sources_entered: 0,
             format: FORMAT,
             old_entries: 0,
+            files_refused_before: 0,
         }
     }
 

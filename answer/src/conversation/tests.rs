@@ -71,7 +71,7 @@ async fn reply(conversation: &mut Conversation, step: Step, hidden: &[&str]) -> 
             })
             .unwrap();
     }
-    server.requests().remove(0)
+    server.requests().pop().unwrap()
 }
 
 fn answer_call(conversation: &mut Conversation, content: &str, note: &str) {

@@ -118,7 +118,8 @@ impl Conversation {
     fn exchanges(&self, hidden: &BTreeSet<String>) -> Vec<Exchange> {
         let citable = self.citable(&|path| !hidden.contains(path));
         let mut exchanges: Vec<Exchange> = Vec::new();
-        for (stamped, is_tainted) in self.entries.iter().zip(self.tainted(hidden)) {
+        // The person is shown old entries whose notes are not known. Only a model is not.
+        for (stamped, is_tainted) in self.entries.iter().zip(self.tainted(hidden, 0..0)) {
             match (&stamped.entry, exchanges.last_mut()) {
                 (Entry::Question(question), _) => exchanges.push(Exchange {
                     question: question.typed.as_ref().unwrap_or(&question.text).clone(),

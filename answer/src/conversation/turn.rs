@@ -5,7 +5,7 @@ use notegraph_llm::provider::{
 };
 use notegraph_text::estimate_tokens;
 
-use super::compact::tokens_of;
+use super::compact::{Compaction, tokens_of};
 use super::{Conversation, Entry, Visible};
 use crate::{Failure, Result};
 
@@ -37,6 +37,11 @@ pub enum TurnEvent {
     Notice(String),
 }
 
+/// Whether a history of `size` tokens leaves less than a quarter of `room` for the reply.
+fn is_tight(size: usize, room: usize) -> bool {
+    size > room * 3 / 4
+}
+
 impl Conversation {
     /// Sends the history, compacted as far as the model needs, and records the reply.
     ///
@@ -54,9 +59,15 @@ impl Conversation {
             cancel,
         } = prompt;
         let declared = serde_json::to_string(tools).expect("JSON values serialise");
-        let room = model
-            .context_tokens()
-            .saturating_sub(estimate_tokens(system) + estimate_tokens(&declared));
+        let fixed = estimate_tokens(system) + estimate_tokens(&declared);
+        let room = || model.context_tokens().saturating_sub(fixed);
+        let whole = self.messages(&self.hidden_notes(visible), Compaction::default());
+        // Nothing is left out on the strength of a guess.
+        if is_tight(tokens_of(&whole), room()) {
+            model.learn_context_size().await;
+        }
+        let room = room();
+        self.expand_to(model.context_tokens())?;
         let mut overflow: Option<notegraph_llm::provider::Failure> = None;
         loop {
             let hidden = self.hidden_notes(visible);
@@ -65,14 +76,14 @@ impl Conversation {
                 on_event(TurnEvent::Notice(notice.into()));
             }
             let size = tokens_of(&self.messages(&hidden, self.compaction));
-            // A quarter is left for the reply. Going well under the limit spares the next turns a compaction.
-            if overflow.is_some() || size > room * 3 / 4 {
+            // Going well under the limit spares the next turns a compaction.
+            if overflow.is_some() || is_tight(size, room) {
                 let target = if overflow.is_some() {
                     size / 2
                 } else {
                     room / 2
                 };
-                if self.compact(&hidden, target)? {
+                if self.compact(&hidden, target, model.context_tokens())? {
                     on_event(TurnEvent::Notice(
                         "Some of the conversation was left out, to fit the model's context.".into(),
                     ));
@@ -109,8 +120,23 @@ impl Conversation {
                     return Ok(reply);
                 }
                 Err(failure) if failure.kind == FailureKind::Overflow => overflow = Some(failure),
+                Err(failure) if failure.kind == FailureKind::Rejected && self.shows_new_files() => {
+                    self.files_refused_before = self.entries.len();
+                    on_event(TurnEvent::Notice(format!(
+                        "The model goes on without the files that it asked to see: {failure}"
+                    )));
+                }
                 Err(failure) => return Err(failure.into()),
             }
         }
+    }
+
+    /// Whether the next request is the first to hold files that the model has asked to see.
+    fn shows_new_files(&self) -> bool {
+        let unrefused = &self.entries[self.files_refused_before..];
+        let latest = unrefused.iter().rev().map(|stamped| &stamped.entry);
+        latest
+            .take_while(|entry| matches!(entry, Entry::Results { .. } | Entry::Feedback(_)))
+            .any(|entry| matches!(entry, Entry::Results { images, .. } if !images.is_empty()))
     }
 }

@@ -60,6 +60,7 @@ impl History<'_> {
     pub fn problems(&self, run: &Run) -> Result<Vec<Problem>> {
         // Each file that the run changed, under its present name, with its text from before.
         let (mut originals, mut deleted) = (BTreeMap::new(), Vec::new());
+        let mut deleted_texts = Vec::new();
         for edit in self.edits(
             run,
             (0..run.changes.len()).filter(|&index| !run.changes[index].undone),
@@ -73,6 +74,10 @@ impl History<'_> {
                 move_keys(&mut originals, from, to);
                 if in_trash(to) {
                     let trashed = self.vault.list_unscanned(to);
+                    let notes = trashed.iter().filter(|(path, _)| is_note(path));
+                    let read = notes
+                        .filter_map(|(path, _)| std::fs::read(self.vault.disk_path(path)).ok());
+                    deleted_texts.extend(read.map(|bytes| decode(&bytes).0));
                     deleted.extend(
                         trashed
                             .iter()
@@ -89,7 +94,8 @@ impl History<'_> {
             .chain(&deleted)
             .map(|path| key_print(path))
             .collect();
-        let mut paths = Draft::new(self.vault)?.with_keys(&keys);
+        let draft = Draft::new(self.vault)?;
+        let mut paths = draft.with_keys(&keys);
         paths.extend(originals.keys().cloned());
         let mut links = Links {
             gate: self.vault.gate()?,
@@ -100,6 +106,28 @@ impl History<'_> {
             .iter()
             .map(|(path, text)| (path, parse_note(text).fragments()))
             .collect();
+        let gate = self.vault.gate()?;
+        let texts_before = originals.values().chain(&deleted_texts);
+        let links_before: Vec<Link> = texts_before
+            .flat_map(|text| parse_note(text).links)
+            .collect();
+        // A link that was dead before is no new fault in the note that it is moved or copied to.
+        let stood_elsewhere = |link: &Link| {
+            let is_same =
+                |other: &Link| other.target == link.target && other.fragment == link.fragment;
+            let has_it = |path: &String| {
+                gate.read(path)
+                    .is_ok_and(|file| parse_note(&file.text).links.iter().any(is_same))
+            };
+            let in_unchanged_note = || {
+                let linking = draft.with_keys(&HashSet::from([key_print(&link.target)]));
+                linking
+                    .iter()
+                    .filter(|path| !originals.contains_key(*path))
+                    .any(has_it)
+            };
+            !link.target.is_empty() && (links_before.iter().any(is_same) || in_unchanged_note())
+        };
         let mut problems = Vec::new();
         for path in paths.into_iter().filter(|path| is_note(path)) {
             let Ok(file) = links.gate.read(&path) else {
@@ -130,7 +158,9 @@ impl History<'_> {
                         .is_some_and(|old| old.contains(part)),
                     _ => deleted.resolve(&link.target, &path).is_some(),
                 };
-                if worked || !had.contains(&(&link.target, &link.fragment)) {
+                if worked
+                    || !had.contains(&(&link.target, &link.fragment)) && !stood_elsewhere(link)
+                {
                     let message = format!("{} leads to no {what}", &file.text[link.range.clone()]);
                     found.push(Fault {
                         at: link.range.start,

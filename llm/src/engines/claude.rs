@@ -60,7 +60,10 @@ fn launch(launch: &Launch) -> Invocation {
             "mcp.json",
             json!({"mcpServers": servers(launch, json!({"alwaysLoad": true}))}),
         )],
-        env: vec![("MCP_TOOL_TIMEOUT", (TOOL_SECONDS * 1000).to_string())],
+        // A call that waits for the person's approval is both long and silent.
+        env: ["MCP_TOOL_TIMEOUT", "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT"]
+            .map(|name| (name, (TOOL_SECONDS * 1000).to_string()))
+            .into(),
         ..Invocation::new(args.as_flattened(), format!("{message}\n"))
     }
     .flag("--mcp-config", launch.folder.join("mcp.json").to_str())
@@ -105,14 +108,29 @@ fn read(line: &str) -> Vec<Heard> {
             })
             .collect(),
         "result" if event["is_error"] == true => {
-            vec![Heard::Failed(
-                event["result"]
-                    .as_str()
-                    .unwrap_or(text(&event["subtype"]))
-                    .into(),
-            )]
+            let errors: Vec<&str> = items(&event["errors"]).iter().map(text).collect();
+            let errors = errors.join("; ");
+            let causes = [
+                errors.as_str(),
+                text(&event["result"]),
+                text(&event["subtype"]),
+            ];
+            let cause = causes.into_iter().find(|cause| !cause.is_empty());
+            vec![Heard::Failed(cause.unwrap_or_default().into())]
         }
         "result" => vec![Heard::Usage(anthropic_usage(usage))],
         _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_told_in_the_words_of_its_errors() {
+        let event = json!({"type": "result", "subtype": "error_during_execution", "is_error": true, "errors": ["No session"]});
+        let heard = read(&event.to_string());
+        assert!(matches!(&heard[..], [Heard::Failed(cause)] if cause == "No session"));
     }
 }

@@ -1,5 +1,6 @@
 //! Talks to a provider over HTTP: time-outs, retries and servers that will not stream.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -14,7 +15,7 @@ use super::sink::Sink;
 use super::wire::{Call, Wire, model_names, wire};
 use super::{
     Attempt, ChatModel, ChatRequest, Delta, Endpoint, Failure, FailureKind, Key, Message, Replay,
-    Reply, retry,
+    Reply, context_size, retry,
 };
 
 /// A model at an [`Endpoint`]. Making one sends nothing.
@@ -26,6 +27,10 @@ pub struct HttpModel {
     /// Each turns false once the server has refused it.
     stream: AtomicBool,
     stream_usage: AtomicBool,
+    thinking_summary: AtomicBool,
+    thinking: AtomicBool,
+    /// What the server has said of the size of its context, once it has been asked.
+    reported_context: OnceLock<Option<usize>>,
 }
 
 impl HttpModel {
@@ -39,6 +44,9 @@ impl HttpModel {
             wire: wire(endpoint.provider.protocol),
             stream: AtomicBool::new(true),
             stream_usage: AtomicBool::new(true),
+            thinking_summary: AtomicBool::new(true),
+            thinking: AtomicBool::new(true),
+            reported_context: OnceLock::new(),
             endpoint,
         })
     }
@@ -77,10 +85,14 @@ impl HttpModel {
         retry(attempt, self.endpoint.retries).await
     }
 
-    /// Stops asking for a stream, or for usage in it, if that is what the server objects to.
+    /// Stops asking for an option, if that is what the server objects to.
     fn give_up_refused_option(&self, failure: &Failure) -> bool {
         let detail = failure.detail.to_lowercase();
         let mut words = detail.split(|c: char| !c.is_alphabetic() && c != '_');
+        let names_thinking = self.endpoint.thinking.is_some()
+            && ["think", "reasoning", "effort"]
+                .iter()
+                .any(|word| detail.contains(word));
         if !matches!(
             failure.kind,
             FailureKind::Rejected | FailureKind::Unavailable | FailureKind::Unauthorized
@@ -88,6 +100,10 @@ impl HttpModel {
             false
         } else if detail.contains("stream_options") || detail.contains("include_usage") {
             self.stream_usage.swap(false, Relaxed)
+        } else if names_thinking && detail.contains("summar") {
+            self.thinking_summary.swap(false, Relaxed)
+        } else if names_thinking {
+            self.thinking.swap(false, Relaxed)
         } else {
             words.any(|word| word.starts_with("stream")) && self.stream.swap(false, Relaxed)
         }
@@ -127,6 +143,12 @@ impl HttpModel {
             request,
             stream,
             stream_usage,
+            thinking: self
+                .endpoint
+                .thinking
+                .filter(|_| self.thinking.load(Relaxed)),
+            thinking_summary: self.thinking_summary.load(Relaxed),
+            context_tokens: self.context_tokens(),
         });
         let mut response = self
             .send(self.client.post(self.endpoint.join(&path)).json(&body))
@@ -186,7 +208,17 @@ impl ChatModel for HttpModel {
     }
 
     fn context_tokens(&self) -> usize {
-        self.endpoint.context_tokens
+        let reported = self.reported_context.get().copied().flatten();
+        reported.unwrap_or(self.endpoint.context_tokens)
+    }
+
+    fn learn_context_size(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            if self.endpoint.is_context_guessed && self.reported_context.get().is_none() {
+                let tokens = context_size::ask(&self.client, &self.endpoint).await;
+                self.reported_context.get_or_init(|| tokens);
+            }
+        })
     }
 
     fn complete<'a>(

@@ -20,7 +20,7 @@ pub struct ChatSettings {
     pub model: Option<String>,
     /// The address of that model's provider.
     pub url: Option<String>,
-    /// The model's context size (default 128000, or 8192 for a local server).
+    /// The model's context size (default 128000; for a local server what it reports, else 8192).
     pub context_tokens: Option<usize>,
     /// The longest reply to ask for.
     pub max_output_tokens: Option<u32>,
@@ -69,6 +69,8 @@ pub struct Endpoint {
     pub key: Option<Key>,
     /// The context size.
     pub context_tokens: usize,
+    /// Whether that is only the default for a local server, which can be asked.
+    pub is_context_guessed: bool,
     /// The longest reply to ask for.
     pub max_output_tokens: Option<u32>,
     /// How hard to think; the model's own default if unset.
@@ -96,6 +98,7 @@ impl Endpoint {
             url,
             key: None,
             context_tokens,
+            is_context_guessed: provider.key_env.is_none(),
             max_output_tokens: None,
             thinking: None,
             timeout: Duration::from_secs(seconds),
@@ -186,6 +189,7 @@ impl Endpoint {
         endpoint.context_tokens = saved
             .context_tokens
             .map_or(endpoint.context_tokens, |tokens| tokens.max(512));
+        endpoint.is_context_guessed &= saved.context_tokens.is_none();
         endpoint.max_output_tokens = saved.max_output_tokens;
         endpoint.thinking = saved.thinking;
         endpoint.timeout = settings

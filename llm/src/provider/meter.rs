@@ -71,6 +71,10 @@ impl<M: ChatModel> ChatModel for Metered<M> {
         self.model.context_tokens()
     }
 
+    fn learn_context_size(&self) -> BoxFuture<'_, ()> {
+        self.model.learn_context_size()
+    }
+
     fn complete<'a>(
         &'a self,
         request: &'a ChatRequest,

@@ -7,6 +7,7 @@
 mod catalog;
 mod client;
 mod config;
+mod context_size;
 mod error;
 mod failure;
 mod frames;
@@ -17,6 +18,8 @@ mod meter;
 mod retry;
 #[cfg(any(test, feature = "scripted"))]
 pub mod scripted;
+#[cfg(test)]
+mod service_tests;
 mod setup;
 mod sink;
 #[cfg(test)]
@@ -53,6 +56,11 @@ pub trait ChatModel: Send + Sync {
 
     /// How many tokens a request and its reply may hold together.
     fn context_tokens(&self) -> usize;
+
+    /// Asks the server for the size of the model's context, where that is only a guess so far.
+    fn learn_context_size(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 
     /// Asks for the next turn, reporting it piece by piece through `on_delta`.
     ///

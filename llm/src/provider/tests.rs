@@ -16,7 +16,7 @@ const WIRES: [&str; 6] = [
     "compatible",
 ];
 
-fn question() -> ChatRequest {
+pub(super) fn question() -> ChatRequest {
     let parameters = json!({"type": "object", "properties": {"query": {"type": "string"}}});
     ChatRequest {
         system: "Be brief.".into(),
@@ -29,7 +29,7 @@ fn question() -> ChatRequest {
     }
 }
 
-fn busy_turn() -> Turn {
+pub(super) fn busy_turn() -> Turn {
     let call = |id: &str, query: &str| ToolCall {
         id: id.into(),
         name: "search".into(),
@@ -43,7 +43,7 @@ fn busy_turn() -> Turn {
     }
 }
 
-fn model_with(
+pub(super) fn model_with(
     server: &ScriptedServer,
     provider: &str,
     change: impl FnOnce(&mut Endpoint),
@@ -53,7 +53,7 @@ fn model_with(
     HttpModel::new(endpoint).unwrap()
 }
 
-async fn complete(
+pub(super) async fn complete(
     model: &HttpModel,
     request: &ChatRequest,
 ) -> (Result<Reply, Failure>, Vec<Delta>) {
@@ -74,7 +74,7 @@ async fn reply_to(provider: &str, steps: impl IntoIterator<Item = Step>) -> Resu
     .0
 }
 
-fn with_results(mut request: ChatRequest, turn: Turn) -> ChatRequest {
+pub(super) fn with_results(mut request: ChatRequest, turn: Turn) -> ChatRequest {
     let result = |call: &ToolCall| ToolResult {
         call_id: call.id.clone(),
         name: call.name.clone(),
@@ -221,7 +221,7 @@ async fn requests_have_each_providers_shape() {
                 ),
                 (
                     "/contents/2/parts/1/functionResponse",
-                    json!({"name": "search", "response": {"output": "1222 C"}}),
+                    json!({"name": "search", "response": {"output": "1222 C"}, "id": "call.2"}),
                 ),
             ],
         ),

@@ -7,8 +7,8 @@ use notegraph_indexer::NoteMeta;
 use notegraph_query::evidence::clip_to_tokens;
 use notegraph_query::{Engine, SearchRequest};
 use notegraph_text::{name_key, words};
-use notegraph_vault::parse_note;
 use notegraph_vault::path::stem;
+use notegraph_vault::{Link, Resolved, parse_note};
 
 use super::run_of;
 use crate::Call;
@@ -33,11 +33,19 @@ pub(crate) fn show_alike_once(call: &Call, path: &str, text: &str) -> Result<()>
     {
         return Ok(());
     }
-    let alike = alike(
-        call.engine(),
-        stem(path),
-        &text[parse_note(text).body_start..],
-    )?;
+    let vault = call.engine().vault();
+    let note = parse_note(text);
+    let mut alike = alike(call.engine(), stem(path), &text[note.body_start..])?;
+    let config = vault.config();
+    // A note is meant to resemble its sources, its template, and the notes of other days.
+    alike.retain(|other| {
+        let leads_there = |link: &Link| matches!(vault.resolve(&link.target, path), Resolved::Visible(target) if target == *other);
+        let is_namesake = name_key(stem(other)) == name_key(stem(path));
+        let is_expected = note.links.iter().any(leads_there)
+            || config.is_template(other)
+            || config.is_daily(other) && config.is_daily(path);
+        is_namesake || !is_expected
+    });
     if alike.is_empty() {
         return Ok(());
     }

@@ -1,9 +1,9 @@
 //! Citations in the text that a model writes: checked, and turned into links.
 
 use std::ops::Range;
-use std::sync::PoisonError;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use notegraph_answer::check::{ProblemKind, cited_ids};
+use notegraph_answer::check::{Finding, ProblemKind, cited_ids, marks};
 use notegraph_answer::citations::{TextKind, find_citations, links_for};
 use notegraph_answer::{Code, Failure, Result, RunKey};
 use notegraph_query::evidence::Source;
@@ -61,21 +61,48 @@ pub(crate) fn number_for_client(call: &Call, sources: &mut [Source]) -> Result<(
 /// The agent's citations are checked first. Faults go back to its model once for each note, and after
 /// that they are marked. All other text stays as it is.
 pub fn cite(call: &Call, path: &str, text: &str, change: TextChange) -> Result<String> {
+    let Cited { text, objection } = cite_or_object(call, path, text, change)?;
+    objection.map_or(Ok(text), Err)
+}
+
+/// Text with its links, and why it must not be written yet.
+pub(crate) struct Cited {
+    pub text: String,
+    pub objection: Option<Failure>,
+}
+
+/// [`cite`], for an edit that has further checks to make before it objects.
+pub(crate) fn cite_or_object(
+    call: &Call,
+    path: &str,
+    text: &str,
+    change: TextChange,
+) -> Result<Cited> {
+    let mut text = text.to_owned();
+    let mut objection = None;
     if call.caller.role == Role::Person {
-        return Ok(text.to_owned());
+        return Ok(Cited { text, objection });
     }
     let vault = call.engine().vault();
     let present = present_text(call, path, change);
-    let (citations, lookalikes) = sort_candidates(call, text, &present);
+    let (citations, lookalikes) = sort_candidates(call, &text, &present);
     let mut edits = Vec::new();
     let sources = match &call.citing {
         Some(citing) => {
             let is_required = citing.is_required && change != TextChange::Replacement;
             if is_required || !citations.is_empty() {
-                let mut faults = faults(call, citing, text, &lookalikes, is_required);
-                faults.retain(|fault| !present.contains(&text[fault.sentence.clone()]));
-                object_once(citing, path, text, &faults)?;
-                edits.extend(faults.iter().map(Fault::mark));
+                let mut findings = check(call, citing, &text, &lookalikes, is_required);
+                findings.retain(|finding| !present.contains(&text[finding.place.clone()]));
+                let (advice, faults): (Vec<_>, Vec<_>) = findings
+                    .into_iter()
+                    .partition(|finding| finding.problem.advice);
+                locked(&citing.advice).extend(advice.into_iter().map(|finding| finding.problem));
+                objection = object_once(citing, path, &faults).err();
+                edits.extend(
+                    marks(&text, &faults)
+                        .into_iter()
+                        .map(|(at, mark)| (at..at, mark)),
+                );
             }
             citing.grounds.sources().to_vec()
         }
@@ -96,11 +123,10 @@ pub fn cite(call: &Call, path: &str, text: &str, change: TextChange) -> Result<S
         }
     }
     edits.sort_by_key(|(place, _)| std::cmp::Reverse((place.start, place.end)));
-    let mut text = text.to_owned();
     for (place, new) in edits {
         text.replace_range(place, &new);
     }
-    Ok(text)
+    Ok(Cited { text, objection })
 }
 
 /// What the note holds before the edit.
@@ -153,77 +179,39 @@ fn client_sources(call: &Call) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
-/// A sentence that has failed the check.
-struct Fault {
-    sentence: Range<usize>,
-    details: Vec<String>,
-}
-
-impl Fault {
-    /// The mark that follows the sentence, and where it goes.
-    fn mark(&self) -> (Range<usize>, String) {
-        let details = self.details.join("; ").replace(['[', ']'], "");
-        (
-            self.sentence.end..self.sentence.end,
-            format!(" [unverified: {details}]"),
-        )
-    }
-}
-
-fn faults(
+/// What the check finds in the body of `text`.
+fn check(
     call: &Call,
     citing: &Citing,
     text: &str,
     lookalikes: &[Range<usize>],
     is_required: bool,
-) -> Vec<Fault> {
+) -> Vec<Finding> {
     // Blanks keep every offset, so that a mark can be put into the text as it was written.
     let mut blanked = text.to_owned();
     for place in lookalikes {
         blanked.replace_range(place.clone(), &" ".repeat(place.len()));
     }
-    let mut searched = parse_note(text).body_start;
-    let checked = citing
+    let body_start = parse_note(text).body_start;
+    blanked.replace_range(..body_start, &"\n".repeat(body_start));
+    let mut findings = citing
         .grounds
-        .check(call.engine(), &blanked[searched..], is_required);
-    let mut faults: Vec<Fault> = Vec::new();
+        .findings(call.engine(), &blanked, is_required);
     // A link may be to a note that is about to be made, and the self-check looks after those.
-    for problem in checked
-        .problems
-        .into_iter()
-        .filter(|problem| problem.kind != ProblemKind::UnknownLink)
-    {
-        if let Some(last) = faults.last_mut()
-            && blanked[last.sentence.clone()] == problem.sentence
-            && !last.details.contains(&problem.detail)
-        {
-            last.details.push(problem.detail);
-        } else if let Some(offset) = blanked[searched..].find(&problem.sentence) {
-            let start = searched + offset;
-            searched = start + problem.sentence.len();
-            faults.push(Fault {
-                sentence: start..searched,
-                details: vec![problem.detail],
-            });
-        }
-    }
-    faults
+    findings.retain(|finding| finding.problem.kind != ProblemKind::UnknownLink);
+    findings
 }
 
 /// Fails with the faults, the first time that there are any for `path`.
-fn object_once(citing: &Citing, path: &str, text: &str, faults: &[Fault]) -> Result<()> {
-    let mut warned = citing.warned.lock().unwrap_or_else(PoisonError::into_inner);
-    if faults.is_empty() || !warned.insert(path.to_owned()) {
+fn object_once(citing: &Citing, path: &str, faults: &[Finding]) -> Result<()> {
+    if faults.is_empty() || !locked(&citing.warned).insert(path.to_owned()) {
         return Ok(());
     }
-    let describe = |fault: &Fault| {
-        format!(
-            "{} ({})",
-            &text[fault.sentence.clone()],
-            fault.details.join("; ")
-        )
-    };
-    let listed: Vec<_> = faults.iter().take(MAX_LISTED).map(describe).collect();
+    let listed: Vec<_> = faults
+        .iter()
+        .take(MAX_LISTED)
+        .map(|fault| fault.problem.to_string())
+        .collect();
     let message = format!(
         "nothing was written, because the sources do not bear this out: {}",
         listed.join("; ")
@@ -231,6 +219,10 @@ fn object_once(citing: &Citing, path: &str, text: &str, faults: &[Fault]) -> Res
     Err(Failure::new(
         Code::CitationCheck,
         message,
-        "correct it or cite the right source, and call again",
+        "correct it or cite the right source, and call again; a fault that stays is marked as unverified in the note",
     ))
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

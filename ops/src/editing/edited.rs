@@ -16,7 +16,7 @@ pub struct Edited {
     /// Applied, kept until the person approves, or only shown.
     #[serde(flatten)]
     pub outcome: EditStatus,
-    /// What the run has broken so far, and should mend.
+    /// What it has broken, which the run should mend.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub broken: Vec<Problem>,
     /// What to do next, if nothing was written.

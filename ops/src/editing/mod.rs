@@ -7,6 +7,7 @@
 mod alike;
 mod citations;
 mod edited;
+pub(crate) mod objections;
 mod reads;
 
 use notegraph_answer::{Code, Failure, Result, RunKey};
@@ -16,11 +17,11 @@ use notegraph_query::Engine;
 
 pub use self::alike::alike;
 pub(crate) use self::alike::show_alike_once;
-pub(crate) use self::citations::number_for_client;
+pub(crate) use self::citations::{Cited, cite_or_object, number_for_client};
 pub use self::citations::{TextChange, cite};
 pub use self::edited::{EditStatus, Edited, Preview};
-pub use self::reads::read;
-pub(crate) use self::reads::{record_read, require_seen, require_version};
+pub(crate) use self::reads::{file_at, has_read, note_as_written, require_seen, require_version};
+pub use self::reads::{read, record_read};
 use crate::{Call, Role};
 
 /// Who approves through an operation. No tool proposes under this name.
@@ -28,6 +29,9 @@ pub(crate) const PERSON: &str = "the person";
 
 /// Marks the run of callers that cannot be told apart, so that it stays known as such if it is joined.
 const SHARED: RunKey<bool> = RunKey::new("shared");
+
+/// The path and message of each broken thing that a run has been told of.
+const REPORTED: RunKey<Vec<(String, String)>> = RunKey::new("reported_broken");
 
 /// The caller's run, which is started if it has none yet.
 pub(crate) fn run_of(call: &Call, title: &str) -> Result<Run> {
@@ -129,24 +133,14 @@ pub(crate) fn write_or_preview(
     })
 }
 
-/// [`write`] for an edit that only adds, and so can overwrite nothing. A tool must have read the
-/// note, but it does not matter if the note has changed since.
-pub fn add(
+/// [`write`] for an edit that drops no words but those that it names. A tool need not have read the
+/// note, and it does not matter if the note has changed since.
+pub fn write_unread(
     call: &Call,
     title: &str,
-    edit: impl Fn(&mut Draft) -> notegraph_vault::Result<()>,
+    edit: impl FnOnce(&mut Draft) -> Result<()>,
 ) -> Result<Edited> {
-    write_plan(call, title, |run| {
-        let mut draft = draft_of(call, run)?;
-        match edit(&mut draft) {
-            Err(notegraph_vault::Error::Stale(_)) => {
-                draft = Draft::new(call.engine().vault())?;
-                edit(&mut draft)?;
-            }
-            made => made?,
-        }
-        Ok(draft.finish()?)
-    })
+    write(call, title, |draft| draft.unread(edit))
 }
 
 /// The person need not read first, unless they have joined a run that has.
@@ -196,7 +190,7 @@ fn write_plan(
 
 /// Checks what the run has broken, releases the edit lock, and indexes the edit.
 fn conclude(call: &Call, mut applied: Applied, lock: Option<EditLock>) -> Edited {
-    let broken = broken(call.engine(), &applied.run);
+    let broken = newly_broken(call.engine(), &applied.run);
     // Indexing may wait for another process, which the next edit need not.
     drop(lock);
     catch_up(call.engine(), &mut applied);
@@ -207,7 +201,7 @@ fn conclude(call: &Call, mut applied: Applied, lock: Option<EditLock>) -> Edited
 }
 
 /// Makes an edit searchable. The files have changed whatever the index says, so a failure is a warning.
-pub(crate) fn catch_up(engine: &Engine, applied: &mut Applied) {
+pub fn catch_up(engine: &Engine, applied: &mut Applied) {
     if let Err(error) = engine.after_edit(applied) {
         let failure = Role::Tool.redact(error.into());
         applied
@@ -223,4 +217,21 @@ pub fn broken(engine: &Engine, run: &str) -> Vec<Problem> {
         .load(run)
         .and_then(|run| history.problems(&run))
         .unwrap_or_default()
+}
+
+/// What a run has broken since this was last asked.
+pub fn newly_broken(engine: &Engine, run: &str) -> Vec<Problem> {
+    let mut problems = broken(engine, run);
+    let identity = |problem: &Problem| (problem.path.clone(), problem.message.clone());
+    let now: Vec<_> = problems.iter().map(identity).collect();
+    let loaded = History::of(engine.vault()).load(run).ok();
+    let reported = loaded
+        .and_then(|run| REPORTED.get(&run))
+        .unwrap_or_default();
+    if now != reported {
+        // If this cannot be stored, they are merely reported again.
+        let _ = REPORTED.update(engine.vault(), run, |kept| *kept = now);
+    }
+    problems.retain(|problem| !reported.contains(&identity(problem)));
+    problems
 }

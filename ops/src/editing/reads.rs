@@ -56,7 +56,7 @@ pub fn read(call: &Call, request: &ReadRequest) -> Result<NoteText> {
 }
 
 /// Notes in the run of a tool that may write that it has been given `note`.
-pub(crate) fn record_read(call: &Call, request: &ReadRequest, note: &NoteText) -> Result<()> {
+pub fn record_read(call: &Call, request: &ReadRequest, note: &NoteText) -> Result<()> {
     if call.caller.role == Role::Person || call.caller.access == Access::Read {
         return Ok(());
     }
@@ -78,6 +78,23 @@ pub(crate) fn record_read(call: &Call, request: &ReadRequest, note: &NoteText) -
         });
     })?;
     Ok(())
+}
+
+/// Records that a tool has written every word of the new note `path`, and so has seen them.
+pub(crate) fn note_as_written(call: &Call, path: &str) -> Result<()> {
+    SEEN.update(call.engine().vault(), &run_of(call, "")?.id, |all| {
+        let seen = Seen {
+            whole: true,
+            ..Seen::default()
+        };
+        all.insert(fold(path), [(reader(call).to_owned(), seen)].into());
+    })?;
+    Ok(())
+}
+
+/// Whether the caller is the person, or its run has read this version of the note at `path`.
+pub(crate) fn has_read(call: &Call, path: &str, file: &NoteFile) -> Result<bool> {
+    Ok(call.caller.role == Role::Person || run_of(call, "")?.read.get(path) == Some(&file.hash))
 }
 
 /// What other parts of the run have seen of these files will no longer be all of them.
@@ -162,7 +179,7 @@ fn is_shared(run: &Run) -> bool {
 }
 
 /// The visible note that an edit of `path` changes, however its path is spelt.
-fn file_at(call: &Call, path: &str) -> Option<(String, NoteFile)> {
+pub(crate) fn file_at(call: &Call, path: &str) -> Option<(String, NoteFile)> {
     let vault = call.engine().vault();
     let path = normalize(path).ok()?;
     let as_written = |path: String| vault.read(&path).ok().map(|file| (path, file));

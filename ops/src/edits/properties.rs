@@ -1,14 +1,15 @@
 //! Changing a note's properties, tags and links.
 
-use notegraph_answer::Result;
-use notegraph_vault::ContentHash;
+use notegraph_answer::{Code, Failure, Origin, Result};
+use notegraph_vault::path::fold;
+use notegraph_vault::{ContentHash, parse_note};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{EDIT_TOOL, add_to, adjust, edit};
-use crate::editing::Edited;
-use crate::{Audience, Call, Effect, Op, Operation, ToolView};
+use super::{EDIT_TOOL, Notes, adjust, edit};
+use crate::editing::{Edited, file_at, has_read, require_version};
+use crate::{Audience, Call, Effect, Op, Operation, Role, ToolView};
 
 pub(super) fn all() -> Vec<Operation> {
     vec![
@@ -24,10 +25,12 @@ pub(super) fn all() -> Vec<Operation> {
 /// The arguments of `set_property`.
 #[derive(Deserialize, JsonSchema)]
 pub struct SetProperty {
-    path: String,
+    #[serde(flatten)]
+    notes: Notes,
     name: String,
-    /// Text, number, boolean or list.
     value: Value,
+    /// The value to replace, in a note that you have not read.
+    old: Option<Value>,
     /// As `read` gave it.
     hash: Option<ContentHash>,
 }
@@ -44,7 +47,8 @@ pub struct Property {
 /// The arguments of `add_tag` and `remove_tag`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Tag {
-    path: String,
+    #[serde(flatten)]
+    notes: Notes,
     tag: String,
 }
 
@@ -77,9 +81,42 @@ impl Op for SetPropertyOp {
     const TOOL: ToolView = EDIT_TOOL;
 
     fn run(call: &Call, args: SetProperty) -> Result<Edited> {
-        edit(call, &args.path, args.hash, |draft, path| {
-            draft.set_property(path, &args.name, &args.value)
+        args.notes.change(call, |draft, path| {
+            draft.set_property(path, &args.name, &args.value)?;
+            require_known_value(call, path, &args)
         })
+    }
+}
+
+/// Refuses to replace a value that the caller has neither named nor read.
+fn require_known_value(call: &Call, path: &str, args: &SetProperty) -> Result<()> {
+    if args.hash.is_some() {
+        return require_version(call, path, args.hash);
+    }
+    // Only visible notes have properties to set, but one may lie where `read` does not reach.
+    let Some((path, file)) = file_at(call, path) else {
+        return require_person(call, path);
+    };
+    let properties = parse_note(&file.text).properties;
+    let is_replaced = |(name, value): &(&String, &Value)| {
+        let is_known = **value == args.value || Some(*value) == args.old.as_ref();
+        fold(name) == fold(args.name.trim()) && !value.is_null() && !is_known
+    };
+    let Some((name, value)) = properties.iter().find(is_replaced) else {
+        return Ok(());
+    };
+    if args.old.is_none() && has_read(call, &path, &file)? {
+        return require_version(call, &path, None);
+    }
+    let message = format!("`{name}` of `{path}` is {value}");
+    let hint = "give that as `old` to replace it";
+    Err(Failure::new(Code::NotRead, message, hint).derived_from(Origin::notes([path])))
+}
+
+fn require_person(call: &Call, path: &str) -> Result<()> {
+    match call.caller.role {
+        Role::Person => Ok(()),
+        Role::Tool => Err(notegraph_vault::Error::NotRead(path.to_owned()).into()),
     }
 }
 
@@ -113,9 +150,8 @@ impl Op for AddTagOp {
     const TOOL: ToolView = EDIT_TOOL;
 
     fn run(call: &Call, args: Tag) -> Result<Edited> {
-        add_to(call, &args.path, |draft, path| {
-            draft.add_tag(path, &args.tag)
-        })
+        args.notes
+            .change(call, |draft, path| draft.add_tag(path, &args.tag))
     }
 }
 
@@ -131,9 +167,8 @@ impl Op for RemoveTagOp {
     const TOOL: ToolView = EDIT_TOOL;
 
     fn run(call: &Call, args: Tag) -> Result<Edited> {
-        adjust(call, &args.path, |draft, path| {
-            draft.remove_tag(path, &args.tag)
-        })
+        args.notes
+            .change(call, |draft, path| draft.remove_tag(path, &args.tag))
     }
 }
 
@@ -150,7 +185,7 @@ impl Op for AddLinkOp {
 
     fn run(call: &Call, args: AddLink) -> Result<Edited> {
         let target = &args.target;
-        let mut edited = add_to(call, &args.path, |draft, path| {
+        let mut edited = Notes::one(&args.path).change(call, |draft, path| {
             match (&args.relation, &args.words) {
                 (Some(relation), _) => draft.add_relation(path, relation, target),
                 (None, Some(words)) if draft.link_mention(path, words, target)? => Ok(()),

@@ -1,13 +1,16 @@
 //! Writing a note's text.
 
-use notegraph_answer::Result;
+use notegraph_answer::{Failure, Result};
 use notegraph_edit::Draft;
 use notegraph_vault::ContentHash;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{EDIT_TOOL, add_to, edit};
-use crate::editing::{self, Edited, TextChange, cite, require_seen, show_alike_once};
+use super::{EDIT_TOOL, Notes, edit};
+use crate::editing::{
+    self, Cited, Edited, TextChange, cite, cite_or_object, note_as_written, objections,
+    require_seen, require_version, show_alike_once,
+};
 use crate::{Audience, Call, Effect, Op, Operation, Role, ToolView};
 
 pub(super) fn all() -> Vec<Operation> {
@@ -31,7 +34,8 @@ pub struct Text {
 /// The arguments of `append`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Append {
-    path: String,
+    #[serde(flatten)]
+    notes: Notes,
     text: String,
     heading: Option<String>,
 }
@@ -39,7 +43,8 @@ pub struct Append {
 /// The arguments of `replace`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Replace {
-    path: String,
+    #[serde(flatten)]
+    notes: Notes,
     old: String,
     new: String,
     #[serde(default)]
@@ -77,18 +82,29 @@ impl Op for CreateOp {
     const NAME: &str = "create";
     const DESCRIPTION: &str = "Create a note, and its folders.";
     const EFFECT: Effect = Effect::add(Audience::Models);
-    const TOOL: ToolView = EDIT_TOOL;
+    const TOOL: ToolView = EDIT_TOOL.in_core();
 
     fn run(call: &Call, args: Text) -> Result<Edited> {
-        let text = cite(call, &args.path, &args.text, TextChange::NewNote)?;
-        // Looking for near copies runs the embedding model, so it is done before the edit takes its turn.
-        if call.caller.role == Role::Tool {
-            let full_path = Draft::new(call.engine().vault())?.create(&args.path, &text)?;
-            show_alike_once(call, &full_path, &text)?;
+        let Cited { text, objection } =
+            cite_or_object(call, &args.path, &args.text, TextChange::NewNote)?;
+        let create = || {
+            editing::write(call, &format!("Create {}", args.path), |draft| {
+                Ok(draft.create(&args.path, &text).map(drop)?)
+            })
+        };
+        if call.caller.role == Role::Person {
+            return create();
         }
-        editing::write(call, &format!("Create {}", args.path), |draft| {
-            Ok(draft.create(&args.path, &text).map(drop)?)
-        })
+        // Looking for near copies runs the embedding model, so it is done before the edit takes its turn.
+        let tried = Draft::new(call.engine().vault())?.create(&args.path, &text);
+        let path = tried.map_err(Failure::from).and_then(|path| {
+            show_alike_once(call, &path, &text)?;
+            Ok(path)
+        });
+        objections::raise(objection.into_iter().chain(path.clone().err()))?;
+        let edited = create()?;
+        note_as_written(call, &path?)?;
+        Ok(edited)
     }
 }
 
@@ -99,16 +115,16 @@ impl Op for AppendOp {
     type Args = Append;
     type Output = Edited;
     const NAME: &str = "append";
-    const DESCRIPTION: &str =
-        "Add text at the end of a note or section. Every edit needs the note `read` first.";
+    const DESCRIPTION: &str = "Add text at the end of a note or section.";
     const EFFECT: Effect = Effect::add(Audience::Models);
-    const TOOL: ToolView = EDIT_TOOL;
+    const TOOL: ToolView = EDIT_TOOL.in_core();
 
     fn run(call: &Call, args: Append) -> Result<Edited> {
-        let text = cite(call, &args.path, &args.text, TextChange::Addition)?;
-        add_to(call, &args.path, |draft, path| {
-            draft.append(path, &text, args.heading.as_deref())
-        })
+        args.notes.change_with(
+            call,
+            |path| cite(call, path, &args.text, TextChange::Addition),
+            |draft, path, text| draft.append(path, text, args.heading.as_deref()),
+        )
     }
 }
 
@@ -125,7 +141,7 @@ impl Op for PrependOp {
 
     fn run(call: &Call, args: Text) -> Result<Edited> {
         let text = cite(call, &args.path, &args.text, TextChange::Addition)?;
-        add_to(call, &args.path, |draft, path| draft.prepend(path, &text))
+        Notes::one(&args.path).change(call, |draft, path| draft.prepend(path, &text))
     }
 }
 
@@ -138,13 +154,18 @@ impl Op for ReplaceOp {
     const NAME: &str = "replace";
     const DESCRIPTION: &str = "Replace exact text that occurs once, or with `all`, everywhere.";
     const EFFECT: Effect = Effect::change(Audience::Models);
-    const TOOL: ToolView = EDIT_TOOL;
+    const TOOL: ToolView = EDIT_TOOL.in_core();
 
     fn run(call: &Call, args: Replace) -> Result<Edited> {
-        let new = cite(call, &args.path, &args.new, TextChange::Replacement)?;
-        edit(call, &args.path, args.hash, |draft, path| {
-            draft.replace_text(path, &args.old, &new, args.all)
-        })
+        args.notes.change_with(
+            call,
+            |path| cite(call, path, &args.new, TextChange::Replacement),
+            |draft, path, new| {
+                draft.replace_text(path, &args.old, new, args.all)?;
+                args.hash
+                    .map_or(Ok(()), |_| require_version(call, path, args.hash))
+            },
+        )
     }
 }
 
@@ -155,7 +176,8 @@ impl Op for ReplaceSectionOp {
     type Args = Section;
     type Output = Edited;
     const NAME: &str = "replace_section";
-    const DESCRIPTION: &str = "Replace all under a heading. The heading stays.";
+    const DESCRIPTION: &str =
+        "Replace all under a heading, which you must have `read`. The heading stays.";
     const EFFECT: Effect = Effect::change(Audience::Models);
     const TOOL: ToolView = EDIT_TOOL;
 
@@ -175,7 +197,7 @@ impl Op for OverwriteOp {
     type Args = Overwrite;
     type Output = Edited;
     const NAME: &str = "overwrite";
-    const DESCRIPTION: &str = "Replace a whole note, properties included.";
+    const DESCRIPTION: &str = "Replace a whole note that you have `read`, properties included.";
     const EFFECT: Effect = Effect::change(Audience::Models);
     const TOOL: ToolView = EDIT_TOOL;
 

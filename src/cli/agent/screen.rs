@@ -13,7 +13,7 @@ use notegraph_agent::run::{AgentEvent, Card, Ending, Happening, StepState};
 use serde_json::{Value, json};
 
 use crate::cli::Result;
-use crate::cli::ask::screen::{highlighted, show_source};
+use crate::cli::ask::screen::{UNCHECKED, highlighted, show_advice, show_source};
 use crate::cli::changes::{show_diffs, show_files};
 use crate::cli::chat::tokens;
 use crate::cli::context::print_json;
@@ -53,9 +53,10 @@ impl Screen {
                 self.draft.push_str(text);
                 return Ok(self.stream(Style::new(), text)?);
             }
-            _ => self.draft.clear(),
+            _ => {}
         }
         self.end_line()?;
+        self.disown_draft();
         let part = event
             .part
             .as_ref()
@@ -144,6 +145,13 @@ impl Screen {
         live(&format!("{style}{}{style:#}", plain(text)))
     }
 
+    /// Says that the words which have just streamed are not the answer, and so were not checked.
+    fn disown_draft(&mut self) {
+        if !std::mem::take(&mut self.draft).trim().is_empty() {
+            notice(UNCHECKED);
+        }
+    }
+
     fn end_line(&mut self) -> io::Result<()> {
         self.open.take().map_or(Ok(()), |_| live("\n"))
     }
@@ -160,12 +168,17 @@ impl Screen {
         self.end_line()?;
         let mut out = Out::new();
         let stands = io::stdout().is_terminal() && self.draft.trim() == card.answer;
+        if self.draft.trim() != card.answer {
+            self.disown_draft();
+        }
         if !stands && !card.answer.is_empty() {
             writeln!(out, "\n{}", highlighted(&card.answer))?;
         }
         card.sources
             .iter()
             .try_for_each(|source| show_source(&mut out, root, source))?;
+        out.flush()?;
+        show_advice(&card.problems);
         let ending = match card.ending {
             Ending::Finished => "Done",
             Ending::Stopped => "Stopped",

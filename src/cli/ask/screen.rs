@@ -11,11 +11,15 @@ use std::sync::LazyLock;
 
 use console::{Term, measure_text_width};
 use notegraph_answer::answer::{Answer, AnswerEvent};
+use notegraph_answer::check::Problem;
 use notegraph_query::evidence::Source;
 use regex::{Captures, Regex};
 
 use crate::cli::chat::tokens;
 use crate::cli::output::{DIM, MARK, Out, PATH, link, notice, plain};
+
+/// What follows a model's words that the check has not seen.
+pub(crate) const UNCHECKED: &str = "(The text above is an unchecked draft.)";
 
 #[derive(PartialEq)]
 enum Mode {
@@ -104,7 +108,7 @@ impl Screen {
         };
         let rows: usize = text.split('\n').map(rows_of).sum();
         if rows >= height.into() {
-            return terminal.write_line("\n\n(The text above is an unchecked draft.)\n");
+            return terminal.write_line(&format!("\n\n{UNCHECKED}\n"));
         }
         terminal.clear_line()?;
         terminal.clear_last_lines(rows - 1)
@@ -114,6 +118,9 @@ impl Screen {
     pub fn abandon(&mut self) {
         if !self.shown.is_empty() || self.mode == Mode::Terminal && !self.aside.is_empty() {
             let _ = writeln!(io::stdout());
+        }
+        if self.mode == Mode::Terminal && !self.shown.is_empty() {
+            notice(UNCHECKED);
         }
         self.notices.drain(..).for_each(notice);
     }
@@ -143,6 +150,7 @@ impl Screen {
             .into_iter()
             .try_for_each(|source| show_source(&mut out, root, source))?;
         out.flush()?;
+        show_advice(&answer.problems);
         self.notices.into_iter().for_each(notice);
         if let Some(model) = &answer.model {
             notice(format!("{model}: {}", tokens(answer.usage)));
@@ -161,6 +169,13 @@ pub(crate) fn highlighted(answer: &str) -> String {
         format!("{style}{}{style:#}", &found[0])
     };
     MARKED.replace_all(&plain(answer), colour).into_owned()
+}
+
+/// The check's advice, which unlike its faults is not marked in the answer.
+pub(crate) fn show_advice(problems: &[Problem]) {
+    for problem in problems.iter().filter(|problem| problem.advice) {
+        notice(format!("Worth checking: {problem}"));
+    }
 }
 
 /// One line that leads from an id to its place.

@@ -83,7 +83,7 @@ impl Machine {
 fn works_through_our_server(machine: &Machine, engine: &str) {
     let calls = json!([
         ["read", {"note": "Diary"}],
-        ["replace", {"path": "Kiln", "old": "nine", "new": "ten"}],
+        ["replace", {"path": "Kiln", "old": "eight", "new": "ten"}],
         ["read", {"note": "Kiln"}],
         ["replace", {"path": "Kiln", "old": "nine", "new": "ten"}],
         ["approve", {}],

@@ -178,10 +178,9 @@ fn connected_tools_write_only_with_access_and_never_approve() {
     );
     let mut mcp = Running::mcp(&sandbox, &["--access", "ask"]);
     assert_eq!(
-        mcp.tool("replace", edit.clone())["error"]["code"],
+        mcp.tool("delete", json!({"path": "Kiln"}))["error"]["code"],
         "not_read"
     );
-    mcp.tool("read", json!({"note": "Kiln"}));
     let proposed = mcp.tool("replace", edit);
     let (served, which) = (
         Served::start(&sandbox, &["--access", "full"]),

@@ -61,11 +61,7 @@ fn the_agent_has_the_manual_and_only_the_tools_that_are_set_up() {
         assert!(tokens < 7000, "{tokens}");
         outside
             .iter()
-            .filter(|name| {
-                body["tools"]
-                    .to_string()
-                    .contains(&format!(r#""name":"{name}""#))
-            })
+            .filter(|name| body["tools"].to_string().contains(&format!(" {name}(")))
             .count()
     };
     assert_eq!(offered(), 0);

@@ -27,7 +27,6 @@ fn no_client_replaces_text_on_the_strength_of_what_another_has_read() {
             "replace_section",
             json!({"heading": "Cooling", "text": "Mine."}),
         ),
-        ("replace", json!({"old": "a day", "new": "an hour"})),
         ("set_property", json!({"name": "heat", "value": "low"})),
         ("remove_property", json!({"name": "heat"})),
         ("delete", json!({})),

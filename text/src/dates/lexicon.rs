@@ -37,6 +37,24 @@ pub(super) fn senses(key: &str) -> Option<&'static [Sense]> {
     LEXICON.get(key).map(Vec::as_slice)
 }
 
+/// The month, from 1, that `word` names in any language. An abbreviation needs its capital.
+pub fn month_named(word: &str) -> Option<i8> {
+    let has_capital = word.starts_with(char::is_uppercase);
+    senses(&name_key(word))?
+        .iter()
+        .find_map(|(_, meaning)| match *meaning {
+            Meaning::NamedMonth(month) => Some(month),
+            Meaning::ShortMonth(month) if has_capital => Some(month),
+            _ => None,
+        })
+}
+
+/// Whether `word` is the full name of a month or a weekday in any language.
+pub fn is_calendar_word(word: &str) -> bool {
+    let mut senses = senses(&name_key(word)).unwrap_or_default().iter();
+    senses.any(|(_, meaning)| matches!(meaning, Meaning::NamedMonth(_) | Meaning::Weekday(_)))
+}
+
 /// Folded words between single spaces. In CJK, where people differ over spaces, it has none.
 fn key(phrase: &'static str) -> Cow<'static, str> {
     let is_folded = |c: char| matches!(c, 'a'..='z' | 'а'..='я' | ' ') && c != 'й';

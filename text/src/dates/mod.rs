@@ -35,6 +35,7 @@ use std::ops::RangeInclusive;
 pub use format::Format;
 use jiff::civil::Date;
 pub use latest::wants_latest;
+pub use lexicon::{is_calendar_word, month_named};
 pub use phrases::{Said, coming_period_in, period_in};
 pub use values::{Moment, date_in, day_of_year, moment, offset, period, spelt_number};
 

@@ -169,6 +169,13 @@ function Answer({ turn }: { turn: Turn }) {
   return (
     <div class="ng-answer">
       <Markdown text={answer} sources={sources} problems={problems} />
+      {problems
+        .filter(({ advice }) => advice)
+        .map(({ sentence, detail }, at) => (
+          <p key={at} class="ng-notice ng-advice">
+            {t("worthChecking", { sentence, reason: detail })}
+          </p>
+        ))}
       <div class="ng-sources">
         {citedBy(turn).map(({ id, path, line, title }) =>
           isOutside(path) ? (

@@ -26,9 +26,14 @@ export function StepView({ step, turn, isRunning, proposals, onAlways }: Props) 
   switch (step.type) {
     case "text":
       return (
-        <div class="ng-draft">
-          <Markdown text={step.text} sources={turn.sources} />
-        </div>
+        <>
+          <div class="ng-draft">
+            <Markdown text={step.text} sources={turn.sources} />
+          </div>
+          {(!isRunning || step !== turn.steps.at(-1)) && (
+            <p class="ng-tokens ng-unchecked">{t("unchecked")}</p>
+          )}
+        </>
       );
     case "thinking":
       return (

@@ -220,7 +220,7 @@ export type Answer = {
   sources: Array<Source>;
   /** The ids that the answer cites. */
   cited: Array<string>;
-  /** What the check found, after the model's one try at repair. */
+  /** The faults that the check found after the model's one try at repair, and its advice. */
   problems: Array<CitationProblem>;
   /** False if the vault seems to hold no answer. */
   found: boolean;
@@ -236,14 +236,16 @@ export type Answer = {
   conversation: (string | null);
 };
 
-/** A fault that the check found. */
+/** A fault that the check found, or its advice. */
 export type CitationProblem = {
   /** What kind it is. */
   kind: CitationProblemKind;
   /** The sentence, as the model wrote it. */
   sentence: string;
-  /** The fault in words. */
+  /** The problem in words. */
   detail: string;
+  /** Whether it is only worth a look. Advice is not marked in the text, and stops no edit. */
+  advice: boolean;
 };
 
 /** What is wrong with a sentence. */
@@ -304,7 +306,7 @@ export type TopicSummary = {
 
 /** What became of an edit. */
 export type Edited = {
-  /** What the run has broken so far, and should mend. */
+  /** What it has broken, which the run should mend. */
   broken?: Array<Problem>;
   /** What to do next, if nothing was written. */
   next?: string;
@@ -1578,10 +1580,20 @@ export type PlanStep = {
   text: string;
   /** How it stands. */
   state: StepState;
+  /** The moves that it consists of, which `text` lists too. Approving the plan approves them. */
+  moves?: Array<PlannedMove>;
 };
 
 /** How a step or subtask stands. */
 export type StepState = ("waiting" | "running" | "done" | "proposed" | "failed");
+
+/** A move in a plan. */
+export type PlannedMove = {
+  /** The file's path. */
+  from: string;
+  /** Its new path. */
+  to: string;
+};
 
 /** The run has been told. */
 export type Delivered = Record<string, never>;
@@ -2051,7 +2063,9 @@ export interface Operations {
     text: string;
   }, Edited];
   append: [{
-    path: string;
+    path?: (string | null);
+    /** Several notes, in place of `path`. */
+    paths?: Array<string>;
     text: string;
     heading?: (string | null);
   }, Edited];
@@ -2060,7 +2074,9 @@ export interface Operations {
     text: string;
   }, Edited];
   replace: [{
-    path: string;
+    path?: (string | null);
+    /** Several notes, in place of `path`. */
+    paths?: Array<string>;
     old: string;
     new: string;
     all?: boolean;
@@ -2081,10 +2097,13 @@ export interface Operations {
     hash?: (string | null);
   }, Edited];
   set_property: [{
-    path: string;
+    path?: (string | null);
+    /** Several notes, in place of `path`. */
+    paths?: Array<string>;
     name: string;
-    /** Text, number, boolean or list. */
     value: unknown;
+    /** The value to replace, in a note that you have not read. */
+    old?: unknown;
     /** As `read` gave it. */
     hash?: (string | null);
   }, Edited];
@@ -2095,11 +2114,15 @@ export interface Operations {
     hash?: (string | null);
   }, Edited];
   add_tag: [{
-    path: string;
+    path?: (string | null);
+    /** Several notes, in place of `path`. */
+    paths?: Array<string>;
     tag: string;
   }, Edited];
   remove_tag: [{
-    path: string;
+    path?: (string | null);
+    /** Several notes, in place of `path`. */
+    paths?: Array<string>;
     tag: string;
   }, Edited];
   add_link: [{

@@ -55,12 +55,15 @@ export function Markdown(props: Props) {
   return <div class="ng-markdown">{content}</div>;
 }
 
-function flagged(text: string, problems: Problem[] = []): string {
+function flagged(text: string, found: Problem[] = []): string {
+  const problems = found.filter(({ advice }) => !advice);
   let from = 0;
   return text.replace(/[\s\S]*?\[unverified: [^[\]]*\]/gy, (stretch) => {
     // A sentence with several faults is listed once for each.
     const sentence = problems[from]?.sentence ?? "";
     while (problems[from]?.sentence === sentence) from += 1;
+    // A mark in a table flags its own cell. Anything before the row's first bar would shift the cells.
+    if (sentence.startsWith("|")) return stretch;
     const opening = sentence.replace(/^([-*+>#]+|\d+[.)])\s+/, "").split("[")[0] ?? "";
     const at = opening ? stretch.lastIndexOf(opening, stretch.lastIndexOf("[unverified: ") - 1) : -1;
     return at < 0 ? stretch : stretch.slice(0, at) + FLAG + stretch.slice(at);

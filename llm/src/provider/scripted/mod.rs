@@ -1,6 +1,7 @@
 //! A chat server for tests: it listens on loopback, follows a script and records what it was sent.
 //!
-//! The path of a request decides the wire format, so one script serves every provider.
+//! The path of a request decides the wire format, so one script serves every provider. A request
+//! that the real service would refuse gets a 400, whatever the script says.
 //!
 //! ```
 //! use notegraph_llm::provider::scripted::{ScriptedServer, Step};
@@ -11,6 +12,7 @@
 //! ```
 
 mod render;
+mod rules;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -119,6 +121,8 @@ impl Received {
 struct Script {
     steps: VecDeque<Step>,
     received: Vec<Received>,
+    /// The provider whose own rules apply, besides those of the wire format.
+    service: String,
 }
 
 /// A running server, on a thread of its own. It stops when dropped.
@@ -141,7 +145,7 @@ impl ScriptedServer {
         );
         let script = Arc::new(Mutex::new(Script {
             steps: steps.into_iter().collect(),
-            received: Vec::new(),
+            ..Script::default()
         }));
         let app = axum::Router::new()
             .fallback(respond)
@@ -172,6 +176,7 @@ impl ScriptedServer {
 
     /// A client of this server that speaks as `provider`.
     pub fn model(&self, provider: &str) -> HttpModel {
+        self.script.lock().expect("no step panicked").service = provider.into();
         let endpoint =
             Endpoint::new(&format!("{provider}:test"), Some(&self.url)).expect("a known provider");
         HttpModel::new(endpoint).expect("an HTTP client")
@@ -210,24 +215,33 @@ async fn respond(
         body: serde_json::from_slice(&body).unwrap_or_default(),
         at,
     };
-    let mut step = {
-        let mut script = script.lock().expect("no step panicked");
-        script.received.push(request.clone());
-        if method == Method::GET {
-            Step::raw(200, render::models(uri.path()))
-        } else {
-            script
-                .steps
-                .pop_front()
-                .unwrap_or_else(|| Step::error(400, "the script has run out"))
-        }
-    };
     let protocol = match uri.path() {
         path if path.ends_with("/messages") => Protocol::Anthropic,
         path if path.ends_with("/responses") => Protocol::Responses,
         path if path.ends_with("/api/chat") => Protocol::Ollama,
         path if path.ends_with("enerateContent") => Protocol::Gemini,
         _ => Protocol::Chat,
+    };
+    let mut step = {
+        let mut script = script.lock().expect("no step panicked");
+        script.received.push(request.clone());
+        if uri.path() == "/props" && script.service != "llamacpp" {
+            Step::error(404, "not found")
+        } else if method == Method::GET {
+            Step::raw(200, render::models(uri.path()))
+        } else if uri.path().ends_with("/api/show") {
+            Step::raw(
+                200,
+                json!({"model_info": {"llama.context_length": 131_072}}),
+            )
+        } else if let Some(complaint) = rules::refusal(protocol, &script.service, &request.body) {
+            Step::error(400, complaint)
+        } else {
+            script
+                .steps
+                .pop_front()
+                .unwrap_or_else(|| Step::error(400, "the script has run out"))
+        }
     };
     let streams = request.body["stream"] == true || uri.path().contains(":stream");
     let body = loop {

@@ -13,8 +13,12 @@ pub fn models(path: &str) -> Value {
     } else if path.starts_with("/v1beta") {
         let model = |name, method| json!({"name": format!("models/{name}"), "supportedGenerationMethods": [method]});
         json!({"models": [model("small", "generateContent"), model("large", "generateContent"), model("vectors", "embedContent")]})
+    } else if path == "/props" {
+        json!({"default_generation_settings": {"n_ctx": 32_768}})
+    } else if path == "/api/v0/models" {
+        json!({"data": [{"id": "test", "loaded_context_length": 24_000}]})
     } else {
-        json!({"data": [{"id": "small"}, {"id": "large"}]})
+        json!({"data": [{"id": "small"}, {"id": "large", "max_model_len": 65_536}]})
     }
 }
 

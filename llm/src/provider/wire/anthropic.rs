@@ -52,7 +52,7 @@ impl Wire for Anthropic {
                 .map(|tool| declare(tool, "input_schema"))
                 .collect();
         }
-        if let Some(effort) = endpoint.thinking {
+        if let Some(effort) = call.thinking {
             body["thinking"] = json!({"type": "adaptive"});
             body["output_config"] = json!({"effort": effort});
         }

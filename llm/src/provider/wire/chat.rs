@@ -6,7 +6,9 @@ use super::{
     Call, Decoder, Wire, append, count, function_tools, items, native, system_message, text,
 };
 use crate::provider::sink::{Sink, arguments_text};
-use crate::provider::{Failure, FailureKind, Image, Message, Protocol, Stop, Turn, Usage};
+use crate::provider::{
+    Failure, FailureKind, Image, Message, Protocol, Stop, Thinking, Turn, Usage,
+};
 
 pub(super) struct Chat;
 
@@ -17,8 +19,14 @@ impl Wire for Chat {
             request,
             stream,
             stream_usage,
+            ..
         } = call;
         let mistral = endpoint.provider.protocol == Protocol::Mistral;
+        // With tools, DeepSeek wants the reasoning of every earlier turn, whoever wrote it.
+        let is_deepseek = [endpoint.provider.name, &endpoint.model]
+            .iter()
+            .any(|name| name.starts_with("deepseek"));
+        let wants_reasoning = is_deepseek && !request.tools.is_empty();
         let mut messages = system_message(request);
         for message in &request.messages {
             match message {
@@ -27,9 +35,17 @@ impl Wire for Chat {
                         // Mistral refuses a user message straight after a tool's.
                         messages.push(json!({"role": "assistant", "content": "Noted."}));
                     }
-                    messages.push(json!({"role": "user", "content": user_content(text, images)}));
+                    messages.push(
+                        json!({"role": "user", "content": user_content(text, images, mistral)}),
+                    );
                 }
-                Message::Assistant(turn) => messages.push(assistant(turn, mistral)),
+                Message::Assistant(turn) => {
+                    let mut message = assistant(turn, mistral);
+                    if wants_reasoning && message.get("reasoning_details").is_none() {
+                        message["reasoning_content"] = json!(turn.thinking);
+                    }
+                    messages.push(message);
+                }
                 Message::Tool(results) => messages.extend(results.iter().map(|result| {
                     let id = call_id(&result.call_id, mistral);
                     json!({"role": "tool", "tool_call_id": id, "content": result.content})
@@ -44,8 +60,13 @@ impl Wire for Chat {
         if let Some(limit) = endpoint.max_output_tokens {
             body["max_tokens"] = json!(limit);
         }
-        if let Some(effort) = endpoint.thinking {
-            body["reasoning_effort"] = json!(effort);
+        if let Some(effort) = call.thinking {
+            // Mistral knows only `high` and `none`.
+            body["reasoning_effort"] = match effort {
+                Thinking::Low if mistral => json!("none"),
+                Thinking::Medium if mistral => json!("high"),
+                _ => json!(effort),
+            };
         }
         ("/chat/completions".into(), body)
     }
@@ -56,11 +77,12 @@ impl Wire for Chat {
 }
 
 /// Plain text where it will do: not every server takes a list of parts.
-fn user_content(text: &str, images: &[Image]) -> Value {
+fn user_content(text: &str, images: &[Image], mistral: bool) -> Value {
     if images.is_empty() {
         return text.into();
     }
     let images = images.iter().map(|image| match image.is_pdf() {
+        true if mistral => json!({"type": "document_url", "document_url": image.data_url()}),
         true => {
             json!({"type": "file", "file": {"filename": "file.pdf", "file_data": image.data_url()}})
         }

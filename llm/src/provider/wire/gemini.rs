@@ -10,6 +10,15 @@ use crate::provider::{Failure, FailureKind, Message, Stop, Turn, Usage};
 /// What Google accepts in place of a signature, for a call that another model made.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
+/// Reasons to stop that are no refusal, so that another try may succeed.
+const SLIPS: [&str; 5] = [
+    "MALFORMED_FUNCTION_CALL",
+    "MALFORMED_RESPONSE",
+    "UNEXPECTED_TOOL_CALL",
+    "TOO_MANY_TOOL_CALLS",
+    "OTHER",
+];
+
 pub(super) struct Gemini;
 
 impl Wire for Gemini {
@@ -27,7 +36,16 @@ impl Wire for Gemini {
             } else {
                 "user"
             };
-            let parts = parts(message, contents.last());
+            let mut parts = parts(message, contents.last());
+            if let Some(response) = last_response(&mut contents).filter(|_| role == "user") {
+                // A file that a tool gives belongs inside its response.
+                let files: Vec<Value> = parts
+                    .extract_if(.., |part| part.get("inlineData").is_some())
+                    .collect();
+                if !files.is_empty() {
+                    response["parts"] = files.into();
+                }
+            }
             push_blocks(&mut contents, role, "parts", parts);
         }
         let mut body = json!({"contents": contents});
@@ -45,7 +63,7 @@ impl Wire for Gemini {
         if let Some(limit) = endpoint.max_output_tokens {
             body["generationConfig"]["maxOutputTokens"] = json!(limit);
         }
-        if let Some(level) = endpoint.thinking {
+        if let Some(level) = call.thinking {
             body["generationConfig"]["thinkingConfig"] =
                 json!({"includeThoughts": true, "thinkingLevel": level});
         }
@@ -74,6 +92,12 @@ impl Wire for Gemini {
             request.header("x-goog-api-key", *key)
         })
     }
+}
+
+/// The tool's response with which the history ends, if it ends with one.
+fn last_response(contents: &mut [Value]) -> Option<&mut Value> {
+    let parts = contents.last_mut()?["parts"].as_array_mut()?;
+    parts.last_mut()?.get_mut("functionResponse")
 }
 
 fn parts(message: &Message, before: Option<&Value>) -> Vec<Value> {
@@ -110,7 +134,7 @@ fn parts(message: &Message, before: Option<&Value>) -> Vec<Value> {
 fn rebuild(turn: &Turn) -> Vec<Value> {
     let said = (!turn.text.is_empty()).then(|| json!({"text": turn.text}));
     let calls = turn.calls.iter().map(|call| {
-        json!({"functionCall": {"name": call.name, "args": call.arguments_object()}, "thoughtSignature": NO_SIGNATURE})
+        json!({"functionCall": {"id": call.id, "name": call.name, "args": call.arguments_object()}, "thoughtSignature": NO_SIGNATURE})
     });
     said.into_iter().chain(calls).collect()
 }
@@ -145,11 +169,9 @@ impl Decoder for Parts {
             "" => sink.stop,
             "STOP" => Some(Stop::End),
             "MAX_TOKENS" => Some(Stop::Length),
-            "MALFORMED_FUNCTION_CALL" => {
-                return Err(Failure::new(
-                    FailureKind::Unavailable,
-                    "the model wrote a malformed tool call",
-                ));
+            reason if SLIPS.contains(&reason) => {
+                let detail = format!("the model's reply went wrong ({reason})");
+                return Err(Failure::new(FailureKind::Unavailable, detail));
             }
             _ => Some(Stop::Refused),
         };

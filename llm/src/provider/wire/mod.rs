@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::anthropic::anthropic_usage;
 use super::sink::Sink;
-use super::{ChatRequest, Endpoint, Failure, Protocol, ToolSpec, Turn};
+use super::{ChatRequest, Endpoint, Failure, Protocol, Thinking, ToolSpec, Turn};
 use crate::json::{count, items, text};
 
 /// One request, as a wire format needs it.
@@ -22,6 +22,11 @@ pub(super) struct Call<'a> {
     pub stream: bool,
     /// Whether to ask for usage in a stream, which some servers refuse.
     pub stream_usage: bool,
+    /// How hard to think, unless the model has refused to be told.
+    pub thinking: Option<Thinking>,
+    /// Whether to ask for a summary of the reasoning, which not every account may have.
+    pub thinking_summary: bool,
+    pub context_tokens: usize,
 }
 
 pub(super) trait Wire: Sync {

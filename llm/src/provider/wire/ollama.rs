@@ -23,7 +23,7 @@ impl Wire for Ollama {
             "messages": messages,
             "stream": stream,
             // Without these, Ollama silently drops whatever does not fit its small default context.
-            "options": {"num_ctx": endpoint.context_tokens},
+            "options": {"num_ctx": call.context_tokens},
             "truncate": false,
             "shift": false,
         });
@@ -31,7 +31,7 @@ impl Wire for Ollama {
         if let Some(limit) = endpoint.max_output_tokens {
             body["options"]["num_predict"] = json!(limit);
         }
-        if let Some(level) = endpoint.thinking {
+        if let Some(level) = call.thinking {
             // That family takes only a level, and Ollama may refuse a level for any other.
             body["think"] = if endpoint.model.contains("gpt-oss") {
                 json!(level)

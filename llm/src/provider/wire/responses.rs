@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Call, Decoder, Wire, count, declare, items, native, text};
 use crate::provider::sink::Sink;
-use crate::provider::{Failure, Message, Stop, ToolSpec, Usage};
+use crate::provider::{Failure, Image, Message, Stop, ToolSpec, Usage};
 
 pub(super) struct Responses;
 
@@ -30,8 +30,11 @@ impl Wire for Responses {
         if let Some(limit) = endpoint.max_output_tokens {
             body["max_output_tokens"] = json!(limit);
         }
-        if let Some(effort) = endpoint.thinking {
-            body["reasoning"] = json!({"effort": effort, "summary": "auto"});
+        if let Some(effort) = call.thinking {
+            body["reasoning"] = json!({"effort": effort});
+            if call.thinking_summary {
+                body["reasoning"]["summary"] = json!("auto");
+            }
             body["include"] = json!(["reasoning.encrypted_content"]);
         }
         ("/responses".into(), body)
@@ -50,13 +53,18 @@ fn function(tool: &ToolSpec) -> Value {
     declared
 }
 
+fn input_file(image: &Image) -> Value {
+    if image.is_pdf() {
+        json!({"type": "input_file", "filename": "file.pdf", "file_data": image.data_url()})
+    } else {
+        json!({"type": "input_image", "image_url": image.data_url()})
+    }
+}
+
 fn input_items(message: &Message) -> Vec<Value> {
     match message {
         Message::User { text, images } => {
-            let images = images.iter().map(|image| match image.is_pdf() {
-true => json!({"type": "input_file", "filename": "file.pdf", "file_data": image.data_url()}),
-false => json!({"type": "input_image", "image_url": image.data_url()}),
-});
+            let images = images.iter().map(input_file);
             let content: Value = images.chain([json!({"type": "input_text", "text": text})]).collect();
             vec![json!({"role": "user", "content": content})]
         }

@@ -43,12 +43,12 @@ pub(super) fn attach(
         name,
         extension,
     );
-    editing::add(call, &format!("Create {file}"), |draft| {
+    editing::write(call, &format!("Create {file}"), |draft| {
         let file = draft.create_bytes(&file, bytes.clone())?;
         let Some(note) = note else {
             return Ok(());
         };
         let embed = format!("!{}", link_to(vault, note, &file, None));
-        draft.append(note, &embed, None)
+        Ok(draft.unread(|draft| draft.append(note, &embed, None))?)
     })
 }
