@@ -31,10 +31,16 @@ fn a_date_in_words_favours_the_notes_of_those_days() {
 #[test]
 fn the_latest_is_the_newest_match_and_not_the_newest_note() {
     let (_vault, engine) = indexed(&[
-        ("a.md", "---\ndate: 2021-03-02\n---\nHaircut at ten."),
-        ("b.md", "---\ndate: 2021-08-09\n---\nHaircut at noon."),
+        (
+            "first.md",
+            "---\ndate: 2021-03-02\n---\nHaircut, a short haircut.",
+        ),
+        (
+            "second.md",
+            "---\ndate: 2021-08-09\n---\nHaircut, a short one.",
+        ),
         ("2021-12-14.md", "Shopping for shoes."),
     ]);
-    assert_eq!(search(&engine, "haircut")[0].path, "a.md");
-    assert_eq!(search(&engine, "latest haircut")[0].path, "b.md");
+    assert_eq!(search(&engine, "haircut")[0].path, "first.md");
+    assert_eq!(search(&engine, "latest haircut")[0].path, "second.md");
 }
