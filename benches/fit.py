@@ -2,11 +2,13 @@
 
     python3 benches/fit.py DATA [--binary target/release/notegraph] [--leave-out]
 
-It needs numpy and scipy. `notegraph eval --features` gives the features of each candidate. The weights
-of a note's own score are fitted first. The candidates are then found again with those, and the weights of
-expansion are fitted. Build again afterwards, since the weights are compiled in.
+It needs numpy and scipy. `notegraph eval --features` gives the features of each candidate. The
+weights of a note's own score are fitted first. The candidates are then found again with those,
+and the weights of expansion are fitted. Build again afterwards, since the weights are compiled
+in.
 
-With --leave-out it writes nothing, and scores each set with weights that were fitted without its notes.
+With --leave-out it writes nothing, and scores each set with weights that were fitted without
+its notes.
 """
 
 import argparse
@@ -49,7 +51,13 @@ HOPELESS = 0.02
 REGULARISATION = 1e-4
 # The share of relevant hits that may be called weak.
 WEAK_SHARE = 0.04
-MEANING = ["best_meaning", "first_meaning", "meaning_throughout", "meaning_at_words", "meaning_apart"]
+MEANING = [
+    "best_meaning",
+    "first_meaning",
+    "meaning_throughout",
+    "meaning_at_words",
+    "meaning_apart",
+]
 WORDS = ["text", "passage", "name_words", "coverage", "paragraph", "pairs", "named"]
 TIME = ["in_period", "in_or_after_period", "near_period"]
 PRIORS = ["passages", "linkers"]
@@ -93,7 +101,13 @@ class Examples:
             lines = labelled.evaluate(binary, *flags, most=most).split("\n")[:-1]
         names = json.loads(lines[0])
         notes = [
-            {**note, "query": query, "place": place, "gain": relevant.get(note["path"], 0), "need": example["need"]}
+            {
+                **note,
+                "query": query,
+                "place": place,
+                "gain": relevant.get(note["path"], 0),
+                "need": example["need"],
+            }
             for query, (_, relevant, example) in enumerate(map(json.loads, lines[1:]))
             for place, note in enumerate(example["notes"])
         ]
@@ -106,7 +120,12 @@ class Examples:
             names,
             column("query", int),
             column("place", int),
-            *map(column, ["gain", "bonus", "own", "subject", "need", "addition"]),
+            column("gain"),
+            column("bonus"),
+            column("own"),
+            column("subject"),
+            column("need"),
+            column("addition"),
             np.array(steps, dtype=np.float32).reshape(-1, len(names["steps"])),
             np.repeat(np.arange(len(notes)), [len(note["steps"]) for note in notes]),
         )
@@ -134,7 +153,9 @@ def shares(examples: Examples) -> Array:
 def own_loss(examples: Examples, names: list[str]) -> Loss:
     # A note that the query names is never taken for a rival: it is the way to those that answer.
     is_way = (examples.own_features(["named"])[:, 0] > 0.5) & (examples.gain == 0)
-    is_asked_through = np.bincount(examples.query, is_way & (examples.place == 0))[examples.query] > 0
+    is_asked_through = (
+        np.bincount(examples.query, is_way & (examples.place == 0))[examples.query] > 0
+    )
     kept = (examples.place < DEPTH) & ~is_asked_through
     features, bonus = examples.own_features(names)[kept], examples.bonus[kept]
     query, share = examples.query[kept], shares(examples)[kept]
@@ -150,12 +171,16 @@ def own_loss(examples: Examples, names: list[str]) -> Loss:
 def expansion_loss(examples: Examples) -> Loss:
     """The first hit keeps its place, so only the others count. See `Ranker::follow`."""
     route = np.hstack([examples.need, examples.addition])
-    own = np.exp(examples.addition[:, examples.names["addition"].index("gap")] + examples.bonus.astype(float))
+    own = np.exp(
+        examples.addition[:, examples.names["addition"].index("gap")] + examples.bonus.astype(float)
+    )
     follows = examples.place > 0
     share = shares(examples) * follows
 
     def loss(weights: Array) -> tuple[float, Array]:
-        completion, step, edge = np.split(weights.astype(np.float32), [route.shape[1], 2 * route.shape[1]])
+        completion, step, edge = np.split(
+            weights.astype(np.float32), [route.shape[1], 2 * route.shape[1]]
+        )
         by_completion = np.exp((route @ completion).astype(float))
         by_step = np.exp(((route @ step)[examples.step_note] + examples.steps @ edge).astype(float))
         by_steps = np.bincount(examples.step_note, by_step, len(own))
@@ -181,7 +206,9 @@ def minimise(losses: list[tuple[float, Loss]], start: Array, least: list[float])
         return value, gradient
 
     bounds = [(bound, LIMIT) for bound in least]
-    return minimize(total, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 150}).x
+    return minimize(
+        total, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 150}
+    ).x
 
 
 def named(names: list[str], values: Array) -> dict[str, float]:
@@ -209,7 +236,11 @@ def fit_expansion(sets: dict[str, Examples]) -> Weights:
         need, addition = np.split(values, [len(names["need"])])
         return {"need": named(names["need"], need), "addition": named(names["addition"], addition)}
 
-    return {"completion": of_route(completion), "step": of_route(step), "edge": named(names["steps"], edge)}
+    return {
+        "completion": of_route(completion),
+        "step": of_route(step),
+        "edge": named(names["steps"], edge),
+    }
 
 
 def fit_on_subject(answered: list[Examples], unanswered: list[Examples]) -> Weights:
@@ -220,7 +251,9 @@ def fit_on_subject(answered: list[Examples], unanswered: list[Examples]) -> Weig
     def logistic(features: Array) -> Loss:
         def loss(weights: Array) -> tuple[float, Array]:
             logits = features @ weights
-            return np.logaddexp(0, -logits).mean(), -(1 / (1 + np.exp(logits))) @ features / len(features)
+            return np.logaddexp(0, -logits).mean(), -(1 / (1 + np.exp(logits))) @ features / len(
+                features
+            )
 
         return loss
 
@@ -235,7 +268,9 @@ def fit_on_subject(answered: list[Examples], unanswered: list[Examples]) -> Weig
 def unanswered_set(queries: Path, vault: Path, scratch: Path) -> LabelledSet:
     """`eval` wants a label, so each query gets one that is not used."""
     label = [next(vault.rglob("*.md")).relative_to(vault).as_posix()]
-    lines = [json.dumps({"query": query, "paths": label}) for query in queries.read_text().splitlines()]
+    lines = [
+        json.dumps({"query": query, "paths": label}) for query in queries.read_text().splitlines()
+    ]
     (scratch / queries.name).write_text("\n".join(lines))
     return LabelledSet(queries.stem, "", scratch / queries.name, vault)
 
@@ -247,10 +282,14 @@ def fit(data: Path, binary: Path) -> Weights:
     sets = {it.name: Examples.read(it, binary, weights) for it in all_sets(data)}
     weights |= fit_expansion(sets)
     with tempfile.TemporaryDirectory() as scratch:
-        garden = unanswered_set(QUERIES / "garden-unanswered.txt", data / "vaults/jzhao-garden", Path(scratch))
+        garden = unanswered_set(
+            QUERIES / "garden-unanswered.txt", data / "vaults/jzhao-garden", Path(scratch)
+        )
         home = unanswered_set(HOME / "unanswered.txt", HOME / "vault", Path(scratch))
         unanswered = [Examples.read(it, binary, weights) for it in (garden, home)]
-    weights |= fit_on_subject([sets[name] for name in ("refind-garden", "garden", "home")], unanswered)
+    weights |= fit_on_subject(
+        [sets[name] for name in ("refind-garden", "garden", "home")], unanswered
+    )
     return weights
 
 
@@ -270,7 +309,9 @@ def leave_each_out(data: Path, binary: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path)
     parser.add_argument("--binary", type=Path, default=Path("target/release/notegraph"))
     parser.add_argument("--leave-out", action="store_true")

@@ -1,4 +1,5 @@
-"""The labelled sets that `relevance.py` scores and `fit.py` fits, and how `notegraph eval` is run on one.
+"""The labelled sets that `relevance.py` scores and `fit.py` fits, and how `notegraph eval` is run
+on one.
 
 DATA holds `sets/NAME` (BEIR folders), `vaults/NAME` and `personal/`.
 """
@@ -67,13 +68,22 @@ def all_sets(data: Path) -> list[LabelledSet]:
         return LabelledSet(name, measure, data / "sets" / name, None, name)
 
     return [
-        LabelledSet("refind-garden", "success_at_3", personal / "refind-garden.jsonl", garden, "garden"),
+        LabelledSet(
+            "refind-garden", "success_at_3", personal / "refind-garden.jsonl", garden, "garden"
+        ),
         LabelledSet("garden", "success_at_3", QUERIES / "garden.jsonl", garden, "garden"),
         with_own_vault("locomo", personal / "locomo"),
         with_own_vault("brainbench", personal / "brainbench"),
         with_own_vault("home", HOME),
         LabelledSet("obsidian-help", "ndcg_at_5", manual_labels, manual, "help"),
-        LabelledSet("obsidian-help-ko", "ndcg_at_5", manual_labels, manual, "help", QUERIES / "help-ko.jsonl"),
+        LabelledSet(
+            "obsidian-help-ko",
+            "ndcg_at_5",
+            manual_labels,
+            manual,
+            "help",
+            QUERIES / "help-ko.jsonl",
+        ),
         LabelledSet("help", "ndcg_at_5", QUERIES / "help.jsonl", manual, "help"),
         beir("scifact", "ndcg_at_10"),
         beir("korean", "ndcg_at_10"),

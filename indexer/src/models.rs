@@ -2,8 +2,9 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use notegraph_embed::{DEFAULT_MODEL, Embedder, Endpoint, LoadOptions};
+use notegraph_embed::{DEFAULT_MODEL, DEFAULT_READER, Embedder, Endpoint, LoadOptions, Reranker};
 use notegraph_vault::{Home, Vault, write_private};
 use serde::Deserialize;
 
@@ -11,6 +12,10 @@ use crate::error::{Result, at};
 
 /// The file in a vault's data folder that names its model.
 const CHOICE_FILE: &str = "model";
+/// What `embedding.reader` says when no reader is wanted.
+const NO_READER: &str = "none";
+/// With no network, not every question should wait for the download to fail.
+const RETRY_READER_AFTER: Duration = Duration::from_secs(600);
 
 /// Called with a file's name, the bytes downloaded and the bytes in all.
 pub type DownloadProgress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;
@@ -22,6 +27,7 @@ struct EmbeddingSettings {
     model: Option<String>,
     url: Option<String>,
     key: Option<String>,
+    reader: Option<String>,
 }
 
 /// The model in the user's settings, else the default.
@@ -39,13 +45,17 @@ pub fn load_options(home: &Home) -> Result<LoadOptions> {
     })
 }
 
-/// The embedding model of one vault.
+/// The embedding model of one vault, and the reader.
 pub struct Models {
     vault: Arc<Vault>,
     /// Takes the place of the model that the user chose.
     fixed: Option<Arc<dyn Embedder>>,
     download_progress: Option<DownloadProgress>,
     loaded: Mutex<Option<Loaded>>,
+    /// The reader, and the name that it was loaded by.
+    reader: Mutex<Option<(String, Arc<Reranker>)>>,
+    /// When downloading the reader last failed.
+    reader_failed: Mutex<Option<Instant>>,
 }
 
 /// A model in memory, and the name that it was loaded by.
@@ -65,6 +75,8 @@ impl Models {
             fixed,
             download_progress,
             loaded: Mutex::default(),
+            reader: Mutex::default(),
+            reader_failed: Mutex::default(),
         }
     }
 
@@ -113,6 +125,30 @@ impl Models {
             embedder: embedder.clone(),
         });
         Ok(embedder)
+    }
+
+    /// The model that reads a question and a few words of a note together, unless the person wants none.
+    /// With `download`, one that is not on this machine is fetched.
+    pub fn reader(&self, download: bool) -> Result<Option<Arc<Reranker>>> {
+        let settings: EmbeddingSettings = self.vault.home().settings()?.section("embedding")?;
+        let spec = settings.reader.unwrap_or_else(|| DEFAULT_READER.to_owned());
+        // A caller that brings its own embedder expects no other model.
+        if spec == NO_READER || self.fixed.is_some() {
+            return Ok(None);
+        }
+        let loaded = || self.reader.lock().expect("no panic while loading");
+        if let Some((_, reader)) = loaded().as_ref().filter(|(name, _)| *name == spec) {
+            return Ok(Some(reader.clone()));
+        }
+        let failed = || self.reader_failed.lock().expect("no panic while noting it");
+        let download = download && failed().is_none_or(|at| at.elapsed() >= RETRY_READER_AFTER);
+        let reader = Reranker::load(&spec, &self.load_options(download)?);
+        if download && reader.is_err() {
+            *failed() = Some(Instant::now());
+        }
+        let reader = Arc::new(reader?);
+        *loaded() = Some((spec, reader.clone()));
+        Ok(Some(reader))
     }
 
     /// Has the model loaded again when it is next asked for.

@@ -183,6 +183,8 @@ pub struct DocumentSettings {
 pub struct EmbeddingSettings {
     /// The embedding model of vaults that have not chosen one.
     pub model: Option<String>,
+    /// The model that judges answers when there is no chat model, or `none`.
+    pub reader: Option<String>,
     /// The server for `ollama:` and `openai:` embedding models.
     pub url: Option<String>,
     /// The key for that server. Changing its address forgets the key.

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use notegraph_answer::Code;
+use notegraph_query::evidence::EvidenceRequest;
 use notegraph_query::{Engine, Example, LabelledQuery, Scores, Weights};
 use notegraph_vault::{ContentHash, create_private_dir, decode};
 use serde::Deserialize;
@@ -35,6 +36,9 @@ pub(super) struct Args {
     /// Print no scores, but the features that benches/fit.py reads: a line of JSON for each query
     #[arg(long, conflicts_with = "missed")]
     features: bool,
+    /// Read a question from each line, and print the features that benches/answers/fit.py reads
+    #[arg(long, conflicts_with_all = ["missed", "features"])]
+    units: bool,
 }
 
 /// A query, and the id or name and the gain of each relevant note.
@@ -50,6 +54,9 @@ struct Record {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
+    if args.units {
+        return print_units(&args.labels, context);
+    }
     let labels = if args.labels.is_dir() {
         beir_labels(&args.labels)?
     } else if args.labels.extension().is_some_and(|it| it == "jsonl") {
@@ -83,6 +90,22 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Outcome> {
 fn read_weights(file: &Path) -> Result<Weights> {
     serde_json::from_slice(&std::fs::read(file)?)
         .map_err(|error| bad_labels(format!("{} holds no weights: {error}", file.display())))
+}
+
+/// A question whose answer is computed has no units.
+fn print_units(questions: &Path, context: &Context) -> Result<Outcome> {
+    let engine = context.open(&context.root()?)?;
+    index::build(&engine)?;
+    let mut out = std::io::stdout().lock();
+    for question in read_lines(questions, |line| Ok(line.to_owned()))? {
+        let evidence = engine.evidence(&EvidenceRequest {
+            download_reader: true,
+            wants_example: true,
+            ..EvidenceRequest::new(question)
+        })?;
+        writeln!(out, "{}", serde_json::json!(evidence.units_example()))?;
+    }
+    Ok(Outcome::Done)
 }
 
 fn print_features(engine: &Engine, queries: &[LabelledQuery]) -> Result<Outcome> {

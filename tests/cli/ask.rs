@@ -36,8 +36,8 @@ fn with_no_model_it_quotes_or_says_that_it_cannot() {
     let sandbox = Sandbox::new(&FILES);
     let ran = sandbox.run(&["ask", QUESTION]);
     assert!(
-        ran.stdout.starts_with("The kiln holds sixty litres.")
-            && ran.stdout.contains("\n[S1] Kiln.md:1  Kiln\n"),
+        ran.stdout.starts_with("Kiln: The kiln holds sixty litres.")
+            && ran.stdout.contains("\n[S1] Kiln.md:3  Kiln\n"),
         "{ran:?}"
     );
     assert!(

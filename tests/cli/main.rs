@@ -14,6 +14,7 @@ mod hiding;
 mod limits;
 mod outside;
 mod postgres;
+mod quoting;
 mod relevance;
 mod scripting;
 mod search;

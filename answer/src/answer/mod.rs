@@ -69,7 +69,7 @@ pub struct Answer {
     pub cited: Vec<String>,
     /// The faults that the check found after the model's one try at repair, and its advice.
     pub problems: Vec<Problem>,
-    /// False if the vault seems to hold no answer.
+    /// False if the vault seems to hold no answer. Any lines that the text cites are then merely the closest.
     pub found: bool,
     /// The notes that came nearest, if it holds none.
     pub nearest: Vec<String>,
@@ -126,6 +126,7 @@ impl Answerer {
             .any(|entry| matches!(entry, Entry::Answer { .. }));
         let wanted = EvidenceRequest {
             tokens: request.evidence.tokens.or(Some(self.budget())),
+            download_reader: self.model.is_none(),
             ..request.evidence.clone()
         };
         let (evidence, mut question) =
@@ -157,9 +158,8 @@ impl Answerer {
             if let Some(model) = self.model.as_deref() {
                 self.compose(model, conversation, &mut tell).await?
             } else {
-                let quoted = evidence.clone();
                 Answer {
-                    answer: blocking(&self.engine, move |engine| engine.quote(&quoted)).await?,
+                    answer: quoted(&evidence),
                     ..Answer::default()
                 }
             }
@@ -201,11 +201,15 @@ impl Answerer {
             .into_iter()
             .filter(|id| conversation.source(id).is_some())
             .collect();
-        answer.found = !answer.cited.is_empty() || answer.model.is_some() && evidence.found;
-        if answer.model.is_some() && !answer.found {
+        let is_cited = !answer.cited.is_empty();
+        answer.found = match answer.model {
+            Some(_) => is_cited || evidence.found,
+            None => is_cited && evidence.answers(),
+        };
+        if is_answered && !answer.found {
             answer.nearest = evidence.nearest();
         }
-        if answer.found || answer.model.is_some() {
+        if is_cited || answer.model.is_some() {
             let earlier = answer
                 .cited
                 .iter()
@@ -263,7 +267,22 @@ fn warnings(evidence: &Evidence, hidden: &[String]) -> Vec<String> {
         let pending = evidence.pending;
         warnings.push(format!("Passages not embedded yet, and so found by keywords alone: {pending}. `notegraph index` finishes them."));
     }
+    if let Some(reason) = evidence.reader_missing() {
+        warnings.push(format!(
+            "The reader model is missing, so fewer questions are answered: {reason}"
+        ));
+    }
     warnings
+}
+
+fn quoted(evidence: &Evidence) -> String {
+    match evidence.answers() {
+        true => evidence.quote(),
+        false => format!(
+            "I found no answer. These lines are closest:\n\n{}",
+            evidence.quote()
+        ),
+    }
 }
 
 fn refusal(hidden: &[String]) -> String {

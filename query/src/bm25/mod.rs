@@ -11,6 +11,7 @@ use std::ops::Range;
 use frequencies::Frequencies;
 pub(crate) use key_terms::key_terms;
 use notegraph_indexer::{Field, NoteId, keep_best};
+use notegraph_text::dates::wants_latest;
 use notegraph_text::{
     Language, Languages, TermHash, Word, content_words, each_word, term_hash, variants, words,
 };
@@ -112,6 +113,10 @@ impl Terms {
         let all = words(text);
         let length = all.len();
         let mut kept = content_words(text);
+        // "Latest" says which match is wanted, and not what it is about.
+        if let Some(said) = wants_latest(text) {
+            kept.retain(|word| !said.contains(&word.range.start));
+        }
         if kept.is_empty() || length <= MAX_TERSE_WORDS {
             kept = all;
         }

@@ -1,13 +1,14 @@
 //! The days that a question is about.
 
-use std::sync::LazyLock;
-
 use jiff::civil::Date;
 use notegraph_indexer::NoteMeta;
 use notegraph_text::dates::{Days, Order, Said, period_in};
-use regex::Regex;
 
-use super::keywords::has_subject;
+use super::keywords::{find, has_subject, spaced_key};
+
+/// The first person, in the languages whose dates are understood.
+const PERSONAL: &str = "i|we|my|our|ich|wir|mein|meine|meinen|yo|mi|mis|nosotros|je|j|nous|mon|mes|я|мы|мой|моя|мои|\
+    내가|나는|제가|우리|私|僕|我";
 
 pub(super) struct Period {
     said: Said,
@@ -29,12 +30,13 @@ impl Period {
 /// The days in a question about the person's own doings. In "who won in May 1994" they are part of
 /// the subject, and say nothing of when the note was written.
 pub(super) fn period(question: &str, today: Date, order: Order) -> Option<Period> {
-    static PERSONAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u:\b)(?:I|[Ww]e|[Mm]y|[Oo]ur|i)(?-u:\b)|내가|나는|제가|우리|我")
-            .expect("the pattern is valid")
-    });
     let said = period_in(question, today, order)?;
     let (before, after) = (&question[..said.range.start], &question[said.range.end..]);
     let rest = format!("{before} {after}");
-    (!has_subject(&rest) || PERSONAL.is_match(question)).then_some(Period { said, rest })
+    (!has_subject(&rest) || is_personal(question)).then_some(Period { said, rest })
+}
+
+fn is_personal(question: &str) -> bool {
+    let key = spaced_key(question);
+    PERSONAL.split('|').any(|word| find(&key, word).is_some())
 }

@@ -1,9 +1,27 @@
-//! Whether a question has a subject of its own.
+//! The words of a question: whether it has a subject of its own, and whether it leans on another.
 
 use std::sync::LazyLock;
 
-use notegraph_text::{content_words, is_cjk};
+use notegraph_text::{content_words, is_cjk, name_key};
 use regex::Regex;
+
+/// Words that can be looked for in one another, whole.
+pub(super) fn spaced_key(text: &str) -> String {
+    format!(" {} ", name_key(text))
+}
+
+/// Where the words of `phrase` stand in a [`spaced_key`].
+pub(super) fn find(key: &str, phrase: &str) -> Option<usize> {
+    let is_whole = |&at: &usize| {
+        phrase.starts_with(is_cjk)
+            || key[..at].ends_with(' ') && key[at + phrase.len()..].starts_with(' ')
+    };
+    let mut places = key.match_indices(phrase).map(|(at, _)| at);
+    places
+        .find(is_whole)
+        .filter(|_| !phrase.is_empty())
+        .map(|at| at.saturating_sub(1))
+}
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -62,4 +80,22 @@ pub(super) fn is_follow_up(question: &str) -> bool {
     let is_short = length <= 6 * 4;
     is_short && POINTS_BACK.is_match(question)
         || !has_subject(question) && !is_about_the_vault(question)
+}
+
+/// Whether a follow-up asks the question before it again, of something else: "And for porcelain?"
+pub(super) fn asks_the_same(follow_up: &str) -> bool {
+    const OPENINGS: [&str; 8] = [
+        "and for",
+        "and in",
+        "and what about",
+        "what about",
+        "how about",
+        "그럼",
+        "그러면",
+        "那",
+    ];
+    let key = spaced_key(follow_up);
+    OPENINGS
+        .iter()
+        .any(|opening| find(&key, opening) == Some(0))
 }

@@ -4,9 +4,11 @@
 //! dates choose notes, and one with no subject at all is answered from the vault's topics.
 
 mod dates;
+mod finding;
 mod keywords;
 mod pack;
 mod quote;
+mod readable;
 mod references;
 mod rows;
 mod source;
@@ -14,18 +16,22 @@ mod subject;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use jiff::civil::Date;
 use notegraph_indexer::{NoteMeta, cosine};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::keywords::{has_subject, is_about_the_vault, is_follow_up};
+use self::finding::Finding;
+pub use self::finding::UnitsExample;
+use self::keywords::{asks_the_same, has_subject, is_about_the_vault, is_follow_up};
 use self::pack::{Candidate, Pack};
-pub use self::quote::{MAX_QUOTED_CHARS, unwrapped};
+pub use self::readable::unwrapped;
 use self::references::References;
 pub use self::source::{Source, clip_to_tokens, render_sources};
 use self::subject::Subject;
+use crate::bm25::Terms;
 use crate::filter::Allowed;
 use crate::search::Ranker;
 use crate::view::View;
@@ -41,8 +47,14 @@ const MAX_QUESTION_CHARS: usize = 100_000;
 const MAX_QUERY_CHARS: usize = 2000;
 /// How many passages decide whether the vault has an answer.
 const DECIDING: usize = 8;
+/// However small the budget is, so many notes are searched for units.
+const READ_NOTES: usize = 20;
+const MAX_NOTES: usize = 200;
+const TOKENS_PER_NOTE: usize = 120;
 /// How many notes are named when it has none.
 const NEAREST: usize = 3;
+
+const NEWEST_HOLDS: &str = "Where sources disagree, the one with the latest date holds.";
 
 /// A question to gather evidence for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +76,12 @@ pub struct EvidenceRequest {
     /// The day from which "last week" is counted; today if left out.
     #[serde(skip)]
     pub today: Option<Date>,
+    /// Whether the reader model is downloaded if this machine lacks it.
+    #[serde(skip)]
+    pub download_reader: bool,
+    /// Whether the evidence has a [`units_example`](Evidence::units_example).
+    #[serde(skip)]
+    pub wants_example: bool,
 }
 
 impl EvidenceRequest {
@@ -116,12 +134,9 @@ pub struct Evidence {
     /// The notes that `context` draws on.
     #[serde(skip)]
     pub context_notes: Vec<String>,
-    /// The question without its references and dates.
+    /// The units that come first among the sources, on [`Basis::Search`].
     #[serde(skip)]
-    subject: String,
-    /// How well each source fits, the best being about 1.
-    #[serde(skip)]
-    fit: Vec<f32>,
+    finding: Finding,
     /// The most central note of each topic and the topic in words, on [`Basis::Topics`].
     #[serde(skip)]
     labels: Vec<(String, String)>,
@@ -130,7 +145,66 @@ pub struct Evidence {
     computed: Option<crate::computed::Computed>,
 }
 
+/// One search for passages.
+struct Search<'a> {
+    query: &'a str,
+    /// What the units are to answer, if that is only a part of the query.
+    question: Option<&'a str>,
+    filters: Filters,
+    /// The notes that the answer before cited, and the passages of those that the question pins.
+    carried: &'a [String],
+    pinned: &'a [Candidate<'a>],
+    /// `None` if no units are wanted.
+    units: Option<finding::Options>,
+}
+
 impl Evidence {
+    /// Why the reader model, which was asked for, could not be used.
+    pub fn reader_missing(&self) -> Option<&str> {
+        self.finding.reader_missing.as_deref()
+    }
+
+    /// The units that were read, for fitting their weights.
+    pub fn units_example(&self) -> Option<&UnitsExample> {
+        self.finding.example.as_ref()
+    }
+
+    /// Puts `first` before the other sources, and keeps all that fit in `budget`.
+    fn put_first(&mut self, first: Vec<Source>, budget: usize) {
+        let passages = std::mem::take(&mut self.sources);
+        self.tokens = 0;
+        for mut source in first.into_iter().chain(passages) {
+            source.id = format!("S{}", self.sources.len() + 1);
+            if self.tokens + source.tokens() > budget && !self.sources.is_empty() {
+                break;
+            }
+            self.tokens += source.tokens();
+            self.sources.push(source);
+        }
+    }
+
+    /// Makes the units of the finding the first sources.
+    fn lead_with_units(&mut self, budget: usize) {
+        let parts = &self.finding.parts;
+        let mut units: Vec<Source> = Vec::new();
+        for part in parts {
+            if !units.iter().any(|unit| unit.is_same_as(&part.source)) {
+                units.push(part.source.clone());
+            }
+        }
+        if parts.iter().any(|part| part.is_earlier) {
+            self.context = format!("{}\n{NEWEST_HOLDS}", self.context)
+                .trim()
+                .to_owned();
+        }
+        self.sources.retain(|passage| {
+            !units
+                .iter()
+                .any(|unit| unit.path == passage.path && unit.text == passage.text)
+        });
+        self.put_first(units, budget);
+    }
+
     /// The paths of the few notes that came nearest.
     pub fn nearest(&self) -> Vec<String> {
         let mut paths: Vec<String> = Vec::new();
@@ -161,7 +235,6 @@ impl Engine {
             .map_or(&references.rest, |period| &period.rest)
             .clone();
         let mut evidence = Evidence {
-            subject: rest.clone(),
             unresolved: references.unresolved.clone(),
             pending: view.pending()?,
             ..Evidence::default()
@@ -187,11 +260,16 @@ impl Engine {
         let ranks_pinned = searches && !references.pinned.is_empty();
         let ranker = ranks_pinned.then(|| Ranker::new(&view, &SearchRequest::new(rest)));
         let ranker = ranker.transpose()?;
-        let pinned = references
+        let pinned: Vec<Vec<Candidate>> = references
             .pinned
             .iter()
             .map(|pin| Candidate::pinned(&view, pin, ranker.as_ref()))
             .collect::<Result<_>>()?;
+        let pinned_passages = if searches {
+            pinned.concat()
+        } else {
+            Vec::new()
+        };
         pack.share(pinned, if searches { budget * 2 / 3 } else { budget });
         evidence.found = !pack.is_empty();
         if let Some(period) = period {
@@ -204,6 +282,10 @@ impl Engine {
                 days.start(),
                 days.end()
             );
+            // A note that was merely saved then seldom tells of those days.
+            if searches && notes.iter().any(|note| note.stated_date.is_some()) {
+                notes.retain(|note| note.stated_date.is_some());
+            }
             filters.paths = Some(notes.iter().map(|note| note.path.clone()).collect());
         }
         if searches {
@@ -217,14 +299,19 @@ impl Engine {
             } else {
                 &[]
             };
-            self.search_for(
-                &view,
-                if dated { rest } else { &query },
+            let search = Search {
+                query: if dated { rest } else { &query },
+                question: (follows && !asks_the_same(rest)).then_some(rest),
                 filters,
                 carried,
-                &mut evidence,
-                &mut pack,
-            )?;
+                pinned: &pinned_passages,
+                units: computed.is_none().then_some(finding::Options {
+                    download: request.download_reader,
+                    is_dated: dated,
+                    wants_example: request.wants_example,
+                }),
+            };
+            search_for(&view, &search, &mut evidence, &mut pack)?;
             // What happened last week may stand in a note that was begun long before.
             if dated && !evidence.found {
                 pack = Pack::new(budget, dated);
@@ -232,7 +319,12 @@ impl Engine {
                     paths: references.scope.clone(),
                     ..request.filters.clone()
                 };
-                self.search_for(&view, &query, filters, &[], &mut evidence, &mut pack)?;
+                let search = Search {
+                    query: &query,
+                    filters,
+                    ..search
+                };
+                search_for(&view, &search, &mut evidence, &mut pack)?;
             }
         } else if !references.pinned.is_empty() {
             evidence.basis = Basis::Selection;
@@ -252,62 +344,14 @@ impl Engine {
             );
             (evidence.basis, evidence.found) = (Basis::Selection, !pack.is_empty());
         }
-        (evidence.sources, evidence.fit) = pack.finish();
+        evidence.sources = pack.finish();
         evidence.tokens = evidence.sources.iter().map(Source::tokens).sum();
         if let Some(computed) = computed {
             evidence.lead_with(computed, budget);
+        } else if evidence.found && evidence.basis == Basis::Search {
+            evidence.lead_with_units(budget);
         }
         Ok(evidence)
-    }
-
-    fn search_for(
-        &self,
-        view: &View,
-        query: &str,
-        filters: Filters,
-        carried: &[String],
-        evidence: &mut Evidence,
-        pack: &mut Pack,
-    ) -> Result<()> {
-        let limit = (pack.room() / 120).clamp(NEAREST, 200);
-        let request = SearchRequest {
-            limit,
-            filters,
-            ..SearchRequest::new(query)
-        };
-        let ranker = Ranker::new(view, &request)?;
-        let hits = ranker.rank(&request)?;
-        evidence.meaning_missing = ranker.meaning_missing();
-        // A pinned note is what the person asked about, so the best that search adds counts for less.
-        let scale = if pack.is_empty() { 1.0 } else { 0.5 };
-        let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::EPSILON));
-        let fits = hits.iter().filter_map(|hit| {
-            Some((
-                view.catalog.note(hit.id)?.path.as_str(),
-                scale * hit.score / best,
-            ))
-        });
-        let mut notes: Vec<(&str, f32)> = fits.collect();
-        notes.extend(carried.iter().map(|path| (path.as_str(), 0.9)));
-        let paths: Vec<&str> = notes.iter().map(|(path, _)| *path).collect();
-        let scored = notes.iter().zip(ranker.passages_of(&paths)?);
-        let found = scored.filter_map(|(&(path, fit), passages)| {
-            Some(Candidate::ranked(
-                view.catalog.note_at(path)?,
-                passages,
-                fit,
-            ))
-        });
-        let mut candidates: Vec<Candidate> = found.flatten().collect();
-        candidates.sort_by(|a, b| b.fit.total_cmp(&a.fit));
-        let best: Vec<_> = candidates
-            .iter()
-            .take(DECIDING)
-            .map(|candidate| (candidate.with_names(), candidate.meaning))
-            .collect();
-        evidence.found |= Subject::of(view, query).is_met_by(&best);
-        pack.take_best(candidates);
-        Ok(())
     }
 
     /// How close `text` is in meaning to the nearest of `others`: 0 if unrelated, 1 if the same.
@@ -325,6 +369,66 @@ impl Engine {
             .map(|other| (cosine(ours, other) - unrelated) / (1.0 - unrelated))
             .reduce(f32::max)
     }
+}
+
+fn search_for(
+    view: &View,
+    search: &Search,
+    evidence: &mut Evidence,
+    pack: &mut Pack,
+) -> Result<()> {
+    let Search { query, carried, .. } = *search;
+    let limit = (pack.room() / TOKENS_PER_NOTE).clamp(READ_NOTES, MAX_NOTES);
+    let request = SearchRequest {
+        limit,
+        filters: search.filters.clone(),
+        ..SearchRequest::new(query)
+    };
+    let ranker = Ranker::new(view, &request)?;
+    let hits = ranker.rank(&request)?;
+    evidence.meaning_missing = ranker.meaning_missing();
+    // A pinned note is what the person asked about, so the best that search adds counts for less.
+    let scale = if pack.is_empty() { 1.0 } else { 0.5 };
+    let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::EPSILON));
+    let fits = hits.iter().filter_map(|hit| {
+        Some((
+            view.catalog.note(hit.id)?.path.as_str(),
+            scale * hit.score / best,
+        ))
+    });
+    let mut notes: Vec<(&str, f32)> = fits.collect();
+    notes.extend(carried.iter().map(|path| (path.as_str(), 0.9)));
+    let paths: Vec<&str> = notes.iter().map(|(path, _)| *path).collect();
+    let scored = notes.iter().zip(ranker.passages_of(&paths)?);
+    let found = scored.filter_map(|(&(path, fit), passages)| {
+        Some(Candidate::ranked(
+            view.catalog.note_at(path)?,
+            passages,
+            fit,
+        ))
+    });
+    let mut candidates: Vec<Candidate> = found.flatten().collect();
+    candidates.sort_by(|a, b| b.fit.total_cmp(&a.fit));
+    let best: Vec<_> = candidates
+        .iter()
+        .take(DECIDING)
+        .map(|candidate| (candidate.with_names(), candidate.meaning))
+        .collect();
+    evidence.found |= Subject::of(view, query).is_met_by(&best);
+    if let Some(options) = search.units {
+        let mut passages = [search.pinned, &candidates].concat();
+        passages.sort_by(|a, b| b.fit.total_cmp(&a.fit));
+        let own_terms = search
+            .question
+            .map(|it| Terms::typed(view, it))
+            .transpose()?;
+        let question = search.question.unwrap_or(&ranker.text);
+        let terms = own_terms.as_ref().unwrap_or(&ranker.terms);
+        evidence.finding = finding::find(view, question, terms, &passages, options)?;
+        evidence.found |= evidence.finding.answers;
+    }
+    pack.take_best(candidates);
+    Ok(())
 }
 
 fn checked_budget(request: &EvidenceRequest) -> Result<usize> {

@@ -16,9 +16,10 @@ const LEAST_FIT: f32 = 0.25;
 const MAX_PASSAGE_TOKENS: usize = 700;
 
 /// A passage that may be taken.
+#[derive(Clone)]
 pub(super) struct Candidate<'a> {
-    note: &'a NoteMeta,
-    passage: Passage,
+    pub note: &'a NoteMeta,
+    pub passage: Passage,
     text: String,
     pub fit: f32,
     /// Its closeness to the question in meaning, if that is known.
@@ -110,7 +111,7 @@ impl<'a> Candidate<'a> {
 pub(super) struct Pack {
     room: usize,
     with_dates: bool,
-    taken: Vec<(Source, f32)>,
+    taken: Vec<Source>,
     /// The words of each passage taken, so that a copy in another note is not taken again.
     said: FxHashSet<String>,
 }
@@ -170,7 +171,7 @@ impl Pack {
             );
             waiting = (waiting - 1).max(1);
         }
-        self.taken[first..].sort_by_key(|(source, _)| {
+        self.taken[first..].sort_by_key(|source| {
             (
                 order.iter().position(|path| *path == source.path),
                 source.line,
@@ -183,7 +184,6 @@ impl Pack {
             note,
             passage,
             mut text,
-            fit,
             ..
         } = candidate;
         let size = estimate_tokens(&text);
@@ -202,7 +202,10 @@ impl Pack {
             heading: passage.heading,
             line: passage.line.max(1),
             end_line: passage.end_line.max(1),
-            date: self.with_dates.then(|| note.date().to_string()),
+            date: note
+                .stated_date
+                .or(self.with_dates.then(|| note.date()))
+                .map(|date| date.to_string()),
             text: String::new(),
         };
         let kept = clip_to_tokens(&text, limit.saturating_sub(source.tokens() + 1));
@@ -228,23 +231,16 @@ impl Pack {
         source.text = text.replace("\r\n", "\n");
         if !source.text.trim().is_empty() && self.said.insert(key) {
             self.room = self.room.saturating_sub(source.tokens());
-            self.taken.push((source, fit));
+            self.taken.push(source);
         }
     }
 
-    /// The sources with their ids, and how well each fits.
-    pub fn finish(self) -> (Vec<Source>, Vec<f32>) {
-        let numbered = self.taken.into_iter().zip(1..);
-        numbered
-            .map(|((source, fit), number)| {
-                (
-                    Source {
-                        id: format!("S{number}"),
-                        ..source
-                    },
-                    fit,
-                )
-            })
-            .unzip()
+    /// The sources with their ids.
+    pub fn finish(self) -> Vec<Source> {
+        let numbered = |(source, number): (Source, usize)| Source {
+            id: format!("S{number}"),
+            ..source
+        };
+        self.taken.into_iter().zip(1..).map(numbered).collect()
     }
 }

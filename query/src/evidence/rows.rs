@@ -8,25 +8,13 @@ use crate::computed::{Computed, Row};
 impl Evidence {
     /// Makes the rows the first sources. Rows, and then passages, are kept while they fit in `budget`.
     pub(super) fn lead_with(&mut self, mut computed: Computed, budget: usize) {
-        let passages = std::mem::take(&mut self.sources);
-        let rows = computed.rows.iter().map(source).map(|source| (source, 1.0));
-        let passages = passages.into_iter().zip(std::mem::take(&mut self.fit));
         // The passages of some days' notes would only repeat the rows that list those notes' lines.
         let is_repeated = |passage: &Source| {
             let mut listing = computed.rows.iter().filter(|row| !row.details.is_empty());
             listing.any(|row| row.path == passage.path && passage.line <= row.lines.1)
         };
-        let passages = passages.filter(|(passage, _)| !is_repeated(passage));
-        self.tokens = 0;
-        for (mut source, fit) in rows.chain(passages) {
-            source.id = format!("S{}", self.sources.len() + 1);
-            if self.tokens + source.tokens() > budget && !self.sources.is_empty() {
-                break;
-            }
-            self.tokens += source.tokens();
-            self.sources.push(source);
-            self.fit.push(fit);
-        }
+        self.sources.retain(|passage| !is_repeated(passage));
+        self.put_first(computed.rows.iter().map(source).collect(), budget);
         computed.rows.truncate(self.sources.len());
         let listed = computed.rows.len();
         let outcome = match listed {

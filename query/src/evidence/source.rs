@@ -22,7 +22,7 @@ pub struct Source {
     pub line: usize,
     /// The last line.
     pub end_line: usize,
-    /// The note's date, where the question turns on dates.
+    /// The note's date, if it states one or the question turns on dates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
     /// The lines as they stand in the note.
@@ -44,6 +44,11 @@ impl Source {
             let _ = write!(caption, ", {date}");
         }
         caption
+    }
+
+    /// Whether both are the same lines, whatever their ids.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        (&self.path, self.line, &self.text) == (&other.path, other.line, &other.text)
     }
 
     /// Whether it is a web page or a page of the manual, whose `path` is an address.

@@ -2,6 +2,7 @@
 
 use notegraph_indexer::testing::Scratch;
 
+use super::quote::MAX_QUOTED_CHARS;
 use super::*;
 
 const FILES: [(&str, &str); 8] = [
@@ -70,13 +71,12 @@ fn a_fact_comes_first_with_its_lines_and_is_quoted() {
     } = &evidence.sources[0];
     assert_eq!(
         (&**id, &**path, heading.as_deref(), *line, *end_line),
-        ("S1", "Kiln.md", Some("Upkeep"), 3, 5)
+        ("S1", "Kiln.md", Some("Upkeep"), 4, 4)
     );
     assert!(
-        engine
-            .quote(&evidence)
-            .unwrap()
-            .starts_with("The heating elements last 120 firings.")
+        evidence
+            .quote()
+            .starts_with("Kiln: The heating elements last 120 firings.")
     );
     assert!(evidence.found && !gather(&engine, "Who won the chess olympiad?").found);
 }
@@ -85,9 +85,7 @@ fn a_fact_comes_first_with_its_lines_and_is_quoted() {
 fn quotations_keep_code_addresses_and_ticks() {
     let note = "Type `[[#` to **link** a [[Guide|heading]].\n- [x] Order clay from https://clay.example/shop?id=7 today [S9]\n- [ ] Pay `[S8]`";
     let (_scratch, engine) = engine(&[("Tips.md", note)]);
-    let quoted = engine
-        .quote(&gather(&engine, "summarise [[Tips]]"))
-        .unwrap();
+    let quoted = gather(&engine, "summarise [[Tips]]").quote();
     assert_eq!(
         quoted,
         "Type `[[#` to link a heading. [S1]\n☑ Order clay from https://clay.example/shop?id=7 today [\u{2060}S9] [S1]\n☐ Pay `[\u{2060}S8]` [S1]"
@@ -131,7 +129,7 @@ fn references_pin_and_limit() {
             &engine,
             "Is @Kiln hot enough for pale green celadon?"
         ))[..2],
-        ["Kiln.md", "Glazes/Celadon glaze.md"]
+        ["Glazes/Celadon glaze.md", "Kiln.md"]
     );
     assert_eq!(
         paths(&gather(
@@ -156,7 +154,7 @@ fn a_hidden_note_reads_as_a_missing_one() {
 fn dates_choose_notes() {
     let (_scratch, engine) = engine(&FILES);
     let evidence = gather(&engine, "What did I write last week?");
-    let answer = engine.quote(&evidence).unwrap();
+    let answer = evidence.quote();
     let start = "Wednesday 2031-04-09 [S1]\n- Replaced the thermocouple.\n\n`notegraph find ";
     assert!(answer.starts_with(start), "{answer}");
     assert_eq!(evidence.sources[0].date.as_deref(), Some("2031-04-09"));
@@ -198,7 +196,7 @@ fn the_whole_vault_is_described_by_its_topics() {
         "내 노트는 주로 어떤 주제야?",
         "我的笔记主要是关于什么的？",
     ] {
-        let quoted = with_topics.quote(&gather(&with_topics, question)).unwrap();
+        let quoted = gather(&with_topics, question).quote();
         assert!(
             quoted.contains("“Kiln ") && quoted.contains("“Bread ") && quoted.contains("(5 notes)"),
             "{question}: {quoted}"
@@ -228,18 +226,16 @@ fn a_follow_up_keeps_its_subject_and_a_new_question_does_not() {
             .unwrap()
     };
     assert!(
-        engine
-            .quote(&after("Who mixed it?"))
-            .unwrap()
+        after("Who mixed it?")
+            .quote()
             .lines()
             .next()
             .unwrap()
             .contains("Priya")
     );
     assert!(
-        engine
-            .quote(&after("And what about celadon?"))
-            .unwrap()
+        after("And what about celadon?")
+            .quote()
             .contains("pale green")
     );
     assert!(!after("Who won the chess olympiad?").found);
@@ -277,7 +273,7 @@ fn the_budget_holds_and_copies_are_left_out() {
             evidence.tokens
         );
         assert_eq!(texts.len(), evidence.sources.len());
-        assert!(engine.quote(&evidence).unwrap().chars().count() <= MAX_QUOTED_CHARS);
+        assert!(evidence.quote().chars().count() <= MAX_QUOTED_CHARS);
     }
     for bad in [
         EvidenceRequest::new(" "),
@@ -321,7 +317,7 @@ fn no_question_is_a_syntax_error() {
             .collect();
         let evidence = gather(&engine, &format!("{question}."));
         assert!(
-            engine.quote(&evidence).unwrap().chars().count() <= MAX_QUOTED_CHARS,
+            evidence.quote().chars().count() <= MAX_QUOTED_CHARS,
             "{question}"
         );
     }

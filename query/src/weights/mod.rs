@@ -3,11 +3,13 @@
 //! A sum of weighted features is a logarithm of odds. A score is that sum over [`SHARPNESS`].
 
 mod features;
+mod units;
 
 use notegraph_graph::expand::StepFeatures;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::features::{Addition, Need, NoteFeatures, SubjectFeatures};
+pub(crate) use self::units::{Succession, UnitFeatures};
 
 /// Brings the score of a good hit to about 1.
 pub(crate) const SHARPNESS: f32 = 20.0;
@@ -26,6 +28,37 @@ pub struct Weights {
     pub(crate) completion: Route,
     pub(crate) step: Route,
     pub(crate) edge: StepFeatures,
+    /// For answers with no chat model. `benches/answers/fit.py` writes these.
+    pub(crate) with_reader: Answering,
+    pub(crate) without_reader: Answering,
+}
+
+/// How units are chosen and judged.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Answering {
+    /// The odds of a unit against the others.
+    pub unit: ByLength,
+    /// The odds that a newer unit has replaced an older one.
+    pub succession: Succession,
+    /// The odds that the best unit answers the question.
+    pub verdict: ByLength,
+}
+
+/// A short question asks for one fact, and a long one often spans notes. They need other weights.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ByLength {
+    short: UnitFeatures,
+    /// What is added to those for a long question.
+    long: UnitFeatures,
+}
+
+impl ByLength {
+    /// `longness` is from 0 to 1.
+    pub fn score(&self, features: &UnitFeatures, longness: f32) -> f32 {
+        features.dot(&self.short) + longness * features.dot(&self.long)
+    }
 }
 
 /// A way in which a note can be wanted besides on its own.

@@ -30,17 +30,12 @@ fn a_date_in_words_favours_the_notes_of_those_days() {
 
 #[test]
 fn the_latest_is_the_newest_match_and_not_the_newest_note() {
-    let (_vault, engine) = indexed(&[
-        (
-            "first.md",
-            "---\ndate: 2021-03-02\n---\nHaircut, a short haircut.",
-        ),
-        (
-            "second.md",
-            "---\ndate: 2021-08-09\n---\nHaircut, a short one.",
-        ),
-        ("2021-12-14.md", "Shopping for shoes."),
-    ]);
-    assert_eq!(search(&engine, "haircut")[0].path, "first.md");
-    assert_eq!(search(&engine, "latest haircut")[0].path, "second.md");
+    for [older, newer] in [["red.md", "blue.md"], ["blue.md", "red.md"]] {
+        let (_vault, engine) = indexed(&[
+            (older, "---\ndate: 2021-03-02\n---\nHad a haircut in town."),
+            (newer, "---\ndate: 2021-08-09\n---\nHad a haircut in town."),
+            ("2021-12-14.md", "Shopping for shoes."),
+        ]);
+        assert_eq!(search(&engine, "latest haircut")[0].path, newer);
+    }
 }

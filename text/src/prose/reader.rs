@@ -60,7 +60,7 @@ impl Reader<'_> {
             Event::Text(text) | Event::Code(text) => self.add(&text, range),
             Event::InlineMath(_) | Event::DisplayMath(_) => self.add_as_written(range),
             Event::InlineHtml(tag) if is_type_argument(&tag) => self.add_as_written(range),
-            Event::InlineHtml(tag) if tag.to_ascii_lowercase().starts_with("<br") => {
+            Event::InlineHtml(tag) if parts_words(&tag) => {
                 self.add(" ", range);
             }
             Event::SoftBreak | Event::HardBreak => self.break_line(),
@@ -259,6 +259,12 @@ fn is_type_argument(tag: &str) -> bool {
     name.starts_with(char::is_uppercase)
         && (name.len() == 1 || name.contains(char::is_lowercase))
         && !name.contains('=')
+}
+
+/// A line break, or the start of a footnote's raised number.
+fn parts_words(tag: &str) -> bool {
+    let tag = tag.to_ascii_lowercase();
+    tag.starts_with("<br") || tag == "<sup>"
 }
 
 fn is_media(target: &str) -> bool {

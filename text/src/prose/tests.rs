@@ -15,6 +15,7 @@ fn keeps_the_words_and_drops_the_rest() {
         ),
         ("|---|---|", ""),
         ("^block-id", ""),
+        ("clay<sup>1</sup>, H<sub>2</sub>O<br>dry", "clay 1, H2O dry"),
         ("- [x] Agree on the shape", "Agree on the shape"),
         ("        - [/] nested deep", "nested deep"),
         ("> [!tip]- Wedge first", "Wedge first"),

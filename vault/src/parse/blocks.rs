@@ -75,7 +75,9 @@ pub(super) fn read(text: &str, note: &mut Note) -> Structure {
                 literal.push(range);
             }
             Event::Start(Tag::Item) => {
-                cuts.start(range.start, BlockKind::Text);
+                // After a tab, the parser lets an item begin at the end of the line before.
+                let bullet = range.end - text[range.clone()].trim_start().len();
+                cuts.start(bullet, BlockKind::Text);
                 note.tasks.extend(task(text, range));
             }
             Event::Start(Tag::HtmlBlock) => {

@@ -206,7 +206,7 @@ export type Source = {
   line: number;
   /** The last line. */
   end_line: number;
-  /** The note's date, where the question turns on dates. */
+  /** The note's date, if it states one or the question turns on dates. */
   date?: string;
   /** The lines as they stand in the note. */
   text: string;
@@ -222,7 +222,7 @@ export type Answer = {
   cited: Array<string>;
   /** The faults that the check found after the model's one try at repair, and its advice. */
   problems: Array<CitationProblem>;
-  /** False if the vault seems to hold no answer. */
+  /** False if the vault seems to hold no answer. Any lines that the text cites are then merely the closest. */
   found: boolean;
   /** The notes that came nearest, if it holds none. */
   nearest: Array<string>;
@@ -1854,7 +1854,7 @@ export interface Operations {
       line?: number;
       /** The last line. */
       end_line?: number;
-      /** The note's date, where the question turns on dates. */
+      /** The note's date, if it states one or the question turns on dates. */
       date?: (string | null);
       /** The lines as they stand in the note. */
       text?: string;
