@@ -40,6 +40,12 @@ IMPORTANCE = {
     "hotpotqa": 0.8,
     "musique": 1.2,
 }
+# Expansion has to stay out of the way where one note is wanted, so those sets count more for it.
+EXPANSION_IMPORTANCE = IMPORTANCE | {
+    "refind-garden": 2.5,
+    "obsidian-help": 2.0,
+    "obsidian-help-ko": 0.5,
+}
 # Of a public set, a sample is read.
 MAX_PUBLIC_QUERIES = 400
 # How many candidates of a query count for the notes' own scores.
@@ -49,6 +55,7 @@ RIVALS_SHARE = 0.5
 # A relevant note with a smaller chance is out of reach, and pulls at no weight.
 HOPELESS = 0.02
 REGULARISATION = 1e-4
+EXPANSION_REGULARISATION = 3e-4
 # The share of relevant hits that may be called weak.
 WEAK_SHARE = 0.04
 MEANING = [
@@ -197,9 +204,14 @@ def expansion_loss(examples: Examples) -> Loss:
     return loss
 
 
-def minimise(losses: list[tuple[float, Loss]], start: Array, least: list[float]) -> Array:
+def minimise(
+    losses: list[tuple[float, Loss]],
+    start: Array,
+    least: list[float],
+    regularisation: float = REGULARISATION,
+) -> Array:
     def total(weights: Array) -> tuple[float, Array]:
-        value, gradient = REGULARISATION * weights @ weights, 2 * REGULARISATION * weights
+        value, gradient = regularisation * weights @ weights, 2 * regularisation * weights
         for importance, loss in losses:
             part, slope = loss(weights)
             value, gradient = value + importance * part, gradient + importance * slope
@@ -228,8 +240,10 @@ def fit_expansion(sets: dict[str, Examples]) -> Weights:
     names = next(iter(sets.values())).names
     route = names["need"] + names["addition"]
     start = [{"constant": -3.0, "gap": 0.5}.get(name, 0.0) for name in route * 2 + names["steps"]]
-    losses = [(IMPORTANCE[name], expansion_loss(examples)) for name, examples in sets.items()]
-    fitted = minimise(losses, np.array(start), [-LIMIT] * len(start))
+    losses = [
+        (EXPANSION_IMPORTANCE[name], expansion_loss(examples)) for name, examples in sets.items()
+    ]
+    fitted = minimise(losses, np.array(start), [-LIMIT] * len(start), EXPANSION_REGULARISATION)
     completion, step, edge = np.split(fitted, [len(route), 2 * len(route)])
 
     def of_route(values: Array) -> Weights:

@@ -244,7 +244,7 @@ fn the_prompt_changes_model_and_conversations_are_managed() {
         .run(&["conversations", "export", "kiln talk"])
         .stdout;
     assert!(
-        exported.starts_with("# Kiln talk\n") && exported.contains("- [S1] [[Kiln]], line 1"),
+        exported.starts_with("# Kiln talk\n") && exported.contains("- [S1] [[Kiln]], line 3"),
         "{exported}"
     );
     assert_eq!(
