@@ -122,7 +122,9 @@ static FUNCTION_WORDS: LazyLock<FxHashMap<&str, Languages>> = LazyLock::new(|| {
     table.reserve(10_000);
     for language in Language::all() {
         let entry = language.entry();
+        // Some lists have digits and signs too.
         let published = stop_words::get(entry.code).iter().copied();
+        let published = published.filter(|word| word.contains(char::is_alphabetic));
         for word in published.chain(entry.more_function_words.split_whitespace()) {
             table.entry(word).or_default().0 |= language.bit();
         }
@@ -275,6 +277,7 @@ mod tests {
             ("Não sei onde estão as chaves", Some("pt")),
             ("Когда мы были на даче?", Some("ru")),
             ("die hard", None),
+            ("| 1 | 2 | 3 | 4 |", None),
             ("kiln schedule", None),
         ];
         for (text, code) in cases {

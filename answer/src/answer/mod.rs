@@ -276,12 +276,13 @@ fn warnings(evidence: &Evidence, hidden: &[String]) -> Vec<String> {
 }
 
 fn quoted(evidence: &Evidence) -> String {
-    match evidence.answers() {
-        true => evidence.quote(),
-        false => format!(
-            "I found no answer. These lines are closest:\n\n{}",
-            evidence.quote()
-        ),
+    let quotation = evidence.quote();
+    if quotation.is_empty() {
+        nothing_found(evidence)
+    } else if evidence.answers() {
+        quotation
+    } else {
+        format!("I found no answer. These lines are closest:\n\n{quotation}")
     }
 }
 

@@ -25,8 +25,7 @@ impl Tongue {
         let characters = count(is_cjk);
         let letters = count(char::is_alphabetic).saturating_sub(characters);
         if characters * LETTERS_PER_CHARACTER <= letters {
-            // The function words of Korean and Chinese include the digits.
-            let cased = text.replace(|c: char| is_cjk(c) || c.is_numeric(), " ");
+            let cased = text.replace(is_cjk, " ");
             return Language::of(&cased).map(|language| Self(language.code()));
         }
         let hangul = count(|c| ('가'..='힣').contains(&c));

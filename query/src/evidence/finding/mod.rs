@@ -47,7 +47,7 @@ const MIN_WORDS_ALONE: f32 = 0.6;
 /// How many lines are shown when none answers.
 const CLOSEST: usize = 3;
 
-/// The units that an answer is made of. They are the first sources of the evidence, in this order.
+/// The units that an answer is made of. Their lines are the first sources of the evidence.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Finding {
     /// False if they are merely the closest.
