@@ -1,6 +1,7 @@
 //! Notes like a given one, by meaning, words and shared neighbours.
 
 mod duplicates;
+mod weights;
 
 pub use duplicates::{Duplicates, DuplicatesRequest};
 use notegraph_graph::EdgeKind;
@@ -8,10 +9,12 @@ use notegraph_indexer::{
     MAX_SHARING, NoteId, NoteMeta, Probe, Vectors, VisibleNote, cosine, keep_best,
 };
 use notegraph_vault::link_key;
+use notegraph_vault::path::parent;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::weights::{ALIKE, LINKABLE, LikenessFeatures};
 use crate::bm25::{Terms, key_terms};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -73,16 +76,25 @@ struct Likeness {
     mention: [f32; 2],
     /// How many notes link to the other.
     linkers: usize,
+    /// How many passages the other has.
+    passages: usize,
+    is_in_same_folder: bool,
 }
 
 impl Likeness {
     fn score(&self, unlinked: bool) -> f32 {
-        let pair = self.pair.map_or(0.0, |(cosine, _)| cosine);
-        let alike = self.whole + 0.6 * pair + 0.8 * self.words + 0.2 * self.neighbours.ln_1p();
-        let named = 0.7 * self.mention[0] + 0.4 * self.mention[1];
-        let linkable =
-            named + 0.25 * self.neighbours.ln_1p() + 0.05 * (self.linkers as f32).ln_1p();
-        alike + if unlinked { linkable } else { 0.0 }
+        let features = LikenessFeatures {
+            whole: self.whole,
+            pair: self.pair.map_or(0.0, |(cosine, _)| cosine),
+            words: self.words,
+            neighbours: self.neighbours.ln_1p(),
+            mentioned: self.mention[0],
+            mentions: self.mention[1],
+            linkers: (self.linkers as f32).ln_1p(),
+            passages: (self.passages.max(1) as f32).ln(),
+            same_folder: f32::from(self.is_in_same_folder),
+        };
+        features.dot(if unlinked { &LINKABLE } else { &ALIKE })
     }
 
     fn is_weak(&self) -> bool {
@@ -269,6 +281,8 @@ fn likenesses(
     for other in others {
         let likeness = found.entry(other.id).or_default();
         likeness.linkers = catalog.linker_count(&link_key(&other.path), MAX_SHARING);
+        likeness.passages = other.passages.len();
+        likeness.is_in_same_folder = parent(&other.path) == parent(&note.path);
         likeness.words = terms.share(terms.term_scores(view, other.id));
         if let Some((vectors, direction)) = &direction {
             likeness.whole = vectors
