@@ -2,7 +2,7 @@
 -- Slots and vectors stay as they are.
 UPDATE notes SET hash = x'';
 UPDATE notes SET stamp = zeroblob(32) WHERE path NOT IN (SELECT path FROM documents);
-UPDATE documents SET recipe = '';
+UPDATE documents SET recipe = 'earlier';
 DELETE FROM meta WHERE key = 'last_scan';
 DELETE FROM derived WHERE NOT durable;
 

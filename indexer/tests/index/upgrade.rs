@@ -1,6 +1,6 @@
 //! An index of the first release is taken over, and nothing is embedded again.
 
-use notegraph_indexer::testing::Scratch;
+use notegraph_indexer::testing::{Scratch, eventually};
 
 #[test]
 fn the_first_releases_index_keeps_its_vectors() {
@@ -68,12 +68,30 @@ fn a_document_is_read_again_once_when_its_reader_has_changed() {
     let index = vault.index();
     let whole = index.dump().unwrap();
     let db = rusqlite::Connection::open(index.dir().join("index.sqlite")).unwrap();
-    db.execute_batch("UPDATE documents SET recipe = '', content = NULL")
-        .unwrap();
     let read_again = || {
         index.writer().refresh().unwrap();
         index.writer().extract(|_, _| true).unwrap()
     };
+    // A file that has only just been saved is read again in any case.
+    eventually(|| read_again() == 0);
+    db.execute_batch("UPDATE documents SET recipe = '', content = NULL")
+        .unwrap();
     assert_eq!([read_again(), read_again()], [1, 0]);
     assert_eq!(index.dump().unwrap(), whole);
+}
+
+#[test]
+fn an_upgrade_gives_plain_text_files_their_new_terms_too() {
+    let vault = Scratch::new(&[("log.txt", "Fired.")]);
+    let index = vault.index();
+    eventually(|| {
+        index.writer().refresh().is_ok() && index.writer().extract(|_, _| true).unwrap() == 0
+    });
+    let whole = index.dump().unwrap();
+    let db = rusqlite::Connection::open(index.dir().join("index.sqlite")).unwrap();
+    drop(index);
+    db.execute_batch("UPDATE bodies SET passages = '[]'; PRAGMA user_version = 2")
+        .unwrap();
+    drop(db);
+    assert_eq!(vault.index().dump().unwrap(), whole);
 }

@@ -63,7 +63,7 @@ fn unlinked_mentions_past_the_limits_are_not_listed() {
         "Kiln.md",
         &String::from_iter((0..201).map(|at| format!("Pot{at}\n"))),
     )]);
-    (0..201).for_each(|at| vault.write(&format!("Pot{at}.md"), "From the kiln."));
+    (0..201).for_each(|at| vault.write(&format!("Pot{at}.md"), "From the Kiln."));
     (0..201).for_each(|at| vault.write(&format!("Linked{at}.md"), "From the [[Kiln]]."));
     let mentions = built(&vault).unlinked_mentions("Kiln").unwrap();
     let outward = mentions
