@@ -52,7 +52,7 @@ test("a citation shows and opens its passage, and a false claim is flagged", asy
 
   const citation = answer.locator(".ng-citation").first();
   await citation.hover();
-  await expect(app.getByRole("tooltip")).toContainText("witness cone");
+  await expect(app.getByRole("tooltip")).toContainText("15 degrees cooler");
   await citation.click();
   await expect(app.getByRole("heading", { level: 1 })).toHaveText("Kiln");
 });

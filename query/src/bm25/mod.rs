@@ -26,6 +26,7 @@ const B: f32 = 0.75;
 const NAME_WEIGHT: f32 = 0.25;
 /// A long query is searched by this many of its rarest terms.
 const MAX_TERMS: usize = 96;
+const ROOT_CHARS: usize = 3;
 const SENTENCE_TERMS: usize = 12;
 /// In a query of no more words than this each is meant, as in "my will" and "the who".
 const MAX_TERSE_WORDS: usize = 2;
@@ -104,6 +105,8 @@ pub(crate) struct Terms {
     mean_passage: f32,
     /// The languages whose [`variants`] are among the forms.
     languages: Languages,
+    /// The first letters of the terms that have such forms. Stemming a word without them is wasted.
+    roots: Vec<String>,
 }
 
 impl Terms {
@@ -138,10 +141,12 @@ impl Terms {
             })
         };
         let terms: Vec<Term> = kept.into_iter().map(term).collect::<Result<_>>()?;
-        let has_variants = terms.iter().any(|term| term.forms.len() > 1);
+        let varied = terms.iter().filter(|term| term.forms.len() > 1);
+        let roots = varied.map(|term| term.forms[0].0.chars().take(ROOT_CHARS).collect());
         let languages = view.keywords.languages().iter().chain([Language::ENGLISH]);
         Ok(Self {
-            languages: languages.filter(|_| has_variants).collect(),
+            languages: languages.collect(),
+            roots: roots.collect(),
             ..Self::of(view, terms)
         })
     }
@@ -163,6 +168,7 @@ impl Terms {
             total_idf: terms.iter().map(|term| term.idf).sum::<f32>().max(1e-6),
             terms,
             languages: Languages::default(),
+            roots: Vec::new(),
             mean_length: all / view.catalog.len().max(1) as f32,
             mean_passage: all / view.catalog.passage_count().max(1) as f32,
         }
@@ -239,15 +245,23 @@ impl Terms {
         let mut found = Vec::new();
         each_word(text, |range, term| {
             let word = &text[range.clone()];
-            let mut variants = self
-                .languages
-                .iter()
-                .flat_map(|it| variants(word, term, it));
-            let position = self.position_of(term);
-            let position = position.or_else(|| variants.find_map(|it| self.position_of(&it)));
+            let position = self
+                .position_of(term)
+                .or_else(|| self.position_of_variant(word, term));
             found.extend(position.map(|position| (range, position)));
         });
         found
+    }
+
+    fn position_of_variant(&self, word: &str, term: &str) -> Option<usize> {
+        self.roots
+            .iter()
+            .find(|root| term.contains(root.as_str()))?;
+        let mut variants = self
+            .languages
+            .iter()
+            .flat_map(|it| variants(word, term, it));
+        variants.find_map(|variant| self.position_of(&variant))
     }
 
     /// The term that a word of a note counts as.

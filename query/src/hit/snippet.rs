@@ -41,19 +41,21 @@ enum Joint {
 /// A hit on `passage`, with no score yet.
 pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) -> Hit {
     let mut all = read(text, &passage);
-    if all.iter().all(|it| weight(&it.text, terms) == 0.0) {
+    let mut weights: Vec<f32> = all.iter().map(|it| weight(&it.text, terms)).collect();
+    if weights.iter().all(|&weight| weight == 0.0) {
         all.extend(unread_match(text, &passage, terms));
+        weights.resize(all.len(), 1.0);
     }
-    let worth = |sentence: &Sentence| {
+    let worth = |(sentence, weight): (&Sentence, f32)| {
         let factor = if sentence.is_caption {
             CAPTION_WORTH
         } else {
             1.0
         };
-        factor * (weight(&sentence.text, terms) + LEAST_WORTH)
+        factor * (weight + LEAST_WORTH)
     };
     // Reversed, so that the first of equals wins.
-    let scored = all.iter().map(worth).enumerate().rev();
+    let scored = all.iter().zip(weights).map(worth).enumerate().rev();
     let best = scored
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .map_or(0, |(at, _)| at);
