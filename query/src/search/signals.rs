@@ -26,6 +26,8 @@ const PRESUMED_MEANING: f32 = 0.65;
 const MIN_BEST: f32 = 0.2;
 /// More notes that link to one are not counted.
 const MAX_LINKERS: usize = 64;
+/// In a query of more terms, a guess at a word does not show that a note is on the subject.
+const MAX_GUESSED_TERMS: usize = 2;
 /// With no vector, a note that has this share of the query's words is on its subject.
 const MIN_COVERAGE: f32 = 0.4;
 
@@ -97,7 +99,7 @@ impl Ranker<'_> {
         }
         let subject = SubjectFeatures {
             constant: 1.0,
-            coverage: signals.coverage,
+            coverage: self.sure_coverage(note),
             paragraph: signals.paragraph,
             best_meaning: closeness.map_or(0.0, |it| it.best),
             meaning_apart: closeness.map_or(0.0, |it| it.apart),
@@ -150,23 +152,35 @@ impl Ranker<'_> {
         let terms = &self.terms;
         let Naming { named, likeness } = self.named.get(&id).copied().unwrap_or_default();
         let quotations = self.quoted.iter().filter(|notes| notes.contains(&id));
-        // A note of those days has the words that name them.
-        let holding = self.period.as_ref().filter(|period| period.holds(note));
-        let presence = terms.terms.iter().map(|term| match holding {
-            Some(period) if period.is_said_at(term.range.start) => 1.0,
-            _ => term.presence(id),
-        });
+        let is_in_period = self.period.as_ref().map(|period| period.holds(note));
         Signals {
             text: terms.share(terms.term_scores(self.view, id)),
             passage: placement.passages.iter().copied().fold(0.0, f32::max),
             name_words: terms.share(terms.terms.iter().map(|term| term.in_names(id))),
-            coverage: terms.share(presence),
+            coverage: terms.share(self.presence(note)),
             paragraph: placement.paragraph,
             named,
             likeness,
             quoted: quotations.count() as f32 / self.quoted.len().max(1) as f32,
             meaning: closeness.map(|it| [it.best, it.first, it.whole]),
-            in_period: self.period.as_ref().map(|_| holding.is_some()),
+            in_period: is_in_period,
+        }
+    }
+
+    /// How far the note has each term. A note of the days that the query names has the words for them.
+    fn presence(&self, note: &NoteMeta) -> impl Iterator<Item = f32> {
+        let holding = self.period.as_ref().filter(|period| period.holds(note));
+        self.terms.terms.iter().map(move |term| match holding {
+            Some(period) if period.is_said_at(term.range.start) => 1.0,
+            _ => term.presence(note.id),
+        })
+    }
+
+    /// The share of the query that the note surely has. In "change a car tyre", "type" is no "tyre".
+    fn sure_coverage(&self, note: &NoteMeta) -> f32 {
+        match self.terms.terms.len() > MAX_GUESSED_TERMS {
+            true => self.terms.share(self.presence(note).map(f32::floor)),
+            false => self.terms.share(self.presence(note)),
         }
     }
 

@@ -48,7 +48,7 @@ features! {
     SubjectFeatures {
         /// Always 1.
         constant,
-        /// The share of the query that the note has anywhere.
+        /// The share of the query that the note has anywhere, guesses aside.
         coverage,
         /// The share that stands within the length of a paragraph.
         paragraph,

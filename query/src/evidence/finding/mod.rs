@@ -183,11 +183,17 @@ fn answering(
         .iter()
         .map(|(at, _)| *at)
         .filter(|at| !replaced.contains(at));
-    let holding = apart(candidates, holding, usize::MAX);
+    let mut holding = apart(candidates, holding, usize::MAX);
     let earlier = replaced
         .iter()
         .copied()
         .max_by_key(|&at| (at == likely[0].0, candidates[at].note.stated_date));
+    if let Some(earlier) = earlier {
+        // Where a fact has changed, what is no newer than its earlier value is out of date too.
+        let first = holding.first().copied();
+        let date = |at: usize| candidates[at].note.stated_date;
+        holding.retain(|&at| Some(at) == first || date(at) > date(earlier));
+    }
     let mut parts: Vec<_> = holding
         .iter()
         .map(|&at| Part::of(view, &candidates[at], false))
