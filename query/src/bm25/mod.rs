@@ -36,6 +36,8 @@ pub(crate) struct Term {
     /// The terms that count as this word, each with its share.
     pub forms: Vec<(String, f32)>,
     pub idf: f32,
+    /// Its idf with no guess counted, which is the highest if no note has the word itself.
+    pub sure_idf: f32,
     /// Where it first stands in the query. Empty if it was not typed.
     pub range: Range<usize>,
     hashes: Vec<TermHash>,
@@ -51,8 +53,13 @@ impl Term {
         let names = Frequencies::read(view, Field::Names, &forms)?;
         let (notes_in_text, weighted_notes) = text.document_frequency();
         let (notes_in_names, _) = names.document_frequency();
+        let idf = view.idf(notes_in_names.max(weighted_notes.ceil() as usize));
+        let is_sure =
+            |(form, share): &(String, f32)| *share == 1.0 && forms::notes_with(view, form) > 0;
+        let is_guessed = forms.len() > 1 && !forms.iter().any(is_sure);
         Ok(Self {
-            idf: view.idf(notes_in_names.max(weighted_notes.ceil() as usize)),
+            idf,
+            sure_idf: if is_guessed { view.idf(0) } else { idf },
             hashes: forms.iter().map(|(form, _)| term_hash(form)).collect(),
             range: 0..0,
             forms,

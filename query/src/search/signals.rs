@@ -178,10 +178,15 @@ impl Ranker<'_> {
 
     /// The share of the query that the note surely has. In "change a car tyre", "type" is no "tyre".
     fn sure_coverage(&self, note: &NoteMeta) -> f32 {
-        match self.terms.terms.len() > MAX_GUESSED_TERMS {
-            true => self.terms.share(self.presence(note).map(f32::floor)),
-            false => self.terms.share(self.presence(note)),
+        let terms = &self.terms.terms;
+        if terms.len() <= MAX_GUESSED_TERMS {
+            return self.terms.share(self.presence(note));
         }
+        let held = terms.iter().zip(self.presence(note));
+        let held: f32 = held
+            .map(|(term, presence)| term.sure_idf * presence.floor())
+            .sum();
+        held / terms.iter().map(|term| term.sure_idf).sum::<f32>()
     }
 
     fn features(

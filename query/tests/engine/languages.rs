@@ -105,7 +105,7 @@ fn labels_and_reasons_are_content_words() {
 fn a_guess_at_a_word_does_not_make_a_hit_good() {
     let filler: String = (0..40).map(|n| format!("word{n} ")).collect();
     let essay = format!("This type of car will change. {filler}");
-    let (_vault, engine) = indexed(&[("essay.md", &essay), ("other.md", "Bread.")]);
+    let (_vault, engine) = indexed(&[("essay.md", &essay), ("other.md", "A type of bread.")]);
     assert!(crate::search(&engine, "change a car tyre")[0].weak);
     assert!(!crate::search(&engine, "change a car type")[0].weak);
 }
