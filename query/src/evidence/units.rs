@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use notegraph_text::{prose, sentences};
+use notegraph_vault::parse::range_in;
 use notegraph_vault::{BlockKind, Note, parse_note, strings};
 
 use super::readable::{defused, readable, unwrapped};
@@ -300,9 +301,8 @@ impl Reader<'_> {
                 .iter()
                 .enumerate()
                 .filter(|(_, cell)| !cell.is_empty());
-            let start = line.as_ptr().addr() - source.as_ptr().addr();
             let text = filled.map(named).collect::<Vec<_>>().join("; ");
-            self.push(Kind::Row, start..start + line.len(), whole.clone(), text);
+            self.push(Kind::Row, range_in(source, line), whole.clone(), text);
         }
         if has_header {
             let mut lines: Vec<_> = rows.iter().map(|(_, cells)| table_line(cells)).collect();

@@ -1,8 +1,11 @@
 //! The few words of a passage that show why it was found.
 
+use std::ops::Range;
+
 use notegraph_indexer::{NoteMeta, Passage};
-use notegraph_text::{LineKind, line_of, prose, sentences};
-use notegraph_vault::{parse_header, strings};
+use notegraph_text::{LineKind, Prose, line_of, prose, sentences};
+use notegraph_vault::parse::range_in;
+use notegraph_vault::{Note, parse_header, strings};
 
 use super::Hit;
 use crate::bm25::Terms;
@@ -40,10 +43,14 @@ enum Joint {
 
 /// A hit on `passage`, with no score yet.
 pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) -> Hit {
-    let mut all = read(text, &passage);
+    let header = parse_header(text);
+    let body = passage.prose(text, header.body_start);
+    let mut all = read(text, &passage, &header, &body);
     let mut weights: Vec<f32> = all.iter().map(|it| weight(&it.text, terms)).collect();
     if weights.iter().all(|&weight| weight == 0.0) {
-        all.extend(unread_match(text, &passage, terms));
+        let Range { start, end } = passage.range;
+        let in_body = start.max(header.body_start).min(end)..end;
+        all.extend(unread_match(text, in_body, &body, terms));
         weights.resize(all.len(), 1.0);
     }
     let worth = |(sentence, weight): (&Sentence, f32)| {
@@ -80,8 +87,7 @@ pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
 }
 
 /// The properties and sentences of a passage.
-fn read(text: &str, passage: &Passage) -> Vec<Sentence> {
-    let header = parse_header(text);
+fn read(text: &str, passage: &Passage, header: &Note, body: &Prose) -> Vec<Sentence> {
     let mut all = Vec::new();
     if passage.range.start < header.body_start {
         for (key, value) in &header.properties {
@@ -95,10 +101,7 @@ fn read(text: &str, passage: &Passage) -> Vec<Sentence> {
             }));
         }
     }
-    for line in passage
-        .prose(text, header.body_start)
-        .lines(passage.range.clone())
-    {
+    for line in body.lines(passage.range.clone()) {
         let read = line.text();
         let is_unfinished = |last: &Sentence| {
             last.text
@@ -125,18 +128,15 @@ fn read(text: &str, passage: &Passage) -> Vec<Sentence> {
 }
 
 /// The address, link target or comment that has most of the query's words, if any has one.
-fn unread_match(text: &str, passage: &Passage, terms: &Terms) -> Option<Sentence> {
-    let body_start = parse_header(text).body_start;
-    let body = passage.range.start.max(body_start).min(passage.range.end)..passage.range.end;
-    let prose = passage.prose(text, body_start);
-    let lines = prose.unread(body).flat_map(|range| text[range].lines());
+fn unread_match(text: &str, range: Range<usize>, body: &Prose, terms: &Terms) -> Option<Sentence> {
+    let lines = body.unread(range).flat_map(|range| text[range].lines());
     let weighed = lines.map(|line| (line, weight(line, terms)));
     let (line, _) = weighed
         .filter(|it| it.1 > 0.0)
         .max_by(|a, b| a.1.total_cmp(&b.1))?;
     Some(Sentence {
         text: line.trim_matches(|c: char| !c.is_alphanumeric()).to_owned(),
-        line_start: line.as_ptr().addr() - text.as_ptr().addr(),
+        line_start: range_in(text, line).start,
         joint: Joint::NewLine,
         is_caption: false,
     })

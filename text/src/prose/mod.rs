@@ -164,11 +164,6 @@ impl ProseLine<'_> {
     pub fn cells(&self) -> impl Iterator<Item = String> {
         self.raw.split_terminator(CELL_SEPARATOR).map(tidy)
     }
-
-    /// A line of code with its indentation.
-    pub fn as_written(&self) -> &str {
-        self.raw
-    }
 }
 
 fn tidy(raw: &str) -> String {
