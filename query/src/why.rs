@@ -66,6 +66,8 @@ pub struct Ranking {
     pub signals: Signals,
     /// The query's words that it has.
     pub has: Vec<String>,
+    /// The query's words of which it has only a longer word or another spelling.
+    pub has_similar: Vec<String>,
     /// The query's words that it lacks.
     pub lacks: Vec<String>,
     /// The step through the graph that raised it.
@@ -141,16 +143,19 @@ fn ranking(
         Some(place) => all[place].clone(),
         None => ranker.score(vec![note.id])?.remove(0),
     };
-    let terms = |has: bool| {
-        let matching = ranker
-            .terms
-            .terms
-            .iter()
-            .filter(|term| (term.presence(note.id) > 0.0) == has);
-        matching
-            .map(|term| ranker.text[term.range.clone()].to_owned())
-            .collect()
-    };
+    let mut has = Vec::new();
+    let mut has_similar = Vec::new();
+    let mut lacks = Vec::new();
+    for term in &ranker.terms.terms {
+        let word = ranker.text[term.range.clone()].to_owned();
+        if term.is_itself_in(view, note.id)? {
+            has.push(word);
+        } else if term.presence(note.id) > 0.0 {
+            has_similar.push(word);
+        } else {
+            lacks.push(word);
+        }
+    }
     Ok(Ranking {
         rank: place.map(|place| place + 1),
         score: ranked.score,
@@ -160,8 +165,9 @@ fn ranking(
         passes_filters: ranker.allowed.contains(note.id),
         excluded_by: excluded_by(view, note.id, &request)?,
         demoted: view.is_demoted(note),
-        has: terms(true),
-        lacks: terms(false),
+        has,
+        has_similar,
+        lacks,
         via: ranker.hit(&ranked)?.and_then(|hit| hit.via),
         signals: ranked.signals,
     })

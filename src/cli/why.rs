@@ -107,6 +107,10 @@ fn words(ranking: &Ranking) -> Vec<String> {
     if !ranking.has.is_empty() {
         lines.push(format!("In this note: {}", ranking.has.join(", ")));
     }
+    if !ranking.has_similar.is_empty() {
+        let words = ranking.has_similar.join(", ");
+        lines.push(format!("Only a similar word is in this note: {words}"));
+    }
     if !ranking.lacks.is_empty() {
         lines.push(format!("Not in this note: {}", ranking.lacks.join(", ")));
     }

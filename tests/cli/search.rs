@@ -128,6 +128,17 @@ fn why_explains_hiding_and_ranks() {
 }
 
 #[test]
+fn why_does_not_pass_off_a_guess_as_the_word() {
+    let vault = Sandbox::new(&[("Lens.md", "A type of lens maps one type to another type.")]);
+    let said = vault.run(&["why", "Lens", "tyre lens"]).stdout;
+    assert!(said.contains("In this note: lens\n"), "{said}");
+    assert!(
+        said.contains("similar word is in this note: tyre\n"),
+        "{said}"
+    );
+}
+
+#[test]
 fn eval_scores_own_queries_and_beir_folders() {
     let vault = Sandbox::new(NOTES);
     vault.write(

@@ -100,6 +100,15 @@ impl Term {
         self.count(id).min(1.0).max(self.in_names(id))
     }
 
+    /// Whether the note has the word itself, and not only a guess at it or a compound of it.
+    pub fn is_itself_in(&self, view: &View, id: NoteId) -> Result<bool> {
+        let mut own_forms = self.forms.clone();
+        own_forms.retain(|(_, share)| *share == 1.0);
+        let text = Frequencies::read(view, Field::Body, &own_forms)?;
+        let names = Frequencies::read(view, Field::Names, &own_forms)?;
+        Ok(text.get(id) + names.get(id) > 0.0)
+    }
+
     /// How many notes have it in their text.
     pub fn notes(&self) -> usize {
         self.notes_in_text

@@ -843,6 +843,8 @@ export type Ranking = {
   signals: Signals;
   /** The query's words that it has. */
   has: Array<string>;
+  /** The query's words of which it has only a longer word or another spelling. */
+  has_similar: Array<string>;
   /** The query's words that it lacks. */
   lacks: Array<string>;
   /** The step through the graph that raised it. */
