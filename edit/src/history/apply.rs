@@ -9,7 +9,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use notegraph_vault::disk::rename;
 use notegraph_vault::editing::parallel;
@@ -19,7 +19,8 @@ use notegraph_vault::{Error, Result, sync_folder, write_private};
 use rayon::prelude::*;
 
 use super::disk::{
-    content, flush_disk, flush_file, flushes_at_once, rename_new, stage, swap, top_of_mount,
+    content, flush_disk, flush_file, flushes_at_once, is_listed, is_respelling, rename_new, stage,
+    swap, top_of_mount,
 };
 use super::run::{Journal, Purpose};
 use super::{History, Run, store};
@@ -201,7 +202,7 @@ impl Work<'_> {
                         folders.insert(parent(&rewrite.path));
                     }
                 }
-                Step::Other(op) => folders.extend(self.other(op)?.map(parent)),
+                Step::Other(op) => folders.extend(self.other(index, op)?.map(parent)),
             }
             // Side by side, they can share one flush of the disk's own journal.
             let folders = folders
@@ -291,7 +292,7 @@ impl Work<'_> {
     }
 
     /// Returns the paths whose folders it changed.
-    fn other<'o>(&self, op: &'o Op) -> Result<[&'o str; 2]> {
+    fn other<'o>(&self, step: usize, op: &'o Op) -> Result<[&'o str; 2]> {
         let (first, second) = match op {
             Op::Move { from, to, .. } => (from, to),
             Op::MakeFolder(path) | Op::RemoveFolder(path) | Op::Write(Rewrite { path, .. }) => {
@@ -302,10 +303,8 @@ impl Work<'_> {
             (Op::Move { .. }, from) => {
                 let to = self.place(second)?;
                 let spelling = self.spellings.get(second).filter(|_| !to.exists());
-                rename_new(
-                    &from,
-                    &spelling.map_or(to.clone(), |name| to.with_file_name(name)),
-                )
+                let to = spelling.map_or(to.clone(), |name| to.with_file_name(name));
+                self.move_file(step, &from, &to)
             }
             // Whatever has been put there since keeps it.
             (Op::RemoveFolder(_), folder) => fs::remove_dir(folder).or(Ok(())),
@@ -313,6 +312,25 @@ impl Work<'_> {
         });
         done.map_err(failed(second))?;
         Ok([first, second])
+    }
+
+    /// Moves a file or folder, also from where an interrupted change of spelling left it.
+    fn move_file(&self, step: usize, from: &Path, to: &Path) -> io::Result<()> {
+        let waypoint = to.with_file_name(format!("{}-{step}", self.journal.staging));
+        if waypoint.exists() {
+            return rename_new(&waypoint, to);
+        }
+        if !is_respelling(from, to) {
+            return rename_new(from, to);
+        }
+        rename(from, to)?;
+        // FAT and exFAT report success, and keep the old spelling.
+        if !is_listed(from)? {
+            return Ok(());
+        }
+        rename_new(from, &waypoint)?;
+        checkpoint()?;
+        rename_new(&waypoint, to)
     }
 
     /// Takes back the steps that may have begun, last first. It can be interrupted and run again.
@@ -330,7 +348,7 @@ impl Work<'_> {
             }
             if let Step::Other(op) = step {
                 // Failing is the usual sign that the step was never made.
-                let _ = self.other(&Edit::from((*op).clone()).inverse().op);
+                let _ = self.other(index, &Edit::from((*op).clone()).inverse().op);
             }
             if index > 0 {
                 self.set_progress(index - 1)

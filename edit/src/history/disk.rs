@@ -137,18 +137,24 @@ pub(super) fn swap(staged: &Path, target: &Path) -> io::Result<()> {
 
 /// Renames a file or folder, unless something is at `to`.
 pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
-    // On a disk that ignores case, what is "at" the new spelling of a name is the file itself.
-    let is_respelt = from != to
-        && from
-            .canonicalize()
-            .is_ok_and(|from| to.canonicalize().is_ok_and(|to| from == to));
-    if is_respelt && !to.is_symlink() {
-        return rename(from, to);
-    }
     rename_atomically(from, to, false).unwrap_or_else(|| match to.symlink_metadata() {
         Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
         Err(_) => rename(from, to),
     })
+}
+
+/// Whether `to` is another spelling of the file `from`, as it can be on a disk that ignores case.
+pub(super) fn is_respelling(from: &Path, to: &Path) -> bool {
+    let (Ok(real_from), Ok(real_to)) = (from.canonicalize(), to.canonicalize()) else {
+        return false;
+    };
+    from != to && real_from == real_to && !to.is_symlink()
+}
+
+/// Whether its folder lists `path` in just this spelling.
+pub(super) fn is_listed(path: &Path) -> io::Result<bool> {
+    let mut entries = fs::read_dir(path.parent().unwrap_or(path))?.flatten();
+    Ok(entries.any(|entry| Some(&*entry.file_name()) == path.file_name()))
 }
 
 /// Exchanges two files, or renames without replacing, in one call. `None` if the disk cannot.

@@ -82,6 +82,7 @@ fn scene() -> (tempfile::TempDir, Vault, String, Plan) {
     draft.move_to("b", "new/d").unwrap();
     draft.create("b", "bee").unwrap();
     draft.append("new/d", "moved", None).unwrap();
+    draft.move_to("mounted/c", "mounted/C").unwrap();
     let plan = draft.finish().unwrap();
     let run = History::of(&vault).start("test", Access::Full).unwrap().id;
     (dir, vault, run, plan)
