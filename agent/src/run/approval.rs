@@ -146,7 +146,7 @@ fn current(job: &Job, number: usize, viewer: Viewer) -> Result<Proposal> {
 
 async fn await_decision(job: &Job, number: usize) -> Result<Proposal> {
     // The watch starts before the first look, so that no decision falls between the two.
-    let decisions = Decisions::watch(job.vault())?;
+    let decisions = Decisions::watch(job.vault());
     loop {
         let proposal = current(job, number, Viewer::Person)?;
         if !proposal.is_waiting() {

@@ -3,53 +3,51 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use notegraph_answer::Result;
 use notegraph_vault::Vault;
-use notify::{Config, Event, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
-/// How often the history is looked at when the system has no file watches left.
-const FALLBACK_INTERVAL: Duration = Duration::from_millis(500);
+/// How often the history is looked at anyway. Some disks send no events, and watches can run out.
+const FALLBACK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A watch on the folder that holds the vault's history.
 pub(super) struct Decisions {
     changed: Arc<Notify>,
-    _watcher: Box<dyn Watcher + Send + Sync>,
+    _watcher: Option<RecommendedWatcher>,
 }
 
 impl Decisions {
-    pub fn watch(vault: &Vault) -> Result<Self> {
+    pub fn watch(vault: &Vault) -> Self {
         let changed = Arc::new(Notify::new());
-        let watcher = start::<RecommendedWatcher>(vault, &changed)
-            .or_else(|_| start::<PollWatcher>(vault, &changed))
-            .map_err(std::io::Error::other)?;
-        Ok(Self {
+        Self {
+            _watcher: start(vault, changed.clone()).ok(),
             changed,
-            _watcher: watcher,
-        })
+        }
     }
 
-    /// Returns once something has been written since the last call.
+    /// Returns once something may have been written since the last call.
     pub async fn changed(&self) {
-        self.changed.notified().await;
+        let _ = tokio::time::timeout(FALLBACK_INTERVAL, self.changed.notified()).await;
     }
 }
 
-fn start<W: Watcher + Send + Sync + 'static>(
-    vault: &Vault,
-    changed: &Arc<Notify>,
-) -> notify::Result<Box<dyn Watcher + Send + Sync>> {
-    let changed = changed.clone();
-    let on_event = move |event: notify::Result<Event>| {
+fn start(vault: &Vault, changed: Arc<Notify>) -> notify::Result<RecommendedWatcher> {
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
         // The run's own reading of the history must not wake it.
         if !event.is_ok_and(|event| event.kind.is_access()) {
             changed.notify_one();
         }
-    };
-    let mut watcher = W::new(
-        on_event,
-        Config::default().with_poll_interval(FALLBACK_INTERVAL),
-    )?;
+    })?;
     watcher.watch(vault.data_dir(), RecursiveMode::Recursive)?;
-    Ok(Box::new(watcher))
+    Ok(watcher)
+}
+
+#[tokio::test]
+async fn a_run_wakes_on_a_disk_that_sends_no_events() {
+    let decisions = Decisions {
+        changed: Arc::default(),
+        _watcher: None,
+    };
+    let woken = tokio::time::timeout(FALLBACK_INTERVAL * 30, decisions.changed());
+    assert!(woken.await.is_ok());
 }
