@@ -166,6 +166,7 @@ fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeS
     departed.remove(&0);
     staying.remove(&0);
     let renamed = visible_without_inode_that_left(before, records);
+    let successors = successors_without_inode(before, records);
     let mut held_folders = HashSet::new();
     for (path, record) in records
         .iter_mut()
@@ -184,7 +185,7 @@ fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeS
             record.held |= (is_other_file || may_be_replaced) && departed.contains(&content);
             record.held |= known.is_none() && names.contains(file_name(path));
         }
-        record.held |= held_folders.contains(parent(path));
+        record.held |= successors.contains(path) || held_folders.contains(parent(path));
         if record.held && record.found.kind == Kind::Folder {
             held_folders.insert(path.as_str());
         }
@@ -208,6 +209,29 @@ fn visible_without_inode_that_left(
     let hidden: HashSet<_> = hidden.into_iter().map(Record::marks).collect();
     let visible = visible.into_iter().map(Record::marks);
     visible.filter(|marks| !hidden.contains(marks)).collect()
+}
+
+/// The new folders that have a name from a hidden folder that has gone, where the system gives no inode number.
+///
+/// Some network drives keep no creation time, and then a renamed folder is known only by what is in it.
+fn successors_without_inode(
+    before: &Stored,
+    records: &BTreeMap<String, Record>,
+) -> HashSet<String> {
+    let has_gone = |folder: &str| {
+        let is_hidden = |it: &Record| it.found.stamp.inode == 0 && it.is_hidden_by_place();
+        before.records.get(folder).is_some_and(is_hidden) && !records.contains_key(folder)
+    };
+    let orphans = before.records.keys().filter(|path| has_gone(parent(path)));
+    let names: HashSet<_> = orphans.map(|path| file_name(path)).collect();
+    let heirs = records
+        .keys()
+        .filter(|path| names.contains(file_name(path)));
+    heirs
+        .map(|path| parent(path))
+        .filter(|folder| !before.records.contains_key(*folder))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Surveys these paths and all beneath them, at a cost that does not grow with the vault.
@@ -407,5 +431,33 @@ mod tests {
             ["edited.md"]
         );
         assert_eq!(held_after(&[("kiln.md", 1)]), ["kiln.md"]);
+    }
+
+    #[test]
+    fn a_renamed_folder_with_no_creation_time_hides_a_note_that_is_new_in_it() {
+        let without_times = |notes: &[(&str, u64)]| {
+            let mut records = copied_together(notes);
+            for (path, record) in &mut records {
+                record.found.born = 0;
+                if !crate::path::is_note(path) {
+                    record.found.kind = Kind::Folder;
+                }
+            }
+            records
+        };
+        let before = Stored {
+            records: without_times(&[("Private/2031", 0), ("Private/2031/diary.md", 1)]),
+            ..Stored::default()
+        };
+        let mut records = without_times(&[
+            ("Old", 0),
+            ("Old/diary.md", 1),
+            ("Old/new.md", 2),
+            ("Pots", 0),
+            ("Pots/kiln.md", 3),
+        ]);
+        hold_moved(&before, &mut records);
+        records.retain(|_, record| !record.held);
+        assert_eq!(Vec::from_iter(records.keys()), ["Pots", "Pots/kiln.md"]);
     }
 }
