@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use notegraph_extract::canvas::{CardKind, Plan};
 use notegraph_extract::{Error as Unreadable, Format, Settings};
-use notegraph_vault::path::nfc;
+use notegraph_vault::path::{file_name, nfc};
 use notegraph_vault::{Entry, Gate, Stamp};
 use rustc_hash::FxHashMap;
 
@@ -60,12 +60,18 @@ impl KnownDocuments {
 
     /// A record for each of `files` that must be read, and the path that it was moved from.
     pub fn changed(&self, files: &[Entry], removed: &[String]) -> Vec<(Record, Option<String>)> {
-        let identity =
-            |path: &str, stamp: Stamp| (Format::of(path), stamp.inode, stamp.size, stamp.mtime_ns);
-        let gone = removed
-            .iter()
-            .filter_map(|path| self.records.get(path))
-            .filter(|gone| gone.stamp.inode != 0);
+        let identity = |path: &str, stamp: Stamp| {
+            // Windows lists no inode numbers, so there a moved file must keep its name.
+            let name = (stamp.inode == 0).then(|| file_name(path).to_owned());
+            (
+                Format::of(path),
+                stamp.inode,
+                name,
+                stamp.size,
+                stamp.mtime_ns,
+            )
+        };
+        let gone = removed.iter().filter_map(|path| self.records.get(path));
         let gone: FxHashMap<_, _> = gone
             .map(|gone| (identity(&gone.path, gone.stamp), &gone.path))
             .collect();
