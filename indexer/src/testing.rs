@@ -138,9 +138,10 @@ impl Scratch {
         std::fs::write(self.place(path), bytes).expect("a writable vault");
     }
 
-    /// Moves a file or folder of the vault.
+    /// Moves a file or folder of the vault. Like an editor, it waits if Windows says that one is open.
     pub fn rename(&self, from: &str, to: &str) {
-        std::fs::rename(self.root().join(from), self.place(to)).expect("a movable file");
+        notegraph_vault::disk::rename(&self.root().join(from), &self.place(to))
+            .expect("a movable file");
     }
 
     /// Deletes a file of the vault.

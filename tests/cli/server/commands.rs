@@ -220,8 +220,9 @@ fn comparable(mut result: Value, sandbox: &Sandbox) -> Value {
     if let Some(index) = result.get_mut("index") {
         *index = Value::Null;
     }
-    let folder = sandbox.root().parent().unwrap().display().to_string();
-    serde_json::from_str(&result.to_string().replace(&folder, "")).unwrap()
+    let quoted_folder = json!(sandbox.root().parent()).to_string();
+    let folder = quoted_folder.trim_matches('"');
+    serde_json::from_str(&result.to_string().replace(folder, "")).unwrap()
 }
 
 #[test]

@@ -148,7 +148,7 @@ fn it_answers_while_the_first_index_builds_and_says_what_is_pending() {
         early["indexing"].is_string() && early["pending"] != 0,
         "{early}"
     );
-    lock.unlock().unwrap();
+    drop(lock);
     notegraph_indexer::testing::eventually(|| {
         mcp.tool("list", json!({})).get("indexing").is_none()
     });

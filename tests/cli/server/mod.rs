@@ -43,6 +43,8 @@ impl Running {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut command = sandbox.command(args);
         command.arg("--vault").arg(sandbox.root());
+        // Windows lets nobody move the folder in which a program runs.
+        command.current_dir(sandbox.root().parent().unwrap());
         Self::of(command)
     }
 

@@ -110,7 +110,7 @@ fn a_moved_vault_reclaims_its_folders_and_a_copy_does_not() {
     };
     f.write("../copy/d/a.md", "some words");
     assert!(!has_cache("copy"));
-    let moved = f.dir.path().canonicalize().unwrap().join("moved");
+    let moved = f.vault.root().with_file_name("moved");
     let id = f.vault.id();
     fs::rename(f.vault.root(), &moved).unwrap();
     assert!(has_cache("moved"));
