@@ -44,7 +44,9 @@ impl Running {
         let mut command = sandbox.command(args);
         command.arg("--vault").arg(sandbox.root());
         // Windows lets nobody move the folder in which a program runs.
-        command.current_dir(sandbox.root().parent().unwrap());
+        let beside_the_vault = sandbox.root().with_file_name("elsewhere");
+        std::fs::create_dir_all(&beside_the_vault).unwrap();
+        command.current_dir(beside_the_vault);
         Self::of(command)
     }
 

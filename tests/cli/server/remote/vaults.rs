@@ -11,7 +11,7 @@ use super::{Remote, code, reply};
 use crate::harness::Sandbox;
 use crate::server::{rpc, tool_call};
 
-const VAULTS: [&str; 3] = ["--vault=.", "--vault=../Office", "--vault=../Trips"];
+const VAULTS: [&str; 3] = ["--vault=../vault", "--vault=../Office", "--vault=../Trips"];
 
 /// The sandbox's own vault is called `vault`.
 fn three_vaults() -> Sandbox {
