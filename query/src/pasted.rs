@@ -3,7 +3,7 @@
 //! `rm -rf build` has the shape of `kiln -gas`, and `[ERROR]` that of a test for a property. Only
 //! the vault tells them apart: what a note holds as it was typed is text.
 
-use notegraph_indexer::NoteId;
+use notegraph_indexer::{NoteId, map_in_parallel};
 use notegraph_text::{name_key, split_lines};
 
 use crate::error::Result;
@@ -100,7 +100,8 @@ fn holders_of(view: &View, text: &str) -> Result<Vec<NoteId>> {
     let respaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let wanted = respaced(&text.to_lowercase());
     holding(view, notes_with(view, text)?, |text| {
-        respaced(text).contains(&wanted)
+        // Respacing a whole note is slow, and most holders need none.
+        text.contains(&wanted) || respaced(text).contains(&wanted)
     })
 }
 
@@ -108,19 +109,17 @@ fn holders_of(view: &View, text: &str) -> Result<Vec<NoteId>> {
 fn holding(
     view: &View,
     candidates: impl IntoIterator<Item = NoteId>,
-    test: impl Fn(&str) -> bool,
+    test: impl Fn(&str) -> bool + Sync,
 ) -> Result<Vec<NoteId>> {
     let candidates = candidates.into_iter();
     let mut notes: Vec<_> = candidates.filter_map(|id| view.catalog.note(id)).collect();
     notes.sort_unstable_by_key(|note| &note.path);
     let visible = notes.iter().filter_map(|note| view.visible(note.id));
-    let mut holders = Vec::new();
-    for note in visible.take(MAX_NOTES_READ) {
-        if test(&view.searcher.text(note)?.to_lowercase()) {
-            holders.push(note.id);
-        }
-    }
-    Ok(holders)
+    let holders = map_in_parallel(visible.take(MAX_NOTES_READ), |note| {
+        let text = view.searcher.text(note)?.to_lowercase();
+        Ok(test(&text).then_some(note.id))
+    });
+    holders.into_iter().filter_map(Result::transpose).collect()
 }
 
 /// A word without the punctuation around it. An option keeps its hyphen.
