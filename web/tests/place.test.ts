@@ -84,8 +84,11 @@ test("Enter gives the note the focus, and Tab, Page Down and Escape work from it
 }) => {
   await openFirstHit(app, "pangolin");
   await expectPassage(app, "pangolin");
+  // A link is plain text until the server has said where it leads.
+  const link = app.getByRole("article").getByRole("link", { name: "Celadon" });
+  await expect(link).toBeVisible();
   await app.keyboard.press("Tab");
-  await expect(app.getByRole("article").getByRole("link", { name: "Celadon" })).toBeFocused();
+  await expect(link).toBeFocused();
   await app.keyboard.press("Escape");
   await expect(app.getByRole("article")).toBeHidden();
   await expect(app.locator("#query")).toBeFocused();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use notegraph_embed::{Embedded, Embedder, ModelInfo};
 use notegraph_vault::Vault;
+use notegraph_vault::path::parent;
 use notify::event::{CreateKind, Flag};
 use notify::{Event, EventKind};
 
@@ -105,11 +106,14 @@ fn a_thousand_random_changes_end_as_a_fresh_build() {
             rng.u8(..12)
         );
         // A rename or a deletion of something that is not there fails, and that is a fine step too.
+        // So is a save that Windows refuses, because the watcher still reads what was just deleted.
+        let make_folder = || std::fs::create_dir_all(root.join(parent(&path)));
         match rng.u8(..40) {
-            0..12 => scratch.write(&path, text),
+            0..12 => drop(make_folder().and_then(|()| std::fs::write(root.join(&path), text))),
             12..24 => {
                 scratch.write(".save.tmp", text);
-                scratch.rename(".save.tmp", &path);
+                let replace = |()| std::fs::rename(root.join(".save.tmp"), root.join(&path));
+                drop(make_folder().and_then(replace));
             }
             24..31 => drop(std::fs::rename(root.join(path), root.join(note(&mut rng)))),
             31..36 => drop(std::fs::remove_file(root.join(path))),

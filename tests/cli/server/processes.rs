@@ -54,7 +54,8 @@ fn queries_fail_while_the_vault_is_away_and_work_when_it_is_back() {
     std::fs::create_dir(sandbox.root()).unwrap();
     eventually(|| search()["error"]["code"] == "vault_emptied");
     std::fs::remove_dir(sandbox.root()).unwrap();
-    std::fs::rename(&away, sandbox.root()).unwrap();
+    // On Windows a removed folder can keep its name taken until the watcher lets go of it.
+    eventually(|| std::fs::rename(&away, sandbox.root()).is_ok());
     eventually(|| first_path(&search()) == "Kiln.md");
 }
 
