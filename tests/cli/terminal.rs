@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::fd::FromRawFd;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::process::{Child, Command};
 use std::ptr::{null, null_mut};
 
@@ -31,6 +31,21 @@ impl Terminal {
 
     pub fn type_line(&mut self, line: &str) {
         writeln!(self.screen, "{line}").unwrap();
+    }
+
+    /// Waits until typing is no longer shown, since the terminal drops what came before that.
+    pub fn type_secret(&mut self, secret: &str) {
+        notegraph_indexer::testing::eventually(|| !self.shows_typing());
+        self.type_line(secret);
+    }
+
+    fn shows_typing(&self) -> bool {
+        // SAFETY: zeroes are a valid `termios`, and the descriptor is open.
+        unsafe {
+            let mut settings: libc::termios = std::mem::zeroed();
+            assert_eq!(libc::tcgetattr(self.screen.as_raw_fd(), &mut settings), 0);
+            settings.c_lflag & libc::ECHO != 0
+        }
     }
 
     /// What is printed, up to `end`.

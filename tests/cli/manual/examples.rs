@@ -144,16 +144,14 @@ impl Reader {
     fn answer_setup(&self, line: &str) {
         self.model.push([Step::text("ready")]);
         let mut terminal = Terminal::run(self.shell(line));
-        let answers = [
-            ("Provider, by number or name: ", "compatible"),
-            ("/v1: ", self.model.url()),
-            ("shown): ", "a-key"),
-            ("Model, by number or name: ", "1"),
-        ];
-        for (question, answer) in answers {
-            terminal.read_to(question);
-            terminal.type_line(answer);
-        }
+        terminal.read_to("Provider, by number or name: ");
+        terminal.type_line("compatible");
+        terminal.read_to("/v1: ");
+        terminal.type_line(self.model.url());
+        terminal.read_to("shown): ");
+        terminal.type_secret("a-key");
+        terminal.read_to("Model, by number or name: ");
+        terminal.type_line("1");
         terminal.read_to("Saved.");
     }
 
