@@ -53,9 +53,9 @@ fn queries_fail_while_the_vault_is_away_and_work_when_it_is_back() {
     assert_eq!(search()["error"]["code"], "vault_missing");
     std::fs::create_dir(sandbox.root()).unwrap();
     eventually(|| search()["error"]["code"] == "vault_emptied");
-    std::fs::remove_dir(sandbox.root()).unwrap();
-    // On Windows a removed folder can keep its name taken until the watcher lets go of it.
-    eventually(|| std::fs::rename(&away, sandbox.root()).is_ok());
+    // Under Wine, a folder that is removed while it is watched keeps its name taken.
+    std::fs::rename(sandbox.root(), away.with_file_name("empty")).unwrap();
+    std::fs::rename(&away, sandbox.root()).unwrap();
     eventually(|| first_path(&search()) == "Kiln.md");
 }
 
