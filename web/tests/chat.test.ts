@@ -98,6 +98,9 @@ test("a reload in mid-answer loses neither the answer, the queue nor the draft",
   await say(app, QUESTION);
   await expect(app.locator(".ng-draft")).toHaveText("The bottom shelf runs");
   await say(app, "By how much is the bottom shelf cooler?");
+  // A message that is still on its way is kept in the draft too, in case it never arrives.
+  await expect(app.locator(".ng-queued")).toContainText("By how much");
+  await expect(app.locator(".ng-sending")).toHaveCount(0);
   await app.getByRole("textbox", { name: "Message" }).fill("and then");
   await app.reload();
   await expect(app.locator(".ng-draft")).toHaveText("The bottom shelf runs");

@@ -147,17 +147,14 @@ fn current(job: &Job, number: usize, viewer: Viewer) -> Result<Proposal> {
 async fn await_decision(job: &Job, number: usize) -> Result<Proposal> {
     // The watch starts before the first look, so that no decision falls between the two.
     let decisions = Decisions::watch(job.vault());
-    loop {
-        let proposal = current(job, number, Viewer::Person)?;
-        if !proposal.is_waiting() {
-            return current(job, number, job.control.viewer());
-        }
+    while job.load()?.is_waiting_for(number)? {
         job.control
             .cancel
             .run_until_cancelled(decisions.changed())
             .await
             .ok_or_else(Failure::cancelled)?;
     }
+    current(job, number, job.control.viewer())
 }
 
 async fn report_decision(job: &Job, number: usize) -> Result<EditReport> {

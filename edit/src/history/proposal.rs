@@ -59,6 +59,13 @@ impl Proposal {
     }
 }
 
+impl Run {
+    /// Whether any of its proposal `number` is undecided.
+    pub fn is_waiting_for(&self, number: usize) -> Result<bool> {
+        Ok(stored(self, number)?.is_waiting())
+    }
+}
+
 impl History<'_> {
     /// Applies or holds a tool's plan, as the run's access level and the plan's risks decide.
     ///

@@ -108,6 +108,13 @@ pub(super) struct StoredProposal {
     pub feedback: Option<String>,
 }
 
+impl StoredProposal {
+    pub fn is_waiting(&self) -> bool {
+        let mut decisions = self.edits.iter().map(|(_, decision)| *decision);
+        decisions.any(|decision| decision == Decision::Waiting)
+    }
+}
+
 /// What became of a proposed edit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::run::Journal;
-use super::{Access, Decision, History, Run, store};
+use super::{Access, History, Run, store};
 use crate::plan::diff::{diffs, is_shown};
 use crate::plan::{Edit, FileChange, FileDiff, Viewer};
 
@@ -118,11 +118,7 @@ impl History<'_> {
             all if all == run.changes.len() => RunState::Undone,
             _ => RunState::PartlyUndone,
         };
-        let waiting = run.proposals.iter().filter(|p| {
-            p.edits
-                .iter()
-                .any(|(_, decision)| *decision == Decision::Waiting)
-        });
+        let waiting = run.proposals.iter().filter(|it| it.is_waiting());
         // A title such as `move A B` can name a file that has been hidden since.
         let mut all = run
             .changes

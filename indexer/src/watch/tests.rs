@@ -97,6 +97,9 @@ fn a_thousand_random_changes_end_as_a_fresh_build() {
     let folder =
         |rng: &mut fastrand::Rng| format!("f{}{}", rng.u8(..4), ["", "/x", "/é y"][rng.usize(..3)]);
     let note = |rng: &mut fastrand::Rng| format!("{}/n{}.md", folder(rng), rng.u8(..12));
+    // Windows may refuse a save, because the watcher still reads what was just deleted.
+    let saved =
+        |result: std::io::Result<()>| assert!(cfg!(windows) || result.is_ok(), "{result:?}");
     for step in 0..1000 {
         let (path, root) = (note(&mut rng), scratch.root());
         let text = format!(
@@ -106,14 +109,13 @@ fn a_thousand_random_changes_end_as_a_fresh_build() {
             rng.u8(..12)
         );
         // A rename or a deletion of something that is not there fails, and that is a fine step too.
-        // So is a save that Windows refuses, because the watcher still reads what was just deleted.
         let make_folder = || std::fs::create_dir_all(root.join(parent(&path)));
         match rng.u8(..40) {
-            0..12 => drop(make_folder().and_then(|()| std::fs::write(root.join(&path), text))),
+            0..12 => saved(make_folder().and_then(|()| std::fs::write(root.join(&path), text))),
             12..24 => {
                 scratch.write(".save.tmp", text);
                 let replace = |()| std::fs::rename(root.join(".save.tmp"), root.join(&path));
-                drop(make_folder().and_then(replace));
+                saved(make_folder().and_then(replace));
             }
             24..31 => drop(std::fs::rename(root.join(path), root.join(note(&mut rng)))),
             31..36 => drop(std::fs::remove_file(root.join(path))),

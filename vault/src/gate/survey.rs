@@ -149,6 +149,7 @@ pub(crate) fn changed_paths(root: &Path, state: &State) -> Option<Vec<String>> {
 fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeSet<u64> {
     let mut departed = before.departed.clone();
     let (mut staying, mut names) = (HashSet::new(), HashSet::new());
+    let mut gone_without_inode = HashSet::new();
     for (path, record) in before
         .records
         .iter()
@@ -161,12 +162,15 @@ fn hold_moved(before: &Stored, records: &mut BTreeMap<String, Record>) -> BTreeS
             departed.extend(record.marks());
             // Moved and saved between two scans, it has nothing left but its name.
             names.insert(file_name(path));
+            if record.found.stamp.inode == 0 {
+                gone_without_inode.insert(path.as_str());
+            }
         }
     }
     departed.remove(&0);
     staying.remove(&0);
     let renamed = visible_without_inode_that_left(before, records);
-    let successors = successors_without_inode(before, records);
+    let successors = successors(&gone_without_inode, before, records);
     let mut held_folders = HashSet::new();
     for (path, record) in records
         .iter_mut()
@@ -211,18 +215,21 @@ fn visible_without_inode_that_left(
     visible.filter(|marks| !hidden.contains(marks)).collect()
 }
 
-/// The new folders that have a name from a hidden folder that has gone, where the system gives no inode number.
+/// The new folders that have a name from one of the hidden folders that are `gone`.
 ///
 /// Some network drives keep no creation time, and then a renamed folder is known only by what is in it.
-fn successors_without_inode(
+fn successors(
+    gone: &HashSet<&str>,
     before: &Stored,
     records: &BTreeMap<String, Record>,
 ) -> HashSet<String> {
-    let has_gone = |folder: &str| {
-        let is_hidden = |it: &Record| it.found.stamp.inode == 0 && it.is_hidden_by_place();
-        before.records.get(folder).is_some_and(is_hidden) && !records.contains_key(folder)
-    };
-    let orphans = before.records.keys().filter(|path| has_gone(parent(path)));
+    if gone.is_empty() {
+        return HashSet::new();
+    }
+    let orphans = before
+        .records
+        .keys()
+        .filter(|path| gone.contains(parent(path)));
     let names: HashSet<_> = orphans.map(|path| file_name(path)).collect();
     let heirs = records
         .keys()
