@@ -99,7 +99,7 @@ impl Rows {
         let outcome = match (computed.rows.len(), computed.total) {
             (0, 0) => "has no rows".to_owned(),
             (listed, total) => {
-                format!("has {total} rows, of which the {which} {listed} sources are")
+                format!("has {total} rows. The {which} {listed} sources are among them")
             }
         };
         let heading = self.heading.as_deref().unwrap_or_default();

@@ -128,6 +128,7 @@ fn hits_in(
             path: note.path.clone(),
             title: note.title.clone(),
             date,
+            undated: note.stated_date.is_none(),
             score: 1.0,
             weak: false,
             heading: None,

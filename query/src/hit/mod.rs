@@ -23,6 +23,9 @@ pub struct Hit {
     /// The note's date: from a property or its name, else of its last change.
     #[schemars(with = "String")]
     pub date: jiff::civil::Date,
+    /// Whether the note states no date, so that `date` does not say when it was written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undated: bool,
     /// Higher is better. Only comparable within one reply.
     pub score: f32,
     /// Whether it is merely the nearest thing in a vault that may have nothing on the subject.

@@ -76,6 +76,7 @@ pub(super) fn hit(note: &NoteMeta, text: &str, passage: Passage, terms: &Terms) 
         path: note.path.clone(),
         title: note.title.clone(),
         date: note.date(),
+        undated: note.stated_date.is_none(),
         score: 0.0,
         weak: false,
         heading: passage.heading,

@@ -126,3 +126,21 @@ fn sorting_by_date_lists_the_good_hits_newest_first() {
         assert_eq!(hits[0].date, jiff::civil::date(2021, 6, 1));
     }
 }
+
+#[test]
+fn a_hit_says_when_its_date_is_only_that_of_its_file() {
+    let (_vault, engine) = indexed(&[
+        ("Tablets.md", "The dose is 4 mg."),
+        ("2021-05-01.md", "The dose is now 8 mg."),
+    ]);
+    for mode in [Mode::Hybrid, Mode::Literal] {
+        let request = SearchRequest {
+            mode,
+            ..SearchRequest::new("dose")
+        };
+        let mut hits = engine.search(&request).unwrap().hits;
+        assert_eq!(hits.len(), 2, "{mode:?}");
+        hits.retain(|hit| hit.undated);
+        assert_eq!(paths(&hits), ["Tablets.md"], "{mode:?}");
+    }
+}
