@@ -43,12 +43,19 @@ pub(crate) fn parse(view: &View, query: &str) -> Result<Query> {
         options.for_each(|token| token.test = None);
     }
     let has_option = tokens.iter().any(Token::is_option);
-    let mut parsed = Query::of(tokens);
-    if looks_pasted(view, &parsed.text, has_option) {
-        holders.extend(holders_of(view, &parsed.text)?);
+    Ok(Query {
+        holders,
+        has_option,
+        ..Query::of(tokens)
+    })
+}
+
+/// The notes that hold the whole text of the query, if that looks pasted.
+pub(crate) fn holders_of_whole(view: &View, query: &Query) -> Result<Vec<NoteId>> {
+    match looks_pasted(view, &query.text, query.has_option) {
+        true => holders_of(view, &query.text),
+        false => Ok(Vec::new()),
     }
-    parsed.holders = holders;
-    Ok(parsed)
 }
 
 /// A name is not pasted text, since the note of that name is meant and not those that mention it.

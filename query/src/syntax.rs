@@ -58,8 +58,10 @@ pub(crate) struct Query {
     pub requirements: Vec<Requirement>,
     /// Phrases quoted in a sentence, which a note is better for having.
     pub quoted: Vec<String>,
-    /// The notes that hold pasted text of the query, once for each piece of it.
+    /// The notes that hold as text what looks like an operator, once for each such piece.
     pub holders: Vec<NoteId>,
+    /// Whether it has a command's option, such as `--force`.
+    pub has_option: bool,
 }
 
 /// A word or an operator.

@@ -120,30 +120,34 @@ pub(super) fn members(parts: &[u32], count: usize) -> Vec<Vec<u32>> {
 /// Sums positive weights by a small integer key. Reusing it costs only the keys that were touched.
 pub(super) struct Tally {
     sums: Vec<f64>,
-    touched: Vec<usize>,
+    /// The keys with a sum come first. There is room for one more, which [`count`](Self::count) writes in vain.
+    touched: Vec<u32>,
+    touched_count: usize,
 }
 
 impl Tally {
     pub fn new(len: usize) -> Self {
         Self {
             sums: vec![0.0; len],
-            touched: Vec::new(),
+            touched: vec![0; len + 1],
+            touched_count: 0,
         }
     }
 
     /// Forgets the last sums and adds up `weights`.
     pub fn count(&mut self, weights: impl Iterator<Item = (usize, f64)>) {
-        for key in self.touched.drain(..) {
-            self.sums[key] = 0.0;
+        let (sums, touched) = (&mut self.sums[..], &mut self.touched[..]);
+        for &key in &touched[..self.touched_count] {
+            sums[key as usize] = 0.0;
         }
-        weights
-            .filter(|(_, weight)| *weight > 0.0)
-            .for_each(|(key, weight)| {
-                if self.sums[key] == 0.0 {
-                    self.touched.push(key);
-                }
-                self.sums[key] += weight;
-            });
+        let positive = weights.filter(|(_, weight)| *weight > 0.0);
+        self.touched_count = positive.fold(0, |count, (key, weight)| {
+            // There is no branch on this, since a processor cannot foresee it.
+            let is_new = sums[key] == 0.0;
+            touched[count] = key as u32;
+            sums[key] += weight;
+            count + usize::from(is_new)
+        });
     }
 
     pub fn get(&self, key: usize) -> f64 {
@@ -152,7 +156,8 @@ impl Tally {
 
     /// The keys with a sum, in order of first appearance.
     pub fn keys(&self) -> impl Iterator<Item = usize> + '_ {
-        self.touched.iter().copied()
+        let touched = &self.touched[..self.touched_count];
+        touched.iter().map(|&key| key as usize)
     }
 
     /// The `count` keys with the largest sums, largest first.

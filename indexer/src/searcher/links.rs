@@ -92,6 +92,14 @@ impl Searcher<'_> {
         Ok(links)
     }
 
+    /// Every link of the vault that is the value of a property or a field, or an arrow with a label.
+    pub fn typed_links(&self) -> Result<Vec<LinkRow>> {
+        let filter = "WHERE relation IS NOT NULL AND target != ''";
+        let mut links = Resolution::new(self).select(filter, [], |_| true)?;
+        links.extend(self.arrows(filter, [])?);
+        Ok(links)
+    }
+
     /// The arrows between visible files on visible canvases, as typed links.
     pub(super) fn arrows(&self, filter: &str, params: impl Params) -> Result<Vec<LinkRow>> {
         let sql = format!(

@@ -82,8 +82,7 @@ impl<'a> Source<'a> {
 
     /// The typed links of the whole vault.
     pub fn relations(&self) -> Result<Vec<Edge>> {
-        let is_typed = |row: &LinkRow| row.relation.is_some() && !row.is_internal();
-        Ok(self.by_note(self.searcher.links(&[], is_typed)?))
+        Ok(self.by_note(self.searcher.typed_links()?))
     }
 
     /// The links in `notes` that lead to no file, or to no heading or block of one of `notes`.

@@ -139,13 +139,16 @@ impl<'a> Ranker<'a> {
         };
         let by_meaning =
             || -> Result<(Vec<_>, Vec<_>)> { views.iter().zip(&allowed).map(by_meaning).collect() };
-        let by_words = || -> Result<_> {
+        let mut by_words = || -> Result<_> {
             let terms = Terms::typed(corpus, text)?;
             let mut best = Vec::new();
             let mut named = Vec::new();
             for ((view, terms), allowed) in views.iter().zip(&terms).zip(&allowed) {
                 best.push(terms.best(view, |id| allowed.contains(id), most));
                 named.push(named_notes(view, text, terms, allowed));
+            }
+            for (view, holders) in views.iter().zip(&mut holders) {
+                holders.extend(pasted::holders_of_whole(view, &query)?);
             }
             if expands && needs_meaning {
                 read_edges_ahead(corpus, &best, || is_embedded.load(Ordering::Relaxed));
