@@ -8,6 +8,8 @@ use super::{keep_best, quantise};
 
 /// Up to this many vectors, comparing all pairs is quicker than building a graph of them.
 const EXACT_VECTORS: usize = 30_000;
+/// Small shares let a thread that joins late take its part.
+const ROWS_PER_TASK: usize = 64;
 
 /// For each of the unit `vectors`, the positions of the `k` others nearest to it and their cosines,
 /// best first. Exact for a small set, and approximate (HNSW) for a large one.
@@ -45,6 +47,7 @@ fn exact(rows: &[(Vec<i8>, f32)], k: usize) -> Vec<Vec<(usize, f32)>> {
     };
     rows.par_iter()
         .enumerate()
+        .with_max_len(ROWS_PER_TASK)
         .map_init(|| vec![0; rows.len()], nearest)
         .collect()
 }

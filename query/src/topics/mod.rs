@@ -101,11 +101,11 @@ fn group(view: &View, notes: &[VisibleNote], fresh: bool) -> Result<Topics> {
     if fresh {
         memory.loosen();
     }
+    let pages = reading::pages(view, notes)?;
     let (reading, nearest) = rayon::join(
-        || reading::read(view, notes),
+        || reading::read(view, notes, pages),
         || reading::nearest(view, notes),
     );
-    let reading = reading?;
     let (mut found, memory) = find(&reading.corpus, &nearest?, &memory);
     let paths = notes.iter().map(|note| note.path.as_str());
     let lines = paths.zip(reading.lines.iter().map(Vec::as_slice)).collect();

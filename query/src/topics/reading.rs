@@ -18,6 +18,9 @@ use crate::classes::classes_of;
 use crate::error::Result;
 use crate::view::View;
 
+/// Long notes lie together, so larger shares would leave one thread working alone.
+const NOTES_PER_TASK: usize = 16;
+
 /// The prose of the visible notes, which are numbered by their position.
 pub(super) struct Reading {
     pub corpus: Corpus,
@@ -39,8 +42,13 @@ struct Page {
     classes: Vec<String>,
 }
 
-pub(super) fn read(view: &View, notes: &[VisibleNote]) -> Result<Reading> {
-    let catalog = &view.catalog;
+/// The visible notes, each read on its own, and the links between them by position.
+pub(super) struct Pages {
+    pages: Vec<Page>,
+    links: Vec<(u32, u32)>,
+}
+
+pub(super) fn pages(view: &View, notes: &[VisibleNote]) -> Result<Pages> {
     let gate = view.searcher.gate();
     let rows = view.searcher.links(notes, |link| !link.is_internal())?;
     let shown: FxHashSet<(NoteId, usize)> = rows
@@ -55,8 +63,15 @@ pub(super) fn read(view: &View, notes: &[VisibleNote]) -> Result<Reading> {
             shown.contains(&(note.id, start))
         }))
     };
-    let pages: Vec<Page> = notes.par_iter().map(page).collect::<Result<_>>()?;
+    let pages = notes.par_iter().with_max_len(NOTES_PER_TASK).map(page);
+    Ok(Pages {
+        pages: pages.collect::<Result<_>>()?,
+        links: link_pairs(&view.catalog, notes, &rows),
+    })
+}
 
+/// Counts the words of all pages, mostly on one thread.
+pub(super) fn read(view: &View, notes: &[VisibleNote], Pages { pages, links }: Pages) -> Reading {
     let mut notes_with_line: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
     for (position, page) in pages.iter().enumerate() {
         for line in &page.lines {
@@ -92,13 +107,8 @@ pub(super) fn read(view: &View, notes: &[VisibleNote]) -> Result<Reading> {
             .collect()
     });
     let tokenize = |word: &str| words(word).into_iter().map(|word| word.term).collect();
-    let corpus = Corpus::new(
-        entries.collect(),
-        texts,
-        link_pairs(catalog, notes, &rows),
-        tokenize,
-    );
-    Ok(Reading { corpus, lines })
+    let corpus = Corpus::new(entries.collect(), texts, links, tokenize);
+    Reading { corpus, lines }
 }
 
 /// A note whose file is named by a slug or an id is better known by its heading or an alias.

@@ -79,7 +79,7 @@ pub(crate) fn link_prints(path: &str, targets: &[String]) -> Vec<LinkPrint> {
 /// Turns the hashes of links back into the attachments that they lead to.
 struct Destinations {
     resolver: Resolver,
-    /// A link to an attachment is some ending of its path, so these are all the targets that count.
+    /// The endings of their paths that some link has as its target. No other link leads to one.
     targets: HashMap<u64, String>,
 }
 
@@ -93,8 +93,13 @@ impl Destinations {
             })
             .map(|(path, _)| path)
             .collect();
+        let links = records.values().flat_map(Record::attachment_links);
+        let mut unknown: HashSet<u64> = links.map(|link| link.target).collect();
         let mut targets = HashMap::new();
         for path in &attachments {
+            if unknown.is_empty() {
+                break;
+            }
             let rooted = format!("/{}", fold(path));
             let name_start = rooted.len() - file_name(&rooted).len();
             let starts = rooted.char_indices().map(|(at, _)| at);
@@ -102,9 +107,9 @@ impl Destinations {
                 .take_while(|&at| at <= name_start)
                 .map(|at| &rooted[at..])
             {
-                targets
-                    .entry(hash(ending))
-                    .or_insert_with(|| ending.to_owned());
+                if let Some(target) = unknown.take(&hash(ending)) {
+                    targets.insert(target, ending.to_owned());
+                }
             }
         }
         Self {
