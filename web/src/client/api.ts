@@ -43,6 +43,8 @@ export type Hit = {
   title: string;
   /** The note's date: from a property or its name, else of its last change. */
   date: string;
+  /** Whether the note states no date, so that `date` does not say when it was written. */
+  undated?: boolean;
   /** Higher is better. Only comparable within one reply. */
   score: number;
   /** Whether it is merely the nearest thing in a vault that may have nothing on the subject. */
