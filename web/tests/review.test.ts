@@ -1,4 +1,5 @@
 import { expect, expectAccessible, goTo, test } from "./fixtures";
+import { pause } from "./model";
 
 test.use({
   files: {
@@ -28,6 +29,20 @@ test("one key accepts a fix or dismisses an item, which stays dismissed", async 
   await restore.click();
   await expect(tags).toBeVisible();
   expect(vault.read("Wombat.md")).toContain("#beasts");
+});
+
+test("an item stays open when one above it is settled late", async ({ app }) => {
+  const [paused, resume] = pause();
+  await app.route("**/api/dismiss", (route) => paused.then(() => route.continue()));
+  await goTo(app, "Review");
+  const card = app.getByRole("article");
+  await expect(card).toContainText("point the links at Quokka.md");
+  await card.getByRole("button", { name: "Dismiss" }).click();
+  await app.getByText("look like one tag").click();
+  await expect(card).toContainText("rename #beasts to #beast");
+  resume();
+  await expect(app.getByRole("button", { name: "Bring back 1 dismissed item" })).toBeVisible();
+  await expect(card).toContainText("rename #beasts to #beast");
 });
 
 test("Back from a note returns to the item that was open", async ({ app }) => {

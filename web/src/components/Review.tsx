@@ -20,6 +20,17 @@ interface Props {
   onShow?(id: string): void;
 }
 
+/** The list, and the id of its open item. A position would pass to another item when one above it is settled. */
+type Listing = Found & { open?: string };
+
+/** The list without a settled item. If that was open, the next one is, or else the last. */
+function without(listing: Listing, settled: string): Listing {
+  const at = listing.items.findIndex(({ id }) => id === settled);
+  const items = listing.items.filter(({ id }) => id !== settled);
+  const open = listing.open === settled ? (items[at] ?? items.at(-1))?.id : listing.open;
+  return { ...listing, items, open };
+}
+
 /**
  * What most needs tidying, with the fix of one item on show.
  *
@@ -29,36 +40,27 @@ interface Props {
 export function Review({ start, onShow }: Props) {
   const backend = useStore(useHost().backend);
   const { mayEdit } = rightsOf(backend.status);
-  const [found, setFound] = useState<Found>();
-  const [position, setPosition] = useState(0);
+  const [found, setFound] = useState<Listing>();
   const loading = useAction();
   const load = (first?: string, before?: () => Promise<unknown>) =>
     loading.run(async () => {
       await before?.();
       const review = await backend.client.call("review", {});
-      const at = review.items.findIndex(({ id }) => id === first);
-      setFound(review);
-      setPosition(Math.max(0, at));
+      const open = review.items.find(({ id }) => id === first) ?? review.items[0];
+      setFound({ ...review, open: open?.id });
     });
   useEffect(() => {
     if (backend.isOnline && !found) void load(start);
   }, [backend.isOnline]);
 
   const items = found?.items ?? [];
-  const current = Math.min(position, items.length - 1);
-  const shown = items[current]?.id;
+  const shown = found?.open;
   useEffect(() => {
     if (shown) onShow?.(shown);
   }, [shown]);
   const settle = (item: ReviewItem, isDismissed: boolean) =>
-    setFound(
-      (old) =>
-        old && {
-          ...old,
-          items: old.items.filter(({ id }) => id !== item.id),
-          dismissed: old.dismissed + Number(isDismissed),
-        },
-    );
+    setFound((old) => old && { ...without(old, item.id), dismissed: old.dismissed + Number(isDismissed) });
+  const show = (item?: ReviewItem) => item && setFound((old) => old && { ...old, open: item.id });
   return (
     <section class="ng-review" aria-label={t("review")} aria-busy={loading.isBusy}>
       <div class="ng-actions">
@@ -82,14 +84,14 @@ export function Review({ start, onShow }: Props) {
       <ul class="ng-list">
         {items.map((item, at) => (
           <li key={item.id}>
-            {at === current ? (
+            {item.id === shown ? (
               <OpenItem
                 item={item}
                 onSettled={(isDismissed) => settle(item, isDismissed)}
-                onStep={(step) => setPosition(Math.max(0, current + step))}
+                onStep={(step) => show(items[at + step])}
               />
             ) : (
-              <button type="button" class="ng-review-row" onClick={() => setPosition(at)}>
+              <button type="button" class="ng-review-row" onClick={() => show(item)}>
                 <Problem item={item} />
               </button>
             )}
