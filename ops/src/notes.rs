@@ -34,8 +34,9 @@ impl Op for SearchOp {
     type Output = SearchResults;
     const NAME: &str = "search";
     const DESCRIPTION: &str = "Find notes by meaning and by words, in any language. Returns each note's best passage. \
-        `weak` marks a hit that may be unrelated; `via` is the link that led to it; an `undated` one has only its file's date; `pending` counts passages \
-        that only words can find so far. The modes `literal` and `regex` list matching lines.";
+        `weak` marks a hit that may be unrelated; `via` is the link that led to it; an `undated` one has only \
+        its file's date; `pending` counts passages that only words can find so far. \
+        The modes `literal` and `regex` list matching lines.";
     const EFFECT: Effect = Effect::read(Audience::Models);
     const TOOL: ToolView = ToolView::FULL
         .without(&[
